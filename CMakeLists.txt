@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(escapade VERSION 0.1.0 LANGUAGES CXX)
+
+option(ESCAPADE_TESTS "Build the tests" OFF)
+option(ESCAPADE_BENCHMARKS "Build the benchmark programs" OFF)
+option(ESCAPADE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Contraction is off because the host's arithmetic decides points, and so counts.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                    $<$<BOOL:${ESCAPADE_WERROR}>:-Werror>)
+
+include(cmake/dependencies.cmake)
+add_subdirectory(core)
+add_subdirectory(app)
+if(ESCAPADE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(ESCAPADE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,6 @@
+# Each file is one measuring program, built as bench_NAME. scripts/bench.sh runs them.
+function(escapade_benchmark name)
+  add_executable(bench_${name} ${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE ${ARGN})
+endfunction()
+

@@ -1,0 +1,12 @@
+# Finds the system libraries. None is vendored.
+find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr gmp)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)

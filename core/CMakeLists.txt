@@ -1,0 +1,25 @@
+# One library a folder, so that each one's dependencies are stated and point one way.
+function(escapade_part name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(escapade_${name} STATIC ${sources})
+  target_include_directories(escapade_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(escapade_${name} PUBLIC ${ARGN})
+endfunction()
+
+escapade_part(base fmt::fmt Threads::Threads)
+escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB)
+escapade_part(device escapade_base OpenCL::OpenCL ${CMAKE_DL_LIBS})
+
+target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(escapade_device PUBLIC CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120
+                                                  CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_TARGET_OPENCL_VERSION=120)
+
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded} -P
+          ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  COMMENT "Embedding kernels")
+target_sources(escapade_device PRIVATE ${embedded})

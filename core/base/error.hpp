@@ -1,0 +1,28 @@
+// The ways in which a job fails. A message names the input, the cause and the way out.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace escapade {
+
+class Error : public std::runtime_error {
+ public:
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+// The user asked for something that cannot be done. The command line exits with 2.
+class InputError : public Error {
+  using Error::Error;
+};
+
+// The request was sound, but the machine let it down. The command line exits with 1.
+class RunError : public Error {
+  using Error::Error;
+};
+
+}  // namespace escapade

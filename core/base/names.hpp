@@ -1,0 +1,45 @@
+// Tables that give an enum its names, from which parsing, help and reports all come.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace escapade {
+
+template <class Value>
+struct Named {
+  std::string_view name;
+  Value value;
+};
+
+template <class Table>
+std::vector<std::string_view> names_in(const Table& table) {
+  std::vector<std::string_view> names;
+  names.reserve(table.size());
+  for (const auto& row : table) names.push_back(row.name);
+  return names;
+}
+
+template <class Table, class Value>
+std::string_view name_of(const Table& table, Value value) {
+  for (const auto& row : table) {
+    if (row.value == value) return row.name;
+  }
+  throw std::logic_error("a value is missing from its table of names");
+}
+
+// Takes any letter case. The error lists the choices.
+template <class Table>
+auto parse_name(const Table& table, std::string_view text) {
+  const std::string name = lower_case(trim(text));
+  for (const auto& row : table) {
+    if (row.name == name) return row.value;
+  }
+  throw InputError("choose {}", list_choices(names_in(table)));
+}
+
+}  // namespace escapade

@@ -1,0 +1,46 @@
+// An opened device: its context, queues, programs and buffers.
+#pragma once
+
+#include <CL/opencl.hpp>
+#include <map>
+#include <string>
+
+#include "device/device_info.hpp"
+#include "device/program_source.hpp"
+
+namespace escapade {
+
+struct FoundDevice {
+  cl::Device handle;
+  DeviceInfo info;
+};
+
+class Device {
+ public:
+  explicit Device(FoundDevice found);
+
+  [[nodiscard]] const DeviceInfo& info() const { return found_.info; }
+  [[nodiscard]] const cl::Device& handle() const { return found_.handle; }
+  [[nodiscard]] const cl::Context& context() const { return context_; }
+  // Both queues are in order and timed. Downloads have their own, so that they overlap kernels.
+  cl::CommandQueue& queue() { return queue_; }
+  cl::CommandQueue& download_queue() { return download_queue_; }
+
+  // The built program: from memory, else from the cache on disk, else from the compiler.
+  // Throws RunError with the build log when the source does not build.
+  cl::Program program(const ProgramSource& source);
+  // How many programs went through the compiler.
+  [[nodiscard]] unsigned programs_compiled() const { return programs_compiled_; }
+
+  [[nodiscard]] cl::Buffer allocate(std::size_t bytes) const;
+
+ private:
+  FoundDevice found_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  cl::CommandQueue download_queue_;
+  std::map<std::string, cl::Program> programs_;
+  unsigned programs_compiled_ = 0;
+};
+
+}  // namespace escapade

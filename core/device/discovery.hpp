@@ -1,0 +1,28 @@
+// Finds the OpenCL devices, and picks the one that the user means.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace escapade {
+
+// Makes an installed but unregistered NVIDIA driver visible. It may change the environment, so call it before
+// any thread starts and before any other OpenCL call. It loads no driver.
+void register_hidden_drivers();
+
+struct DeviceList {
+  std::vector<FoundDevice> devices;
+  std::string advice;  // One line, when a GPU seems to be present but out of reach.
+};
+
+// Throws RunError, with what to install, when there is no device.
+DeviceList find_devices();
+
+// `choice` is "auto", "gpu", "cpu", an index or a part of a name, in any letter case. "auto" is the best GPU,
+// else the best other device. Throws InputError, with the devices that there are, when none matches.
+const FoundDevice& choose_device(const DeviceList& list, std::string_view choice);
+
+}  // namespace escapade

@@ -1,0 +1,16 @@
+// The files of kernels/, which the build embeds in the binary.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace escapade {
+
+struct KernelFile {
+  std::string_view name;  // Relative to kernels/.
+  std::string_view text;
+};
+
+std::span<const KernelFile> kernel_files();
+
+}  // namespace escapade

@@ -1,0 +1,24 @@
+// Joins macros, kernel files and generated code into the text of one OpenCL program.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace escapade {
+
+class ProgramSource {
+ public:
+  ProgramSource& define(std::string_view macro, std::int64_t value);
+  // Appends an embedded file, named relative to kernels/.
+  ProgramSource& include(std::string_view file);
+  // Appends code under a #line directive, so that a build log calls it by `name`.
+  ProgramSource& append(std::string_view name, std::string_view code);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace escapade

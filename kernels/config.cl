@@ -1,0 +1,1 @@
+// Lists and checks the macros that the host sets for a render program.
