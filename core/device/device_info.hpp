@@ -16,7 +16,7 @@ struct DeviceInfo {
   DeviceKind kind = DeviceKind::Other;
   unsigned compute_units = 1;
   unsigned clock_mhz = 0;
-  std::uint64_t memory = 0;          // Bytes, like the next two.
+  std::uint64_t memory = 0;  // Bytes, like the next two.
   std::uint64_t max_allocation = 0;
   std::uint64_t local_memory = 0;
   unsigned max_group_size = 1;

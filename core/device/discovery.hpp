@@ -9,8 +9,8 @@
 
 namespace escapade {
 
-// Makes an installed but unregistered NVIDIA driver visible. It may change the environment, so call it before
-// any thread starts and before any other OpenCL call. It loads no driver.
+// Makes an installed but unregistered NVIDIA driver visible, and gives PoCL a cache folder that works. It may change
+// the environment, so call it before any thread starts and before any other OpenCL call. It loads no driver.
 void register_hidden_drivers();
 
 struct DeviceList {

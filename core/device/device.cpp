@@ -1,0 +1,87 @@
+#include "device/device.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "device/program_cache.hpp"
+
+namespace escapade {
+namespace {
+
+// Without -w, PoCL prints a count of warnings on the user's terminal.
+constexpr const char* build_options = "-cl-std=CL1.2 -w";
+
+ProgramCache users_programs() {
+  const std::filesystem::path folder = cache_folder();
+  return ProgramCache(folder.empty() ? folder : folder / "programs");
+}
+
+cl::Program compile(const Device& device, const std::string& source) {
+  cl::Program program(device.context(), source);
+  try {
+    program.build({device.handle()}, build_options);
+  } catch (const cl::BuildError&) {
+    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle());
+    throw RunError("{} cannot build a kernel; try another --device, or a newer driver:\n{}", device.info().name,
+                   trim(log));
+  }
+  return program;
+}
+
+// A driver may refuse a sound binary, as after an update that kept its version number.
+std::optional<cl::Program> load_binary(const Device& device, const std::string& binary) {
+  try {
+    cl::Program program(device.context(), {device.handle()}, cl::Program::Binaries{{binary.begin(), binary.end()}});
+    program.build({device.handle()}, build_options);
+    return program;
+  } catch (const cl::Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<std::string> binary_of(const cl::Program& program) {
+  try {
+    const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+    if (binaries.empty() || binaries[0].empty()) return std::nullopt;
+    return std::string(binaries[0].begin(), binaries[0].end());
+  } catch (const cl::Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Device::Device(FoundDevice found)
+    : found_(std::move(found)),
+      context_(found_.handle),
+      queue_(context_, found_.handle, CL_QUEUE_PROFILING_ENABLE),
+      download_queue_(context_, found_.handle, CL_QUEUE_PROFILING_ENABLE) {}
+
+cl::Program Device::program(const ProgramSource& source) {
+  if (const auto known = programs_.find(source.text()); known != programs_.end()) return known->second;
+
+  const ProgramCache cache = users_programs();
+  const std::string key = program_key(info(), build_options, source.text());
+  std::optional<cl::Program> built;
+  if (const auto binary = cache.load(key)) built = load_binary(*this, *binary);
+  if (!built) {
+    built = compile(*this, source.text());
+    ++programs_compiled_;
+    if (const auto binary = binary_of(*built)) cache.store(key, *binary);
+  }
+  return programs_[source.text()] = *built;
+}
+
+cl::Buffer Device::allocate(std::size_t bytes) const {
+  if (bytes > info().max_allocation) {
+    throw RunError("{} allows buffers of {} MiB, and this job needs {} MiB; try a smaller --size or another --device",
+                   info().name, info().max_allocation >> 20, bytes >> 20);
+  }
+  // OpenCL has no empty buffer.
+  return {context_, CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 1)};
+}
+
+}  // namespace escapade

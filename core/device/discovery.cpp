@@ -1,0 +1,114 @@
+#include "device/discovery.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "device/drivers.hpp"
+#include "device/pocl_cache.hpp"
+#include "device/quirks.hpp"
+
+namespace escapade {
+namespace {
+
+// The machine as the user set it up, before register_hidden_drivers() adds to its environment.
+const Machine& users_machine() {
+  static const Machine machine = this_machine();
+  return machine;
+}
+
+std::vector<cl::Platform> installed_platforms() {
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) throw;
+  }
+  return platforms;
+}
+
+// One broken driver must not hide the devices of the others.
+std::vector<FoundDevice> usable_devices(const cl::Platform& platform) {
+  try {
+    std::vector<cl::Device> handles;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+    std::vector<FoundDevice> devices;
+    for (const cl::Device& handle : handles) {
+      if (handle.getInfo<CL_DEVICE_AVAILABLE>() && handle.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) {
+        devices.push_back({handle, inspect(handle)});
+      }
+    }
+    return devices;
+  } catch (const cl::Error&) {
+    return {};
+  }
+}
+
+bool is_gpu(const FoundDevice& device) { return device.info.kind == DeviceKind::Gpu; }
+
+bool answers_to(const DeviceInfo& info, const std::string& word) {
+  if (word.empty()) return false;
+  if (word == "auto") return true;
+  if (word == "gpu") return info.kind == DeviceKind::Gpu;
+  if (word == "cpu") return info.kind == DeviceKind::Cpu;
+  unsigned index = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), index);
+  const bool is_number = error == std::errc() && end == word.data() + word.size();
+  // A number of three digits or more is a model's, as in "4090".
+  if (is_number && index < 100) return info.index == index;
+  return lower_case(info.name).find(word) != std::string::npos ||
+         lower_case(info.platform).find(word) != std::string::npos;
+}
+
+auto merit(const FoundDevice& device) {
+  return std::tuple(is_gpu(device), device.info.double_rate, device.info.single_rate);
+}
+
+std::string then_advice(const DeviceList& list) { return list.advice.empty() ? "" : "; " + list.advice; }
+
+}  // namespace
+
+void register_hidden_drivers() {
+  const Machine& machine = users_machine();
+  Settings settings = loader_settings(machine);
+  settings.merge(pocl_settings(machine));
+  for (const auto& [variable, value] : settings) setenv(variable.c_str(), value.c_str(), 1);
+}
+
+DeviceList find_devices() {
+  DeviceList list;
+  for (const cl::Platform& platform : installed_platforms()) {
+    for (FoundDevice& device : usable_devices(platform)) {
+      device.info.index = list.devices.size();
+      list.devices.push_back(std::move(device));
+    }
+  }
+  if (std::ranges::none_of(list.devices, is_gpu)) list.advice = missing_gpu_advice(users_machine());
+  if (list.devices.empty()) {
+    throw RunError("no OpenCL device was found; install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU{}",
+                   then_advice(list));
+  }
+  return list;
+}
+
+const FoundDevice& choose_device(const DeviceList& list, std::string_view choice) {
+  const std::string word = lower_case(trim(choice));
+  const FoundDevice* best = nullptr;
+  for (const FoundDevice& device : list.devices) {
+    if (answers_to(device.info, word) && (best == nullptr || merit(device) > merit(*best))) best = &device;
+  }
+  if (best != nullptr) return *best;
+
+  std::vector<std::string> labels;
+  labels.reserve(list.devices.size());
+  for (const FoundDevice& device : list.devices) {
+    labels.push_back(fmt::format("{} ({})", device.info.index, device.info.name));
+  }
+  throw InputError("--device {}: there is no such device; choose {}{}", shown(choice),
+                   list_choices({labels.begin(), labels.end()}), then_advice(list));
+}
+
+}  // namespace escapade

@@ -1,0 +1,88 @@
+#include "device/program_cache.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "device/small_files.hpp"
+
+namespace escapade {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+// Drivers run what they find in a cache, so in a shared place only a folder that others cannot write to will do.
+bool try_make_private_folder(const fs::path& folder) {
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status = {};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0 && try_make_folder(folder);
+}
+
+// An entry holds its whole key, so two keys with one file name cannot be mistaken for each other.
+std::string entry_header(std::string_view key, std::string_view binary) {
+  return fmt::format("escapade program {:016x} {}\n{}\n", key.size(), checksum(binary), key);
+}
+
+}  // namespace
+
+fs::path cache_folder() {
+  const fs::path home = environment("HOME");
+  for (const fs::path& base : {fs::path(environment("XDG_CACHE_HOME")), home / ".cache"}) {
+    if (base.is_absolute() && try_make_folder(base / "escapade")) return base / "escapade";
+  }
+  const std::string name = fmt::format("escapade-{}", geteuid());
+  for (const fs::path& base : {fs::path(environment("TMPDIR")), fs::path("/tmp")}) {
+    if (base.is_absolute() && try_make_private_folder(base / name)) return base / name;
+  }
+  return {};
+}
+
+std::string program_key(const DeviceInfo& device, std::string_view options, std::string_view source) {
+  return fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, device.driver, device.name, options, source);
+}
+
+ProgramCache::ProgramCache(fs::path folder, std::uintmax_t max_bytes)
+    : folder_(std::move(folder)), max_bytes_(max_bytes) {}
+
+std::optional<std::string> ProgramCache::load(std::string_view key) const {
+  if (folder_.empty()) return std::nullopt;
+  const std::optional<std::string> entry = try_read(path_of(key), max_bytes_);
+  const std::size_t header_size = entry_header(key, "").size();
+  if (!entry || entry->size() <= header_size) return std::nullopt;
+  std::string binary = entry->substr(header_size);
+  if (!entry->starts_with(entry_header(key, binary))) return std::nullopt;
+  std::error_code ignored;
+  fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), ignored);
+  return binary;
+}
+
+void ProgramCache::store(std::string_view key, std::string_view binary) const {
+  if (folder_.empty() || !try_make_folder(folder_)) return;
+  const std::string entry = entry_header(key, binary).append(binary);
+  if (entry.size() <= max_bytes_ && try_replace(path_of(key), entry)) drop_oldest();
+}
+
+fs::path ProgramCache::path_of(std::string_view key) const { return folder_ / (checksum(key) + ".program"); }
+
+void ProgramCache::drop_oldest() const {
+  std::error_code error;
+  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+  for (const fs::path& path : try_list(folder_)) entries.emplace_back(fs::last_write_time(path, error), path);
+  std::ranges::sort(entries, std::greater());
+  std::uintmax_t total = 0;
+  for (const auto& [used, path] : entries) {
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error) continue;
+    total += size;
+    if (total > max_bytes_) fs::remove(path, error);
+  }
+}
+
+}  // namespace escapade

@@ -1,0 +1,111 @@
+#include "device/quirks.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "base/text.hpp"
+#include "device/small_files.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr cl_uint amd_vendor_id = 0x1002;
+constexpr cl_uint intel_vendor_id = 0x8086;
+constexpr unsigned usual_warp_width = 32;
+constexpr unsigned assumed_clock_mhz = 1000;
+
+// Drivers pad their names with blanks, and some with zero bytes.
+std::string cleaned(std::string_view text) { return std::string(trim(text.substr(0, text.find('\0')))); }
+
+bool has_extension(const cl::Device& device, std::string_view extension) {
+  const std::string extensions = cleaned(device.getInfo<CL_DEVICE_EXTENSIONS>());
+  return std::ranges::count(split(extensions, ' '), extension) > 0;
+}
+
+// A vendor's own query, which other drivers refuse.
+unsigned query(const cl::Device& device, cl_device_info name, unsigned otherwise) {
+  cl_uint value = 0;
+  const cl_int status = clGetDeviceInfo(device(), name, sizeof value, &value, nullptr);
+  return status == CL_SUCCESS && value > 0 ? value : otherwise;
+}
+
+DeviceKind kind_of(const cl::Device& device) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  if (type & CL_DEVICE_TYPE_CPU) return DeviceKind::Cpu;
+  return type & CL_DEVICE_TYPE_GPU ? DeviceKind::Gpu : DeviceKind::Other;
+}
+
+unsigned warp_width_of(const cl::Device& device) {
+  if (has_extension(device, "cl_nv_device_attribute_query")) {
+    return query(device, CL_DEVICE_WARP_SIZE_NV, usual_warp_width);
+  }
+  if (has_extension(device, "cl_amd_device_attribute_query")) {
+    return query(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD, usual_warp_width);
+  }
+  return usual_warp_width;
+}
+
+Lanes lanes_of(const cl::Device& device, const DeviceInfo& info) {
+  if (info.kind == DeviceKind::Cpu) return {info.vector_bytes / 8.0, info.vector_bytes / 4.0};
+  if (has_extension(device, "cl_nv_device_attribute_query")) {
+    return nvidia_lanes(query(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0),
+                        query(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0));
+  }
+  // No query tells these vendors' compute cards from their desktop cards, so the slower kind is assumed.
+  switch (device.getInfo<CL_DEVICE_VENDOR_ID>()) {
+    case amd_vendor_id: return {2, 64};
+    case intel_vendor_id: return {0.25, 8};
+    default: return {0.25, 4};
+  }
+}
+
+DeviceInfo standard_properties(const cl::Device& device) {
+  return {
+      .name = cleaned(device.getInfo<CL_DEVICE_NAME>()),
+      .platform = cleaned(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>()),
+      .driver = cleaned(device.getInfo<CL_DRIVER_VERSION>()),
+      .kind = kind_of(device),
+      .compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+      .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
+      .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+      .max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+      .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+      .max_group_size = static_cast<unsigned>(std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                                       device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0])),
+      .has_double = has_extension(device, "cl_khr_fp64") && environment("ESCAPADE_HIDE_FP64") != "1",
+      .shares_host_memory = query(device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE) == CL_TRUE,
+      .has_sub_groups = has_extension(device, "cl_khr_subgroups"),
+  };
+}
+
+}  // namespace
+
+Lanes nvidia_lanes(unsigned major, unsigned minor) {
+  switch (10 * major + minor) {
+    case 60:
+    case 70:
+    case 80: return {32, 64};
+    case 72:
+    case 75: return {2, 64};
+    case 90:
+    case 100: return {64, 128};
+    default: return {2, 128};
+  }
+}
+
+DeviceInfo inspect(const cl::Device& device) {
+  DeviceInfo info = standard_properties(device);
+  // PoCL can drive NVIDIA's cards too, but only NVIDIA's own compiler takes inline PTX.
+  info.has_ptx = info.platform.starts_with("NVIDIA");
+  if (info.kind == DeviceKind::Gpu) info.warp_width = warp_width_of(device);
+  if (info.kind == DeviceKind::Cpu) {
+    info.vector_bytes = std::clamp(4 * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(), 16U, 64U);
+  }
+  const Lanes lanes = lanes_of(device, info);
+  const double cycles = 1e6 * info.compute_units * (info.clock_mhz > 0 ? info.clock_mhz : assumed_clock_mhz);
+  info.double_rate = info.has_double ? cycles * lanes.doubles : 0;
+  info.single_rate = cycles * lanes.singles;
+  return info;
+}
+
+}  // namespace escapade

@@ -1,0 +1,31 @@
+// Reads and replaces the small files of caches and drivers, whose failure is an answer rather than an error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace escapade {
+
+// Nothing, unless the path is a readable regular file of at most `max_bytes`.
+std::optional<std::string> try_read(const std::filesystem::path& path, std::uintmax_t max_bytes);
+
+// Other processes see the old file or the whole new one.
+bool try_replace(const std::filesystem::path& path, std::string_view bytes);
+
+// Makes the folder if need be, and tells whether files can be made in it.
+bool try_make_folder(const std::filesystem::path& folder);
+
+// Sorted by name; empty when the folder cannot be read.
+std::vector<std::filesystem::path> try_list(const std::filesystem::path& folder);
+
+// Sixteen hexadecimal digits that reveal accidental damage.
+std::string checksum(std::string_view bytes);
+
+// Empty when the variable is not set.
+std::string environment(const char* variable);
+
+}  // namespace escapade
