@@ -4,3 +4,4 @@ function(escapade_benchmark name)
   target_link_libraries(bench_${name} PRIVATE ${ARGN})
 endfunction()
 
+escapade_benchmark(encode escapade_image PkgConfig::stb)

@@ -1,0 +1,228 @@
+#include "base/output_file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <csignal>
+#include <cstdio>
+#include <optional>
+#include <random>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace escapade {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr mode_t new_file_mode = 0666;  // Less the umask.
+
+std::string explain(int error) {
+  switch (error) {
+    case ENOENT: return "its folder does not exist; create the folder or choose another";
+    case ENOTDIR: return "a part of the path is a file, not a folder; choose another path";
+    case EISDIR: return "it is a folder; add a file name";
+    case EACCES:
+    case EPERM: return "no permission to write there; choose another folder";
+    case EROFS: return "the file system is read-only; choose another folder";
+    case ENAMETOOLONG: return "the name is too long; choose a shorter one";
+    case ELOOP: return "its symbolic links form a loop; choose another path";
+    case EBADF: return "it is not open for writing; name a file instead";
+    case ENOSPC: return "the disk is full; free some space or write elsewhere";
+    case EDQUOT: return "the disk quota is used up; free some space or write elsewhere";
+    case EFBIG: return "the file passes the size limit; raise `ulimit -f` or use another file system";
+    case EPIPE: return "the program reading the pipe closed it early";
+    default: return std::generic_category().message(error);
+  }
+}
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+// The N of /dev/fd/N. Sharing that descriptor keeps a shell's >> working, where replacing its file would not.
+std::optional<int> descriptor_named(const fs::path& path) {
+  if (path == "-") return STDOUT_FILENO;
+  const std::string name = path.filename();
+  int number = 0;
+  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+  if (error != std::errc{} || end != name.data() + name.size()) return std::nullopt;
+  std::error_code missing;
+  return fs::equivalent(folder_of(path), "/dev/fd", missing) ? std::optional(number) : std::nullopt;
+}
+
+// Unlike fs::canonical, this follows a link to a file that does not exist yet.
+fs::path follow_links(fs::path path) {
+  constexpr int most_links = 40;
+  for (int links = 0; links < most_links && !descriptor_named(path); ++links) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = folder_of(path) / next;
+  }
+  return path;
+}
+
+fs::path hidden_name_beside(const fs::path& target) {
+  std::random_device random;
+  return folder_of(target) / fmt::format(".escapade-{:08x}{:08x}.part", random(), random());
+}
+
+std::string path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+bool give_name(int descriptor, const fs::path& name) {
+  return linkat(AT_FDCWD, path_of(descriptor).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+// In a sticky folder such as /tmp, only an owner may replace a file.
+bool may_replace(const fs::path& target, const struct stat& older) {
+  struct stat folder {};
+  if (stat(folder_of(target).c_str(), &folder) != 0 || (folder.st_mode & S_ISVTX) == 0) return true;
+  const uid_t user = geteuid();
+  return user == 0 || user == older.st_uid || user == folder.st_uid;
+}
+
+// While this lives, a closed pipe or a size limit fails the thread's write instead of killing the process.
+class WriteSignalsHeld {
+ public:
+  WriteSignalsHeld() {
+    sigemptyset(&held_);
+    sigaddset(&held_, SIGPIPE);
+    sigaddset(&held_, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &held_, &before_);
+  }
+  WriteSignalsHeld(const WriteSignalsHeld&) = delete;
+  WriteSignalsHeld& operator=(const WriteSignalsHeld&) = delete;
+  ~WriteSignalsHeld() {
+    const timespec no_wait{};
+    sigtimedwait(&held_, nullptr, &no_wait);
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
+
+ private:
+  sigset_t held_{};
+  sigset_t before_{};
+};
+
+}  // namespace
+
+bool is_stream(const std::string& path) {
+  std::error_code missing;
+  return descriptor_named(follow_links(path)) || fs::is_other(path, missing);
+}
+
+OutputFile::OutputFile(std::string path, Draft draft) : name_(std::move(path)) {
+  if (name_.empty()) throw InputError("the name of an output is empty; give a file name, or - for standard output");
+  const fs::path target = follow_links(name_);
+  if (const auto shared = descriptor_named(target)) {
+    if (name_ == "-") name_ = "standard output";
+    const int flags = fcntl(*shared, F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) refuse(EBADF);
+    descriptor_ = fcntl(*shared, F_DUPFD_CLOEXEC, 0);
+  } else if (is_stream(name_)) {
+    descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
+  } else {
+    target_ = target;
+    open_draft(draft);
+  }
+  if (descriptor_ < 0) refuse(errno);
+}
+
+void OutputFile::open_draft(Draft draft) {
+  struct stat older {};
+  const bool replaces = stat(target_.c_str(), &older) == 0;
+  if (!replaces && errno != ENOENT) refuse(errno);
+  if (S_ISDIR(older.st_mode) || !target_.has_filename()) refuse(EISDIR);
+  if (replaces && ((older.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || access(target_.c_str(), W_OK) != 0)) {
+    throw InputError("cannot write {}: the file is read-only; make it writable or choose another name", name_);
+  }
+  if (replaces && !may_replace(target_, older)) refuse(EPERM);
+
+  // Naming an unnamed draft takes /proc, which a chroot may lack.
+  if (draft == Draft::Unnamed && access("/proc/self/fd", X_OK) == 0) {
+    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
+  }
+  if (descriptor_ < 0) {
+    hidden_ = hidden_name_beside(target_);
+    descriptor_ = open(hidden_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, new_file_mode);
+  }
+  if (descriptor_ >= 0 && replaces) {
+    // Either may be refused, to an ordinary user or on FAT, and the file is still worth writing.
+    std::ignore = fchmod(descriptor_, older.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    std::ignore = fchown(descriptor_, geteuid() == 0 ? older.st_uid : geteuid(), older.st_gid);
+  }
+}
+
+OutputFile::OutputFile(OutputFile&& other) noexcept
+    : name_(std::move(other.name_)),
+      target_(std::move(other.target_)),
+      hidden_(std::exchange(other.hidden_, {})),
+      descriptor_(std::exchange(other.descriptor_, -1)),
+      state_(std::exchange(other.state_, State::Failed)) {}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!hidden_.empty()) unlink(hidden_.c_str());
+}
+
+bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
+
+void OutputFile::write(std::span<const std::uint8_t> bytes) {
+  write(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+}
+
+void OutputFile::write(std::string_view text) {
+  if (state_ != State::Writing) throw std::logic_error("an output is written after it has ended");
+  const WriteSignalsHeld held;
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor_, text.data(), text.size());
+    if (written > 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (written == 0) {
+      fail(ENOSPC);
+    } else if (errno == EAGAIN) {  // The parent process left a shared pipe non-blocking.
+      pollfd room{descriptor_, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      fail(errno);
+    }
+  }
+}
+
+void OutputFile::finish() {
+  if (state_ == State::Failed) throw RunError("cannot write {}: an earlier write failed", name_);
+  if (state_ != State::Writing) return;
+  // Network file systems report errors at close. An unnamed draft must stay open, but closing a copy reports them too.
+  const bool unnamed = !target_.empty() && hidden_.empty();
+  const int closing = unnamed ? fcntl(descriptor_, F_DUPFD_CLOEXEC, 0) : std::exchange(descriptor_, -1);
+  if (closing < 0 || (close(closing) != 0 && errno != EINTR)) fail(errno);
+  state_ = State::Finished;
+}
+
+void OutputFile::commit() {
+  finish();
+  if (state_ == State::Committed) return;
+  if (!target_.empty() && hidden_.empty() && !give_name(descriptor_, target_)) {
+    // A link cannot replace a file, so the draft bears a hidden name for an instant.
+    if (errno != EEXIST) fail(errno);
+    hidden_ = hidden_name_beside(target_);
+    if (!give_name(descriptor_, hidden_)) fail(errno);
+  }
+  if (!hidden_.empty() && std::rename(hidden_.c_str(), target_.c_str()) != 0) fail(errno);
+  hidden_.clear();
+  state_ = State::Committed;
+}
+
+void OutputFile::refuse(int error) const { throw InputError("cannot write {}: {}", name_, explain(error)); }
+
+void OutputFile::fail(int error) {
+  state_ = State::Failed;
+  throw RunError("cannot write {}: {}", name_, explain(error));
+}
+
+}  // namespace escapade

@@ -1,0 +1,59 @@
+// What all sinks that write one file share: the file, and the check that the rows make up the picture.
+#pragma once
+
+#include <stdexcept>
+#include <utility>
+
+#include "base/output_file.hpp"
+#include "image/sink.hpp"
+
+namespace escapade {
+
+class FileSink : public Sink {
+ public:
+  explicit FileSink(OutputFile file) : file_(std::move(file)) {}
+
+  void begin(const ImageHeader& header) final {
+    if (header.depth != 8 && header.depth != 16) throw std::logic_error("a picture's depth is neither 8 nor 16");
+    row_length_ = std::size_t{header.size.width} * (content() == Content::Colors ? 3 * header.depth / 8 : 1);
+    rows_left_ = header.size.height;
+    write_header(header);
+  }
+
+  void write(const Rows& rows) final {
+    const std::size_t length = content() == Content::Colors ? rows.colors.size() : rows.counts.size();
+    if (rows.height > rows_left_ || length != rows.height * row_length_) {
+      throw std::logic_error("a band does not fit its picture");
+    }
+    write_rows(rows);
+    rows_left_ -= rows.height;
+  }
+
+  void finish() final {
+    if (finished_) return;
+    if (row_length_ == 0 || rows_left_ != 0) throw std::logic_error("a picture ends before its last row");
+    write_trailer();
+    file_.finish();
+    finished_ = true;
+  }
+
+  void commit() final {
+    finish();
+    file_.commit();
+  }
+
+ protected:
+  OutputFile& file() { return file_; }
+
+ private:
+  virtual void write_header(const ImageHeader& header) = 0;
+  virtual void write_rows(const Rows& rows) = 0;
+  virtual void write_trailer() {}
+
+  OutputFile file_;
+  std::size_t row_length_ = 0;  // In elements of the span that this sink reads.
+  std::uint32_t rows_left_ = 0;
+  bool finished_ = false;
+};
+
+}  // namespace escapade

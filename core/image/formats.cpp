@@ -1,0 +1,54 @@
+#include "image/formats.hpp"
+
+#include <array>
+#include <filesystem>
+#include <limits>
+
+#include "base/names.hpp"
+
+namespace escapade {
+namespace {
+
+struct Format {
+  std::string_view name;  // The extension.
+  std::uint32_t longest_side;
+  std::unique_ptr<Sink> (*make_sink)(OutputFile);
+};
+
+// The first serves for streams, which have no extension. libpng, and so most viewers, stop at a million pixels a side.
+constexpr std::array formats{
+    Format{".png", 1'000'000, make_png_sink},
+    Format{".npy", std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
+};
+
+const Format& format_of(const std::string& path) {
+  const std::string name = lower_case(path);
+  for (const Format& format : formats) {
+    if (name.ends_with(format.name)) return format;
+  }
+  if (is_stream(path)) return formats.front();
+  std::error_code missing;
+  const bool is_folder = std::filesystem::is_directory(path, missing);
+  throw InputError("cannot write {}: {}; give a file name that ends in {}", shown(path),
+                   is_folder ? "it is a folder" : "unknown format", list_choices(sink_extensions()));
+}
+
+}  // namespace
+
+std::vector<std::string_view> sink_extensions() { return names_in(formats); }
+
+std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {
+  const Format& format = format_of(path);
+  if (size.area() == 0 || size.width > format.longest_side || size.height > format.longest_side) {
+    throw InputError("cannot write {} at {}x{}: a {} file holds 1 to {} pixels a side", path, size.width, size.height,
+                     format.name, format.longest_side);
+  }
+  OutputFile file(path);
+  if (file.is_terminal()) {
+    throw InputError("cannot write a picture to {}: it is a terminal; redirect it, or name a file",
+                     path == "-" ? "standard output" : path);
+  }
+  return format.make_sink(std::move(file));
+}
+
+}  // namespace escapade

@@ -1,0 +1,40 @@
+// Counts as a NumPy array, format 1.0.
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "image/file_sink.hpp"
+#include "image/formats.hpp"
+
+namespace escapade {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "counts are written as they lie in memory");
+
+class NpySink final : public FileSink {
+ public:
+  using FileSink::FileSink;
+
+  [[nodiscard]] Content content() const override { return Content::Counts; }
+
+ private:
+  void write_header(const ImageHeader& header) override {
+    // The data starts at a multiple of 64 bytes, and 128 is room enough for any shape.
+    constexpr std::string_view magic_and_version{"\x93NUMPY\1\0", 8};
+    constexpr std::size_t text_length = 128 - magic_and_version.size() - sizeof(std::uint16_t);
+    const std::string text = fmt::format("{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                         header.size.height, header.size.width);
+    file().write(std::string(magic_and_version) + char{text_length} + '\0' +
+                 fmt::format("{:<{}}\n", text, text_length - 1));
+  }
+
+  void write_rows(const Rows& rows) override {
+    file().write(std::span(reinterpret_cast<const std::uint8_t*>(rows.counts.data()), rows.counts.size_bytes()));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_npy_sink(OutputFile file) { return std::make_unique<NpySink>(std::move(file)); }
+
+}  // namespace escapade

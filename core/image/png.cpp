@@ -1,0 +1,141 @@
+// Colors as a PNG whose strips are deflated on all cores, one IDAT chunk each.
+#include <isa-l/crc.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "image/file_sink.hpp"
+#include "image/formats.hpp"
+#include "image/png_strip.hpp"
+
+namespace escapade {
+namespace {
+
+using namespace std::string_view_literals;
+using Bytes = std::span<const std::uint8_t>;
+
+// Long enough to pay for a Huffman table, and short enough to stay in a core's cache and to share out evenly.
+constexpr std::size_t strip_target_bytes = std::size_t{256} << 10;
+// Bounds the deflated strips that can be waiting for their turn in the file.
+constexpr std::size_t batch_target_bytes = std::size_t{64} << 20;
+
+std::string big_endian(std::uint32_t number) {
+  return {static_cast<char>(number >> 24), static_cast<char>(number >> 16), static_cast<char>(number >> 8),
+          static_cast<char>(number)};
+}
+
+std::string chunk(std::string_view type, std::string_view data) {
+  std::string bytes = big_endian(static_cast<std::uint32_t>(data.size()));
+  bytes.reserve(data.size() + 12);
+  bytes.append(type).append(data);
+  bytes += big_endian(crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(bytes.data()) + 4, bytes.size() - 4));
+  return bytes;
+}
+
+struct EncodedStrip {
+  std::string chunk;
+  std::uint32_t adler = 0;
+  std::size_t filtered_bytes = 0;
+};
+
+EncodedStrip encode(const Strip& strip) {
+  const auto [blocks, adler, filtered_bytes] = deflate_strip(strip);
+  return {chunk("IDAT", {reinterpret_cast<const char*>(blocks.data()), blocks.size()}), adler, filtered_bytes};
+}
+
+class PngSink final : public FileSink {
+ public:
+  using FileSink::FileSink;
+
+  [[nodiscard]] Content content() const override { return Content::Colors; }
+
+ private:
+  void write_header(const ImageHeader& header) override {
+    const std::size_t row_bytes = std::size_t{header.size.width} * 3 * header.depth / 8;
+    strip_bytes_ = std::max<std::size_t>(1, strip_target_bytes / row_bytes) * row_bytes;
+    row_above_.assign(row_bytes, 0);
+
+    constexpr auto signature = "\x89PNG\r\n\x1a\n"sv;
+    constexpr auto rgb_not_interlaced = "\2\0\0\0"sv;
+    constexpr auto perceptual_intent = "\0"sv;
+    constexpr auto keyword_of_plain_text = "escapade\0\0\0\0\0"sv;  // No compression, language or translation.
+    constexpr auto zlib_header = "\x78\x01"sv;
+    std::string bytes(signature);
+    bytes += chunk("IHDR", big_endian(header.size.width) + big_endian(header.size.height) +
+                               static_cast<char>(header.depth) + std::string(rgb_not_interlaced));
+    bytes += chunk("sRGB", perceptual_intent);
+    if (!header.scene.empty()) bytes += chunk("iTXt", std::string(keyword_of_plain_text) + header.scene);
+    file().write(bytes + chunk("IDAT", zlib_header));
+  }
+
+  // Strips start at fixed rows wherever the bands end. Only a strip that straddles two bands is copied.
+  void write_rows(const Rows& rows) override {
+    Bytes rest = rows.colors;
+    std::vector<Bytes> strips;
+    if (!straddling_.empty()) {
+      const Bytes head = rest.first(std::min(rest.size(), strip_bytes_ - straddling_.size()));
+      straddling_.insert(straddling_.end(), head.begin(), head.end());
+      if (straddling_.size() < strip_bytes_) return;
+      strips.emplace_back(straddling_);
+      rest = rest.subspan(head.size());
+    }
+    for (; rest.size() >= strip_bytes_; rest = rest.subspan(strip_bytes_)) {
+      strips.push_back(rest.first(strip_bytes_));
+      if (strips.size() * strip_bytes_ >= batch_target_bytes) write_strips(std::exchange(strips, {}));
+    }
+    write_strips(strips);
+    straddling_.assign(rest.begin(), rest.end());
+  }
+
+  void write_trailer() override {
+    if (!straddling_.empty()) write_strips({straddling_});
+    constexpr auto empty_final_block = "\3\0"sv;
+    file().write(chunk("IDAT", std::string(empty_final_block) + big_endian(adler_)) + chunk("IEND", ""));
+  }
+
+  // The thread that completes the next strip in line writes it and those behind it, while the others go on deflating.
+  void write_strips(const std::vector<Bytes>& strips) {
+    if (strips.empty()) return;
+    std::vector<std::optional<EncodedStrip>> waiting(strips.size());
+    std::size_t written = 0;
+    std::mutex mutex;
+    parallel_for(strips.size(), [&](std::size_t i) {
+      EncodedStrip encoded = encode({strips[i], i == 0 ? row_above_ : last_row(strips[i - 1])});
+      std::unique_lock lock(mutex);
+      waiting[i] = std::move(encoded);
+      while (written < waiting.size()) {
+        // An emptied slot also keeps other threads from writing until this one is done.
+        const auto next = std::exchange(waiting[written], std::nullopt);
+        if (!next) break;
+        lock.unlock();
+        append(*next);
+        lock.lock();
+        ++written;
+      }
+    });
+    std::ranges::copy(last_row(strips.back()), row_above_.begin());
+  }
+
+  void append(const EncodedStrip& strip) {
+    file().write(strip.chunk);
+    adler_ =
+        static_cast<std::uint32_t>(adler32_combine(adler_, strip.adler, static_cast<z_off_t>(strip.filtered_bytes)));
+  }
+
+  [[nodiscard]] Bytes last_row(Bytes strip) const { return strip.last(row_above_.size()); }
+
+  std::size_t strip_bytes_ = 0;
+  std::vector<std::uint8_t> row_above_;   // The last row that is in the file.
+  std::vector<std::uint8_t> straddling_;  // The rows after it, fewer than a strip.
+  std::uint32_t adler_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_png_sink(OutputFile file) { return std::make_unique<PngSink>(std::move(file)); }
+
+}  // namespace escapade

@@ -1,0 +1,62 @@
+#include "image/png_strip.hpp"
+
+#include <isa-l/igzip_lib.h>
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace escapade {
+namespace {
+
+// Kept by each thread, because touching fresh pages costs more than filtering them.
+struct Workspace {
+  std::vector<std::uint8_t> filtered;
+  std::vector<std::uint8_t> blocks;
+  std::vector<std::uint8_t> matches = std::vector<std::uint8_t>(ISAL_DEF_LVL1_DEFAULT);
+  isal_zstream stream{};
+};
+
+// On fractals, subtracting the row above compresses about as well as the Paeth predictor, and costs next to nothing.
+void filter(const Strip& strip, std::vector<std::uint8_t>& filtered) {
+  constexpr std::uint8_t up_filter = 2;
+  const std::size_t row_bytes = strip.row_above.size();
+  filtered.resize(strip.rows.size() + strip.rows.size() / row_bytes);
+  auto out = filtered.begin();
+  auto above = strip.row_above;
+  for (std::size_t start = 0; start < strip.rows.size(); start += row_bytes) {
+    const auto row = strip.rows.subspan(start, row_bytes);
+    *out++ = up_filter;
+    out = std::transform(row.begin(), row.end(), above.begin(), out, std::minus<std::uint8_t>());
+    above = row;
+  }
+}
+
+}  // namespace
+
+DeflatedStrip deflate_strip(const Strip& strip) {
+  thread_local Workspace workspace;
+  auto& [filtered, blocks, matches, stream] = workspace;
+  filter(strip, filtered);
+  // Noise is stored as it is, in blocks with a few bytes of header each.
+  blocks.resize(filtered.size() + filtered.size() / 1024 + ISAL_DEF_MAX_HDR_SIZE);
+
+  isal_deflate_stateless_init(&stream);
+  stream.level = 1;  // The lowest that fits its Huffman codes to the data. Higher ones gain little.
+  stream.level_buf = matches.data();
+  stream.level_buf_size = static_cast<std::uint32_t>(matches.size());
+  stream.flush = FULL_FLUSH;
+  stream.next_in = filtered.data();
+  stream.avail_in = static_cast<std::uint32_t>(filtered.size());
+  stream.next_out = blocks.data();
+  stream.avail_out = static_cast<std::uint32_t>(blocks.size());
+  if (const int status = isal_deflate_stateless(&stream); status != COMP_OK) {
+    throw RunError("ISA-L cannot deflate a strip of the picture: status {}", status);
+  }
+  return {std::span(blocks).first(stream.total_out), isal_adler32(1, filtered.data(), filtered.size()),
+          filtered.size()};
+}
+
+}  // namespace escapade
