@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "device/pocl_cache.hpp"
 #include "device/program_cache.hpp"
 
 namespace escapade {
@@ -13,11 +14,6 @@ namespace {
 
 // Without -w, PoCL prints a count of warnings on the user's terminal.
 constexpr const char* build_options = "-cl-std=CL1.2 -w";
-
-ProgramCache users_programs() {
-  const std::filesystem::path folder = cache_folder();
-  return ProgramCache(folder.empty() ? folder : folder / "programs");
-}
 
 cl::Program compile(const Device& device, const std::string& source) {
   cl::Program program(device.context(), source);
@@ -63,11 +59,16 @@ Device::Device(FoundDevice found)
 cl::Program Device::program(const ProgramSource& source) {
   if (const auto known = programs_.find(source.text()); known != programs_.end()) return known->second;
 
-  const ProgramCache cache = users_programs();
+  const std::filesystem::path folder = cache_folder();
+  const ProgramCache cache(folder.empty() ? folder : folder / "programs");
   const std::string key = program_key(info(), build_options, source.text());
   std::optional<cl::Program> built;
-  if (const auto binary = cache.load(key)) built = load_binary(*this, *binary);
+  if (const auto binary = cache.load(key)) {
+    if (info().is_pocl) check_pocl_program(folder, *binary);
+    built = load_binary(*this, *binary);
+  }
   if (!built) {
+    if (info().is_pocl) sweep_pocl_cache(folder);
     built = compile(*this, source.text());
     ++programs_compiled_;
     if (const auto binary = binary_of(*built)) cache.store(key, *binary);

@@ -22,6 +22,7 @@ struct DeviceInfo {
   unsigned max_group_size = 1;
   bool has_double = false;
   bool shares_host_memory = false;
+  bool is_pocl = false;         // PoCL keeps a cache of its own, which needs care.
   bool has_ptx = false;         // Inline PTX compiles.
   bool has_sub_groups = false;  // cl_khr_subgroups.
   unsigned warp_width = 1;      // Work-items that run in lockstep: 32 or 64 on a GPU, 1 on a CPU.

@@ -95,6 +95,7 @@ Lanes nvidia_lanes(unsigned major, unsigned minor) {
 
 DeviceInfo inspect(const cl::Device& device) {
   DeviceInfo info = standard_properties(device);
+  info.is_pocl = info.platform == "Portable Computing Language";
   // PoCL can drive NVIDIA's cards too, but only NVIDIA's own compiler takes inline PTX.
   info.has_ptx = info.platform.starts_with("NVIDIA");
   if (info.kind == DeviceKind::Gpu) info.warp_width = warp_width_of(device);
