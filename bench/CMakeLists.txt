@@ -5,3 +5,4 @@ function(escapade_benchmark name)
 endfunction()
 
 escapade_benchmark(encode escapade_image PkgConfig::stb)
+escapade_benchmark(peak escapade_device nlohmann_json::nlohmann_json)
