@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# Tests take far longer to compile than to run.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 # One program a folder: tests/NAME tests core/NAME.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)

@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Usage: scripts/lint.sh [FOLDER...]
+# Runs the formatter's check and the linters on the given folders, or on the whole project.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
+
+folders=()
+for folder in "${@:-$root}"; do
+  [[ -d $folder ]] || folder=$root/$folder
+  [[ -d $folder ]] || { say "error: $folder: no such folder" && exit 2; }
+  folders+=("$(realpath --relative-to="$root" -- "$folder")")
+done
+cd "$root"
+
+# Sets `files` to the folders' files that pass find's tests.
+select_files() {
+  mapfile -t files < <(find "${folders[@]}" \( -path './build*' -o -name .git \) -prune -o -type f \( "$@" \) -print |
+    sed 's|^\./||' | sort)
+  ((${#files[@]} > 0))
+}
+
+check_format() {
+  select_files -name '*.cpp' -o -name '*.hpp' -o -name '*.cl' || return 0
+  clang-format-14 --dry-run --Werror "${files[@]}"
+}
+
+check_shell() {
+  select_files -name '*.sh' -o -path '*.ci/run' || return 0
+  shellcheck --external-sources "${files[@]}"
+}
+
+check_python() {
+  select_files -name '*.py' || return 0
+  local tools=$build/lint/python
+  if [[ ! -x $tools/bin/mypy ]]; then
+    install_packages python3-venv
+    python3 -m venv "$tools" && "$tools/bin/pip" install --quiet ruff mypy || return
+  fi
+  "$tools/bin/ruff" check --no-cache "${files[@]}" && "$tools/bin/ruff" format --no-cache --check "${files[@]}" || return
+  select_files -name '*.py' ! -path 'tests/*' ! -path './tests/*' || return 0
+  "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${files[@]}"
+}
+
+# clang-tidy spends its time in library headers, so it reads each target as one unit. Names in anonymous namespaces
+# must therefore be unique within a folder.
+check_cpp() {
+  select_files -name '*.cpp' || return 0
+  local lint=$build/lint/units file unit units=()
+  rm -rf "$lint"
+  cmake -S . -B "$lint" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+    -DESCAPADE_TESTS=ON -DESCAPADE_BENCHMARKS=ON >/dev/null || return
+  for file in "${files[@]}"; do
+    # A file outside every unit is checked by itself.
+    unit=$(grep -rlF -m1 --include='unity_*.cxx' "\"$root/$file\"" "$lint" | head -n1)
+    units+=("${unit:-$file}")
+  done
+  printf '%s\0' "${units[@]}" | sort -zu | xargs -0 -n1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" \
+    clang-tidy-16 -p "$lint" --quiet --extra-arg=-fno-caret-diagnostics
+}
+
+install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+failed=()
+for check in format shell python cpp; do
+  "check_$check" || failed+=("$check")
+done
+((${#failed[@]} == 0)) || { say "lint: failed: ${failed[*]}" && exit 1; }
+say "lint: clean"

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# The package lists, and the installing and building that the scripts share. Source it; it prints only to stderr.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+build=$root/build
+cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+
+# Debian 12 and Ubuntu 24.04 share these names.
+# shellcheck disable=SC2034
+{
+  build_packages=(
+    g++ cmake ninja-build pkgconf
+    ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+    libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev
+    libisal-dev libstb-dev zlib1g-dev
+    libgmp-dev libmpfr-dev
+  )
+  test_packages=(libgtest-dev libgmock-dev pngcheck)
+  # The versions are fixed because each one formats and warns differently.
+  lint_packages=(clang-format-14 clang-tidy-16 shellcheck)
+}
+
+say() { printf '%s\n' "$*" >&2; }
+
+has_command() { command -v "$1" >/dev/null; }
+
+apt_get() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=120 "$@")
+  if [[ $(id -u) != 0 ]]; then
+    has_command sudo || return 1
+    command=(sudo "${command[@]}")
+  fi
+  "${command[@]}" </dev/null >&2
+}
+
+# Never fails: the libraries may be there by other means, and CMake names any that is not.
+install_packages() {
+  if ! has_command apt-get || ! has_command dpkg-query; then
+    say "This system has no apt. Its equivalents of these Debian packages are needed: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '<${db:Status-Status}>' "$package" 2>/dev/null) == *'<installed>'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "Installing missing packages: ${missing[*]}"
+  # One unreachable repository fails the update, though the others may hold all that is needed.
+  apt_get update || true
+  apt_get install --no-install-recommends "${missing[@]}" ||
+    say "Could not install them, so the build may fail. As root, run: apt-get install ${missing[*]}"
+}
+
+is_configured() { [[ -f $build/build.ninja || -f $build/Makefile ]]; }
+
+# configure [CMAKE_OPTION...]. A build folder that is already there keeps its generator and its other options.
+configure() {
+  local options=(-S "$root" -B "$build")
+  if ! is_configured; then
+    # Most of the time goes into library headers, which a unity build reads once for several files.
+    options+=(-DCMAKE_UNITY_BUILD=ON)
+    if has_command ninja && [[ ! -f $build/CMakeCache.txt ]]; then options+=(-G Ninja); fi
+  fi
+  cmake "${options[@]}" "$@" </dev/null >&2
+}
+
+# build_targets [TARGET...], or everything.
+build_targets() {
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "${@:-all}" </dev/null >&2
+}
