@@ -9,6 +9,10 @@ endfunction()
 escapade_part(base fmt::fmt Threads::Threads)
 escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB)
 escapade_part(device escapade_base OpenCL::OpenCL ${CMAKE_DL_LIBS})
+escapade_part(scene escapade_base PkgConfig::mpfr)
+escapade_part(order escapade_device)
+escapade_part(color escapade_base)
+escapade_part(render escapade_scene escapade_order escapade_color escapade_image nlohmann_json::nlohmann_json)
 
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(escapade_device PUBLIC CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120

@@ -1,8 +1,26 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace escapade {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i] ? 0 : 2);
+      diagonal = std::exchange(row[i + 1], std::min({replaced, row[i] + 1, row[i + 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
@@ -36,6 +54,13 @@ std::string list_choices(const std::vector<std::string_view>& words) {
     list += words[i];
   }
   return list;
+}
+
+std::string_view nearest_word(std::string_view text, const std::vector<std::string_view>& words) {
+  const std::string typed = lower_case(text.substr(0, 100));
+  return std::ranges::min(words, {}, [&](std::string_view word) {
+    return static_cast<double>(edit_distance(typed, word)) / static_cast<double>(typed.size() + word.size());
+  });
 }
 
 std::string shown(std::string_view text) {

@@ -1,0 +1,49 @@
+// Describes a command as data, from which parsing and help both come.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace escapade {
+
+struct Flag {
+  std::string name;  // Without the dashes.
+  std::string group;
+  std::string form;  // What the value looks like; empty for a switch.
+  std::string help;
+  char letter = 0;
+};
+
+// What the user typed, still as text.
+struct Arguments {
+  std::vector<std::string> operands;
+  std::map<std::string, std::vector<std::string>, std::less<>> flags;
+
+  [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
+  [[nodiscard]] std::vector<std::string> all(std::string_view flag) const {
+    return has(flag) ? flags.find(flag)->second : std::vector<std::string>();
+  }
+  // Of a flag that is given twice, the later value counts, so that a script can override its own defaults.
+  [[nodiscard]] std::optional<std::string> last(std::string_view flag) const {
+    return has(flag) ? std::optional(flags.find(flag)->second.back()) : std::nullopt;
+  }
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string operand;  // What the operands are called; empty when there are none.
+  std::string operand_help;
+  std::vector<Flag> flags;
+  void (*run)(const Arguments&) = nullptr;
+};
+
+Command render_command();
+Command devices_command();
+
+// Parses the command line and runs the command that it names, or prints help. Throws InputError.
+void dispatch(const std::vector<Command>& commands, int argc, const char* const* argv);
+
+}  // namespace escapade

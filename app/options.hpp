@@ -1,0 +1,34 @@
+// Turns the tables of settings into flags, and flags into a scene and an execution.
+#pragma once
+
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "command.hpp"
+#include "render/execution.hpp"
+#include "scene/scene.hpp"
+
+namespace escapade {
+
+// The flags of a scene and an execution, then `more`, then --quiet and --verbose.
+std::vector<Flag> drawing_flags(const std::vector<Flag>& more);
+
+Scene scene_from(const Arguments& arguments);
+Execution execution_from(const Arguments& arguments);
+
+// Throws InputError when two of these flags' values, or one and `implied`, name the same file.
+void check_distinct_outputs(const Arguments& arguments, const std::vector<std::string>& flags,
+                            const std::string& implied = "");
+
+// Calls parse(value), and puts the flag and the value in front of its complaint.
+template <class Parse>
+auto parse_flag(std::string_view flag, std::string_view value, const Parse& parse) {
+  try {
+    return parse(value);
+  } catch (const InputError& error) {
+    throw InputError("--{} {}: {}", flag, shown(value), error.what());
+  }
+}
+
+}  // namespace escapade

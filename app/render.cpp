@@ -1,0 +1,80 @@
+// The `render` command.
+#include "render/render.hpp"
+
+#include "base/output_file.hpp"
+#include "command.hpp"
+#include "console.hpp"
+#include "image/formats.hpp"
+#include "open_device.hpp"
+#include "options.hpp"
+
+namespace escapade {
+namespace {
+
+std::string timing_table(const Report& report) {
+  std::string table = fmt::format("{}x{}, at most {} steps, on {}\n", report.size.width, report.size.height, report.max_iter, report.device);
+  for (const auto& [name, stage] : stage_names) {
+    if (report.stages[stage].count() > 0) table += fmt::format("  {:<10}{:>11.2f} ms\n", name, report.stages[stage].count());
+  }
+  table += fmt::format("  {:<10}{:>11.2f} ms\n", "total", report.total.count());
+  return table + fmt::format("{} steps taken, {} steps/s of compute time", with_prefix(static_cast<double>(report.tally.steps)),
+                             with_prefix(report.steps_per_second()));
+}
+
+std::string choices_made(const Report& report) {
+  const Plan& plan = report.plan;
+  return fmt::format("{} kernel, {} order, {} access, {} lanes in step; {} bands, {} launches, the longest {:.1f} ms",
+                     name_of(kernel_names, plan.kernel), name_of(order_names, plan.order), name_of(access_names, plan.access), plan.lockstep,
+                     plan.bands(report.size).size(), report.launches.count, report.launches.longest.count());
+}
+
+void run_render(const Arguments& arguments) {
+  const Stopwatch whole;
+  set_verbosity(arguments);
+  const Problem problem = problem_of(scene_from(arguments));
+  const Execution execution = execution_from(arguments);
+  const auto paths = arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"};
+  check_distinct_outputs(arguments, {"output", "report"}, arguments.has("output") ? "" : paths.front());
+
+  std::vector<std::unique_ptr<Sink>> owned;
+  std::vector<Sink*> sinks;
+  sinks.reserve(paths.size());
+  for (const std::string& path : paths) {
+    sinks.push_back(owned.emplace_back(open_sink(path, problem.view.size)).get());
+  }
+  std::optional<OutputFile> report_file;
+  if (const auto path = arguments.last("report")) report_file.emplace(*path);
+
+  const Stopwatch opening;
+  Device& device = open_device(execution.device);
+  const Milliseconds open_time = opening.elapsed();
+
+  ProgressBar bar;
+  Report report = render(device, problem, execution, sinks, [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); });
+  report.stages[Stage::Open] = open_time;
+  report.total = whole.elapsed();
+  if (report_file) {
+    report_file->write(to_json(report));
+    report_file->finish();
+  }
+  for (Sink* sink : sinks) sink->commit();
+  if (report_file) report_file->commit();
+
+  log_detail(choices_made(report));
+  log_info(timing_table(report));
+  for (const std::string& path : paths) {
+    if (path != "-") log_info("wrote " + path);
+  }
+}
+
+}  // namespace
+
+Command render_command() {
+  const std::vector<Flag> outputs{
+      {"output", "Output", "FILE",
+       fmt::format("{}, or - for PNG on standard output; repeatable (escapade.png)", list_choices(sink_extensions())), 'o'},
+      {"report", "Output", "FILE.json", "Write the timings as JSON"}};
+  return {"render", "Render one picture", "", "", drawing_flags(outputs), run_render};
+}
+
+}  // namespace escapade

@@ -1,0 +1,19 @@
+// A row of a table of settings. Flags, help and files all come from such tables.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace escapade {
+
+template <class Target>
+struct Setting {
+  std::string_view name;   // The flag is --name.
+  std::string_view group;  // The heading in the help.
+  std::string form;        // What a value looks like.
+  std::string_view help;
+  // Throws InputError with the cause and the fix. The caller adds the flag or the line.
+  void (*parse)(Target&, std::string_view);
+};
+
+}  // namespace escapade

@@ -1,0 +1,20 @@
+// Palettes: rings of key colors, blended in Oklab.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "color/oklab.hpp"
+
+namespace escapade {
+
+struct Palette {
+  std::vector<unsigned> keys;  // 0xRRGGBB, spread evenly around the ring.
+};
+
+Palette default_palette();
+
+// `size` colors at even spaces around the ring, starting at the first key.
+std::vector<Light> sample_ring(const Palette& palette, std::size_t size);
+
+}  // namespace escapade

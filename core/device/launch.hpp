@@ -1,0 +1,60 @@
+// Sets a kernel's arguments and queues it.
+#pragma once
+
+#include <CL/opencl.hpp>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "base/size.hpp"
+#include "base/time.hpp"
+
+namespace escapade {
+
+// A kernel's struct of `real` members, which are doubles or floats as its program was built.
+struct Reals {
+  bool as_doubles = true;
+  std::vector<double> values;
+};
+
+// Work-items, rounded up to whole groups at the launch. The group size is always stated, because PoCL compiles again
+// for each new one.
+struct Items {
+  std::uint64_t count = 0;
+  std::uint32_t group = 1;
+};
+
+template <class Value>
+void set_argument(cl::Kernel& kernel, cl_uint& index, const Value& value) {
+  kernel.setArg(index++, value);
+}
+
+inline void set_argument(cl::Kernel& kernel, cl_uint& index, const Reals& reals) {
+  if (reals.as_doubles) return void(kernel.setArg(index++, reals.values.size() * sizeof(double), reals.values.data()));
+  const std::vector<float> floats(reals.values.begin(), reals.values.end());
+  kernel.setArg(index++, floats.size() * sizeof(float), floats.data());
+}
+
+// A tuple stands for several arguments in a row.
+template <class... Values>
+void set_argument(cl::Kernel& kernel, cl_uint& index, const std::tuple<Values...>& values) {
+  std::apply([&](const auto&... value) { (set_argument(kernel, index, value), ...); }, values);
+}
+
+template <class... Arguments>
+cl::Event launch(cl::CommandQueue& queue, cl::Kernel& kernel, Items items, const Arguments&... arguments) {
+  cl_uint index = 0;
+  (set_argument(kernel, index, arguments), ...);
+  cl::Event event;
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, round_up(items.count, items.group), items.group, nullptr, &event);
+  return event;
+}
+
+// Waits for the command, and gives its time by the device's clock.
+inline Milliseconds duration_of(const cl::Event& event) {
+  event.wait();
+  return std::chrono::nanoseconds(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                  event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+}
+
+}  // namespace escapade

@@ -1,0 +1,15 @@
+#include "order/order.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace escapade {
+
+BandOrder order_over(Size band, Order kind, Size tile, std::uint64_t seed) {
+  // Neighboring seeds must give unrelated keys. The standard fixes this generator's output.
+  const std::uint64_t key = std::mt19937_64(seed)();
+  const Size clipped{std::min(tile.width, band.width), std::min(tile.height, band.height)};
+  return {kind, band, clipped, static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32)};
+}
+
+}  // namespace escapade

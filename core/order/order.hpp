@@ -1,0 +1,37 @@
+// The choices that say how pixels are handed to lanes. None of them changes a count.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/names.hpp"
+#include "base/size.hpp"
+
+namespace escapade {
+
+// Which pixel each slot gets. The values are those of kernels/order.cl.
+enum class Order : std::uint32_t { Linear, Shuffled, Tiled, Morton, Hilbert, Auto };
+constexpr std::array<Named<Order>, 6> order_names{{{"auto", Order::Auto},
+                                                   {"linear", Order::Linear},
+                                                   {"shuffled", Order::Shuffled},
+                                                   {"tiled", Order::Tiled},
+                                                   {"morton", Order::Morton},
+                                                   {"hilbert", Order::Hilbert}}};
+
+// Where a lane gets its point. The values are those of kernels/access.cl.
+enum class Access : std::uint32_t { Packed, Indirect, Computed, Auto };
+constexpr std::array<Named<Access>, 4> access_names{
+    {{"auto", Access::Auto}, {"packed", Access::Packed}, {"indirect", Access::Indirect}, {"computed", Access::Computed}}};
+
+// An order laid over one band: `Order` in kernels/order.cl.
+struct BandOrder {
+  Order kind;
+  Size band;
+  Size tile;
+  std::uint32_t key_low;
+  std::uint32_t key_high;
+};
+
+BandOrder order_over(Size band, Order kind, Size tile, std::uint64_t seed);
+
+}  // namespace escapade

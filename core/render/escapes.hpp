@@ -1,0 +1,28 @@
+// Escape records on the device: all that coloring knows about the pixels of a band.
+#pragma once
+
+#include <cstdint>
+
+#include "device/device.hpp"
+
+namespace escapade {
+
+// `Escape` in kernels/escape.cl.
+struct EscapeDetail {
+  float fraction;
+  float distance;
+  float angle;
+  std::uint32_t period;
+};
+
+struct Escapes {
+  std::uint32_t count = 0;
+  cl::Buffer counts;   // Of std::int64_t.
+  cl::Buffer details;  // Of EscapeDetail.
+};
+
+inline Escapes allocate_escapes(Device& device, std::uint64_t pixels) {
+  return {0, device.allocate(pixels * sizeof(std::int64_t)), device.allocate(pixels * sizeof(EscapeDetail))};
+}
+
+}  // namespace escapade

@@ -1,0 +1,35 @@
+// How to draw a scene. Nothing here changes a count or a pixel.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/names.hpp"
+#include "base/setting.hpp"
+#include "order/order.hpp"
+
+namespace escapade {
+
+enum class Kernel { Tuned, Plain };
+constexpr std::array<Named<Kernel>, 2> kernel_names{{{"tuned", Kernel::Tuned}, {"plain", Kernel::Plain}}};
+
+// What is left empty, the plan chooses for the device.
+struct Execution {
+  std::string device = "auto";
+  Order order = Order::Auto;
+  Access access = Access::Auto;
+  Kernel kernel = Kernel::Tuned;
+  std::optional<Size> tile;
+  std::uint64_t seed = 1;
+  std::optional<std::uint32_t> group_size;
+  std::optional<std::uint64_t> band_pixels;
+  std::optional<std::uint32_t> pass_steps;  // Caps a pass, beside the cap on its time.
+  std::optional<std::uint32_t> lanes;       // Of a CPU's vectors: 16 or 32.
+};
+
+std::span<const Setting<Execution>> execution_settings();
+
+}  // namespace escapade

@@ -1,0 +1,38 @@
+// Sizes launches by time, so that a desktop's watchdog never fires. No count depends on how work is cut.
+#pragma once
+
+#include <cstdint>
+
+#include "base/time.hpp"
+
+namespace escapade {
+
+// A launch takes about as long as the slower of two things: all its steps at the device's rate, and the steps of one
+// orbit at a lane's rate. Both rates start as guesses, and are corrected by what launches are seen to take.
+class Pacer {
+ public:
+  static constexpr Seconds aim{0.04};
+
+  // In steps a second.
+  Pacer(double device_rate, double lane_rate) : device_rate_(device_rate), lane_rate_(lane_rate) {}
+
+  // The most steps that a pass over so many busy lanes should take. Where that would be so few that keeping state
+  // costs more than stepping, it is more, and the pass must be cut into launches.
+  [[nodiscard]] std::uint64_t steps_for(std::uint64_t lanes) const;
+  // The most busy lanes in one launch.
+  [[nodiscard]] std::uint64_t lanes_for(std::uint64_t steps) const;
+
+  struct Pass {
+    std::uint64_t steps = 0;
+    std::uint64_t survivors = 0;  // Only these are known to have taken every step.
+    Seconds total{};
+    Seconds longest_launch{};
+  };
+  void learn(const Pass& pass);
+
+ private:
+  double device_rate_;
+  double lane_rate_;
+};
+
+}  // namespace escapade

@@ -1,0 +1,39 @@
+// From a band of a view to its escape records: grid, permute, iterate and unpermute.
+#pragma once
+
+#include "render/iterator.hpp"
+#include "render/placement.hpp"
+
+namespace escapade {
+
+struct Request {
+  std::uint64_t limit = 0;
+  bool with_details = true;
+  ShareDone progress = [](double) {};
+};
+
+class Pipeline {
+ public:
+  // Builds the programs, and allocates for the largest band. The device and the plan must outlive it.
+  Pipeline(Device& device, const Problem& problem, const Plan& plan);
+
+  // The records last until the next call. `view` is the problem's, under any grid.
+  Escapes compute(const View& view, Band band, const Request& request);
+  // Of the latest band.
+  Tally tally() { return iterator_.tally(points_); }
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] Launches launches() const { return iterator_.launches(); }
+  Device& device() { return device_; }
+  Timeline& timeline() { return timeline_; }
+
+ private:
+  Device& device_;
+  const Plan& plan_;
+  Timeline timeline_;
+  Placement placement_;
+  Iterator iterator_;
+  Points points_;
+};
+
+}  // namespace escapade

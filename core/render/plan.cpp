@@ -1,0 +1,76 @@
+#include "render/plan.hpp"
+
+#include <algorithm>
+
+#include "render/survey.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr std::uint32_t steps_in_stride = 32;
+
+// Bounds on what a pixel needs under any access: in all its buffers, and in the largest.
+constexpr std::uint64_t bytes_in_all = 192;
+constexpr std::uint64_t bytes_in_largest = 96;
+
+// A CPU gains nothing from larger bands, and with small ones encoding starts early. A GPU idles at each band's end.
+std::uint64_t band_budget(const DeviceInfo& device) {
+  const std::uint64_t wanted = device.kind == DeviceKind::Cpu || device.shares_host_memory ? 1U << 20 : 1U << 24;
+  return std::min({wanted, device.memory / 4 / bytes_in_all, device.max_allocation / bytes_in_largest});
+}
+
+// A step's longest chain takes about eight cycles, and four registers of orbits keep two FMA units busy that long.
+std::uint32_t lanes_for(const Execution& execution, const DeviceInfo& device) {
+  if (device.kind != DeviceKind::Cpu || execution.kernel != Kernel::Tuned) return 1;
+  return execution.lanes.value_or(4 * device.vector_bytes / sizeof(double) > 16 ? 32 : 16);
+}
+
+// Lanes in lockstep cost what the dearest of them costs, and a compact tile is the likeliest to cost the same all over.
+Size tile_for(std::uint32_t lockstep) {
+  if (lockstep >= 64) return {8, 8};
+  return lockstep >= 32 ? Size{8, 4} : Size{4, 4};
+}
+
+}  // namespace
+
+std::vector<Band> Plan::bands(Size picture) const {
+  auto rows = static_cast<std::uint32_t>(std::min<std::uint64_t>(band_pixels / picture.width, picture.height));
+  if (rows < picture.height && rows > tile.height) rows -= rows % tile.height;
+  std::vector<Band> all;
+  for (std::uint32_t top = 0; top < picture.height; top += rows) {
+    all.push_back({top, {picture.width, std::min(rows, picture.height - top)}});
+  }
+  return all;
+}
+
+Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
+  const bool on_cpu = device.kind == DeviceKind::Cpu;
+  if (!device.has_double) {
+    throw RunError("{} has no double precision; choose another with --device", device.name);
+  }
+  if (execution.group_size > device.max_group_size) {
+    throw InputError("--group-size {}: {} takes at most {}", *execution.group_size, device.name, device.max_group_size);
+  }
+
+  Plan plan;
+  plan.kernel = execution.kernel;
+  plan.order = execution.order == Order::Auto ? Order::Tiled : execution.order;
+  plan.access = execution.access == Access::Auto ? Access::Computed : execution.access;
+  plan.seed = execution.seed;
+  plan.lanes = lanes_for(execution, device);
+  plan.lockstep = plan.lanes * device.warp_width;
+  plan.tile = execution.tile.value_or(tile_for(plan.lockstep));
+  plan.iterate_group = execution.group_size.value_or(on_cpu ? 1 : std::min(128U, device.max_group_size));
+  plan.stage_group = std::min(256U, device.max_group_size);
+  plan.stride = steps_in_stride;
+  plan.most_pass_steps = execution.pass_steps.value_or(1U << 30);
+
+  const Size picture = problem.view.size;
+  const Size probes = survey_size(problem);
+  const std::uint64_t wanted = execution.band_pixels.value_or(band_budget(device));
+  plan.band_pixels = std::min({wanted, device.max_allocation / bytes_in_largest, std::max(picture.area(), probes.area())});
+  plan.band_pixels = std::max<std::uint64_t>({plan.band_pixels, picture.width, probes.width});
+  return plan;
+}
+
+}  // namespace escapade

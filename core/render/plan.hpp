@@ -1,0 +1,38 @@
+// Every choice that is left to the renderer, made for one device and one problem.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "device/device_info.hpp"
+#include "render/execution.hpp"
+#include "render/problem.hpp"
+
+namespace escapade {
+
+// Whole rows of a picture that are computed together.
+struct Band {
+  std::uint32_t top = 0;
+  Size size;
+};
+
+struct Plan {
+  Order order = Order::Linear;
+  Access access = Access::Computed;
+  Kernel kernel = Kernel::Tuned;
+  Size tile;
+  std::uint64_t seed = 0;
+  std::uint32_t lanes = 1;          // Orbits a work-item.
+  std::uint32_t lockstep = 1;       // Orbits that step together, in a warp or a vector.
+  std::uint32_t iterate_group = 1;  // Work-items a group, for iteration and for the other stages.
+  std::uint32_t stage_group = 1;
+  std::uint32_t stride = 1;  // Steps in a long block. A pass is a whole number of them.
+  std::uint32_t most_pass_steps = 0;
+  std::uint64_t band_pixels = 0;  // No band has more.
+
+  [[nodiscard]] std::vector<Band> bands(Size picture) const;
+};
+
+Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device);
+
+}  // namespace escapade

@@ -1,0 +1,21 @@
+// Puts together the sources of the programs that a plan runs.
+#pragma once
+
+#include "device/device_info.hpp"
+#include "device/program_source.hpp"
+#include "render/plan.hpp"
+
+namespace escapade {
+
+struct IterationProgram {
+  ProgramSource source;  // Has the kernels iterate, measure and tally.
+  unsigned state_fields = 0;
+  double operations_per_step = 0;
+};
+
+IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device);
+// Has make_grid, make_permutation, permute and unpermute.
+ProgramSource ordering_program();
+ProgramSource coloring_program();
+
+}  // namespace escapade

@@ -1,0 +1,21 @@
+// Renders one picture.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "device/device.hpp"
+#include "image/sink.hpp"
+#include "render/report.hpp"
+
+namespace escapade {
+
+// Is told which stage is under way and what share of it is done, from 0 to 1. It may throw to end the render.
+using Progress = std::function<void(Stage, double)>;
+
+// Writes the picture to the sinks and finishes them. Committing them is the caller's part, and so are the report's
+// `open` stage and total.
+Report render(Device& device, const Problem& problem, const Execution& execution, std::span<Sink* const> sinks,
+              const Progress& progress = [](Stage, double) {});
+
+}  // namespace escapade

@@ -1,0 +1,77 @@
+// What a render did, and how long each stage of it took.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "base/names.hpp"
+#include "base/time.hpp"
+#include "render/plan.hpp"
+
+namespace escapade {
+
+enum class Stage { Open, Compile, Reference, Survey, Grid, Permute, Iterate, Unpermute, Color, Download, Encode };
+constexpr std::array<Named<Stage>, 11> stage_names{{{"open", Stage::Open},
+                                                    {"compile", Stage::Compile},
+                                                    {"reference", Stage::Reference},
+                                                    {"survey", Stage::Survey},
+                                                    {"grid", Stage::Grid},
+                                                    {"permute", Stage::Permute},
+                                                    {"iterate", Stage::Iterate},
+                                                    {"unpermute", Stage::Unpermute},
+                                                    {"color", Stage::Color},
+                                                    {"download", Stage::Download},
+                                                    {"encode", Stage::Encode}}};
+
+class StageTimes {
+ public:
+  Milliseconds& operator[](Stage stage) { return times_.at(static_cast<std::size_t>(stage)); }
+  Milliseconds operator[](Stage stage) const { return times_.at(static_cast<std::size_t>(stage)); }
+  StageTimes& operator+=(const StageTimes& other) {
+    for (const auto& [name, stage] : stage_names) (*this)[stage] += other[stage];
+    return *this;
+  }
+  [[nodiscard]] Milliseconds compute() const {
+    return (*this)[Stage::Grid] + (*this)[Stage::Permute] + (*this)[Stage::Iterate] + (*this)[Stage::Unpermute];
+  }
+
+ private:
+  std::array<Milliseconds, stage_names.size()> times_{};
+};
+
+// A sum of 64-bit counts over a whole picture can pass 64 bits.
+__extension__ using StepSum = unsigned __int128;
+
+struct Tally {
+  StepSum iterations = 0;  // The sum of the counts.
+  StepSum steps = 0;       // Those that were really taken, which shortcuts make fewer.
+
+  Tally& operator+=(const Tally& other) {
+    iterations += other.iterations;
+    steps += other.steps;
+    return *this;
+  }
+};
+
+struct Launches {
+  std::uint64_t count = 0;
+  Milliseconds longest{};
+};
+
+struct Report {
+  std::string device;
+  Size size;
+  std::uint64_t max_iter = 0;
+  Plan plan;
+  Tally tally;
+  Launches launches;
+  unsigned programs_compiled = 0;
+  StageTimes stages;
+  Milliseconds total{};
+
+  [[nodiscard]] double steps_per_second() const;
+};
+
+std::string to_json(const Report& report);
+
+}  // namespace escapade

@@ -1,0 +1,122 @@
+#include "scene/view.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/error.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr Size default_size{1920, 1080};
+
+// Enough to place the center far more finely than a pixel.
+mpfr_prec_t bits_for(std::int64_t exponent) { return std::max<mpfr_prec_t>(0, -exponent) + 160; }
+
+Size size_near(double width, double height) {
+  if (std::max(width, height) > longest_side + 0.5) {
+    throw InputError("--side gives a picture of {:.0f}x{:.0f}; keep each side within {} pixels", width, height,
+                     longest_side);
+  }
+  const auto whole = [](double side) { return static_cast<std::uint32_t>(std::max(1.0, std::round(side))); };
+  return {whole(width), whole(height)};
+}
+
+Size size_from_side(std::uint32_t side, double aspect) {
+  return size_near(side * std::sqrt(aspect), side / std::sqrt(aspect));
+}
+
+// MPFR rounds correctly, so the matrix is the same with every C library, and exact at right angles.
+Matrix rotation(double degrees, double scale) {
+  const double turned = std::fmod(degrees, 360);
+  const double quarters = std::round(turned / 90);
+  BigFloat angle;
+  BigFloat sine;
+  BigFloat cosine;
+  mpfr_set_d(angle.get(), (turned - 90 * quarters) * (std::numbers::pi / 180), MPFR_RNDN);
+  mpfr_sin_cos(sine.get(), cosine.get(), angle.get(), MPFR_RNDN);
+  double s = scale * sine.to_double();
+  double c = scale * cosine.to_double();
+  for (int quarter = 0; quarter < (static_cast<int>(quarters) + 4) % 4; ++quarter) c = -std::exchange(s, c);
+  return {c, -s, s, c};
+}
+
+View view_of_center(const Framing& framing) {
+  View view;
+  view.size = framing.size.value_or(default_size);
+  if (framing.side) view.size = size_from_side(*framing.side, static_cast<double>(view.size.width) / view.size.height);
+
+  BigFloat spacing(framing.zoom, 128);
+  mpfr_mul_ui(spacing.get(), spacing.get(), view.size.height, MPFR_RNDN);
+  mpfr_ui_div(spacing.get(), 4, spacing.get(), MPFR_RNDN);
+  view.matrix = rotation(framing.rotate, mpfr_get_d_2exp(&view.exponent, spacing.get(), MPFR_RNDN));
+  const mpfr_prec_t bits = bits_for(view.exponent);
+  view.center = {BigFloat(framing.center.re, bits), BigFloat(framing.center.im, bits)};
+  return view;
+}
+
+struct Span {
+  BigFloat middle;
+  BigFloat length;
+};
+
+Span span_between(const Decimal& from, const Decimal& to) {
+  const mpfr_prec_t bits = bits_for(4 * std::min(from.exponent(), to.exponent()));
+  const BigFloat start(from, bits);
+  Span span{BigFloat(to, bits), BigFloat(128)};
+  mpfr_sub(span.length.get(), span.middle.get(), start.get(), MPFR_RNDN);
+  mpfr_add(span.middle.get(), span.middle.get(), start.get(), MPFR_RNDN);
+  mpfr_div_2ui(span.middle.get(), span.middle.get(), 1, MPFR_RNDN);
+  return span;
+}
+
+View view_of_extent(const Framing& framing) {
+  const Extent& edges = *framing.extent;
+  Span across = span_between(edges[0], edges[1]);
+  Span up = span_between(edges[2], edges[3]);
+  BigFloat ratio;
+  mpfr_div(ratio.get(), across.length.get(), up.length.get(), MPFR_RNDN);
+  const double aspect = std::abs(ratio.to_double());
+  if (!(aspect > 1e-12 && aspect < 1e12)) {
+    throw InputError("--extent is too thin to draw; keep its width and height within 1e12 of each other");
+  }
+
+  View view;
+  const double fitting_height = std::min<double>(default_size.height, default_size.width / aspect);
+  view.size = framing.side ? size_from_side(*framing.side, aspect)
+                           : framing.size.value_or(size_near(fitting_height * aspect, fitting_height));
+  mpfr_div_ui(across.length.get(), across.length.get(), view.size.width, MPFR_RNDN);
+  mpfr_div_ui(up.length.get(), up.length.get(), view.size.height, MPFR_RNDN);
+  view.matrix.yy = mpfr_get_d_2exp(&view.exponent, up.length.get(), MPFR_RNDN);
+  mpfr_mul_2si(across.length.get(), across.length.get(), -view.exponent, MPFR_RNDN);
+  view.matrix.xx = across.length.to_double();
+  view.center = {std::move(across.middle), std::move(up.middle)};
+  return view;
+}
+
+}  // namespace
+
+double View::log2_spacing() const {
+  const double least = std::min(std::hypot(matrix.xx, matrix.yx), std::hypot(matrix.xy, matrix.yy));
+  return static_cast<double>(exponent) + std::log2(least);
+}
+
+double View::log2_radius() const {
+  const double u = size.width / 2.0;
+  const double v = size.height / 2.0;
+  const auto reach = [&](double sign) {
+    return std::hypot(matrix.xx * u + sign * matrix.xy * v, matrix.yx * u + sign * matrix.yy * v);
+  };
+  return static_cast<double>(exponent) + std::log2(std::max(reach(1), reach(-1)));
+}
+
+View View::resampled(Size other) const {
+  const double across = static_cast<double>(size.width) / other.width;
+  const double up = static_cast<double>(size.height) / other.height;
+  return {other, center, exponent, {matrix.xx * across, matrix.xy * up, matrix.yx * across, matrix.yy * up}};
+}
+
+View view_of(const Framing& framing) { return framing.extent ? view_of_extent(framing) : view_of_center(framing); }
+
+}  // namespace escapade

@@ -1,0 +1,34 @@
+// Where a picture lies in the plane, in the one form that covers rotation, extents and mirroring.
+#pragma once
+
+#include <cstdint>
+
+#include "base/size.hpp"
+#include "scene/big_float.hpp"
+#include "scene/scene.hpp"
+
+namespace escapade {
+
+struct Matrix {
+  double xx = 1, xy = 0;
+  double yx = 0, yy = 1;
+};
+
+// The point of column i and row j is center + 2^exponent · matrix · (i + ½ − W/2, H/2 − j − ½).
+struct View {
+  Size size;
+  BigComplex center;
+  std::int64_t exponent = 0;
+  Matrix matrix;
+
+  // Base-2 logarithms of the least distance between neighboring pixels, and of the farthest pixel's offset.
+  [[nodiscard]] double log2_spacing() const;
+  [[nodiscard]] double log2_radius() const;
+  // The same part of the plane under another grid.
+  [[nodiscard]] View resampled(Size other) const;
+};
+
+// Throws InputError when the framing gives no usable picture.
+View view_of(const Framing& framing);
+
+}  // namespace escapade

@@ -1,0 +1,27 @@
+// The stages around iteration that only move data: grid, permute and unpermute.
+
+kernel void make_grid(uint count, Grid grid, uint width, global real2* offsets) {
+  const uint index = get_global_id(0);
+  if (index < count) offsets[index] = offset_of(grid, pixel_at(index, width));
+}
+
+kernel void make_permutation(uint count, Order order, global uint* permutation) {
+  const uint slot = get_global_id(0);
+  if (slot >= count) return;
+  const uint2 pixel = pixel_in_slot(order, slot);
+  permutation[slot] = pixel.y * order.width + pixel.x;
+}
+
+kernel void permute(uint count, global const uint* permutation, global const real2* offsets, global real2* packed) {
+  const uint slot = get_global_id(0);
+  if (slot < count) packed[slot] = offsets[permutation[slot]];
+}
+
+kernel void unpermute(uint count, global const uint* permutation, global const long* packed_counts,
+                      global const Escape* packed_escapes, global long* counts, global Escape* escapes) {
+  const uint slot = get_global_id(0);
+  if (slot >= count) return;
+  const uint index = permutation[slot];
+  counts[index] = packed_counts[slot];
+  escapes[index] = packed_escapes[slot];
+}
