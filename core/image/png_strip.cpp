@@ -34,27 +34,36 @@ void filter(const Strip& strip, std::vector<std::uint8_t>& filtered) {
   }
 }
 
+void deflate_and_flush(isal_zstream& stream, std::span<std::uint8_t> bytes) {
+  stream.next_in = bytes.data();
+  stream.avail_in = static_cast<std::uint32_t>(bytes.size());
+  const int status = isal_deflate(&stream);
+  if (status != COMP_OK || stream.avail_in != 0 || stream.avail_out == 0) {
+    throw RunError("ISA-L cannot deflate a strip of the picture: status {}, {} bytes left", status, stream.avail_in);
+  }
+}
+
 }  // namespace
 
 DeflatedStrip deflate_strip(const Strip& strip) {
   thread_local Workspace workspace;
   auto& [filtered, blocks, matches, stream] = workspace;
   filter(strip, filtered);
-  // Noise is stored as it is, in blocks with a few bytes of header each.
-  blocks.resize(filtered.size() + filtered.size() / 1024 + ISAL_DEF_MAX_HDR_SIZE);
+  // Room for noise at nine bits a byte, and for block headers.
+  blocks.resize(filtered.size() + filtered.size() / 8 + std::size_t{4} * ISAL_DEF_MAX_HDR_SIZE);
 
-  isal_deflate_stateless_init(&stream);
+  isal_deflate_init(&stream);
   stream.level = 1;  // The lowest that fits its Huffman codes to the data. Higher ones gain little.
   stream.level_buf = matches.data();
   stream.level_buf_size = static_cast<std::uint32_t>(matches.size());
-  stream.flush = FULL_FLUSH;
-  stream.next_in = filtered.data();
-  stream.avail_in = static_cast<std::uint32_t>(filtered.size());
+  stream.flush = SYNC_FLUSH;
   stream.next_out = blocks.data();
   stream.avail_out = static_cast<std::uint32_t>(blocks.size());
-  if (const int status = isal_deflate_stateless(&stream); status != COMP_OK) {
-    throw RunError("ISA-L cannot deflate a strip of the picture: status {}", status);
-  }
+  // When ISA-L 2.30 starts a stream in its fast loop, the stream's address leaks into the choice of matches, so the
+  // bytes now and then differ between threads and runs. A short lead starts the stream outside that loop.
+  const std::size_t lead = std::min<std::size_t>(16, filtered.size());
+  deflate_and_flush(stream, std::span(filtered).first(lead));
+  if (lead < filtered.size()) deflate_and_flush(stream, std::span(filtered).subspan(lead));
   return {std::span(blocks).first(stream.total_out), isal_adler32(1, filtered.data(), filtered.size()),
           filtered.size()};
 }
