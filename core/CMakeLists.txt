@@ -27,6 +27,7 @@ add_custom_command(
   DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
   COMMENT "Embedding kernels")
 target_sources(escapade_device PRIVATE ${embedded})
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # GCC 12 vectorises the row filter only at -O3.
 set_source_files_properties(image/png_strip.cpp PROPERTIES COMPILE_OPTIONS -O3)
