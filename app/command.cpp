@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include <CLI/CLI.hpp>
+#include <span>
 
 #include "base/error.hpp"
 #include "base/names.hpp"

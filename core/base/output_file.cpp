@@ -15,6 +15,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/drafts.hpp"
 #include "base/error.hpp"
 
 namespace escapade {
@@ -70,7 +71,9 @@ fs::path follow_links(fs::path path) {
 
 fs::path hidden_name_beside(const fs::path& target) {
   std::random_device random;
-  return folder_of(target) / fmt::format(".escapade-{:08x}{:08x}.part", random(), random());
+  fs::path name = folder_of(target) / fmt::format(".escapade-{:08x}{:08x}.part", random(), random());
+  note_draft(name);
+  return name;
 }
 
 std::string path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
@@ -167,7 +170,9 @@ OutputFile::OutputFile(OutputFile&& other) noexcept
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
-  if (!hidden_.empty()) unlink(hidden_.c_str());
+  if (hidden_.empty()) return;
+  unlink(hidden_.c_str());
+  forget_draft(hidden_);
 }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
@@ -214,7 +219,7 @@ void OutputFile::commit() {
     if (!give_name(descriptor_, hidden_)) fail(errno);
   }
   if (!hidden_.empty() && std::rename(hidden_.c_str(), target_.c_str()) != 0) fail(errno);
-  hidden_.clear();
+  forget_draft(std::exchange(hidden_, {}));
   state_ = State::Committed;
 }
 
