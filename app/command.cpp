@@ -14,12 +14,16 @@ namespace {
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   CLI::App* const parser = app.add_subcommand(command.name, command.summary)->ignore_case()->allow_extras();
   if (!command.operand.empty()) {
-    parser->add_option(command.operand, command.operand_help)->expected(0, -1)->allow_extra_args()->each([&arguments](const std::string& value) { arguments.operands.push_back(value); });
+    parser->add_option(command.operand, command.operand_help)
+        ->expected(0, -1)
+        ->allow_extra_args()
+        ->each([&arguments](const std::string& value) { arguments.operands.push_back(value); });
   }
   for (const Flag& flag : command.flags) {
     const std::string names = (flag.letter != 0 ? fmt::format("-{},--", flag.letter) : "--") + flag.name;
     const std::string& help = flag.help;
-    CLI::Option* const option = flag.form.empty() ? parser->add_flag(names, help) : parser->add_option(names, help)->type_name(flag.form);
+    CLI::Option* const option =
+        flag.form.empty() ? parser->add_flag(names, help) : parser->add_option(names, help)->type_name(flag.form);
     option->group(flag.group)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     option->each([&arguments, &flag](const std::string& value) { arguments.flags[flag.name].push_back(value); });
   }

@@ -74,8 +74,9 @@ void ProgressBar::show(std::string_view label, double share) {
   since_drawn_ = {};
   constexpr std::size_t width = 30;
   share = std::clamp(share, 0.0, 1.0);
-  const std::string line = fmt::format("\r{} [{:<{}}] {:3.0f}%  {}\033[K", label, std::string(static_cast<std::size_t>(share * width), '#'),
-                                       width, 100 * share, time_left(since_label_.elapsed() * ((1 - share) / share)));
+  const std::string line =
+      fmt::format("\r{} [{:<{}}] {:3.0f}%  {}\033[K", label, std::string(static_cast<std::size_t>(share * width), '#'),
+                  width, 100 * share, time_left(since_label_.elapsed() * ((1 - share) / share)));
   std::fputs(line.c_str(), stderr);
   bar_is_shown = true;
 }

@@ -32,9 +32,10 @@ std::string devices_as_text(const DeviceList& list, unsigned default_index) {
   std::string text;
   for (const auto& [handle, info] : list.devices) {
     const bool is_default = info.index == default_index;
-    text += fmt::format("{} {}  {}  {}{}\n          {} {}, {} compute units, {:.1f} GiB, {}\n", is_default ? '*' : ' ', info.index,
-                        name_of(kind_names, info.kind), info.name, is_default ? " (default)" : "", info.platform, info.driver,
-                        info.compute_units, static_cast<double>(info.memory) / (1U << 30), info.has_double ? "FP64" : "no FP64");
+    text += fmt::format("{} {}  {}  {}{}\n          {} {}, {} compute units, {:.1f} GiB, {}\n", is_default ? '*' : ' ',
+                        info.index, name_of(kind_names, info.kind), info.name, is_default ? " (default)" : "",
+                        info.platform, info.driver, info.compute_units, static_cast<double>(info.memory) / (1U << 30),
+                        info.has_double ? "FP64" : "no FP64");
   }
   return text;
 }
@@ -49,7 +50,12 @@ void run_devices(const Arguments& arguments) {
 }  // namespace
 
 Command devices_command() {
-  return {"devices", "List the OpenCL devices, with the default one marked", "", "", {{"json", "Output", "", "Print JSON"}}, run_devices};
+  return {"devices",
+          "List the OpenCL devices, with the default one marked",
+          "",
+          "",
+          {{"json", "Output", "", "Print JSON"}},
+          run_devices};
 }
 
 }  // namespace escapade

@@ -17,7 +17,8 @@ void add_flags(std::vector<Flag>& flags, std::span<const Setting<Target>> settin
 
 // Returns the names of the settings that were given.
 template <class Target>
-std::vector<std::string_view> apply_flags(const Arguments& arguments, std::span<const Setting<Target>> settings, Target& target) {
+std::vector<std::string_view> apply_flags(const Arguments& arguments, std::span<const Setting<Target>> settings,
+                                          Target& target) {
   std::vector<std::string_view> given;
   for (const Setting<Target>& setting : settings) {
     for (const std::string& value : arguments.all(setting.name)) {

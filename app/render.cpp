@@ -12,20 +12,24 @@ namespace escapade {
 namespace {
 
 std::string timing_table(const Report& report) {
-  std::string table = fmt::format("{}x{}, at most {} steps, on {}\n", report.size.width, report.size.height, report.max_iter, report.device);
+  std::string table = fmt::format("{}x{}, at most {} steps, on {}\n", report.size.width, report.size.height,
+                                  report.max_iter, report.device);
   for (const auto& [name, stage] : stage_names) {
-    if (report.stages[stage].count() > 0) table += fmt::format("  {:<10}{:>11.2f} ms\n", name, report.stages[stage].count());
+    if (report.stages[stage].count() > 0)
+      table += fmt::format("  {:<10}{:>11.2f} ms\n", name, report.stages[stage].count());
   }
   table += fmt::format("  {:<10}{:>11.2f} ms\n", "total", report.total.count());
-  return table + fmt::format("{} steps taken, {} steps/s of compute time", with_prefix(static_cast<double>(report.tally.steps)),
+  return table + fmt::format("{} steps taken, {} steps/s of compute time",
+                             with_prefix(static_cast<double>(report.tally.steps)),
                              with_prefix(report.steps_per_second()));
 }
 
 std::string choices_made(const Report& report) {
   const Plan& plan = report.plan;
   return fmt::format("{} kernel, {} order, {} access, {} lanes in step; {} bands, {} launches, the longest {:.1f} ms",
-                     name_of(kernel_names, plan.kernel), name_of(order_names, plan.order), name_of(access_names, plan.access), plan.lockstep,
-                     plan.bands(report.size).size(), report.launches.count, report.launches.longest.count());
+                     name_of(kernel_names, plan.kernel), name_of(order_names, plan.order),
+                     name_of(access_names, plan.access), plan.lockstep, plan.bands(report.size).size(),
+                     report.launches.count, report.launches.longest.count());
 }
 
 void run_render(const Arguments& arguments) {
@@ -50,7 +54,8 @@ void run_render(const Arguments& arguments) {
   const Milliseconds open_time = opening.elapsed();
 
   ProgressBar bar;
-  Report report = render(device, problem, execution, sinks, [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); });
+  Report report = render(device, problem, execution, sinks,
+                         [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); });
   report.stages[Stage::Open] = open_time;
   report.total = whole.elapsed();
   if (report_file) {
@@ -72,7 +77,8 @@ void run_render(const Arguments& arguments) {
 Command render_command() {
   const std::vector<Flag> outputs{
       {"output", "Output", "FILE",
-       fmt::format("{}, or - for PNG on standard output; repeatable (escapade.png)", list_choices(sink_extensions())), 'o'},
+       fmt::format("{}, or - for PNG on standard output; repeatable (escapade.png)", list_choices(sink_extensions())),
+       'o'},
       {"report", "Output", "FILE.json", "Write the timings as JSON"}};
   return {"render", "Render one picture", "", "", drawing_flags(outputs), run_render};
 }

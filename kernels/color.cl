@@ -5,8 +5,8 @@ typedef struct {
   long limit;
   long least_count;  // The survey's lowest count, taken off in integers so that large counts keep their fraction.
   float least_fraction;
-  float per_step;    // The inverse of the spread of counts.
-  float turns;       // Through the palette, for each doubling.
+  float per_step;  // The inverse of the spread of counts.
+  float turns;     // Through the palette, for each doubling.
   uint palette_size;
 } Look;
 

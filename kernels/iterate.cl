@@ -1,10 +1,10 @@
 // One pass over a range of slots: each orbit is started or resumed, takes a bounded number of steps, and is kept.
 
-typedef struct {
-  uint first, end;  // The slots of this launch.
-  uint steps;
-  uint is_first;  // Orbits start in this pass, and have no state yet.
-} Pass;
+INLINE uint count_of(ints mask) {
+  uint count = 0;
+  FOR_EACH_LANE(lane) count += LANE(mask, lane) & 1;
+  return count;
+}
 
 kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulong capacity, Pass pass,
                     global uint* survivors) {
@@ -14,27 +14,16 @@ kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulon
   const uint first = pass.first + get_global_id(0) * LANES;
   if (first >= pass.end) return;
 
-  Orbit orbits[LANES];
-  uint indices[LANES];
-  uint taken = 0;  // A bit for each lane that has work.
-  FOR_EACH_LANE(lane) {
-    orbits[lane] = (Orbit){{0, AT_LIMIT}};
-    if (first + lane >= pass.end) continue;
-    const Place place = place_of_slot(&access, first + lane);
-    if (!pass.is_first && load_progress(state, place.index).status != RUNNING) continue;
-    indices[lane] = place.index;
-    orbits[lane] = pass.is_first ? start_orbit(&job, place.offset) : load_orbit(&job, place.offset, state, place.index);
-    taken |= 1U << lane;
-  }
-  if (taken == 0) return;
+  const Places places = places_of_slots(&access, first, min(first + LANES, pass.end) - 1);
+  ints used = CONVERT(ints, first + lane_numbers() < pass.end);
+  if (pass.done > 0) used = used && gather_status(state, places.index) == RUNNING;
+  if (!ANY(used)) return;
 
-  advance(&job, orbits, pass.steps, pass.is_first);
+  Orbits orbits = pass.done == 0 ? start_orbits(&job, places.offset) : load_orbits(&job, &places, state);
+  orbits.status = used ? orbits.status : (ints)AT_LIMIT;
+  advance(&job, pass, &orbits);
+  store_orbits(&orbits, pass, places.index, used, state);
 
-  uint running = 0;
-  FOR_EACH_LANE(lane) {
-    if ((taken >> lane & 1) == 0) continue;
-    store_orbit(&orbits[lane], state, indices[lane]);
-    running += orbits[lane].progress.status == RUNNING;
-  }
-  if (running > 0) atomic_add(survivors, running);
+  const ints running = orbits.status == RUNNING;
+  if (ANY(running)) atomic_add(survivors, count_of(running));
 }

@@ -1,17 +1,24 @@
 // Values with one lane an orbit, written so that the same code is scalar on a GPU and explicit vectors on a CPU.
 // Comparisons, &&, ! and ?: already mean the same for both in OpenCL C.
 
+#define FOR_EACH_LANE(lane) _Pragma("unroll") for (int lane = 0; lane < LANES; ++lane)
+
 #if LANES == 1
 typedef real reals;
 typedef int ints;
+typedef uint uints;
 #define LANE(value, lane) (value)
-#define ANY(mask) (mask)
+#define CONVERT(type, value) ((type)(value))
 #define MASK(condition) (condition)
+#define ANY(mask) (mask)
+#define UNROLL_STEPS _Pragma("unroll")
 #else
 // The vectors are several registers wide, which gives the core the independent chains that hide its latency.
 typedef REAL reals __attribute__((ext_vector_type(LANES)));
 typedef REAL_SIZED_INT ints __attribute__((ext_vector_type(LANES)));
+typedef uint uints __attribute__((ext_vector_type(LANES)));
 #define LANE(value, lane) (value)[lane]
+#define CONVERT(type, value) __builtin_convertvector(value, type)
 #define MASK(condition) ((condition) ? -1 : 0)
 #if LANES == 32
 #define ANY(mask) any_of_16((mask).lo | (mask).hi)
@@ -20,6 +27,8 @@ typedef REAL_SIZED_INT ints __attribute__((ext_vector_type(LANES)));
 #else
 #error "LANES is 1, 16 or 32"
 #endif
+// A CPU has no registers to spare, and more unrolling makes its compiler spill z.
+#define UNROLL_STEPS _Pragma("unroll 2")
 
 // PoCL's any() tests lane by lane.
 INLINE bool any_of_16(JOIN(REAL_SIZED_INT, 16) mask) {
@@ -28,27 +37,40 @@ INLINE bool any_of_16(JOIN(REAL_SIZED_INT, 16) mask) {
 }
 #endif
 
-#define FOR_EACH_LANE(lane) for (int lane = 0; lane < LANES; ++lane)
-
-// The built-in functions stop at 16 lanes. LANEWISE(f) names f for reals of any width.
+// The built-in functions stop at 16 lanes.
 #if LANES == 32
-#define LANEWISE(function) function##_32
-INLINE reals fma_32(reals a, reals b, reals c) {
+INLINE reals fused(reals a, reals b, reals c) {
   reals result;
   result.lo = fma(a.lo, b.lo, c.lo);
   result.hi = fma(a.hi, b.hi, c.hi);
   return result;
 }
 #else
-#define LANEWISE(function) function
+INLINE reals fused(reals a, reals b, reals c) { return fma(a, b, c); }
 #endif
 
-// A GPU's integer unit is idle while its FP64 unit is the bottleneck, so let it do the doubling. That turns zero into
-// the least normal number, and the host allows it only where the next addition absorbs the difference.
-INLINE reals twice(reals x) {
-#if DOUBLE_BY_EXPONENT
-  return as_double(as_int2(x) + (int2)(0, 1 << 20));
+INLINE reals norm_of(reals x, reals y) { return fused(x, x, y * y); }
+
+// Whether some watched lane's norm is not within the bound. NaN is not.
+INLINE bool any_beyond(reals norm, real bound, ints watched) {
+#if LANES == 1
+  return watched && !(norm <= bound);
 #else
-  return x + x;
+  // Numbers without a sign are ordered like their bits. A real comparison would have the compiler pack its masks.
+  const ints magnitude_bits = watched & (REAL_SIZED_INT)(~0UL >> (65 - 8 * sizeof(real)));
+  return ANY(JOIN(as_, REAL_SIZED_INT)(bound) - (__builtin_astype(norm, ints) & magnitude_bits));
+#endif
+}
+
+// 2xy + c, with one rounding.
+INLINE reals twice_product_plus(reals x, reals y, reals c) {
+#if DOUBLE_BY_EXPONENT
+  // A GPU's integer unit idles while its FP64 unit is the bottleneck, so let it do the doubling. Doubling last lets it
+  // work in place. Zero becomes the least normal number, which the next step absorbs unless c is 0; the host allows
+  // this only where y is then 0 throughout.
+  return as_double(as_int2(fma(x, y, 0.5 * c)) + (int2)(0, c == 0 ? 0 : 1 << 20));
+#else
+  // In z^2 + c, y is ready before x.
+  return fused(x, y + y, c);
 #endif
 }

@@ -2,19 +2,19 @@
 // and on a CPU they are not library calls.
 
 // For positive, normal x. The polynomial is a least-squares fit of log2(1 + t) / t on [-0.293, 0.414].
-#define DEFINE_LOG2(name, floats, ints)                                  \
-  INLINE floats name(floats x) {                                         \
-    const ints exponent = (as_##ints(x) - 0x3f3504f3) >> 23;             \
+#define DEFINE_LOG2(name, floats, ints)                                    \
+  INLINE floats name(floats x) {                                           \
+    const ints exponent = (as_##ints(x) - 0x3f3504f3) >> 23;               \
     const floats t = as_##floats(as_##ints(x) - exponent * (1 << 23)) - 1; \
-    floats sum = (-0.146203534f);                                                    \
-    sum = fma(sum, t, (floats)0.234209851f);                                      \
-    sum = fma(sum, t, (floats)(-0.248821806f));                                      \
-    sum = fma(sum, t, (floats)0.287075611f);                                      \
-    sum = fma(sum, t, (floats)(-0.360241986f));                                      \
-    sum = fma(sum, t, (floats)0.480924039f);                                      \
-    sum = fma(sum, t, (floats)(-0.721352759f));                                      \
-    sum = fma(sum, t, (floats)1.44269496f);                                      \
-    return fma(sum, t, convert_##floats(exponent));                      \
+    floats sum = (-0.146203534f);                                          \
+    sum = fma(sum, t, (floats)0.234209851f);                               \
+    sum = fma(sum, t, (floats)(-0.248821806f));                            \
+    sum = fma(sum, t, (floats)0.287075611f);                               \
+    sum = fma(sum, t, (floats)(-0.360241986f));                            \
+    sum = fma(sum, t, (floats)0.480924039f);                               \
+    sum = fma(sum, t, (floats)(-0.721352759f));                            \
+    sum = fma(sum, t, (floats)1.44269496f);                                \
+    return fma(sum, t, convert_##floats(exponent));                        \
   }
 DEFINE_LOG2(quick_log2, float, int)
 DEFINE_LOG2(quick_log2_of_4, float4, int4)

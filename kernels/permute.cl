@@ -2,7 +2,10 @@
 
 kernel void make_grid(uint count, Grid grid, uint width, global real2* offsets) {
   const uint index = get_global_id(0);
-  if (index < count) offsets[index] = offset_of(grid, pixel_at(index, width));
+  if (index >= count) return;
+  const uint2 pixel = pixel_at(index, width);
+  const Points offset = offsets_of(grid, pixel.x, pixel.y);
+  offsets[index] = (real2)(offset.x, offset.y);
 }
 
 kernel void make_permutation(uint count, Order order, global uint* permutation) {

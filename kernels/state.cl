@@ -8,18 +8,26 @@ typedef struct {
   ulong capacity;
 } State;
 
+typedef struct {
+  long done;        // What each running orbit took in the passes before; 0 when orbits start in this one.
+  uint steps;       // A whole number of strides.
+  uint first, end;  // The slots of this launch.
+} Pass;
+
 #define FIELD(state, type, field, index) (((global type*)((state).words + (field) * (state).capacity))[index])
 
-typedef struct {
-  long steps;
-  int status;
-} Progress;
+INLINE ulong progress_word(long steps, int status) { return (ulong)steps << 2 | status; }
+INLINE long steps_at(State state, uint index) { return state.words[index] >> 2; }
+INLINE int status_at(State state, uint index) { return state.words[index] & 3; }
 
-INLINE Progress load_progress(State state, uint index) {
-  const ulong word = state.words[index];
-  return (Progress){word >> 2, word & 3};
+INLINE reals gather(State state, int field, uints index) {
+  reals values;
+  FOR_EACH_LANE(lane) LANE(values, lane) = FIELD(state, real, field, LANE(index, lane));
+  return values;
 }
 
-INLINE void store_progress(State state, uint index, Progress progress) {
-  state.words[index] = (ulong)progress.steps << 2 | progress.status;
+INLINE ints gather_status(State state, uints index) {
+  ints status;
+  FOR_EACH_LANE(lane) LANE(status, lane) = status_at(state, LANE(index, lane));
+  return status;
 }

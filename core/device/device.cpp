@@ -1,10 +1,15 @@
 #include "device/device.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 #include <optional>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "device/pocl_cache.hpp"
 #include "device/program_cache.hpp"
@@ -48,6 +53,20 @@ std::optional<std::string> binary_of(const cl::Program& program) {
   }
 }
 
+constexpr std::size_t huge_page = 2U << 20;
+
+// On a CPU, faulting in a buffer page by page takes longer than the kernels that fill it. Both requests are advice.
+cl::Buffer in_huge_pages(const cl::Context& context, std::size_t bytes) {
+  const std::size_t whole = round_up(bytes, huge_page);
+  std::unique_ptr<void, decltype(&std::free)> memory(std::aligned_alloc(huge_page, whole), &std::free);
+  if (!memory) throw std::bad_alloc();
+  madvise(memory.get(), whole, MADV_HUGEPAGE);
+  madvise(memory.get(), whole, MADV_POPULATE_WRITE);
+  cl::Buffer buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory.get());
+  buffer.setDestructorCallback([](cl_mem, void* owned) { std::free(owned); }, memory.release());
+  return buffer;
+}
+
 }  // namespace
 
 Device::Device(FoundDevice found)
@@ -81,6 +100,7 @@ cl::Buffer Device::allocate(std::size_t bytes) const {
     throw RunError("{} allows buffers of {} MiB, and this job needs {} MiB; try a smaller --size or another --device",
                    info().name, info().max_allocation >> 20, bytes >> 20);
   }
+  if (info().kind == DeviceKind::Cpu && bytes >= huge_page) return in_huge_pages(context_, bytes);
   // OpenCL has no empty buffer.
   return {context_, CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 1)};
 }

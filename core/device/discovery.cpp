@@ -76,6 +76,8 @@ void register_hidden_drivers() {
   Settings settings = loader_settings(machine);
   settings.merge(pocl_settings(machine));
   for (const auto& [variable, value] : settings) setenv(variable.c_str(), value.c_str(), 1);
+  // PoCL would compile each kernel again for each group size, and ours are vectors already and gain nothing by it.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 }
 
 DeviceList find_devices() {

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view nvidia_library = "libnvidia-opencl.so.1";
-constexpr std::array loader_variables = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"};
+constexpr std::array loader_variables = {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"};
 // Relative to the root. Containers and WSL mount the host's driver in the first three.
 constexpr std::array library_folders = {"usr/local/nvidia/lib64",
                                         "usr/local/nvidia/lib",
@@ -119,7 +119,7 @@ bool has_gpu(const Machine& machine, const GpuVendor& vendor) {
 Machine this_machine() {
   Machine machine{.cache = cache_folder()};
   std::vector<const char*> variables(loader_variables.begin(), loader_variables.end());
-  variables.insert(variables.end(), {"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "POCL_CACHE_DIR"});
+  variables.insert(variables.end(), {"OCL_ICD_FILENAMES", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "POCL_CACHE_DIR"});
   for (const char* variable : variables) {
     if (const std::string value = environment(variable); !value.empty()) machine.environment[variable] = value;
   }
@@ -136,7 +136,13 @@ Settings loader_settings(const Machine& machine) {
 
   // Khronos's loader, which CUDA ships, adds OCL_ICD_FILENAMES to the registered drivers. ocl-icd 2.3.1 does not know
   // that variable, but reads its ICD files from OPENCL_VENDOR_PATH, which Khronos's loader ignores in turn.
+  // CUDA's container images set the first, so it is added to and is no sign that the user has chosen drivers.
+  const auto listed = machine.environment.find("OCL_ICD_FILENAMES");
   Settings settings = {{"OCL_ICD_FILENAMES", library}};
+  if (listed != machine.environment.end()) {
+    const bool has_nvidia = listed->second.find("libnvidia-opencl") != std::string::npos;
+    settings["OCL_ICD_FILENAMES"] = has_nvidia ? listed->second : listed->second + ":" + library;
+  }
   drivers["escapade-nvidia.icd"] = library;
   if (const fs::path folder = write_vendors_folder(machine.cache, drivers); !folder.empty()) {
     settings["OPENCL_VENDOR_PATH"] = folder;

@@ -17,8 +17,7 @@ struct Reals {
   std::vector<double> values;
 };
 
-// Work-items, rounded up to whole groups at the launch. The group size is always stated, because PoCL compiles again
-// for each new one.
+// Work-items, rounded up to whole groups at the launch.
 struct Items {
   std::uint64_t count = 0;
   std::uint32_t group = 1;

@@ -20,8 +20,10 @@ constexpr std::array<Named<Order>, 6> order_names{{{"auto", Order::Auto},
 
 // Where a lane gets its point. The values are those of kernels/access.cl.
 enum class Access : std::uint32_t { Packed, Indirect, Computed, Auto };
-constexpr std::array<Named<Access>, 4> access_names{
-    {{"auto", Access::Auto}, {"packed", Access::Packed}, {"indirect", Access::Indirect}, {"computed", Access::Computed}}};
+constexpr std::array<Named<Access>, 4> access_names{{{"auto", Access::Auto},
+                                                     {"packed", Access::Packed},
+                                                     {"indirect", Access::Indirect},
+                                                     {"computed", Access::Computed}}};
 
 // An order laid over one band: `Order` in kernels/order.cl.
 struct BandOrder {

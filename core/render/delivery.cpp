@@ -52,7 +52,8 @@ void Delivery::deliver(const Parcel& parcel, std::uint32_t rows, const cl::Event
     const auto read = [&](const cl::Buffer& buffer, std::size_t bytes, void* to) {
       if (bytes == 0) return;
       cl::Event event;
-      device_.download_queue().enqueueReadBuffer(buffer, CL_TRUE, top * width_ * bytes, pixels * bytes, to, nullptr, &event);
+      device_.download_queue().enqueueReadBuffer(buffer, CL_TRUE, top * width_ * bytes, pixels * bytes, to, nullptr,
+                                                 &event);
       timeline_.record(Stage::Download, event);
     };
     read(parcel.counts, count_bytes_, counts);

@@ -9,9 +9,9 @@ constexpr std::uint32_t most_tally_items = 1U << 15;
 
 // `Pass` in kernels/iterate.cl.
 struct PassRange {
-  std::uint32_t first, end;
+  std::uint64_t done;
   std::uint32_t steps;
-  std::uint32_t is_first;
+  std::uint32_t first, end;
 };
 
 Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations) {
@@ -28,6 +28,8 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
       plan_(plan),
       timeline_(timeline),
       program_(iteration_program(problem, plan, device.info())),
+      // Arrays that lie a power of two apart would compete for the same cache sets.
+      capacity_(round_up(plan.band_pixels, 512) + 80),
       pacer_(first_guess(device.info(), plan, program_.operations_per_step)) {
   const Stopwatch compiling;
   const cl::Program program = device.program(program_.source);
@@ -38,14 +40,14 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
 
   const double bailout = problem.scene.iteration.bailout;
   constants_ = {true, {problem.view.center.re.to_double(), problem.view.center.im.to_double(), bailout * bailout}};
-  state_ = device.allocate(plan.band_pixels * program_.state_fields * sizeof(cl_ulong));
+  state_ = device.allocate(capacity_ * program_.state_fields * sizeof(cl_ulong));
   survivors_ = device.allocate(sizeof(cl_uint));
   sums_ = device.allocate(most_tally_items * sizeof(cl_ulong4));
   escapes_ = allocate_escapes(device, plan.band_pixels);
 }
 
 auto Iterator::shared_arguments(const Points& points) const {
-  return std::tuple(points.arguments, constants_, limit_, state_, plan_.band_pixels);
+  return std::tuple(points.arguments, constants_, limit_, state_, capacity_);
 }
 
 void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDone& progress) {
@@ -55,16 +57,19 @@ void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDon
   for (std::uint64_t done = 0; running > 0;) {
     // One running orbit keeps all the lanes that step with it busy.
     const std::uint64_t busy_lanes = std::min<std::uint64_t>(points.count, running * plan_.lockstep);
-    const std::uint64_t wanted = std::min({pacer_.steps_for(busy_lanes), limit - done, std::uint64_t{plan_.most_pass_steps}});
+    const std::uint64_t wanted =
+        std::min({pacer_.steps_for(busy_lanes), limit - done, std::uint64_t{plan_.most_pass_steps}});
     const auto steps = static_cast<std::uint32_t>(round_up(wanted, plan_.stride));
-    running = run_pass(points, busy_lanes, steps, done == 0);
+    running = run_pass(points, busy_lanes, steps, done);
     done = std::min(done + steps, limit);
     work_done += static_cast<double>(running) * steps;
-    progress(running == 0 ? 1 : work_done / (work_done + static_cast<double>(running) * static_cast<double>(limit - done)));
+    progress(running == 0 ? 1
+                          : work_done / (work_done + static_cast<double>(running) * static_cast<double>(limit - done)));
   }
 }
 
-std::uint32_t Iterator::run_pass(const Points& points, std::uint64_t busy_lanes, std::uint32_t steps, bool is_first) {
+std::uint32_t Iterator::run_pass(const Points& points, std::uint64_t busy_lanes, std::uint32_t steps,
+                                 std::uint64_t done) {
   cl::CommandQueue& queue = device_.queue();
   // A whole number of strides may be a little more than the pacer asked for, and that is no reason to cut the pass.
   const std::uint64_t fitting = pacer_.lanes_for(steps) * 5 / 4;
@@ -75,7 +80,7 @@ std::uint32_t Iterator::run_pass(const Points& points, std::uint64_t busy_lanes,
   std::vector<cl::Event> events;
   for (std::uint64_t first = 0; first < points.count; first += slots) {
     const std::uint64_t end = std::min<std::uint64_t>(first + slots, points.count);
-    const PassRange range{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end), steps, is_first};
+    const PassRange range{done, steps, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end)};
     const Items items{divide_up(end - first, plan_.lanes), plan_.iterate_group};
     events.push_back(launch(queue, iterate_, items, shared_arguments(points), range, survivors_));
   }
@@ -95,18 +100,21 @@ std::uint32_t Iterator::run_pass(const Points& points, std::uint64_t busy_lanes,
 
 Escapes Iterator::measure(const Points& points, bool with_details) {
   escapes_.count = points.count;
-  timeline_.record(Stage::Color, launch(device_.queue(), measure_, {points.count, plan_.stage_group}, shared_arguments(points),
-                                        points.count, cl_uint{with_details}, escapes_.counts, escapes_.details));
+  const Items items{divide_up(points.count, plan_.lanes), plan_.lanes > 1 ? 1 : plan_.stage_group};
+  timeline_.record(Stage::Color, launch(device_.queue(), measure_, items, shared_arguments(points), points.count,
+                                        cl_uint{with_details}, escapes_.counts, escapes_.details));
   return escapes_;
 }
 
 Tally Iterator::tally(const Points& points) {
   const bool on_cpu = device_.info().kind == DeviceKind::Cpu;
   // Few enough counts a work-item that their sum fits 64 bits.
-  const auto share = static_cast<std::uint32_t>(std::max<std::uint64_t>(512, divide_up(points.count, most_tally_items)));
+  const auto share =
+      static_cast<std::uint32_t>(std::max<std::uint64_t>(512, divide_up(points.count, most_tally_items)));
   const std::uint32_t group = on_cpu ? 1 : plan_.stage_group;
   const auto items = static_cast<std::uint32_t>(round_up(divide_up(points.count, share), group));
-  launch(device_.queue(), tally_, {items, group}, state_, points.count, share, on_cpu ? share : 1, on_cpu ? 1 : items, sums_);
+  launch(device_.queue(), tally_, {items, group}, state_, points.count, share, on_cpu ? share : 1, on_cpu ? 1 : items,
+         sums_);
   std::vector<std::array<cl_ulong, 4>> sums(items);
   device_.queue().enqueueReadBuffer(sums_, CL_TRUE, 0, sums.size() * sizeof sums[0], sums.data());
 

@@ -25,7 +25,7 @@ class Iterator {
 
  private:
   // Returns how many orbits are still running.
-  std::uint32_t run_pass(const Points& points, std::uint64_t busy_lanes, std::uint32_t steps, bool is_first);
+  std::uint32_t run_pass(const Points& points, std::uint64_t busy_lanes, std::uint32_t steps, std::uint64_t done);
   // The parameters that iterate and measure start with.
   [[nodiscard]] auto shared_arguments(const Points& points) const;
 
@@ -33,6 +33,7 @@ class Iterator {
   const Plan& plan_;
   Timeline& timeline_;
   IterationProgram program_;
+  std::uint64_t capacity_;  // Entries in each array of the state.
   Pacer pacer_;
   Reals constants_;
   std::uint64_t limit_ = 0;

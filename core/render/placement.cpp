@@ -17,10 +17,10 @@ double rest_after_rounding(const BigFloat& value) {
 Reals grid_of(const View& view, Band band) {
   const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
   const Matrix& matrix = view.matrix;
-  return {true,
-          {0.5 - view.size.width / 2.0, view.size.height / 2.0 - 0.5 - band.top, scaled(matrix.xx), scaled(matrix.xy),
-           scaled(matrix.yx), scaled(matrix.yy), rest_after_rounding(view.center.re),
-           rest_after_rounding(view.center.im)}};
+  return {
+      true,
+      {0.5 - view.size.width / 2.0, view.size.height / 2.0 - 0.5 - band.top, scaled(matrix.xx), scaled(matrix.xy),
+       scaled(matrix.yx), scaled(matrix.yy), rest_after_rounding(view.center.re), rest_after_rounding(view.center.im)}};
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace escapade {
 namespace {
 
-constexpr std::uint32_t steps_in_stride = 32;
+constexpr std::uint32_t steps_in_stride = 64;
 
 // Bounds on what a pixel needs under any access: in all its buffers, and in the largest.
 constexpr std::uint64_t bytes_in_all = 192;
@@ -68,7 +68,8 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
   const Size picture = problem.view.size;
   const Size probes = survey_size(problem);
   const std::uint64_t wanted = execution.band_pixels.value_or(band_budget(device));
-  plan.band_pixels = std::min({wanted, device.max_allocation / bytes_in_largest, std::max(picture.area(), probes.area())});
+  plan.band_pixels =
+      std::min({wanted, device.max_allocation / bytes_in_largest, std::max(picture.area(), probes.area())});
   plan.band_pixels = std::max<std::uint64_t>({plan.band_pixels, picture.width, probes.width});
   return plan;
 }

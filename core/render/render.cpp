@@ -37,7 +37,9 @@ Report render(Device& device, const Problem& problem, const Execution& execution
   Delivery delivery(device, sinks, {size}, plan.band_pixels);
 
   for (const Band& band : plan.bands(size)) {
-    const auto advance = [&](double share) { progress(Stage::Iterate, (band.top + share * band.size.height) / size.height); };
+    const auto advance = [&](double share) {
+      progress(Stage::Iterate, (band.top + share * band.size.height) / size.height);
+    };
     const Escapes escapes = pipeline.compute(problem.view, band, {limit, painter.has_value(), advance});
     const Delivery::Parcel& parcel = delivery.next_parcel();
     if (painter) painter->color(escapes, parcel.colors);

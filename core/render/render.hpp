@@ -15,7 +15,8 @@ using Progress = std::function<void(Stage, double)>;
 
 // Writes the picture to the sinks and finishes them. Committing them is the caller's part, and so are the report's
 // `open` stage and total.
-Report render(Device& device, const Problem& problem, const Execution& execution, std::span<Sink* const> sinks,
-              const Progress& progress = [](Stage, double) {});
+Report render(
+    Device& device, const Problem& problem, const Execution& execution, std::span<Sink* const> sinks,
+    const Progress& progress = [](Stage, double) {});
 
 }  // namespace escapade

@@ -1,4 +1,4 @@
-// Direct iteration: the state of one orbit, and how it starts, is kept and is resumed.
+// Direct iteration: the state of orbits, and how they start, are kept and are resumed.
 
 typedef struct {
   real center_x, center_y;
@@ -14,64 +14,62 @@ typedef struct {
 #define JOB_FROM_PARAMETERS \
   { constants, limit }
 
-// core/render/program.cpp counts these.
-enum { FIELD_X = 1, FIELD_Y, FIELD_PERIOD };
+// core/render/program.cpp counts these. A settled orbit keeps its period in place of x.
+enum { FIELD_X = 1, FIELD_Y };
 
 typedef struct {
-  Progress progress;
-  real x, y;
-  real cx, cy;
-  uint period;
-} Orbit;
+  reals x, y;
+  reals cx, cy;
+  ints taken;  // Steps, in this pass.
+  ints status;
+} Orbits;
 
 // False for NaN too, which is what an overflow turns into.
-INLINE bool is_inside(const Job* job, real x, real y) { return fma(x, x, y * y) <= job->constants.bailout_squared; }
+INLINE ints is_inside(const Job* job, reals x, reals y) { return norm_of(x, y) <= job->constants.bailout_squared; }
 
-// The period of a point in the main cardioid or the period-2 bulb, else 0.
-INLINE uint known_period(real x, real y) {
-  const real from_cusp = x - 0.25f;
-  const real q = fma(from_cusp, from_cusp, y * y);
-  if (q * (q + from_cusp) < 0.25f * (y * y)) return 1;
-  return fma(x + 1, x + 1, y * y) < 0.0625f ? 2 : 0;
+INLINE Orbits orbits_at(const Job* job, Points offset) {
+  const reals x = job->constants.center_x + offset.x;
+  const reals y = job->constants.center_y + offset.y;
+  return (Orbits){x, y, x, y, (ints)0, (ints)RUNNING};
 }
 
-INLINE Orbit orbit_at(const Job* job, real2 offset) {
-  Orbit orbit = {{0, RUNNING}};
-  orbit.x = orbit.cx = job->constants.center_x + offset.x;
-  orbit.y = orbit.cy = job->constants.center_y + offset.y;
-  return orbit;
+INLINE void settle(Orbits* orbits, ints chosen, reals period) {
+  orbits->status = chosen ? (ints)SETTLED : orbits->status;
+  orbits->x = chosen ? period : orbits->x;
 }
 
-INLINE Orbit start_orbit(const Job* job, real2 offset) {
-  Orbit orbit = orbit_at(job, offset);
+INLINE Orbits start_orbits(const Job* job, Points offset) {
+  Orbits orbits = orbits_at(job, offset);
 #if KNOWN_INTERIOR
-  orbit.period = known_period(orbit.cx, orbit.cy);
-  if (orbit.period != 0) orbit.progress.status = SETTLED;
+  const reals from_cusp = orbits.cx - 0.25f;
+  const reals q = norm_of(from_cusp, orbits.cy);
+  settle(&orbits, q * (q + from_cusp) < 0.25f * (orbits.cy * orbits.cy), 1);
+  settle(&orbits, norm_of(orbits.cx + 1, orbits.cy) < 0.0625f, 2);
 #endif
-  return orbit;
+  return orbits;
 }
 
-INLINE Orbit load_orbit(const Job* job, real2 offset, State state, uint index) {
-  Orbit orbit = orbit_at(job, offset);
-  orbit.progress = load_progress(state, index);
-  orbit.x = FIELD(state, real, FIELD_X, index);
-  orbit.y = FIELD(state, real, FIELD_Y, index);
-  return orbit;
+INLINE Orbits load_orbits(const Job* job, const Places* places, State state) {
+  Orbits orbits = orbits_at(job, places->offset);
+  orbits.x = gather(state, FIELD_X, places->index);
+  orbits.y = gather(state, FIELD_Y, places->index);
+  return orbits;
 }
 
-INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
-  store_progress(state, index, orbit->progress);
-  FIELD(state, real, FIELD_X, index) = orbit->x;
-  FIELD(state, real, FIELD_Y, index) = orbit->y;
-  if (orbit->progress.status == SETTLED) FIELD(state, uint, FIELD_PERIOD, index) = orbit->period;
+// A pass is a whole number of strides, so an orbit may overshoot the limit. Its count does not.
+INLINE int steps_left(const Job* job, Pass pass) { return min(job->limit - pass.done, (long)INT_MAX); }
+
+INLINE void apply_limit(const Job* job, Pass pass, Orbits* orbits) {
+  const ints over = orbits->taken >= steps_left(job, pass);
+  orbits->taken = over ? (ints)steps_left(job, pass) : orbits->taken;
+  orbits->status = over ? (ints)AT_LIMIT : orbits->status;
 }
 
-// How many of a pass's steps the orbit may take.
-INLINE int allowance(const Job* job, const Orbit* orbit, int steps) {
-  return orbit->progress.status == RUNNING ? (int)min((long)steps, job->limit - orbit->progress.steps) : 0;
-}
-
-INLINE void update_status(const Job* job, Orbit* orbit, bool inside) {
-  if (orbit->progress.status != RUNNING) return;
-  orbit->progress.status = orbit->progress.steps == job->limit ? AT_LIMIT : inside ? RUNNING : ESCAPED;
+INLINE void store_orbits(const Orbits* orbits, Pass pass, uints index, ints chosen, State state) {
+  FOR_EACH_LANE(lane) {
+    if (!LANE(chosen, lane)) continue;
+    state.words[LANE(index, lane)] = progress_word(pass.done + LANE(orbits->taken, lane), LANE(orbits->status, lane));
+    FIELD(state, real, FIELD_X, LANE(index, lane)) = LANE(orbits->x, lane);
+    FIELD(state, real, FIELD_Y, LANE(index, lane)) = LANE(orbits->y, lane);
+  }
 }

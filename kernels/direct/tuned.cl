@@ -2,84 +2,67 @@
 // which an orbit escaped again in smaller pieces.
 
 // Most orbits that escape at all do so early, where a long block would be mostly waste.
-#define YOUNG_STEPS (4 * STRIDE)
+#define YOUNG_STEPS STRIDE
 
-typedef struct {
-  reals x, y;
-  reals cx, cy;
-  ints left;  // Steps that each lane may still take in this pass.
-} Lanes;
-
-INLINE ints lanes_inside(const Job* job, reals x, reals y) {
-  return LANEWISE(fma)(x, x, y * y) <= job->constants.bailout_squared;
-}
-
-// Takes a block in the lanes that are `going`. A lane that escapes in it stays where it was, and stops going.
-INLINE ints try_block(const Job* job, Lanes* lanes, ints going, const int length) {
-  reals x = lanes->x;
-  reals y = lanes->y;
-#pragma unroll
+// Returns a norm that is within the bailout only if the orbit stayed inside throughout.
+INLINE reals take_block(const Job* job, const Orbits* orbits, reals* x, reals* y, const int length) {
+  ints inside = MASK(true);
+  UNROLL_STEPS
   for (int step = 0; step < length; ++step) {
-    if (!ESCAPE_IS_FINAL) going = going && lanes_inside(job, x, y);
-    step_lanes(&x, &y, lanes->cx, lanes->cy);
+    if (!ESCAPE_IS_FINAL) inside = inside && is_inside(job, *x, *y);
+    take_step(x, y, orbits->cx, orbits->cy);
   }
-  going = going && lanes_inside(job, x, y);
-  lanes->x = going ? x : lanes->x;
-  lanes->y = going ? y : lanes->y;
-  lanes->left = going ? lanes->left - length : lanes->left;
-  return going;
+  return inside ? norm_of(*x, *y) : (reals)INFINITY;
 }
 
-// Returns the lanes that came through all `most` blocks.
-INLINE ints run_blocks(const Job* job, Lanes* lanes, ints going, const int length, int most) {
+INLINE void keep(Orbits* orbits, ints chosen, reals x, reals y, int taken) {
+  orbits->x = chosen ? x : orbits->x;
+  orbits->y = chosen ? y : orbits->y;
+  orbits->taken = chosen ? orbits->taken + taken : orbits->taken;
+}
+
+// The lanes that are `going` take `steps` steps in blocks. One that escapes is kept as it was before that block, and
+// steps on as garbage, so that the usual block has nothing to select. Returns the lanes that came through.
+INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int length, int steps) {
+  if (!ANY(going)) return going;
+  reals x = orbits->x;
+  reals y = orbits->y;
 #pragma unroll 1
-  for (; most > 0; --most) {
-    going = going && lanes->left >= length;
-    if (!ANY(going)) break;
-    going = try_block(job, lanes, going, length);
+  for (int taken = 0; taken < steps; taken += length) {
+    const reals x_before = x;
+    const reals y_before = y;
+    const reals norm = take_block(job, orbits, &x, &y, length);
+    if (any_beyond(norm, job->constants.bailout_squared, going)) {
+      const ints stayed = norm <= job->constants.bailout_squared;
+      keep(orbits, going && !stayed, x_before, y_before, taken);
+      going = going && stayed;
+      if (!ANY(going)) return going;
+    }
   }
+  keep(orbits, going, x, y, steps);
   return going;
 }
 
-// Finds the very step of each escape. Returns the lanes that are still inside.
-INLINE ints run_single_steps(const Job* job, Lanes* lanes) {
-  while (true) {
-    const ints inside = lanes_inside(job, lanes->x, lanes->y);
-    const ints going = inside && lanes->left > 0;
-    if (!ANY(going)) return inside;
-    reals x = lanes->x;
-    reals y = lanes->y;
-    step_lanes(&x, &y, lanes->cx, lanes->cy);
-    lanes->x = going ? x : lanes->x;
-    lanes->y = going ? y : lanes->y;
-    lanes->left = going ? lanes->left - 1 : lanes->left;
+// Steps the lanes to the very point of their escape, which is at most a short block away.
+INLINE void find_escapes(const Job* job, Orbits* orbits, ints going) {
+  orbits->status = going ? (ints)ESCAPED : orbits->status;
+  reals x = orbits->x;
+  reals y = orbits->y;
+#pragma unroll 1
+  for (int step = 0; step < SHORT_BLOCK; ++step) {
+    going = going && is_inside(job, x, y);
+    if (!ANY(going)) break;
+    take_step(&x, &y, orbits->cx, orbits->cy);
+    keep(orbits, going, x, y, 1);
   }
 }
 
-INLINE void advance(const Job* job, Orbit* orbits, int steps, bool young) {
-  Lanes lanes;
-#pragma unroll
-  FOR_EACH_LANE(lane) {
-    LANE(lanes.x, lane) = orbits[lane].x;
-    LANE(lanes.y, lane) = orbits[lane].y;
-    LANE(lanes.cx, lane) = orbits[lane].cx;
-    LANE(lanes.cy, lane) = orbits[lane].cy;
-    LANE(lanes.left, lane) = allowance(job, &orbits[lane], steps);
-  }
-  const ints allowed = lanes.left;
-
-  const int young_blocks = young ? YOUNG_STEPS / SHORT_BLOCK : 0;
-  const ints grown = run_blocks(job, &lanes, allowed > 0, SHORT_BLOCK, young_blocks);
-  run_blocks(job, &lanes, grown, STRIDE, INT_MAX);
-  run_blocks(job, &lanes, grown, SHORT_BLOCK, INT_MAX);
-  const ints inside = run_single_steps(job, &lanes);
-
-  const ints taken = allowed - lanes.left;
-#pragma unroll
-  FOR_EACH_LANE(lane) {
-    orbits[lane].x = LANE(lanes.x, lane);
-    orbits[lane].y = LANE(lanes.y, lane);
-    orbits[lane].progress.steps += LANE(taken, lane);
-    update_status(job, &orbits[lane], LANE(inside, lane));
-  }
+INLINE void advance(const Job* job, Pass pass, Orbits* orbits) {
+  const ints running = orbits->status == RUNNING;
+  const int young_steps = pass.done == 0 ? min((int)pass.steps, YOUNG_STEPS) : 0;
+  const ints grown = run_blocks(job, orbits, running, SHORT_BLOCK, young_steps);
+  const ints through = run_blocks(job, orbits, grown, STRIDE, pass.steps - young_steps);
+  run_blocks(job, orbits, grown && !through, SHORT_BLOCK, STRIDE - SHORT_BLOCK);
+  find_escapes(job, orbits, running && !through);
+  apply_limit(job, pass, orbits);
 }

@@ -107,11 +107,20 @@ TEST_F(HiddenDriver, NothingChangesWhenItIsAbsentOrRegistered) {
 TEST_F(HiddenDriver, AUsersOwnVariableIsKeptAndNamedInTheAdvice) {
   root.write(library);
   root.write("dev/nvidiactl");
-  for (const char* variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"}) {
+  for (const char* variable : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
     machine.environment = {{variable, "/mine"}};
     EXPECT_TRUE(loader_settings(machine).empty());
     EXPECT_THAT(missing_gpu_advice(machine), HasSubstr(variable));
   }
+}
+
+TEST_F(HiddenDriver, AListOfFurtherDriversIsAddedTo) {
+  root.write(library);
+  machine.environment = {{"OCL_ICD_FILENAMES", "mine.so"}};
+  EXPECT_EQ(loader_settings(machine).at("OCL_ICD_FILENAMES"), "mine.so:" + (root.path() / library).string());
+  machine.environment = {{"OCL_ICD_FILENAMES", "libnvidia-opencl.so.1"}};
+  EXPECT_EQ(loader_settings(machine).at("OCL_ICD_FILENAMES"), "libnvidia-opencl.so.1");
+  EXPECT_TRUE(loader_settings(machine).contains("OPENCL_VENDOR_PATH"));
 }
 
 TEST_F(HiddenDriver, AdviceFitsTheGpuThatIsThere) {

@@ -1,0 +1,100 @@
+// Escape counts by plain MPFR iteration, straight from the definitions. It shares no code with the renderer.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <mpfr.h>
+
+#include <functional>
+#include <random>
+#include <string>
+
+#include "support/drawing.hpp"
+
+namespace escapade::oracle {
+
+// Has the precision that is MPFR's default when it is made.
+class Real {
+ public:
+  Real(double value = 0) { mpfr_init_set_d(value_, value, MPFR_RNDN); }
+  explicit Real(const std::string& text) { mpfr_init_set_str(value_, text.c_str(), 10, MPFR_RNDN); }
+  Real(const Real& other) { mpfr_init_set(value_, other.value_, MPFR_RNDN); }
+  Real& operator=(Real other) {
+    mpfr_swap(value_, other.value_);
+    return *this;
+  }
+  ~Real() { mpfr_clear(value_); }
+
+  friend Real operator+(Real a, const Real& b) { return mpfr_add(a.value_, a.value_, b.value_, MPFR_RNDN), a; }
+  friend Real operator-(Real a, const Real& b) { return mpfr_sub(a.value_, a.value_, b.value_, MPFR_RNDN), a; }
+  friend Real operator*(Real a, const Real& b) { return mpfr_mul(a.value_, a.value_, b.value_, MPFR_RNDN), a; }
+  friend Real operator/(Real a, const Real& b) { return mpfr_div(a.value_, a.value_, b.value_, MPFR_RNDN), a; }
+  friend Real abs(Real a) { return mpfr_abs(a.value_, a.value_, MPFR_RNDN), a; }
+  [[nodiscard]] double rounded() const { return mpfr_get_d(value_, MPFR_RNDN); }
+
+ private:
+  mpfr_t value_;
+};
+
+struct Complex {
+  Real re, im;
+  friend Complex operator+(const Complex& a, const Complex& b) { return {a.re + b.re, a.im + b.im}; }
+  friend Complex operator-(const Complex& a, const Complex& b) { return {a.re - b.re, a.im - b.im}; }
+  friend Complex operator*(const Complex& a, const Complex& b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+};
+
+// The next z, from z, the pixel's point and the number of steps so far.
+using Step = std::function<Complex(const Complex&, const Complex&, std::int64_t)>;
+
+inline Complex mandelbrot(const Complex& z, const Complex& c, std::int64_t) { return z * z + c; }
+
+struct Place {
+  std::string re, im, zoom;
+  std::int64_t limit = 1000;
+  Size size{64, 36};
+  double rotate = 0;
+  double bailout = 2;
+  long bits = 128;
+
+  [[nodiscard]] std::string words() const {
+    return fmt::format("center={},{} zoom={} max-iter={} size={}x{} rotate={} bailout={} ", re, im, zoom, limit,
+                       size.width, size.height, rotate, bailout);
+  }
+};
+
+inline std::int64_t count_at(const Place& place, const Step& step, double column, double row) {
+  mpfr_set_default_prec(place.bits);
+  const double angle = place.rotate * std::acos(-1.0) / 180;
+  const Complex spacing{Real(4) / (Real(place.zoom) * place.size.height), 0};
+  const Complex pixels{column + 0.5 - place.size.width / 2.0, place.size.height / 2.0 - row - 0.5};
+  const Complex point =
+      Complex{Real(place.re), Real(place.im)} + spacing * Complex{std::cos(angle), std::sin(angle)} * pixels;
+  Complex z = point;
+  std::int64_t count = 0;
+  for (; count < place.limit && std::hypot(z.re.rounded(), z.im.rounded()) <= place.bailout; ++count)
+    z = step(z, point, count);
+  return count;
+}
+
+// Compares seeded random pixels. One may differ only where moving by a thousandth of a pixel changes the true count,
+// and there must be few of those.
+inline void expect_true_counts(const Place& place, const Drawing& drawing, const Step& step = mandelbrot,
+                               int pixels = 150) {
+  std::mt19937 random(7);
+  int agreed = 0;
+  for (int i = 0; i < pixels; ++i) {
+    const unsigned column = random() % place.size.width;
+    const unsigned row = random() % place.size.height;
+    const std::int64_t truth = count_at(place, step, column, row);
+    const std::int64_t drawn = drawing.counts.at(row * place.size.width + column);
+    agreed += drawn == truth;
+    if (drawn == truth || count_at(place, step, column + 1e-3, row) != truth ||
+        count_at(place, step, column, row - 1e-3) != truth)
+      continue;
+    ADD_FAILURE() << "column " << column << ", row " << row << ": drew " << drawn << ", truth " << truth;
+  }
+  EXPECT_GE(agreed, pixels * 8 / 10);
+}
+
+}  // namespace escapade::oracle

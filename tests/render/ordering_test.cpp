@@ -1,0 +1,111 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <random>
+
+#include "render/placement.hpp"
+#include "support/drawing.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr std::string_view boundary = "center=-0.7453,0.1127 zoom=500 rotate=20 max-iter=333";
+
+void expect_same_picture(const Drawing& drawing, const Drawing& reference) {
+  EXPECT_TRUE(drawing.counts == reference.counts);
+  EXPECT_TRUE(drawing.colors == reference.colors);
+}
+
+Drawing plainly(std::string_view scene) { return draw(fmt::format("{} kernel=plain order=linear", scene)); }
+
+std::vector<std::uint32_t> permutation_of(std::string_view words) {
+  const Wish wish(fmt::format("{} access=indirect", words));
+  const Problem problem = problem_of(wish.scene);
+  const Plan plan = make_plan(problem, wish.execution, test_device().info());
+  Timeline timeline;
+  Placement placement(test_device(), plan, timeline);
+  const Points points = placement.permute(problem.view, {0, problem.view.size});
+  std::vector<std::uint32_t> pixels(points.count);
+  test_device().queue().enqueueReadBuffer(std::get<3>(points.arguments), CL_TRUE, 0, 4 * pixels.size(), pixels.data());
+  return pixels;
+}
+
+TEST(Orders, AllGiveThePlainKernelsPicture) {
+  for (const char* size : {"1x1", "1x257", "257x1", "1001x777"}) {
+    const std::string scene = fmt::format("{} size={}", boundary, size);
+    const Drawing reference = plainly(scene);
+    for (const auto order : names_in(order_names)) {
+      for (const auto access : names_in(access_names)) {
+        const std::string words = fmt::format("{} order={} access={}", scene, order, access);
+        SCOPED_TRACE(words);
+        expect_same_picture(draw(words), reference);
+      }
+    }
+  }
+}
+
+TEST(Orders, GiveTheSamePictureForRandomSizesTilesAndBands) {
+  std::mt19937 random(11);
+  const auto up_to = [&](unsigned most) { return 1 + random() % most; };
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::string scene = fmt::format("{} size={}x{}", boundary, up_to(150), up_to(150));
+    const std::string words =
+        fmt::format("{} order={} access={} tile={}x{} seed={} band-pixels={}", scene,
+                    order_names.at(random() % order_names.size()).name,
+                    access_names.at(random() % access_names.size()).name, up_to(9), up_to(9), random(), up_to(4000));
+    SCOPED_TRACE(words);
+    expect_same_picture(draw(words), plainly(scene));
+  }
+}
+
+TEST(TunedKernel, EqualsThePlainOneOnTheAxesAndUnderAnyBailout) {
+  for (const char* scene : {"size=401x101 zoom=3 center=-1.5,0", "size=101x101 center=0,0 zoom=1 bailout=1.5",
+                            "size=101x101 center=-2,0 zoom=1e7", "size=101x101 zoom=0.001 bailout=1e15"}) {
+    SCOPED_TRACE(scene);
+    expect_same_picture(draw(fmt::format("{} max-iter=500", scene)), plainly(fmt::format("{} max-iter=500", scene)));
+  }
+}
+
+TEST(TunedKernel, GivesTheSamePictureAtEitherVectorWidth) {
+  const std::string scene = fmt::format("{} size=203x101", boundary);
+  for (const std::uint32_t lanes : {16, 32}) {
+    Wish wish(scene);
+    wish.execution.lanes = lanes;
+    expect_same_picture(draw(wish), plainly(scene));
+  }
+}
+
+TEST(Orders, FollowTheirCurves) {
+  using Pixels = std::vector<std::uint32_t>;
+  EXPECT_EQ(permutation_of("size=3x3 order=morton"), Pixels({0, 1, 3, 4, 2, 5, 6, 7, 8}));
+  EXPECT_EQ(permutation_of("size=5x3 order=tiled tile=3x2"),
+            Pixels({0, 1, 2, 5, 6, 7, 3, 4, 8, 9, 10, 11, 12, 13, 14}));
+  const Pixels hilbert = permutation_of("size=32x32 order=hilbert");
+  for (std::size_t slot = 1; slot < hilbert.size(); ++slot) {
+    const std::div_t here = std::div(static_cast<int>(hilbert[slot]), 32);
+    const std::div_t before = std::div(static_cast<int>(hilbert[slot - 1]), 32);
+    ASSERT_EQ(std::abs(here.quot - before.quot) + std::abs(here.rem - before.rem), 1);
+  }
+}
+
+TEST(ShuffledOrder, IsASeededPermutationOfTheWholeBand) {
+  std::vector<std::uint32_t> pixels = permutation_of("size=301x203 order=shuffled seed=5");
+  EXPECT_EQ(pixels, permutation_of("size=301x203 order=shuffled seed=5"));
+  EXPECT_NE(pixels, permutation_of("size=301x203 order=shuffled seed=6"));
+  // Two uniform draws lie a third of the range apart on average.
+  double from_slot = 0;
+  double from_neighbor = 0;
+  for (std::size_t slot = 1; slot < pixels.size(); ++slot) {
+    from_slot += std::abs(static_cast<double>(pixels[slot]) - static_cast<double>(slot));
+    from_neighbor += std::abs(static_cast<double>(pixels[slot]) - pixels[slot - 1]);
+  }
+  EXPECT_NEAR(from_slot / std::pow(pixels.size(), 2), 1 / 3.0, 0.01);
+  EXPECT_NEAR(from_neighbor / std::pow(pixels.size(), 2), 1 / 3.0, 0.01);
+  std::vector<std::uint32_t> all(pixels.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::ranges::sort(pixels);
+  EXPECT_EQ(pixels, all);
+}
+
+}  // namespace
+}  // namespace escapade

@@ -1,0 +1,74 @@
+// Renders into memory, from settings spelled as on the command line.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "render/render.hpp"
+#include "scene/settings.hpp"
+#include "support/test_device.hpp"
+
+namespace escapade {
+
+struct Drawing {
+  Size size;
+  std::vector<std::int64_t> counts;
+  std::vector<std::uint8_t> colors;
+  Report report;
+};
+
+class MemorySink : public Sink {
+ public:
+  MemorySink(Drawing& drawing, Content content) : drawing_(drawing), content_(content) {}
+  [[nodiscard]] Content content() const override { return content_; }
+  void begin(const ImageHeader& header) override { drawing_.size = header.size; }
+  void write(const Rows& rows) override {
+    if (content_ == Content::Counts)
+      drawing_.counts.insert(drawing_.counts.end(), rows.counts.begin(), rows.counts.end());
+    if (content_ == Content::Colors)
+      drawing_.colors.insert(drawing_.colors.end(), rows.colors.begin(), rows.colors.end());
+  }
+  void finish() override {}
+  void commit() override {}
+
+ private:
+  Drawing& drawing_;
+  Content content_;
+};
+
+// From words such as "zoom=4 order=morton".
+struct Wish {
+  Scene scene;
+  Execution execution;
+
+  explicit Wish(std::string_view words) {
+    for (const std::string_view word : split(words, ' ')) {
+      if (!word.empty() && !apply(word, scene_settings(), scene) && !apply(word, execution_settings(), execution)) {
+        throw std::logic_error("no such setting: " + std::string(word));
+      }
+    }
+  }
+
+ private:
+  template <class Target>
+  static bool apply(std::string_view word, std::span<const Setting<Target>> settings, Target& target) {
+    const std::size_t equals = word.find('=');
+    const auto setting = std::ranges::find(settings, word.substr(0, equals), &Setting<Target>::name);
+    if (setting != settings.end()) setting->parse(target, word.substr(equals + 1));
+    return setting != settings.end();
+  }
+};
+
+inline Drawing draw(const Wish& wish) {
+  Drawing drawing;
+  MemorySink counts(drawing, Content::Counts);
+  MemorySink colors(drawing, Content::Colors);
+  const std::array<Sink*, 2> sinks{&counts, &colors};
+  drawing.report = render(test_device(), problem_of(wish.scene), wish.execution, sinks);
+  return drawing;
+}
+
+inline Drawing draw(std::string_view words) { return draw(Wish(words)); }
+
+}  // namespace escapade
