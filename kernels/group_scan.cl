@@ -83,6 +83,11 @@ GROUP_FUNCTION RunSum sum_within_runs(uint value, local uint* scratch) {
 // The sum of `value` over the work-items before this one; `total` gets the sum over all. Every work-item of a
 // one-dimensional group calls it, with GROUP_SCAN_SCRATCH uints of scratch that are free again when it returns.
 GROUP_FUNCTION uint group_exclusive_sum(uint value, local uint* scratch, uint* total) {
+  // A CPU's group of one then runs as a plain loop, with no barrier to break it up.
+  if (GROUP_SIZE == 1) {
+    *total = value;
+    return 0;
+  }
   const RunSum within = sum_within_runs(value, scratch);
   barrier(CLK_LOCAL_MEM_FENCE);
   uint before = within.sum_before, all = 0;

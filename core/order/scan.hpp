@@ -1,0 +1,55 @@
+// An exclusive sum of 32-bit numbers on the device, and the division of work that it shares with the sort.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "device/device.hpp"
+#include "device/launch.hpp"
+#include "order/group_scan.hpp"
+
+namespace escapade {
+
+// How a scan or a sort runs. It never changes the result.
+struct Grouping {
+  SubGroups sub_groups = SubGroups::LocalMemory;
+  std::uint32_t group_size = 1;       // Lowered to what the device allows.
+  std::uint32_t groups_per_unit = 1;  // The most groups of a launch, for each compute unit.
+};
+
+Grouping best_grouping(const DeviceInfo& device);
+
+// Each group takes one chunk, and walks through it a tile at a time.
+struct Chunks {
+  std::uint32_t count = 0;
+  std::uint32_t tiles_each = 0;
+};
+
+// `length` is not 0, and no chunk is empty.
+Chunks split_into_chunks(std::uint32_t length, std::uint32_t tile, std::uint32_t most_chunks);
+
+// Throws std::invalid_argument when the buffer holds fewer than `count` 32-bit numbers.
+void require_length(const cl::Buffer& buffer, std::uint32_t count);
+
+class Scan {
+ public:
+  explicit Scan(Device& device) : Scan(device, best_grouping(device.info())) {}
+  Scan(Device& device, Grouping grouping);
+
+  // Queues out[i] = in[0] + ... + in[i - 1], modulo 2^32, on the device's queue. `out` may be `in`.
+  std::vector<cl::Event> run(const cl::Buffer& in, const cl::Buffer& out, std::uint32_t count);
+
+  [[nodiscard]] std::uint32_t group_size() const { return group_size_; }
+  // The numbers that a group holds at once.
+  [[nodiscard]] std::uint32_t tile() const;
+
+ private:
+  Device* device_;
+  std::uint32_t group_size_;
+  std::uint32_t most_chunks_;
+  cl::Buffer sums_;
+  cl::Kernel sum_chunks_;
+  cl::Kernel scan_chunks_;
+};
+
+}  // namespace escapade

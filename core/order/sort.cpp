@@ -1,0 +1,96 @@
+#include "order/sort.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include <utility>
+
+namespace escapade {
+namespace {
+
+constexpr unsigned digit_bits = 8;
+constexpr std::uint32_t digit_values = 1U << digit_bits;
+constexpr std::uint32_t team_size = 32;
+constexpr std::uint32_t pairs_per_item = 16;
+
+// Pass in kernels/sort.cl.
+struct SortPass {
+  cl_uint count;
+  cl_uint chunk_pairs;
+  cl_uint shift;
+  cl_uint mask;
+  cl_uint flip;
+};
+
+// A bound on the size of Staging in kernels/sort.cl.
+std::uint64_t staging_bytes(SubGroups form, std::uint64_t group_size) {
+  const std::uint64_t pairs = 2 * group_size * pairs_per_item;
+  const std::uint64_t tables = (form == SubGroups::Ptx ? 1 : 2) * group_size / team_size + 2;
+  const std::uint64_t scratch = 2 * group_size;
+  return (pairs + tables * digit_values + scratch) * sizeof(cl_uint);
+}
+
+}  // namespace
+
+std::uint32_t fit_sort_group(const DeviceInfo& device, Grouping grouping) {
+  for (auto size = std::bit_floor(std::min(grouping.group_size, device.max_group_size)); size >= team_size; size /= 2) {
+    if (staging_bytes(grouping.sub_groups, size) <= device.local_memory) return size;
+  }
+  return 1;
+}
+
+RadixSort::RadixSort(Device& device, Grouping grouping)
+    : device_(&device),
+      group_size_(fit_sort_group(device.info(), grouping)),
+      most_chunks_(std::max(1U, grouping.groups_per_unit * device.info().compute_units)),
+      scan_(device, grouping) {
+  ProgramSource source;
+  add_group_scan(source, grouping.sub_groups, group_size_);
+  const cl::Program program = device.program(source.define("PAIRS", pairs_per_item).include("sort.cl"));
+  count_digits_ = cl::Kernel(program, "count_digits");
+  reorder_ = cl::Kernel(program, "reorder");
+}
+
+std::uint32_t RadixSort::tile() const { return pairs_per_item * group_size_; }
+
+void RadixSort::reserve(std::uint32_t count) {
+  if (count <= capacity_) return;
+  const std::uint64_t chunks = std::min<std::uint64_t>(most_chunks_, divide_up(count, tile()));
+  counts_ = device_->allocate(chunks * digit_values * sizeof(cl_uint));
+  spare_ = {device_->allocate(count * sizeof(cl_uint)), device_->allocate(count * sizeof(cl_uint))};
+  capacity_ = count;
+}
+
+std::vector<cl::Event> RadixSort::run(const cl::Buffer& keys, const cl::Buffer& values, std::uint32_t count,
+                                      unsigned key_bits, Direction direction) {
+  if (key_bits > 32) throw std::invalid_argument("a key has at most 32 bits");
+  if (count < 2 || key_bits == 0) return {};
+  require_length(keys, count);
+  require_length(values, count);
+  reserve(count);
+  const Chunks chunks = split_into_chunks(count, tile(), most_chunks_);
+  const Items items{std::uint64_t{chunks.count} * group_size_, group_size_};
+  const auto chunk_pairs =
+      static_cast<cl_uint>(std::min<std::uint64_t>(std::uint64_t{chunks.tiles_each} * tile(), count));
+  cl::CommandQueue& queue = device_->queue();
+
+  std::vector<cl::Event> events;
+  Pairs from{keys, values};
+  Pairs to = spare_;
+  for (unsigned shift = 0; shift < key_bits; shift += digit_bits) {
+    const cl_uint mask = (1U << std::min(digit_bits, key_bits - shift)) - 1;
+    const SortPass pass{count, chunk_pairs, shift, mask, direction == Direction::Descending ? ~0U : 0U};
+    events.push_back(launch(queue, count_digits_, items, pass, from.keys, counts_));
+    for (cl::Event& event : scan_.run(counts_, counts_, chunks.count * (mask + 1))) events.push_back(std::move(event));
+    events.push_back(launch(queue, reorder_, items, pass, counts_, from.keys, from.values, to.keys, to.values));
+    std::swap(from, to);
+  }
+  // An odd number of passes ends in the spare buffers.
+  if (from.keys() != keys()) {
+    queue.enqueueCopyBuffer(from.keys, keys, 0, 0, count * sizeof(cl_uint), nullptr, &events.emplace_back());
+    queue.enqueueCopyBuffer(from.values, values, 0, 0, count * sizeof(cl_uint), nullptr, &events.emplace_back());
+  }
+  return events;
+}
+
+}  // namespace escapade

@@ -1,0 +1,51 @@
+// A stable radix sort of 32-bit keys and values on the device.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "order/scan.hpp"
+
+namespace escapade {
+
+enum class Direction { Ascending, Descending };
+
+// The largest power of two, up to the size asked for, whose tile fits the device's local memory. Work-items rank keys
+// in teams of 32, so anything smaller becomes a group of one.
+std::uint32_t fit_sort_group(const DeviceInfo& device, Grouping grouping);
+
+class RadixSort {
+ public:
+  explicit RadixSort(Device& device) : RadixSort(device, best_grouping(device.info())) {}
+  RadixSort(Device& device, Grouping grouping);
+
+  // Queues a sort of the first `count` pairs on the device's queue, with the result in the same two buffers. Only a
+  // key's lowest `key_bits` (0 to 32) are compared, and equal keys keep their order in either direction.
+  std::vector<cl::Event> run(const cl::Buffer& keys, const cl::Buffer& values, std::uint32_t count, unsigned key_bits,
+                             Direction direction);
+
+  [[nodiscard]] std::uint32_t group_size() const { return group_size_; }
+  // The pairs that a group holds at once.
+  [[nodiscard]] std::uint32_t tile() const;
+
+ private:
+  struct Pairs {
+    cl::Buffer keys;
+    cl::Buffer values;
+  };
+
+  void reserve(std::uint32_t count);
+
+  Device* device_;
+  std::uint32_t group_size_;
+  std::uint32_t most_chunks_;
+  Scan scan_;
+  cl::Kernel count_digits_;
+  cl::Kernel reorder_;
+  // Room for `capacity_` pairs, kept from run to run.
+  std::uint32_t capacity_ = 0;
+  cl::Buffer counts_;
+  Pairs spare_;
+};
+
+}  // namespace escapade
