@@ -1,11 +1,12 @@
 #include "command.hpp"
 
 #include <CLI/CLI.hpp>
-#include <span>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/names.hpp"
 #include "console.hpp"
+#include "words.hpp"
 
 namespace escapade {
 namespace {
@@ -29,23 +30,42 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   }
 }
 
-[[noreturn]] void reject_word(const Command& command, const std::string& word) {
-  if (!word.starts_with("--")) {
-    throw InputError("{} is not expected here; put a value with spaces in quotes, or see `escapade {} --help`",
-                     shown(word), command.name);
-  }
-  const std::string name = word.substr(2, word.find('=') - 2);
-  throw InputError("--{} is not a flag of {}; did you mean --{}? `escapade {} --help` lists them", shown(name),
-                   command.name, nearest_word(name, names_in(command.flags)), command.name);
+[[noreturn]] void reject_command(const std::vector<Command>& commands, const std::string& cause) {
+  throw InputError("{}; start with {}, as in `escapade render -o picture.png`, or see --help", cause,
+                   list_choices(names_in(commands)));
 }
 
-// CLI11 takes the next word as the value of "--flag=", and would hide the mistake.
-void reject_empty_values(int argc, const char* const* argv) {
-  for (const std::string_view word : std::span(argv, argc)) {
-    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
-      throw InputError("{}: the value is missing; write it after the = sign", word);
-    }
+[[noreturn]] void reject_word(const Command& command, const std::string& word, const std::vector<std::string>& words) {
+  const std::string typed = word.substr(0, word.find('='));
+  const std::string name = typed.substr(std::min(typed.size(), typed.find_first_not_of('-')));
+  if (typed.starts_with('-') && !name.empty() && name[0] >= 'A') {
+    throw InputError("{} is not a flag of {}; did you mean --{}? `escapade {} --help` lists them", shown(typed),
+                     command.name, nearest_word(name, names_in(command.flags)), command.name);
   }
+  // A stray word after a value is most often the rest of that value.
+  const auto at = std::find(words.rbegin(), words.rend(), word);
+  const Flag* const flag = words.rend() - at > 2 ? flag_named(command, at[2]) : nullptr;
+  if (flag != nullptr && !flag->form.empty()) {
+    throw InputError("--{0} {1} {2}: the value is one word; write --{0} {3}, in quotes if it has spaces", flag->name,
+                     shown(at[1]), shown(word), flag->form);
+  }
+  throw InputError("{} is not expected here; put its flag before it, or see `escapade {} --help`", shown(word),
+                   command.name);
+}
+
+// The words after the program's name, with the command first. "help render" is "render --help".
+std::vector<std::string> words_of(const std::vector<Command>& commands, int argc, const char* const* argv) {
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  if (!words.empty() && lower_case(words.front()) == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  if (words.empty()) reject_command(commands, "no command is given");
+  const std::string first = lower_case(words.front());
+  if (first == "--help" || first == "-h" || first == "--version") return {first};
+  const auto command = std::ranges::find(commands, first, &Command::name);
+  if (command == commands.end()) reject_command(commands, shown(words.front()) + " is not a command");
+  return tidy_words(*command, words);
 }
 
 }  // namespace
@@ -58,9 +78,9 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   Arguments arguments;
   for (const Command& command : commands) declare(app, command, arguments);
 
-  reject_empty_values(argc, argv);
+  const std::vector<std::string> words = words_of(commands, argc, argv);
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
     return print_data(app.help());
   } catch (const CLI::CallForVersion& version) {
@@ -73,13 +93,10 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   for (const Command& command : commands) {
     if (!app.got_subcommand(command.name)) continue;
     for (const std::string& word : unknown) {
-      if (word != "--") reject_word(command, word);
+      if (word != "--") reject_word(command, word, words);
     }
     return command.run(arguments);
   }
-  throw InputError("{}; start with {}, as in `escapade render -o picture.png`, or see --help",
-                   unknown.empty() ? "no command is given" : shown(unknown.front()) + " is not a command",
-                   list_choices(names_in(commands)));
 }
 
 }  // namespace escapade

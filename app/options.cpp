@@ -51,7 +51,10 @@ void check_distinct_outputs(const Arguments& arguments, const std::vector<std::s
                             const std::string& implied) {
   const auto identity = [](const std::string& path) {
     std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    const std::filesystem::path absolute = std::filesystem::absolute(path == "-" ? "/dev/stdout" : path, ignored);
+    // A pipe has no canonical path.
+    const std::filesystem::path canonical = std::filesystem::weakly_canonical(absolute, ignored);
+    return canonical.empty() ? absolute : canonical;
   };
   std::set<std::filesystem::path> seen{identity(implied)};
   for (const std::string& flag : flags) {

@@ -31,4 +31,14 @@ auto parse_flag(std::string_view flag, std::string_view value, const Parse& pars
   }
 }
 
+// Calls open(), whose complaint names the file already, and puts the flag in front of it.
+template <class Open>
+auto open_for_flag(std::string_view flag, const Open& open) {
+  try {
+    return open();
+  } catch (const InputError& error) {
+    throw InputError("--{}: {}", flag, error.what());
+  }
+}
+
 }  // namespace escapade

@@ -44,10 +44,11 @@ void run_render(const Arguments& arguments) {
   std::vector<Sink*> sinks;
   sinks.reserve(paths.size());
   for (const std::string& path : paths) {
-    sinks.push_back(owned.emplace_back(open_sink(path, problem.view.size)).get());
+    owned.push_back(open_for_flag("output", [&] { return open_sink(path, problem.view.size); }));
+    sinks.push_back(owned.back().get());
   }
   std::optional<OutputFile> report_file;
-  if (const auto path = arguments.last("report")) report_file.emplace(*path);
+  if (const auto path = arguments.last("report")) open_for_flag("report", [&] { report_file.emplace(*path); });
 
   const Stopwatch opening;
   Device& device = open_device(execution.device);

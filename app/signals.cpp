@@ -9,6 +9,9 @@
 namespace escapade {
 
 void watch_for_signals() {
+  // A reader of the logs that leaves early must not turn a finished picture into a failure.
+  std::signal(SIGPIPE, SIG_IGN);
+
   sigset_t watched;
   sigemptyset(&watched);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {

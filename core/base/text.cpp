@@ -65,7 +65,10 @@ std::string_view nearest_word(std::string_view text, const std::vector<std::stri
 
 std::string shown(std::string_view text) {
   constexpr std::size_t longest = 80;
-  std::string line(text.substr(0, longest));
+  std::size_t end = std::min(text.size(), longest);
+  // A cut must not fall inside a UTF-8 character.
+  while (end > 0 && end < text.size() && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80U) --end;
+  std::string line(text.substr(0, end));
   std::ranges::replace_if(
       line, [](unsigned char letter) { return letter < ' '; }, ' ');
   if (text.size() > longest) line += "...";

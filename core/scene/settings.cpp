@@ -47,9 +47,9 @@ Extent parse_extent(std::string_view text) {
 std::span<const Setting<Scene>> scene_settings() {
   using Text = std::string_view;
   static const std::vector<Setting<Scene>> settings{
-      {"center", "View", "RE,IM", "The point in the middle of the picture",
+      {"center", "View", "RE,IM", "The point in the middle of the picture (-0.65,0)",
        [](Scene& scene, Text text) { scene.framing.center = parse_point(text); }},
-      {"zoom", "View", "Z", "The view is 4/Z high",
+      {"zoom", "View", "Z", "The view is 4/Z high (1.5)",
        [](Scene& scene, Text text) { scene.framing.zoom = parse_zoom(text); }},
       {"rotate", "View", "DEG", "Turns the grid anticlockwise",
        [](Scene& scene, Text text) { scene.framing.rotate = parse_real(text, -1e9, 1e9); }},
