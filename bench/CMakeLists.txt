@@ -6,3 +6,13 @@ endfunction()
 
 escapade_benchmark(encode escapade_image PkgConfig::stb)
 escapade_benchmark(peak escapade_device nlohmann_json::nlohmann_json)
+
+find_path(BOOST_COMPUTE_FOLDER boost/compute.hpp)
+if(BOOST_COMPUTE_FOLDER)
+  escapade_benchmark(scan_sort escapade_order)
+  target_include_directories(bench_scan_sort SYSTEM PRIVATE ${BOOST_COMPUTE_FOLDER})
+  # The host only queues kernels, and Boost's headers are slow to optimise.
+  target_compile_options(bench_scan_sort PRIVATE -O1)
+else()
+  message(STATUS "Skipping bench_scan_sort, which needs Boost.Compute (libboost-dev)")
+endif()

@@ -23,3 +23,30 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND test_${folder} --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
 endforeach()
+
+# A further run of the scan and sort tests. Without what it needs, ctest lists it as skipped.
+function(escapade_order_run name needed advice)
+  if(needed)
+    add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
+  else()
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "not run: ${advice}")
+  endif()
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^not run: " ENVIRONMENT
+                                          XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+endfunction()
+
+set(ESCAPADE_SUB_GROUP_DRIVERS "" CACHE PATH "A folder with the .icd file of a CPU driver that has cl_khr_subgroups")
+escapade_order_run(
+  order_sub_groups "${ESCAPADE_SUB_GROUP_DRIVERS}" "set ESCAPADE_SUB_GROUP_DRIVERS, as scripts/test.sh does"
+  ${CMAKE_COMMAND} -E env OCL_ICD_VENDORS=${ESCAPADE_SUB_GROUP_DRIVERS} ESCAPADE_TEST_DEVICE=cpu
+  ESCAPADE_TEST_SUB_GROUPS=khronos $<TARGET_FILE:test_order> --gtest_filter=*Scan.*:RadixSort.*)
+
+# Oclgrind interprets kernels, so it gets the short inputs. It reports on stderr and leaves the exit status alone.
+find_program(OCLGRIND oclgrind)
+escapade_order_run(
+  order_races "${OCLGRIND}" "install oclgrind"
+  ${CMAKE_COMMAND} -E env ESCAPADE_TEST_DEVICE=oclgrind ${OCLGRIND} --data-races --uniform-writes --check-api
+  --compute-units 2 --local-mem-size 65536 --max-errors 5 $<TARGET_FILE:test_order>
+  --gtest_filter=GroupScan.*:Scan.*Boundary:RadixSort.*Boundary:RadixSort.*Greatest)
+# Each report names a kernel, or an OpenCL call.
+set_tests_properties(order_races PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND")
