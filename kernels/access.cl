@@ -16,6 +16,7 @@ typedef struct {
 #define ACCESS_FROM_PARAMETERS \
   { access_kind, order, grid, permutation, offsets }
 
+// Filled through a pointer, because NVIDIA's compiler copies a struct with padding by way of memory.
 typedef struct {
   uints index;  // Into the state arrays: the slot when access is packed, else the pixel.
   Points offset;
@@ -27,37 +28,41 @@ INLINE uints lane_numbers(void) {
   return numbers;
 }
 
-INLINE Places places_of_pixels(const Access* access, uints column, uints row) {
-  return (Places){row * access->order.width + column,
-                  offsets_of(access->grid, CONVERT(reals, column), CONVERT(reals, row))};
+INLINE void place_pixels(Places* places, const Access* access, uints column, uints row) {
+  places->index = row * access->order.width + column;
+  places->offset =
+      offsets_of(access->grid, CONVERT(reals, CONVERT(int_lanes, column)), CONVERT(reals, CONVERT(int_lanes, row)));
 }
 
-INLINE Places places_at(const Access* access, uints index) {
+INLINE void place_indices(Places* places, const Access* access, uints index) {
   if (access->kind == COMPUTED) {
-    uints row;
-    FOR_EACH_LANE(lane) LANE(row, lane) = LANE(index, lane) / access->order.width;
-    return places_of_pixels(access, index - row * access->order.width, row);
+    // The reciprocal is rounded down, so the row is right or one short.
+    const uint width = access->order.width;
+    uints row = CONVERT(uints, CONVERT(ulongs, index) * access->order.width_reciprocal >> 32);
+    row = index - row * width >= width ? row + 1 : row;
+    place_pixels(places, access, index - row * width, row);
+    return;
   }
-  Places places = {index};
+  places->index = index;
   FOR_EACH_LANE(lane) {
     const real2 offset = access->offsets[LANE(index, lane)];
-    LANE(places.offset.x, lane) = offset.x;
-    LANE(places.offset.y, lane) = offset.y;
+    LANE(places->offset.x, lane) = offset.x;
+    LANE(places->offset.y, lane) = offset.y;
   }
-  return places;
 }
 
-INLINE Places computed_places(const Access* access, uint first, uint last) {
+INLINE void compute_places(Places* places, const Access* access, uint first, uint last) {
   const Order order = access->order;
   const uint2 corner = pixel_in_slot(order, first);
 #if LANES == 1
-  return places_of_pixels(access, corner.x, corner.y);
+  place_pixels(places, access, corner.x, corner.y);
 #else
   // A vector is usually one whole tile, and then its first slot tells all.
   const uint2 far = pixel_in_slot(order, last) - corner + 1;
   if (order.kind == TILED && far.x == order.tile_width && far.y == order.tile_height && far.x * far.y == LANES) {
-    return places_of_pixels(access, corner.x + (lane_numbers() & (far.x - 1)),
-                            corner.y + (lane_numbers() >> (31 - clz(far.x))));
+    place_pixels(places, access, corner.x + (lane_numbers() & (far.x - 1)),
+                 corner.y + (lane_numbers() >> (31 - clz(far.x))));
+    return;
   }
   union {
     uints all;
@@ -69,7 +74,7 @@ INLINE Places computed_places(const Access* access, uint first, uint last) {
     column.lane[lane] = pixel.x;
     row.lane[lane] = pixel.y;
   }
-  return places_of_pixels(access, column.all, row.all);
+  place_pixels(places, access, column.all, row.all);
 #endif
 }
 
@@ -79,11 +84,14 @@ INLINE uints consecutive(uint first, uint last) {
   return numbers < last ? numbers : (uints)last;
 }
 
-INLINE Places places_of_slots(const Access* access, uint first, uint last) {
-  if (access->kind == COMPUTED) return computed_places(access, first, last);
+INLINE void place_slots(Places* places, const Access* access, uint first, uint last) {
+  if (access->kind == COMPUTED && access->order.kind < SORTED) {
+    compute_places(places, access, first, last);
+    return;
+  }
   uints index = consecutive(first, last);
-  if (access->kind == INDIRECT) {
+  if (access->kind != PACKED) {
     FOR_EACH_LANE(lane) LANE(index, lane) = access->permutation[LANE(index, lane)];
   }
-  return places_at(access, index);
+  place_indices(places, access, index);
 }

@@ -12,6 +12,10 @@
 #error "DOUBLE_BY_EXPONENT: 1 when twice() may add to the exponent bits"
 #elif !defined(KNOWN_INTERIOR)
 #error "KNOWN_INTERIOR: 1 to test for the main cardioid and the period-2 bulb"
+#elif !defined(STATE_FIELDS)
+#error "STATE_FIELDS: arrays in the state"
+#elif !defined(INSTRUMENTED) || !defined(WARP_WIDTH) || !defined(GROUP_SIZE)
+#error "INSTRUMENTED: 1 to count issued steps, for groups of GROUP_SIZE that step in lockstep by WARP_WIDTH"
 #elif STRIDE % SHORT_BLOCK != 0
 #error "a stride must be a whole number of short blocks"
 #endif

@@ -1,4 +1,9 @@
 // One pass over a range of slots: each orbit is started or resumed, takes a bounded number of steps, and is kept.
+// Under the compact schedule the survivors are packed into a queue, and the next pass's slots are that queue's.
+
+// `lengths` is a ring: a pass reads the length of its queue from one entry, counts its survivors in the next, and
+// clears the one after. The host can therefore queue a pass before it knows how many orbits it has.
+#define LENGTH(pass, ahead) lengths[((pass).number + (ahead)) % 4]
 
 INLINE uint count_of(ints mask) {
   uint count = 0;
@@ -6,24 +11,65 @@ INLINE uint count_of(ints mask) {
   return count;
 }
 
+// Where this work-item's `count` entries go. The group keeps its order, and shares one atomic.
+INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
+#if LANES > 1
+  return count > 0 ? atomic_add(length, count) : 0;
+#else
+  uint total = 0;
+  const uint before = group_exclusive_sum(count, scratch + 1, &total);
+  if (get_local_id(0) == 0) scratch[0] = total > 0 ? atomic_add(length, total) : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return scratch[0] + before;
+#endif
+}
+
+INLINE void place_queued(Places* places, const Access* access, global const uint* queue, uint first, uint last) {
+  uints index = consecutive(first, last);
+  FOR_EACH_LANE(lane) LANE(index, lane) = queue[LANE(index, lane)];
+  place_indices(places, access, index);
+}
+
 kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulong capacity, Pass pass,
-                    global uint* survivors) {
+                    global uint* lengths, global const uint* queue, global uint* next_queue) {
+  local uint scratch[1 + GROUP_SCAN_SCRATCH];
+  METER_DECLARATION;
   const Access access = ACCESS_FROM_PARAMETERS;
   const Job job = JOB_FROM_PARAMETERS;
   const State state = {words, capacity};
-  const uint first = pass.first + get_global_id(0) * LANES;
-  if (first >= pass.end) return;
+  const bool queued = pass.compacts && pass.done > 0;
+  const uint end = queued ? min(pass.end, LENGTH(pass, 0)) : pass.end;
+  if (get_global_id(0) == 0) LENGTH(pass, 2) = 0;
+  if (pass.first + (uint)(get_group_id(0) * get_local_size(0)) * LANES >= end) return;
 
-  const Places places = places_of_slots(&access, first, min(first + LANES, pass.end) - 1);
-  ints used = CONVERT(ints, first + lane_numbers() < pass.end);
-  if (pass.done > 0) used = used && gather_status(state, places.index) == RUNNING;
-  if (!ANY(used)) return;
+  const uint slot = pass.first + (uint)get_global_id(0) * LANES;
+  const uint first = min(slot, end - 1);
+  const uint last = min(slot + LANES, end) - 1;
+  Places places;
+  if (queued) {
+    place_queued(&places, &access, queue, first, last);
+  } else {
+    place_slots(&places, &access, first, last);
+  }
+  const ints present = CONVERT(ints, slot + lane_numbers() < end);
+  ints used = present;
+  if (pass.done > 0 && !queued && ANY(used)) used = used && gather_status(state, places.index) == RUNNING;
 
-  Orbits orbits = pass.done == 0 ? start_orbits(&job, places.offset) : load_orbits(&job, &places, state);
-  orbits.status = used ? orbits.status : (ints)AT_LIMIT;
-  advance(&job, pass, &orbits);
-  store_orbits(&orbits, pass, places.index, used, state);
+  ints running = MASK(false);
+  if (ANY(used)) {
+    Orbits orbits = pass.done == 0 ? start_orbits(&job, places.offset) : load_orbits(&job, &places, state);
+    orbits.status = used ? orbits.status : (ints)AT_LIMIT;
+    advance(&job, pass, &orbits, &meter);
+    store_orbits(&orbits, pass, places.index, used, state);
+    running = orbits.status == RUNNING;
+  }
+  CHARGE_METER(pass, places.index, present, state);
 
-  const ints running = orbits.status == RUNNING;
-  if (ANY(running)) atomic_add(survivors, count_of(running));
+  // After the last pass nothing runs on.
+  if (pass.is_last) return;
+  uint place = reserve(&LENGTH(pass, 1), ANY(running) ? count_of(running) : 0, scratch);
+  if (!pass.compacts || !ANY(running)) return;
+  FOR_EACH_LANE(lane) {
+    if (LANE(running, lane)) next_queue[place++] = LANE(places.index, lane);
+  }
 }

@@ -1,12 +1,16 @@
 // Values with one lane an orbit, written so that the same code is scalar on a GPU and explicit vectors on a CPU.
 // Comparisons, &&, ! and ?: already mean the same for both in OpenCL C.
 
+// `ints` are as wide as `reals`, and serve as masks.
+
 #define FOR_EACH_LANE(lane) _Pragma("unroll") for (int lane = 0; lane < LANES; ++lane)
 
 #if LANES == 1
 typedef real reals;
 typedef int ints;
 typedef uint uints;
+typedef int int_lanes;
+typedef ulong ulongs;
 #define LANE(value, lane) (value)
 #define CONVERT(type, value) ((type)(value))
 #define MASK(condition) (condition)
@@ -17,6 +21,8 @@ typedef uint uints;
 typedef REAL reals __attribute__((ext_vector_type(LANES)));
 typedef REAL_SIZED_INT ints __attribute__((ext_vector_type(LANES)));
 typedef uint uints __attribute__((ext_vector_type(LANES)));
+typedef int int_lanes __attribute__((ext_vector_type(LANES)));
+typedef ulong ulongs __attribute__((ext_vector_type(LANES)));
 #define LANE(value, lane) (value)[lane]
 #define CONVERT(type, value) __builtin_convertvector(value, type)
 #define MASK(condition) ((condition) ? -1 : 0)
@@ -51,10 +57,10 @@ INLINE reals fused(reals a, reals b, reals c) { return fma(a, b, c); }
 
 INLINE reals norm_of(reals x, reals y) { return fused(x, x, y * y); }
 
-// Whether some watched lane's norm is not within the bound. NaN is not.
+// Whether some watched lane's norm is not within the bound. NaN is not. There must be a watched lane.
 INLINE bool any_beyond(reals norm, real bound, ints watched) {
 #if LANES == 1
-  return watched && !(norm <= bound);
+  return !(norm <= bound);
 #else
   // Numbers without a sign are ordered like their bits. A real comparison would have the compiler pack its masks.
   const ints magnitude_bits = watched & (REAL_SIZED_INT)(~0UL >> (65 - 8 * sizeof(real)));
@@ -66,11 +72,20 @@ INLINE bool any_beyond(reals norm, real bound, ints watched) {
 INLINE reals twice_product_plus(reals x, reals y, reals c) {
 #if DOUBLE_BY_EXPONENT
   // A GPU's integer unit idles while its FP64 unit is the bottleneck, so let it do the doubling. Doubling last lets it
-  // work in place. Zero becomes the least normal number, which the next step absorbs unless c is 0; the host allows
-  // this only where y is then 0 throughout.
-  return as_double(as_int2(fma(x, y, 0.5 * c)) + (int2)(0, c == 0 ? 0 : 1 << 20));
+  // work in place. Zero becomes the least normal number, which the next step absorbs unless c is 0.
+  return as_double(as_int2(fma(x, y, 0.5 * c)) + (int2)(0, 1 << 20));
 #else
   // In z^2 + c, y is ready before x.
   return fused(x, y + y, c);
+#endif
+}
+
+// Where c is 0, the host allows doubling by the exponent only if y is truly 0 throughout. What grows in its place
+// stays far too small to touch x, as long as this clears it after each block.
+INLINE reals without_residue(reals y, reals c) {
+#if DOUBLE_BY_EXPONENT
+  return as_double(as_int2(y) & (int2)(-1, c == 0 ? 0 : -1));
+#else
+  return y;
 #endif
 }

@@ -1,5 +1,8 @@
 // Turns the state of finished orbits into escape records.
 
+// As `Record` in core/render/escapes.hpp.
+enum { COUNTS, DETAILS, ISSUED_STEPS };
+
 // Far enough out that c no longer matters to the growth of z, and the fraction is smooth.
 #define FAR_SQUARED 0x1p24f
 #define MOST_EXTRA_STEPS 32
@@ -25,8 +28,8 @@ INLINE float fraction_of(real norm, int extra_steps) {
   return extra_steps + 2 - quick_log2(log2_of_real(norm));
 }
 
-kernel void measure(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulong capacity, uint count,
-                    uint with_details, global long* counts, global Escape* escapes) {
+kernel void measure(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulong capacity, uint count, uint record,
+                    global long* counts, global Escape* escapes) {
   const Access access = ACCESS_FROM_PARAMETERS;
   const Job job = JOB_FROM_PARAMETERS;
   const State state = {words, capacity};
@@ -35,10 +38,14 @@ kernel void measure(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulon
   const uint lanes = min((uint)LANES, count - first);
   for (uint index = first; index < first + lanes; ++index) {
     counts[index] = status_at(state, index) == ESCAPED ? steps_at(state, index) : job.limit;
+#if INSTRUMENTED
+    if (record == ISSUED_STEPS) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
+#endif
   }
-  if (!with_details) return;
+  if (record != DETAILS) return;
 
-  const Places places = places_at(&access, consecutive(first, count - 1));
+  Places places;
+  place_indices(&places, &access, consecutive(first, count - 1));
   const ints status = gather_status(state, places.index);
   Orbits orbits = load_orbits(&job, &places, state);
   fly_out(&orbits, status == ESCAPED);

@@ -1,13 +1,15 @@
 // Says which pixel of a band each slot gets. Every order is a permutation for any width and height, with no padding.
 
 // As in core/order/order.hpp.
-enum { LINEAR, SHUFFLED, TILED, MORTON, HILBERT };
+// The last two are not computed here, but read from a table.
+enum { LINEAR, SHUFFLED, TILED, MORTON, HILBERT, SORTED, GIVEN };
 
 typedef struct {
   uint kind;
   uint width, height;
   uint tile_width, tile_height;
   uint key_low, key_high;
+  uint width_reciprocal;  // (2^32 - 1) / width.
 } Order;
 
 INLINE uint mix_bits(uint x) {

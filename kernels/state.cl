@@ -12,6 +12,9 @@ typedef struct {
   long done;        // What each running orbit took in the passes before; 0 when orbits start in this one.
   uint steps;       // A whole number of strides.
   uint first, end;  // The slots of this launch.
+  uint number;
+  uint compacts;
+  uint is_last;
 } Pass;
 
 #define FIELD(state, type, field, index) (((global type*)((state).words + (field) * (state).capacity))[index])

@@ -13,6 +13,11 @@ struct Size {
   friend bool operator==(const Size&, const Size&) = default;
 };
 
+struct Pixel {
+  std::uint32_t column = 0;
+  std::uint32_t row = 0;
+};
+
 constexpr std::uint64_t divide_up(std::uint64_t count, std::uint64_t unit) { return (count + unit - 1) / unit; }
 constexpr std::uint64_t round_up(std::uint64_t count, std::uint64_t unit) { return divide_up(count, unit) * unit; }
 

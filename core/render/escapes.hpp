@@ -15,6 +15,9 @@ struct EscapeDetail {
   std::uint32_t period;
 };
 
+// What to record of each pixel. Issued steps, which an instrumented plan counts, take the place of the counts.
+enum class Record : std::uint32_t { Counts, Details, IssuedSteps };
+
 struct Escapes {
   std::uint32_t count = 0;
   cl::Buffer counts;   // Of std::int64_t.

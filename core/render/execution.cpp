@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "order/order_file.hpp"
 #include "scene/scene.hpp"
 
 namespace escapade {
@@ -19,7 +20,18 @@ std::string parse_device(std::string_view text) {
   return std::string(trim(text));
 }
 
+void parse_order(Execution& how, std::string_view text) {
+  const bool is_file = lower_case(trim(text)).ends_with(".npy");
+  how.order = is_file ? Order::Given : parse_name(order_names, text);
+  how.order_file = is_file ? text : "";
+  how.permutation = is_file ? std::make_shared<std::vector<std::uint32_t>>(read_permutation(how.order_file)) : nullptr;
+}
+
 }  // namespace
+
+std::string order_label(const Execution& execution) {
+  return execution.order == Order::Given ? execution.order_file : std::string(name_of(order_names, execution.order));
+}
 
 std::span<const Setting<Execution>> execution_settings() {
   using Text = std::string_view;
@@ -28,15 +40,16 @@ std::span<const Setting<Execution>> execution_settings() {
        [](Execution& how, Text text) { how.device = parse_device(text); }},
       {"band-pixels", "Execution", "N", "The most pixels computed at once, which sets the memory used",
        [](Execution& how, Text text) { how.band_pixels = parse_count(text, 1, 1U << 28); }},
-      {"order", "Ordering", form_of(order_names), "Which pixel each work-item gets",
-       [](Execution& how, Text text) { how.order = parse_name(order_names, text); }},
-      {"tile", "Ordering", "WxH", "The tile of the tiled order (a warp's or a vector's worth)",
+      {"order", "Ordering", form_of(order_names) + "|FILE.npy", "Which pixel each work-item gets", parse_order},
+      {"schedule", "Ordering", form_of(schedule_names), "Whether lanes keep their pixels, or survivors are packed",
+       [](Execution& how, Text text) { how.schedule = parse_name(schedule_names, text); }},
+      {"tile", "Ordering", "WxH", "The tile of the tiled and sorted orders (a warp's or a vector's worth)",
        [](Execution& how, Text text) { how.tile = parse_size(text, longest_side); }},
       {"seed", "Ordering", "N", "The seed of the shuffled order (1)",
        [](Execution& how, Text text) { how.seed = parse_count(text, 0, std::numeric_limits<std::uint64_t>::max()); }},
       {"access", "Ordering", form_of(access_names), "Where a lane gets its point",
        [](Execution& how, Text text) { how.access = parse_name(access_names, text); }},
-      {"kernel", "Ordering", form_of(kernel_names), "The tuned kernel, or the plain one that it must equal",
+      {"kernel", "Ordering", form_of(kernel_names), "Tuned; plain, which it must equal; or polar, a slow one to study",
        [](Execution& how, Text text) { how.kernel = parse_name(kernel_names, text); }},
       {"group-size", "Ordering", "N", "Work-items in a group of the iterate kernel",
        [](Execution& how, Text text) { how.group_size = parse_count(text, 1, 1024); }},

@@ -1,8 +1,9 @@
-// How to draw a scene. Nothing here changes a count or a pixel.
+// How to draw a scene. Nothing here changes a count or a pixel, but for the polar kernel's rounding.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,13 +14,17 @@
 
 namespace escapade {
 
-enum class Kernel { Tuned, Plain };
-constexpr std::array<Named<Kernel>, 2> kernel_names{{{"tuned", Kernel::Tuned}, {"plain", Kernel::Plain}}};
+enum class Kernel { Tuned, Plain, Polar };
+constexpr std::array<Named<Kernel>, 3> kernel_names{
+    {{"tuned", Kernel::Tuned}, {"plain", Kernel::Plain}, {"polar", Kernel::Polar}}};
 
 // What is left empty, the plan chooses for the device.
 struct Execution {
   std::string device = "auto";
   Order order = Order::Auto;
+  std::string order_file;  // Of a given order, like the next.
+  std::shared_ptr<const std::vector<std::uint32_t>> permutation;
+  Schedule schedule = Schedule::Auto;
   Access access = Access::Auto;
   Kernel kernel = Kernel::Tuned;
   std::optional<Size> tile;
@@ -28,8 +33,12 @@ struct Execution {
   std::optional<std::uint64_t> band_pixels;
   std::optional<std::uint32_t> pass_steps;  // Caps a pass, beside the cap on its time.
   std::optional<std::uint32_t> lanes;       // Of a CPU's vectors: 16 or 32.
+  bool instrumented = false;                // Counts the steps issued to each lane, which takes time.
 };
 
 std::span<const Setting<Execution>> execution_settings();
+
+// The order's name, or its file's.
+std::string order_label(const Execution& execution);
 
 }  // namespace escapade

@@ -6,13 +6,29 @@ namespace escapade {
 namespace {
 
 constexpr std::uint32_t most_tally_items = 1U << 15;
+constexpr std::uint64_t few_orbits = 1U << 20;
 
-// `Pass` in kernels/iterate.cl.
+// The ring of kernels/iterate.cl.
+using Lengths = std::array<cl_uint, 4>;
+
+// `Pass` in kernels/state.cl.
 struct PassRange {
   std::uint64_t done;
   std::uint32_t steps;
   std::uint32_t first, end;
+  std::uint32_t number;
+  std::uint32_t compacts;
+  std::uint32_t is_last;
 };
+
+// A lane that ends idles until its pass does, and each pass has a price. So passes grow with the age of their orbits,
+// and the faster the fewer of those end.
+std::uint64_t steps_until_packing(std::uint64_t done, std::uint64_t left, double survival) {
+  std::uint64_t first_pass = 256;
+  std::uint64_t growth = survival > 0.97 ? 7 : survival > 0.75 ? 3 : 1;
+  const std::uint64_t steps = done == 0 ? first_pass : done * growth;
+  return left < steps + steps / 2 ? left : steps;
+}
 
 Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations) {
   // A lone lane waits for each operation's result, and a CPU's scalar code leaves most of its units idle.
@@ -41,68 +57,87 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
   const double bailout = problem.scene.iteration.bailout;
   constants_ = {true, {problem.view.center.re.to_double(), problem.view.center.im.to_double(), bailout * bailout}};
   state_ = device.allocate(capacity_ * program_.state_fields * sizeof(cl_ulong));
-  survivors_ = device.allocate(sizeof(cl_uint));
+  lengths_ = device.allocate(sizeof(Lengths));
+  if (plan.schedule == Schedule::Compact) {
+    for (cl::Buffer& queue : queues_) queue = device.allocate(plan.band_pixels * sizeof(cl_uint));
+  }
   sums_ = device.allocate(most_tally_items * sizeof(cl_ulong4));
   escapes_ = allocate_escapes(device, plan.band_pixels);
 }
 
 auto Iterator::shared_arguments(const Points& points) const {
-  return std::tuple(points.arguments, constants_, limit_, state_, capacity_);
+  return std::tuple(points.arguments(), constants_, limit_, state_, capacity_);
 }
 
 void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDone& progress) {
   limit_ = limit;
-  std::uint64_t running = points.count;
+  device_.queue().enqueueFillBuffer(lengths_, cl_uint{0}, 0, sizeof(Lengths));
   double work_done = 0;
-  for (std::uint64_t done = 0; running > 0;) {
-    // One running orbit keeps all the lanes that step with it busy.
-    const std::uint64_t busy_lanes = std::min<std::uint64_t>(points.count, running * plan_.lockstep);
-    const std::uint64_t wanted =
-        std::min({pacer_.steps_for(busy_lanes), limit - done, std::uint64_t{plan_.most_pass_steps}});
-    const auto steps = static_cast<std::uint32_t>(round_up(wanted, plan_.stride));
-    running = run_pass(points, busy_lanes, steps, done);
-    done = std::min(done + steps, limit);
-    work_done += static_cast<double>(running) * steps;
-    progress(running == 0 ? 1
-                          : work_done / (work_done + static_cast<double>(running) * static_cast<double>(limit - done)));
+  for (Sweep sweep{points.count()}; sweep.running > 0;) {
+    const std::uint64_t done_before = sweep.done;
+    std::vector<QueuedPass> passes{queue_pass(points, sweep)};
+    // While the host looks the device idles, which tells on a short pass. There the next is queued unseen.
+    if (plan_.schedule == Schedule::Compact && done_before > 0 && sweep.running < few_orbits && sweep.done < limit) {
+      passes.push_back(queue_pass(points, sweep));
+    }
+    look(passes, sweep);
+
+    const auto running = static_cast<double>(sweep.running);
+    work_done += running * static_cast<double>(sweep.done - done_before);
+    progress(running == 0 ? 1 : work_done / (work_done + running * static_cast<double>(limit - sweep.done)));
   }
 }
 
-std::uint32_t Iterator::run_pass(const Points& points, std::uint64_t busy_lanes, std::uint32_t steps,
-                                 std::uint64_t done) {
-  cl::CommandQueue& queue = device_.queue();
-  // A whole number of strides may be a little more than the pacer asked for, and that is no reason to cut the pass.
-  const std::uint64_t fitting = pacer_.lanes_for(steps) * 5 / 4;
-  const std::uint64_t group_slots = std::uint64_t{plan_.lanes} * plan_.iterate_group;
-  const std::uint64_t slots = busy_lanes <= fitting ? points.count : round_up(fitting, group_slots);
+Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
+  const bool compacts = plan_.schedule == Schedule::Compact;
+  const std::uint64_t slots = compacts ? sweep.running : points.count();
+  // One running orbit keeps all the lanes that step with it busy.
+  const std::uint64_t busy_lanes = std::min(slots, sweep.running * plan_.lockstep);
+  const std::uint64_t left = limit_ - sweep.done;
+  const std::uint64_t wanted = compacts ? steps_until_packing(sweep.done, left, sweep.survival) : left;
+  const std::uint64_t allowed = std::min<std::uint64_t>(pacer_.steps_for(busy_lanes), plan_.most_pass_steps);
+  QueuedPass pass{sweep.passes++, static_cast<std::uint32_t>(round_up(std::min(wanted, allowed), plan_.stride))};
 
-  queue.enqueueFillBuffer(survivors_, cl_uint{0}, 0, sizeof(cl_uint));
-  std::vector<cl::Event> events;
-  for (std::uint64_t first = 0; first < points.count; first += slots) {
-    const std::uint64_t end = std::min<std::uint64_t>(first + slots, points.count);
-    const PassRange range{done, steps, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end)};
+  // A whole number of strides may be a little more than the pacer allowed, and that is no reason to cut the pass.
+  const std::uint64_t fitting = pacer_.lanes_for(pass.steps) * 5 / 4;
+  const std::uint64_t a_launch = busy_lanes <= fitting ? slots : round_up(fitting, plan_.lanes * plan_.iterate_group);
+  for (std::uint64_t first = 0; first < slots; first += a_launch) {
+    const std::uint64_t end = std::min(first + a_launch, slots);
+    const PassRange range{
+        sweep.done, pass.steps,        static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end), pass.number,
+        compacts,   pass.steps >= left};
     const Items items{divide_up(end - first, plan_.lanes), plan_.iterate_group};
-    events.push_back(launch(queue, iterate_, items, shared_arguments(points), range, survivors_));
+    pass.launches.push_back(launch(device_.queue(), iterate_, items, shared_arguments(points), range, lengths_,
+                                   queues_.at(pass.number % 2), queues_.at((pass.number + 1) % 2)));
   }
-  std::uint32_t running = 0;
-  queue.enqueueReadBuffer(survivors_, CL_TRUE, 0, sizeof running, &running);
-
-  Pacer::Pass pass{steps, running};
-  for (const cl::Event& event : events) {
-    pass.total += duration_of(event);
-    pass.longest_launch = std::max<Seconds>(pass.longest_launch, duration_of(event));
-  }
-  pacer_.learn(pass);
-  timeline_.add(Stage::Iterate, pass.total);
-  launches_ = {launches_.count + events.size(), std::max<Milliseconds>(launches_.longest, pass.longest_launch)};
-  return running;
+  sweep.done += std::min<std::uint64_t>(pass.steps, left);
+  return pass;
 }
 
-Escapes Iterator::measure(const Points& points, bool with_details) {
-  escapes_.count = points.count;
-  const Items items{divide_up(points.count, plan_.lanes), plan_.lanes > 1 ? 1 : plan_.stage_group};
-  timeline_.record(Stage::Color, launch(device_.queue(), measure_, items, shared_arguments(points), points.count,
-                                        cl_uint{with_details}, escapes_.counts, escapes_.details));
+void Iterator::look(const std::vector<QueuedPass>& passes, Sweep& sweep) {
+  Lengths lengths{};
+  device_.queue().enqueueReadBuffer(lengths_, CL_TRUE, 0, sizeof lengths, lengths.data());
+  for (const QueuedPass& pass : passes) {
+    Pacer::Pass seen{pass.steps, lengths.at((pass.number + 1) % lengths.size())};
+    for (const cl::Event& event : pass.launches) {
+      seen.total += duration_of(event);
+      seen.longest_launch = std::max<Seconds>(seen.longest_launch, duration_of(event));
+    }
+    if (getenv("XTRACE")) pacer_.learn(seen);
+    timeline_.add(Stage::Iterate, seen.total);
+    launches_ = {launches_.count + pass.launches.size(),
+                 std::max<Milliseconds>(launches_.longest, seen.longest_launch)};
+    sweep.survival =
+        static_cast<double>(seen.survivors) / static_cast<double>(std::max<std::uint64_t>(sweep.running, 1));
+    sweep.running = seen.survivors;
+  }
+}
+
+Escapes Iterator::measure(const Points& points, Record record) {
+  escapes_.count = points.count();
+  const Items items{divide_up(points.count(), plan_.lanes), plan_.lanes > 1 ? 1 : plan_.stage_group};
+  timeline_.record(Stage::Color, launch(device_.queue(), measure_, items, shared_arguments(points), points.count(),
+                                        record, escapes_.counts, escapes_.details));
   return escapes_;
 }
 
@@ -110,10 +145,10 @@ Tally Iterator::tally(const Points& points) {
   const bool on_cpu = device_.info().kind == DeviceKind::Cpu;
   // Few enough counts a work-item that their sum fits 64 bits.
   const auto share =
-      static_cast<std::uint32_t>(std::max<std::uint64_t>(512, divide_up(points.count, most_tally_items)));
+      static_cast<std::uint32_t>(std::max<std::uint64_t>(512, divide_up(points.count(), most_tally_items)));
   const std::uint32_t group = on_cpu ? 1 : plan_.stage_group;
-  const auto items = static_cast<std::uint32_t>(round_up(divide_up(points.count, share), group));
-  launch(device_.queue(), tally_, {items, group}, state_, points.count, share, on_cpu ? share : 1, on_cpu ? 1 : items,
+  const auto items = static_cast<std::uint32_t>(round_up(divide_up(points.count(), share), group));
+  launch(device_.queue(), tally_, {items, group}, state_, points.count(), share, on_cpu ? share : 1, on_cpu ? 1 : items,
          sums_);
   std::vector<std::array<cl_ulong, 4>> sums(items);
   device_.queue().enqueueReadBuffer(sums_, CL_TRUE, 0, sums.size() * sizeof sums[0], sums.data());

@@ -3,9 +3,11 @@
 
 #include <functional>
 
+#include "render/escapes.hpp"
 #include "render/pacer.hpp"
-#include "render/placement.hpp"
+#include "render/points.hpp"
 #include "render/program.hpp"
+#include "render/timeline.hpp"
 
 namespace escapade {
 
@@ -17,15 +19,30 @@ class Iterator {
   Iterator(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline);
 
   void iterate(const Points& points, std::uint64_t limit, const ShareDone& progress);
-  // These two read the state that `iterate` left. Without details, the records have only their counts.
-  Escapes measure(const Points& points, bool with_details);
+  // These two read the state that `iterate` left.
+  Escapes measure(const Points& points, Record record);
   Tally tally(const Points& points);
 
+  [[nodiscard]] const cl::Buffer& state() const { return state_; }
   [[nodiscard]] Launches launches() const { return launches_; }
 
  private:
-  // Returns how many orbits are still running.
-  std::uint32_t run_pass(const Points& points, std::uint64_t busy_lanes, std::uint32_t steps, std::uint64_t done);
+  // How far a band has come.
+  struct Sweep {
+    std::uint64_t running = 0;  // When the host last looked.
+    double survival = 0;        // The share of orbits that came through the last pass it saw.
+    std::uint64_t done = 0;     // Steps, in the passes queued so far.
+    std::uint32_t passes = 0;
+  };
+  struct QueuedPass {
+    std::uint32_t number = 0;
+    std::uint32_t steps = 0;
+    std::vector<cl::Event> launches;
+  };
+
+  QueuedPass queue_pass(const Points& points, Sweep& sweep);
+  // Waits for the passes, and learns from them.
+  void look(const std::vector<QueuedPass>& passes, Sweep& sweep);
   // The parameters that iterate and measure start with.
   [[nodiscard]] auto shared_arguments(const Points& points) const;
 
@@ -42,7 +59,8 @@ class Iterator {
   cl::Kernel measure_;
   cl::Kernel tally_;
   cl::Buffer state_;
-  cl::Buffer survivors_;
+  cl::Buffer lengths_;
+  std::array<cl::Buffer, 2> queues_;
   cl::Buffer sums_;
   Escapes escapes_;
 };

@@ -11,7 +11,7 @@ namespace escapade {
 // orbit at a lane's rate. Both rates start as guesses, and are corrected by what launches are seen to take.
 class Pacer {
  public:
-  static constexpr Seconds aim{0.04};
+  static constexpr Seconds aim{0.03};
 
   // In steps a second.
   Pacer(double device_rate, double lane_rate) : device_rate_(device_rate), lane_rate_(lane_rate) {}

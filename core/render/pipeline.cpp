@@ -3,12 +3,24 @@
 namespace escapade {
 
 Pipeline::Pipeline(Device& device, const Problem& problem, const Plan& plan)
-    : device_(device), plan_(plan), placement_(device, plan, timeline_), iterator_(device, problem, plan, timeline_) {}
+    : device_(device),
+      plan_(plan),
+      iterator_(device, problem, plan, timeline_),
+      placement_(device, plan, timeline_, iterator_) {}
 
 Escapes Pipeline::compute(const View& view, Band band, const Request& request) {
-  points_ = placement_.permute(view, band);
+  Grid grid = grid_of(view, band);
+  placement_.arrange(grid, band.size, request.limit);
+  if (const auto& pixel = request.only_pixel) grid = grid_of(view, {}).collapsed_to(pixel->column, pixel->row);
+  points_ = placement_.permute(grid);
   iterator_.iterate(points_, request.limit, request.progress);
-  return placement_.unpermute(iterator_.measure(points_, request.with_details));
+  return placement_.unpermute(iterator_.measure(points_, request.record));
+}
+
+Escapes Pipeline::probe(const View& view, Band band, std::uint64_t limit) {
+  points_ = probe_points(grid_of(view, band), band.size, plan_);
+  iterator_.iterate(points_, limit, [](double) {});
+  return iterator_.measure(points_, Record::Details);
 }
 
 }  // namespace escapade

@@ -8,8 +8,10 @@ namespace escapade {
 
 struct Request {
   std::uint64_t limit = 0;
-  bool with_details = true;
+  Record record = Record::Details;
   ShareDone progress = [](double) {};
+  // Gives every slot this pixel's point: the same order and memory traffic, with equal work in all lanes.
+  std::optional<Pixel> only_pixel;
 };
 
 class Pipeline {
@@ -19,6 +21,8 @@ class Pipeline {
 
   // The records last until the next call. `view` is the problem's, under any grid.
   Escapes compute(const View& view, Band band, const Request& request);
+  // The same for a small grid of the renderer's own, to which the plan's order and access do not apply.
+  Escapes probe(const View& view, Band band, std::uint64_t limit);
   // Of the latest band.
   Tally tally() { return iterator_.tally(points_); }
 
@@ -31,8 +35,8 @@ class Pipeline {
   Device& device_;
   const Plan& plan_;
   Timeline timeline_;
-  Placement placement_;
   Iterator iterator_;
+  Placement placement_;
   Points points_;
 };
 

@@ -1,60 +1,85 @@
 #include "render/placement.hpp"
 
-#include <cmath>
+#include <bit>
 
 #include "render/program.hpp"
 
 namespace escapade {
 namespace {
 
-double rest_after_rounding(const BigFloat& value) {
-  BigFloat rest;
-  mpfr_sub_d(rest.get(), value.get(), value.to_double(), MPFR_RNDN);
-  return rest.to_double();
-}
-
-// `Grid` in kernels/grid.cl.
-Reals grid_of(const View& view, Band band) {
-  const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
-  const Matrix& matrix = view.matrix;
-  return {
-      true,
-      {0.5 - view.size.width / 2.0, view.size.height / 2.0 - 0.5 - band.top, scaled(matrix.xx), scaled(matrix.xy),
-       scaled(matrix.yx), scaled(matrix.yy), rest_after_rounding(view.center.re), rest_after_rounding(view.center.im)}};
-}
+// A probe that lasts this long marks its tile as dear, and following it further would cost more than it tells.
+constexpr std::uint64_t most_probe_steps = 2047;
 
 }  // namespace
 
-Placement::Placement(Device& device, const Plan& plan, Timeline& timeline)
-    : device_(device), plan_(plan), timeline_(timeline) {
-  if (plan.access == Access::Computed) return;
+Placement::Placement(Device& device, const Plan& plan, Timeline& timeline, Iterator& iterator)
+    : device_(device), plan_(plan), timeline_(timeline), iterator_(iterator) {
+  const bool has_grid = plan.access != Access::Computed;
   const Stopwatch compiling;
-  program_ = device.program(ordering_program());
+  if (has_grid || plan.order == Order::Sorted) program_ = device.program(ordering_program());
+  if (plan.order == Order::Sorted) {
+    scan_.emplace(device);
+    sort_.emplace(device);
+  }
   timeline.add(Stage::Compile, compiling.elapsed());
-  offsets_ = device.allocate(plan.band_pixels * sizeof(cl_double2));
-  permutation_ = device.allocate(plan.band_pixels * sizeof(cl_uint));
+
+  if (has_grid || plan.order >= Order::Sorted) permutation_ = device.allocate(plan.band_pixels * sizeof(cl_uint));
+  if (has_grid) offsets_ = device.allocate(plan.band_pixels * sizeof(cl_double2));
   if (plan.access != Access::Packed) return;
   packed_offsets_ = device.allocate(plan.band_pixels * sizeof(cl_double2));
   unpacked_ = allocate_escapes(device, plan.band_pixels);
 }
 
 template <class... Arguments>
-void Placement::run(Stage stage, const char* kernel, std::uint32_t count, const Arguments&... arguments) {
+void Placement::run(Stage stage, const char* kernel, std::uint64_t count, const Arguments&... arguments) {
   cl::Kernel named(program_, kernel);
-  timeline_.record(stage, launch(device_.queue(), named, {count, plan_.stage_group}, count, arguments...));
+  const Items items{count, plan_.stage_group};
+  timeline_.record(stage, launch(device_.queue(), named, items, static_cast<cl_uint>(count), arguments...));
 }
 
-Points Placement::permute(const View& view, Band band) {
-  const auto count = static_cast<std::uint32_t>(band.size.area());
-  const BandOrder order = order_over(band.size, plan_.order, plan_.tile, plan_.seed);
-  const Reals grid = grid_of(view, band);
-  if (plan_.access != Access::Computed) {
-    run(Stage::Grid, "make_grid", count, grid, band.size.width, offsets_);
-    run(Stage::Permute, "make_permutation", count, order, permutation_);
+void Placement::arrange(const Grid& grid, Size band, std::uint64_t limit) {
+  order_ = order_over(band, plan_.order, plan_.tile, plan_.seed);
+  if (plan_.order == Order::Sorted) {
+    timeline_.charge_to(Stage::Permute, [&] { sort_by_cost(grid, std::min(limit, most_probe_steps)); });
+  } else if (plan_.order == Order::Given) {
+    cl::Event upload;
+    device_.queue().enqueueWriteBuffer(permutation_, CL_TRUE, 0, band.area() * sizeof(cl_uint),
+                                       plan_.permutation->data(), nullptr, &upload);
+    timeline_.record(Stage::Permute, upload);
+  } else if (plan_.access != Access::Computed) {
+    run(Stage::Permute, "make_permutation", band.area(), order_, permutation_);
   }
-  const bool packed = plan_.access == Access::Packed;
-  if (packed) run(Stage::Permute, "permute", count, permutation_, offsets_, packed_offsets_);
-  return {count, {plan_.access, order, grid, permutation_, packed ? packed_offsets_ : offsets_}};
+}
+
+void Placement::sort_by_cost(const Grid& grid, std::uint64_t limit) {
+  const Size tiles{static_cast<std::uint32_t>(divide_up(order_.band.width, order_.tile.width)),
+                   static_cast<std::uint32_t>(divide_up(order_.band.height, order_.tile.height))};
+  const Points probes = probe_points(grid.coarsened(order_.tile), tiles, plan_);
+  iterator_.iterate(probes, limit, [](double) {});
+
+  const auto record = [&](const std::vector<cl::Event>& events) {
+    for (const cl::Event& event : events) timeline_.record(Stage::Permute, event);
+  };
+  const std::uint32_t count = probes.count();
+  const cl::Buffer keys = device_.allocate(count * sizeof(cl_uint));
+  const cl::Buffer ranked = device_.allocate(count * sizeof(cl_uint));
+  run(Stage::Permute, "key_tiles", count, iterator_.state(), keys, ranked);
+  record(sort_->run(keys, ranked, count, std::bit_width(limit), Direction::Descending));
+  // Tiles at the band's edges are smaller, so where each one starts is a scan of their sizes.
+  const cl::Buffer& starts = keys;
+  run(Stage::Permute, "size_tiles", count, order_, ranked, starts);
+  record(scan_->run(starts, starts, count));
+  run(Stage::Permute, "spread_tiles", count * order_.tile.area(), order_, ranked, starts, permutation_);
+}
+
+Points Placement::permute(const Grid& grid) {
+  Points points{plan_.access, order_, grid.reals(plan_), permutation_, offsets_};
+  if (plan_.access == Access::Computed) return points;
+  run(Stage::Grid, "make_grid", points.count(), points.grid, order_.band.width, offsets_);
+  if (plan_.access == Access::Indirect) return points;
+  run(Stage::Permute, "permute", points.count(), permutation_, offsets_, packed_offsets_);
+  points.offsets = packed_offsets_;
+  return points;
 }
 
 Escapes Placement::unpermute(const Escapes& escapes) {

@@ -1,42 +1,43 @@
 // Hands the pixels of a band to slots, and brings results back: the stages grid, permute and unpermute.
 #pragma once
 
-#include <tuple>
+#include <optional>
 
-#include "device/device.hpp"
-#include "device/launch.hpp"
-#include "render/escapes.hpp"
-#include "render/plan.hpp"
-#include "render/timeline.hpp"
+#include "order/scan.hpp"
+#include "order/sort.hpp"
+#include "render/iterator.hpp"
 
 namespace escapade {
 
-// Where slots find their points: ACCESS_PARAMETERS in kernels/access.cl.
-struct Points {
-  std::uint32_t count = 0;
-  std::tuple<Access, BandOrder, Reals, cl::Buffer, cl::Buffer> arguments;
-};
-
 class Placement {
  public:
-  Placement(Device& device, const Plan& plan, Timeline& timeline);
+  // The iterator runs the sorted order's probes.
+  Placement(Device& device, const Plan& plan, Timeline& timeline, Iterator& iterator);
 
-  Points permute(const View& view, Band band);
-  // Puts the records of the latest points into reading order.
+  // Sets up the permutation of a band, with an eye to the cost of its points up to `limit` steps.
+  void arrange(const Grid& grid, Size band, std::uint64_t limit);
+  // Lays a grid over that band, in that order.
+  Points permute(const Grid& grid);
+  // Puts the records of those points into reading order.
   Escapes unpermute(const Escapes& escapes);
 
  private:
   template <class... Arguments>
-  void run(Stage stage, const char* kernel, std::uint32_t count, const Arguments&... arguments);
+  void run(Stage stage, const char* kernel, std::uint64_t count, const Arguments&... arguments);
+  void sort_by_cost(const Grid& grid, std::uint64_t limit);
 
   Device& device_;
   const Plan& plan_;
   Timeline& timeline_;
+  Iterator& iterator_;
+  BandOrder order_{};
   cl::Program program_;
   cl::Buffer offsets_;
   cl::Buffer permutation_;
   cl::Buffer packed_offsets_;
   Escapes unpacked_;
+  std::optional<Scan> scan_;
+  std::optional<RadixSort> sort_;
 };
 
 }  // namespace escapade

@@ -25,13 +25,18 @@ std::uint32_t lanes_for(const Execution& execution, const DeviceInfo& device) {
   return execution.lanes.value_or(4 * device.vector_bytes / sizeof(double) > 16 ? 32 : 16);
 }
 
-// Lanes in lockstep cost what the dearest of them costs, and a compact tile is the likeliest to cost the same all over.
+// Packing frees lanes for other orbits, which is no gain when the device has a lane for every pixel.
+Schedule schedule_for(const Problem& problem, const DeviceInfo& device) {
+  const std::uint64_t lanes = device.kind == DeviceKind::Cpu ? 16 : 128;
+  return problem.view.size.area() > lanes * device.compute_units ? Schedule::Compact : Schedule::Static;
+}
+
+}  // namespace
+
 Size tile_for(std::uint32_t lockstep) {
   if (lockstep >= 64) return {8, 8};
   return lockstep >= 32 ? Size{8, 4} : Size{4, 4};
 }
-
-}  // namespace
 
 std::vector<Band> Plan::bands(Size picture) const {
   auto rows = static_cast<std::uint32_t>(std::min<std::uint64_t>(band_pixels / picture.width, picture.height));
@@ -43,8 +48,17 @@ std::vector<Band> Plan::bands(Size picture) const {
   return all;
 }
 
+void check_execution(const Problem& problem, const Execution& execution) {
+  const Size size = problem.view.size;
+  if (execution.order == Order::Given && execution.permutation->size() != size.area()) {
+    throw InputError("--order {}: it has {} entries, and a {}x{} picture needs {}; change it or --size",
+                     shown(execution.order_file), execution.permutation->size(), size.width, size.height, size.area());
+  }
+}
+
 Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
   const bool on_cpu = device.kind == DeviceKind::Cpu;
+  check_execution(problem, execution);
   if (!device.has_double) {
     throw RunError("{} has no double precision; choose another with --device", device.name);
   }
@@ -56,6 +70,9 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
   plan.kernel = execution.kernel;
   plan.order = execution.order == Order::Auto ? Order::Tiled : execution.order;
   plan.access = execution.access == Access::Auto ? Access::Computed : execution.access;
+  plan.permutation = execution.permutation;
+  plan.schedule = execution.schedule == Schedule::Auto ? schedule_for(problem, device) : execution.schedule;
+  plan.instrumented = execution.instrumented;
   plan.seed = execution.seed;
   plan.lanes = lanes_for(execution, device);
   plan.lockstep = plan.lanes * device.warp_width;
@@ -67,7 +84,13 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
 
   const Size picture = problem.view.size;
   const Size probes = survey_size(problem);
-  const std::uint64_t wanted = execution.band_pixels.value_or(band_budget(device));
+  // A given order spans the whole picture.
+  const bool whole = plan.order == Order::Given;
+  if (whole && picture.area() > device.max_allocation / bytes_in_largest) {
+    throw RunError("a given order needs the whole picture in one band, and {} cannot hold it; lower --size",
+                   device.name);
+  }
+  const std::uint64_t wanted = whole ? picture.area() : execution.band_pixels.value_or(band_budget(device));
   plan.band_pixels =
       std::min({wanted, device.max_allocation / bytes_in_largest, std::max(picture.area(), probes.area())});
   plan.band_pixels = std::max<std::uint64_t>({plan.band_pixels, picture.width, probes.width});

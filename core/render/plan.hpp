@@ -18,8 +18,11 @@ struct Band {
 
 struct Plan {
   Order order = Order::Linear;
+  std::shared_ptr<const std::vector<std::uint32_t>> permutation;  // Of a given order.
+  Schedule schedule = Schedule::Static;
   Access access = Access::Computed;
   Kernel kernel = Kernel::Tuned;
+  bool instrumented = false;
   Size tile;
   std::uint64_t seed = 0;
   std::uint32_t lanes = 1;          // Orbits a work-item.
@@ -32,6 +35,16 @@ struct Plan {
 
   [[nodiscard]] std::vector<Band> bands(Size picture) const;
 };
+
+// Lanes in lockstep cost what the dearest of them costs, and a compact tile is the likeliest to cost the same all over.
+Size tile_for(std::uint32_t lockstep);
+
+inline std::string_view order_name(const Plan& plan) {
+  return plan.order == Order::Given ? "file" : name_of(order_names, plan.order);
+}
+
+// Throws InputError when the two do not go together, whatever the device.
+void check_execution(const Problem& problem, const Execution& execution);
 
 Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device);
 

@@ -15,8 +15,8 @@ void check_depth(const View& view) {
   if (missing_bits <= 0) return;
   throw InputError(
       "the view is too deep for double precision, which cannot tell its pixels apart; "
-      "lower --zoom, or widen --extent, by a factor of 1e{:.0f}",
-      std::ceil(missing_bits * std::log10(2.0)));
+      "lower --zoom, or widen --extent, by a factor of {:.2g}",
+      std::exp2(missing_bits) * 1.1);
 }
 
 }  // namespace

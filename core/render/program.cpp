@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "order/group_scan.hpp"
+
 namespace escapade {
 namespace {
 
@@ -15,13 +17,29 @@ bool may_double_by_exponent(const View& view) {
   return plain(view.center.im.to_double()) && plain(view.matrix.yx) && plain(view.matrix.yy);
 }
 
+struct KernelKind {
+  const char* file;
+  double operations_per_step;
+};
+
+KernelKind kind_of(Kernel kernel) {
+  if (kernel == Kernel::Polar) return {"direct/polar.cl", 400};
+  return kernel == Kernel::Tuned ? KernelKind{"direct/tuned.cl", 4} : KernelKind{"direct/plain.cl", 8};
+}
+
 }  // namespace
 
 IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device) {
   const Iteration& iteration = problem.scene.iteration;
   const bool wide_bailout = iteration.bailout >= 2;
+  const unsigned fields = plan.instrumented ? 4 : 3;
+  const KernelKind kind = kind_of(plan.kernel);
   ProgramSource source;
+  add_group_scan(source, best_sub_groups(device), plan.iterate_group);
   add_numbers(source, true)
+      .define("STATE_FIELDS", fields)
+      .define("INSTRUMENTED", plan.instrumented)
+      .define("WARP_WIDTH", device.warp_width)
       .define("LANES", plan.lanes)
       .define("STRIDE", plan.stride)
       .define("SHORT_BLOCK", 8)
@@ -30,12 +48,11 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
               device.kind == DeviceKind::Gpu && plan.kernel == Kernel::Tuned && may_double_by_exponent(problem.view))
       .define("KNOWN_INTERIOR", iteration.cycles && wide_bailout);
   for (const char* file : {"config.cl", "lanes.cl", "logarithm.cl", "grid.cl", "order.cl", "access.cl", "state.cl",
-                           "escape.cl", "quadratic.cl", "direct/orbit.cl"}) {
+                           "meter.cl", "escape.cl", "quadratic.cl", "direct/orbit.cl"}) {
     source.include(file);
   }
-  source.include(plan.kernel == Kernel::Tuned ? "direct/tuned.cl" : "direct/plain.cl");
-  source.include("iterate.cl").include("measure.cl");
-  return {source, 3, plan.kernel == Kernel::Tuned ? 4.0 : 8.0};
+  source.include(kind.file).include("iterate.cl").include("measure.cl");
+  return {source, fields, kind.operations_per_step};
 }
 
 ProgramSource ordering_program() {
@@ -46,7 +63,9 @@ ProgramSource ordering_program() {
       .include("grid.cl")
       .include("order.cl")
       .include("escape.cl")
-      .include("permute.cl");
+      .include("state.cl")
+      .include("permute.cl")
+      .include("cost_order.cl");
 }
 
 ProgramSource coloring_program() {

@@ -14,7 +14,7 @@ struct IterationProgram {
 };
 
 IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device);
-// Has make_grid, make_permutation, permute and unpermute.
+// Has the kernels of permute.cl and cost_order.cl.
 ProgramSource ordering_program();
 ProgramSource coloring_program();
 

@@ -8,18 +8,6 @@
 #include "render/survey.hpp"
 
 namespace escapade {
-namespace {
-
-// All that the survey runs counts as the survey, and not as the picture's compute time.
-Survey timed_survey(Pipeline& pipeline, const Problem& problem, StageTimes& times) {
-  times += pipeline.timeline().take();
-  Survey survey = take_survey(pipeline, problem);
-  const StageTimes surveying = pipeline.timeline().take();
-  for (const auto& [name, stage] : stage_names) times[Stage::Survey] += surveying[stage];
-  return survey;
-}
-
-}  // namespace
 
 Report render(Device& device, const Problem& problem, const Execution& execution, std::span<Sink* const> sinks,
               const Progress& progress) {
@@ -32,7 +20,9 @@ Report render(Device& device, const Problem& problem, const Execution& execution
   Pipeline pipeline(device, problem, plan);
   std::optional<Painter> painter;
   if (any_wants(sinks, Content::Colors)) {
-    painter.emplace(device, problem, timed_survey(pipeline, problem, report.stages), plan, pipeline.timeline());
+    Survey survey;
+    pipeline.timeline().charge_to(Stage::Survey, [&] { survey = take_survey(pipeline, problem); });
+    painter.emplace(device, problem, survey, plan, pipeline.timeline());
   }
   Delivery delivery(device, sinks, {size}, plan.band_pixels);
 
@@ -40,7 +30,8 @@ Report render(Device& device, const Problem& problem, const Execution& execution
     const auto advance = [&](double share) {
       progress(Stage::Iterate, (band.top + share * band.size.height) / size.height);
     };
-    const Escapes escapes = pipeline.compute(problem.view, band, {limit, painter.has_value(), advance});
+    const Escapes escapes =
+        pipeline.compute(problem.view, band, {limit, painter ? Record::Details : Record::Counts, advance});
     const Delivery::Parcel& parcel = delivery.next_parcel();
     if (painter) painter->color(escapes, parcel.colors);
     if (parcel.counts() != nullptr) {

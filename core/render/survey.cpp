@@ -13,7 +13,7 @@ constexpr std::size_t quantile_count = 33;
 std::vector<double> smooth_counts(Pipeline& pipeline, const View& probes, std::uint64_t limit) {
   std::vector<double> escaped;
   for (const Band& band : pipeline.plan().bands(probes.size)) {
-    const Escapes escapes = pipeline.compute(probes, band, {limit});
+    const Escapes escapes = pipeline.probe(probes, band, limit);
     std::vector<std::uint64_t> counts(escapes.count);
     std::vector<EscapeDetail> details(escapes.count);
     cl::CommandQueue& queue = pipeline.device().queue();

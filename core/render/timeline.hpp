@@ -3,6 +3,8 @@
 
 #include <CL/opencl.hpp>
 #include <array>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "render/report.hpp"
@@ -13,7 +15,14 @@ namespace escapade {
 class Timeline {
  public:
   cl::Event record(Stage stage, const cl::Event& event);
-  void add(Stage stage, Milliseconds time) { times_[stage] += time; }
+  void add(Stage stage, Milliseconds time) { times_[charged_.value_or(stage)] += time; }
+  // Runs `work`, and counts all that it records as `stage`: a probe's iteration is the price of an order, say.
+  template <class Work>
+  void charge_to(Stage stage, const Work& work) {
+    const std::optional<Stage> outer = std::exchange(charged_, charged_.value_or(stage));
+    work();
+    charged_ = outer;
+  }
   // Waits for what was recorded, and starts afresh.
   StageTimes take();
 
@@ -22,6 +31,7 @@ class Timeline {
 
   std::vector<std::pair<Stage, cl::Event>> pending_;
   StageTimes times_;
+  std::optional<Stage> charged_;
 };
 
 }  // namespace escapade

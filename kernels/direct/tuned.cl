@@ -12,6 +12,7 @@ INLINE reals take_block(const Job* job, const Orbits* orbits, reals* x, reals* y
     if (!ESCAPE_IS_FINAL) inside = inside && is_inside(job, *x, *y);
     take_step(x, y, orbits->cx, orbits->cy);
   }
+  *y = without_residue(*y, orbits->cy);
   return inside ? norm_of(*x, *y) : (reals)INFINITY;
 }
 
@@ -23,7 +24,8 @@ INLINE void keep(Orbits* orbits, ints chosen, reals x, reals y, int taken) {
 
 // The lanes that are `going` take `steps` steps in blocks. One that escapes is kept as it was before that block, and
 // steps on as garbage, so that the usual block has nothing to select. Returns the lanes that came through.
-INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int length, int steps) {
+INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int length, int steps, Meter* meter,
+                       int loop) {
   if (!ANY(going)) return going;
   reals x = orbits->x;
   reals y = orbits->y;
@@ -32,9 +34,10 @@ INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int len
     const reals x_before = x;
     const reals y_before = y;
     const reals norm = take_block(job, orbits, &x, &y, length);
+    count_issued(meter, loop, length);
     if (any_beyond(norm, job->constants.bailout_squared, going)) {
-      const ints stayed = norm <= job->constants.bailout_squared;
-      keep(orbits, going && !stayed, x_before, y_before, taken);
+      const ints stayed = LANES > 1 && norm <= job->constants.bailout_squared;
+      keep(orbits, (LANES == 1 || going) && !stayed, x_before, y_before, taken);
       going = going && stayed;
       if (!ANY(going)) return going;
     }
@@ -44,7 +47,7 @@ INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int len
 }
 
 // Steps the lanes to the very point of their escape, which is at most a short block away.
-INLINE void find_escapes(const Job* job, Orbits* orbits, ints going) {
+INLINE void find_escapes(const Job* job, Orbits* orbits, ints going, Meter* meter) {
   orbits->status = going ? (ints)ESCAPED : orbits->status;
   reals x = orbits->x;
   reals y = orbits->y;
@@ -54,15 +57,16 @@ INLINE void find_escapes(const Job* job, Orbits* orbits, ints going) {
     if (!ANY(going)) break;
     take_step(&x, &y, orbits->cx, orbits->cy);
     keep(orbits, going, x, y, 1);
+    count_issued(meter, 3, 1);
   }
 }
 
-INLINE void advance(const Job* job, Pass pass, Orbits* orbits) {
+INLINE void advance(const Job* job, Pass pass, Orbits* orbits, Meter* meter) {
   const ints running = orbits->status == RUNNING;
   const int young_steps = pass.done == 0 ? min((int)pass.steps, YOUNG_STEPS) : 0;
-  const ints grown = run_blocks(job, orbits, running, SHORT_BLOCK, young_steps);
-  const ints through = run_blocks(job, orbits, grown, STRIDE, pass.steps - young_steps);
-  run_blocks(job, orbits, grown && !through, SHORT_BLOCK, STRIDE - SHORT_BLOCK);
-  find_escapes(job, orbits, running && !through);
+  const ints grown = run_blocks(job, orbits, running, SHORT_BLOCK, young_steps, meter, 0);
+  const ints through = run_blocks(job, orbits, grown, STRIDE, pass.steps - young_steps, meter, 1);
+  run_blocks(job, orbits, grown && !through, SHORT_BLOCK, STRIDE - SHORT_BLOCK, meter, 2);
+  find_escapes(job, orbits, running && !through, meter);
   apply_limit(job, pass, orbits);
 }

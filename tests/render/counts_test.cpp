@@ -56,7 +56,8 @@ TEST(Shortcuts, ChangeNoCountAndAreNotReportedAsSteps) {
 TEST(Passes, OfAnyLengthGiveTheSameCounts) {
   Wish wish("center=-0.7453,0.1127 zoom=600 size=97x55 max-iter=3001");
   const Drawing whole = draw(wish);
-  for (const std::uint32_t steps : {1, 200, 1000}) {
+  for (const std::uint32_t steps : {1, 2, 200, 201, 700, 701}) {
+    wish.execution.schedule = steps % 2 == 0 ? Schedule::Static : Schedule::Compact;
     wish.execution.pass_steps = steps;
     const Drawing cut = draw(wish);
     EXPECT_GT(cut.report.launches.count, 3);

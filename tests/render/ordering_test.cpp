@@ -5,28 +5,34 @@
 
 #include "render/placement.hpp"
 #include "support/drawing.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace escapade {
 namespace {
 
-constexpr std::string_view boundary = "center=-0.7453,0.1127 zoom=500 rotate=20 max-iter=333";
+constexpr std::string_view boundary = "center=-0.7453,0.1127 zoom=500 rotate=20 max-iter=555";
 
 void expect_same_picture(const Drawing& drawing, const Drawing& reference) {
   EXPECT_TRUE(drawing.counts == reference.counts);
   EXPECT_TRUE(drawing.colors == reference.colors);
 }
 
-Drawing plainly(std::string_view scene) { return draw(fmt::format("{} kernel=plain order=linear", scene)); }
+Drawing plainly(std::string_view scene) {
+  return draw(fmt::format("{} kernel=plain order=linear schedule=static", scene));
+}
 
 std::vector<std::uint32_t> permutation_of(std::string_view words) {
   const Wish wish(fmt::format("{} access=indirect", words));
   const Problem problem = problem_of(wish.scene);
   const Plan plan = make_plan(problem, wish.execution, test_device().info());
   Timeline timeline;
-  Placement placement(test_device(), plan, timeline);
-  const Points points = placement.permute(problem.view, {0, problem.view.size});
-  std::vector<std::uint32_t> pixels(points.count);
-  test_device().queue().enqueueReadBuffer(std::get<3>(points.arguments), CL_TRUE, 0, 4 * pixels.size(), pixels.data());
+  Iterator iterator(test_device(), problem, plan, timeline);
+  Placement placement(test_device(), plan, timeline, iterator);
+  const Grid grid = grid_of(problem.view, {});
+  placement.arrange(grid, problem.view.size, problem.scene.iteration.max_iter);
+  const Points points = placement.permute(grid);
+  std::vector<std::uint32_t> pixels(points.count());
+  test_device().queue().enqueueReadBuffer(points.permutation, CL_TRUE, 0, 4 * pixels.size(), pixels.data());
   return pixels;
 }
 
@@ -36,9 +42,11 @@ TEST(Orders, AllGiveThePlainKernelsPicture) {
     const Drawing reference = plainly(scene);
     for (const auto order : names_in(order_names)) {
       for (const auto access : names_in(access_names)) {
-        const std::string words = fmt::format("{} order={} access={}", scene, order, access);
-        SCOPED_TRACE(words);
-        expect_same_picture(draw(words), reference);
+        for (const char* schedule : {"static", "compact"}) {
+          const std::string words = fmt::format("{} order={} access={} schedule={}", scene, order, access, schedule);
+          SCOPED_TRACE(words);
+          expect_same_picture(draw(words), reference);
+        }
       }
     }
   }
@@ -85,6 +93,52 @@ TEST(Orders, FollowTheirCurves) {
     const std::div_t here = std::div(static_cast<int>(hilbert[slot]), 32);
     const std::div_t before = std::div(static_cast<int>(hilbert[slot - 1]), 32);
     ASSERT_EQ(std::abs(here.quot - before.quot) + std::abs(here.rem - before.rem), 1);
+  }
+}
+
+TEST(SortedOrder, PutsTheDearestPixelsFirst) {
+  const std::string scene = fmt::format("{} size=61x47 cycles=off", boundary);
+  const std::vector<std::int64_t> counts = draw(scene).counts;
+  std::vector<std::uint32_t> expected(counts.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::stable_sort(expected, std::greater(), [&](std::uint32_t pixel) { return counts[pixel]; });
+  EXPECT_EQ(permutation_of(scene + " order=sorted tile=1x1"), expected);
+}
+
+std::string npy_file(std::string_view header, const std::vector<int>& entries, bool big_endian = false) {
+  std::string file = fmt::format("\x93NUMPY\x01{0}{1}{0}{2}", '\0', static_cast<char>(header.size()), header);
+  for (const int entry : entries) {
+    const std::string bytes{static_cast<char>(entry & 255), static_cast<char>(entry >> 8)};
+    file += big_endian ? std::string(bytes.rbegin(), bytes.rend()) : bytes;
+  }
+  return file;
+}
+
+TEST(GivenOrder, IsReadAsNumPyWritesItAndChangesNoPixel) {
+  const ScratchFolder folder;
+  const std::string words = fmt::format("{} size=3x2 order={}", boundary, folder / "order.npy");
+  const std::vector<std::uint32_t> expected{5, 3, 1, 0, 2, 4};
+  write_file(folder / "order.npy",
+             npy_file("{'descr': '<u2', 'fortran_order': False, 'shape': (6,), }", {5, 3, 1, 0, 2, 4}));
+  EXPECT_EQ(permutation_of(words), expected);
+  write_file(folder / "order.npy",
+             npy_file("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", {5, 0, 3, 2, 1, 4}, true));
+  EXPECT_EQ(permutation_of(words), expected);
+  for (const auto access : names_in(access_names)) {
+    expect_same_picture(draw(fmt::format("{} access={}", words, access)),
+                        plainly(fmt::format("{} size=3x2", boundary)));
+  }
+}
+
+TEST(GivenOrder, IsRefusedUnlessItIsAPermutationOfThePicture) {
+  const ScratchFolder folder;
+  const std::string_view header = "{'descr': '<i2', 'fortran_order': False, 'shape': (4,), }";
+  for (const std::string& file :
+       {npy_file(header, {0, 1, 1, 3}), npy_file(header, {0, 1, 2, 4}), npy_file(header, {0, 1, 2, -1}),
+        npy_file(header, {0, 1, 2}), npy_file("{'descr': '<f2', 'shape': (4,), }", {0, 1, 2, 3}),
+        npy_file("{'descr': '<i2', 'shape': (3,), }", {0, 1, 2}), std::string("0 1 2 3")}) {
+    write_file(folder / "order.npy", file);
+    EXPECT_THROW(draw("size=2x2 order=" + folder / "order.npy"), InputError);
   }
 }
 

@@ -1,0 +1,54 @@
+#include "render/points.hpp"
+
+#include <cmath>
+
+namespace escapade {
+namespace {
+
+double rest_after_rounding(const BigFloat& value) {
+  BigFloat rest;
+  mpfr_sub_d(rest.get(), value.get(), value.to_double(), MPFR_RNDN);
+  return rest.to_double();
+}
+
+}  // namespace
+
+Grid Grid::collapsed_to(double column, double row) const {
+  const double u = left + column;
+  const double v = top - row;
+  return {0,
+          0,
+          {0, 0, 0, 0},
+          std::fma(matrix.xx, u, std::fma(matrix.xy, v, rest_x)),
+          std::fma(matrix.yx, u, std::fma(matrix.yy, v, rest_y))};
+}
+
+Grid Grid::coarsened(Size tile) const {
+  const double across = tile.width;
+  const double down = tile.height;
+  return {(left + (across - 1) / 2) / across,
+          (top - (down - 1) / 2) / down,
+          {matrix.xx * across, matrix.xy * down, matrix.yx * across, matrix.yy * down},
+          rest_x,
+          rest_y};
+}
+
+Reals Grid::reals(const Plan& /*plan*/) const {
+  return {true, {left, top, matrix.xx, matrix.xy, matrix.yx, matrix.yy, rest_x, rest_y}};
+}
+
+Grid grid_of(const View& view, Band band) {
+  const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
+  const Matrix& matrix = view.matrix;
+  return {0.5 - view.size.width / 2.0,
+          view.size.height / 2.0 - 0.5 - band.top,
+          {scaled(matrix.xx), scaled(matrix.xy), scaled(matrix.yx), scaled(matrix.yy)},
+          rest_after_rounding(view.center.re),
+          rest_after_rounding(view.center.im)};
+}
+
+Points probe_points(const Grid& grid, Size size, const Plan& plan) {
+  return {Access::Computed, order_over(size, Order::Tiled, tile_for(plan.lockstep), 0), grid.reals(plan)};
+}
+
+}  // namespace escapade

@@ -1,0 +1,45 @@
+// The points of a band, as the kernels are told about them.
+#pragma once
+
+#include <optional>
+#include <tuple>
+
+#include "device/launch.hpp"
+#include "render/plan.hpp"
+
+namespace escapade {
+
+// Where pixels lie: `Grid` in kernels/grid.cl.
+struct Grid {
+  double left = 0;
+  double top = 0;
+  Matrix matrix;
+  double rest_x = 0;
+  double rest_y = 0;
+
+  // Every pixel at the point of this one.
+  [[nodiscard]] Grid collapsed_to(double column, double row) const;
+  // One pixel in the middle of each tile.
+  [[nodiscard]] Grid coarsened(Size tile) const;
+  [[nodiscard]] Reals reals(const Plan& plan) const;
+};
+
+Grid grid_of(const View& view, Band band);
+
+// Where slots find their points.
+struct Points {
+  Access access = Access::Computed;
+  BandOrder order{};
+  Reals grid;
+  cl::Buffer permutation;
+  cl::Buffer offsets;
+
+  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(order.band.area()); }
+  // ACCESS_PARAMETERS in kernels/access.cl.
+  [[nodiscard]] auto arguments() const { return std::tuple(access, order, grid, permutation, offsets); }
+};
+
+// Points for a small grid of the renderer's own, which need no buffer whatever the plan's order.
+Points probe_points(const Grid& grid, Size size, const Plan& plan);
+
+}  // namespace escapade

@@ -1,0 +1,18 @@
+// z^2 + c as a general complex library computes it: hypot for the test, and the power through the polar form.
+// It is here to be measured. Its rounding differs from the other kernels'.
+
+INLINE void advance(const Job* job, Pass pass, Orbits* orbit, Meter* meter) {
+  if (orbit->status != RUNNING) return;
+  const real bailout = sqrt(job->constants.bailout_squared);
+  const int allowed = min((int)pass.steps, steps_left(job, pass));
+  for (; orbit->taken < allowed && hypot(orbit->x, orbit->y) <= bailout; ++orbit->taken) {
+    const real modulus = exp(2 * log(hypot(orbit->x, orbit->y)));
+    real cosine;
+    const real sine = sincos(2 * atan2(orbit->y, orbit->x), &cosine);
+    orbit->x = fma(modulus, cosine, orbit->cx);
+    orbit->y = fma(modulus, sine, orbit->cy);
+  }
+  count_issued(meter, 0, orbit->taken);
+  if (!(hypot(orbit->x, orbit->y) <= bailout)) orbit->status = ESCAPED;
+  apply_limit(job, pass, orbit);
+}

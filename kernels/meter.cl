@@ -1,0 +1,42 @@
+// Counts the steps that are issued to each lane, useful or not, in an instrumented program. Otherwise it is nothing.
+
+// Lanes in lockstep leave a loop together, so each of a step function's loops is counted by itself.
+#define METERED_LOOPS 4
+
+typedef struct {
+  uint steps[METERED_LOOPS];
+} Meter;
+
+#if INSTRUMENTED
+#define FIELD_ISSUED (STATE_FIELDS - 1)
+#define METER_DECLARATION         \
+  local Meter meters[GROUP_SIZE]; \
+  Meter meter = {{0}}
+#define CHARGE_METER(pass, index, present, state) charge(meter, meters, pass, index, present, state)
+
+INLINE void count_issued(Meter* meter, int loop, uint steps) { meter->steps[loop] += steps; }
+
+INLINE void charge(Meter meter, local Meter* meters, Pass pass, uints index, ints present, State state) {
+  meters[get_local_id(0)] = meter;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint leader = get_local_id(0) / WARP_WIDTH * WARP_WIDTH;
+  long issued = 0;
+  for (int loop = 0; loop < METERED_LOOPS; ++loop) {
+    uint most = 0;
+    for (uint item = leader; item < min(leader + WARP_WIDTH, (uint)GROUP_SIZE); ++item) {
+      most = max(most, meters[item].steps[loop]);
+    }
+    issued += most;
+  }
+  FOR_EACH_LANE(lane) {
+    if (!LANE(present, lane)) continue;
+    global long* const sum = &FIELD(state, long, FIELD_ISSUED, LANE(index, lane));
+    *sum = pass.done == 0 ? issued : *sum + issued;
+  }
+}
+#else
+#define METER_DECLARATION Meter meter
+#define CHARGE_METER(pass, index, present, state)
+
+INLINE void count_issued(Meter* meter, int loop, uint steps) {}
+#endif
