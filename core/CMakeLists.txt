@@ -13,6 +13,7 @@ escapade_part(scene escapade_base PkgConfig::mpfr)
 escapade_part(order escapade_device)
 escapade_part(color escapade_base)
 escapade_part(render escapade_scene escapade_order escapade_color escapade_image nlohmann_json::nlohmann_json)
+escapade_part(study escapade_render PkgConfig::stb)
 
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(escapade_device PUBLIC CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120

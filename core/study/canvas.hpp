@@ -1,0 +1,57 @@
+// A picture to draw boxes and text on.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "image/sink.hpp"
+
+namespace escapade {
+
+using Ink = std::array<std::uint8_t, 3>;  // sRGB.
+
+struct Box {
+  int left = 0;
+  int top = 0;
+  int width = 0;
+  int height = 0;
+};
+
+enum class Align { Left, Center, Right };
+
+struct Pen {
+  Ink ink{};
+  int height = 20;  // Of a line of text.
+  Align align = Align::Left;
+};
+
+// The bytes of a common sans-serif TrueType font, or nothing when the system has none.
+std::string system_font();
+
+class Canvas {
+ public:
+  // With no font, text is set in a built-in pixel font.
+  Canvas(Size size, Ink paper, std::string font);
+
+  // What lies outside the canvas is cut off.
+  void fill(Box box, Ink ink, double opacity = 1);
+  // `y` is the middle of the line. Bytes other than printable ASCII show as '?'.
+  void write(int x, int y, std::string_view text, const Pen& pen);
+  [[nodiscard]] int width_of(std::string_view text, int height) const;
+
+  // Leaves the sink finished, but not committed.
+  void send_to(Sink& sink) const;
+
+ private:
+  void write_outlines(int left, int y, const std::string& text, const Pen& pen);
+  void write_pixels(int left, int y, std::string text, const Pen& pen);
+
+  Size size_;
+  std::vector<std::uint8_t> colors_;
+  std::string font_;
+};
+
+}  // namespace escapade
