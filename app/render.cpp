@@ -7,6 +7,7 @@
 #include "image/formats.hpp"
 #include "open_device.hpp"
 #include "options.hpp"
+#include "render/program.hpp"
 
 namespace escapade {
 namespace {
@@ -26,10 +27,11 @@ std::string timing_table(const Report& report) {
 
 std::string choices_made(const Report& report) {
   const Plan& plan = report.plan;
-  return fmt::format("{} kernel, {} order, {} access, {} lanes in step; {} bands, {} launches, the longest {:.1f} ms",
-                     name_of(kernel_names, plan.kernel), name_of(order_names, plan.order),
-                     name_of(access_names, plan.access), plan.lockstep, plan.bands(report.size).size(),
-                     report.launches.count, report.launches.longest.count());
+  return fmt::format(
+      "{} kernel, {} order, {} schedule, {} access, {} lanes in step; {} bands, {} launches, the longest {:.1f} ms",
+      name_of(kernel_names, plan.kernel), order_name(plan), name_of(schedule_names, plan.schedule),
+      name_of(access_names, plan.access), plan.lockstep, plan.bands(report.size).size(), report.launches.count,
+      report.launches.longest.count());
 }
 
 void run_render(const Arguments& arguments) {
@@ -37,8 +39,9 @@ void run_render(const Arguments& arguments) {
   set_verbosity(arguments);
   const Problem problem = problem_of(scene_from(arguments));
   const Execution execution = execution_from(arguments);
+  check_execution(problem, execution);
   const auto paths = arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"};
-  check_distinct_outputs(arguments, {"output", "report"}, arguments.has("output") ? "" : paths.front());
+  check_distinct_outputs(arguments, {"output", "report", "dump-kernel"}, arguments.has("output") ? "" : paths.front());
 
   std::vector<std::unique_ptr<Sink>> owned;
   std::vector<Sink*> sinks;
@@ -50,9 +53,20 @@ void run_render(const Arguments& arguments) {
   std::optional<OutputFile> report_file;
   if (const auto path = arguments.last("report")) open_for_flag("report", [&] { report_file.emplace(*path); });
 
+  std::optional<OutputFile> kernel_file;
+  if (const auto path = arguments.last("dump-kernel"))
+    open_for_flag("dump-kernel", [&] { kernel_file.emplace(*path); });
+
   const Stopwatch opening;
   Device& device = open_device(execution.device);
   const Milliseconds open_time = opening.elapsed();
+
+  // Written first, because it is most wanted when it does not build.
+  if (kernel_file) {
+    const Plan plan = make_plan(problem, execution, device.info());
+    kernel_file->write(iteration_program(problem, plan, device.info()).source.text());
+    kernel_file->commit();
+  }
 
   ProgressBar bar;
   Report report = render(device, problem, execution, sinks,
@@ -80,7 +94,8 @@ Command render_command() {
       {"output", "Output", "FILE",
        fmt::format("{}, or - for PNG on standard output; repeatable (escapade.png)", list_choices(sink_extensions())),
        'o'},
-      {"report", "Output", "FILE.json", "Write the timings as JSON"}};
+      {"report", "Output", "FILE.json", "Write the timings as JSON"},
+      {"dump-kernel", "Output", "FILE.cl", "Write the OpenCL source of the iteration program"}};
   return {"render", "Render one picture", "", "", drawing_flags(outputs), run_render};
 }
 

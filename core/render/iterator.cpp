@@ -24,8 +24,8 @@ struct PassRange {
 // A lane that ends idles until its pass does, and each pass has a price. So passes grow with the age of their orbits,
 // and the faster the fewer of those end.
 std::uint64_t steps_until_packing(std::uint64_t done, std::uint64_t left, double survival) {
-  std::uint64_t first_pass = 256;
-  std::uint64_t growth = survival > 0.97 ? 7 : survival > 0.75 ? 3 : 1;
+  constexpr std::uint64_t first_pass = 512;
+  const std::uint64_t growth = survival > 0.97 ? 7 : survival > 0.75 ? 3 : 1;
   const std::uint64_t steps = done == 0 ? first_pass : done * growth;
   return left < steps + steps / 2 ? left : steps;
 }

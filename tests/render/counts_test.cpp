@@ -82,7 +82,7 @@ TEST(Pacer, LearnsFromSurvivorsAndBacksOffAfterASlowLaunch) {
   EXPECT_EQ(pacer.lanes_for(1000), guessed);
   pacer.learn({1000, 100'000, Seconds(0.01), Seconds(0.01)});
   EXPECT_NEAR(pacer.lanes_for(1000), 10 * guessed, 20);
-  pacer.learn({1000, 100'000, Seconds(0.2), Seconds(0.2)});
+  pacer.learn({1000, 100'000, 5 * Pacer::aim, 5 * Pacer::aim});
   EXPECT_NEAR(pacer.lanes_for(1000), 2 * guessed, 20);
 }
 

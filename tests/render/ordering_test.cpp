@@ -10,7 +10,7 @@
 namespace escapade {
 namespace {
 
-constexpr std::string_view boundary = "center=-0.7453,0.1127 zoom=500 rotate=20 max-iter=555";
+constexpr std::string_view boundary = "center=-0.7453,0.1127 zoom=500 rotate=20 max-iter=1111";
 
 void expect_same_picture(const Drawing& drawing, const Drawing& reference) {
   EXPECT_TRUE(drawing.counts == reference.counts);

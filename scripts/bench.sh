@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Usage: scripts/bench.sh [SECTION...]
+# Prints the figures of docs/performance.md for the default device, or for the one in ESCAPADE_DEVICE.
+# With ESCAPADE_BIN set it takes the programs from that folder, and builds nothing. Each figure is a median of RUNS.
+set -euo pipefail
+export LC_ALL=C
+# shellcheck source=scripts/setup.sh
+source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
+
+all_sections=(kernel choices picture scan)
+runs=${RUNS:-5}
+device=${ESCAPADE_DEVICE:-auto}
+bin=${ESCAPADE_BIN:-$build}
+
+declare -A views=(
+  [home]="--center -0.5,0 --zoom 1.333 --max-iter 1000"
+  [spiral]="--center -0.743643887037158,0.131825904205311 --zoom 4e9 --max-iter 20000"
+  [valley]="--center -0.7453,0.1127 --zoom 615 --max-iter 10000"
+  [valley-long]="--center -0.7453,0.1127 --zoom 615 --max-iter 100000"
+  [elephants]="--center 0.2925,0.0149 --zoom 300 --max-iter 5000"
+  [dendrite]="--center -0.1011,0.9563 --zoom 2000 --max-iter 2000"
+  [needle]="--center -1.7687,0.0017 --zoom 4000 --max-iter 30000"
+  [scepter]="--center -1.25066,0.02012 --zoom 8000 --max-iter 20000"
+)
+
+calculate() { awk "BEGIN { printf \"$1\", $2 }"; }
+median() { sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
+
+# measure VIEW [FLAG...] renders once to warm the caches and RUNS times more. `figure KEY` then reads the reports.
+measure() {
+  local flags run
+  read -ra flags <<<"${views[$1]}"
+  for ((run = 0; run <= runs; run++)); do
+    "$bin/escapade" render "${flags[@]}" --device "$device" --quiet -o "$scratch/picture.png" "${@:2}" \
+      --report "$scratch/$run.json"
+  done
+  rm "$scratch/0.json"
+}
+values() { sed -n "s/^ *\"$1\": \([^,]*\),\{0,1\}$/\1/p" "$scratch"/*.json; }
+figure() { values "$1" | median; }
+
+# A step of z^2 + c is four FP64 operations.
+measure_limit() { limit=$("$bin/bench_peak" "$device" | sed 's/.*"fma_per_second":\([^}]*\)}/\1 \/ 4/'); }
+
+section_kernel() {
+  echo "Direct iteration at $size with --cycles off, by compute time"
+  for view in home spiral valley valley-long; do
+    measure_limit
+    measure "$view" --size "$size" --cycles off
+    calculate "  %-12s %9.3f ms %8.1f G steps/s, limit %.1f: %.0f%%\n" "\"$view\", $(figure compute_ms), \
+      $(figure steps_per_second) / 1e9, $limit / 1e9, 100 * $(figure steps_per_second) / ($limit)"
+  done
+}
+
+section_choices() {
+  echo "Compute time of auto against the best fixed order and schedule, at $size"
+  local view flags
+  for view in home spiral valley valley-long elephants dendrite needle scepter; do
+    read -ra flags <<<"${views[$view]}"
+    "$bin/escapade" compare "${flags[@]}" --size "$size" --device "$device" --quiet --runs "$runs" --access computed \
+      --order linear,tiled,morton,sorted --schedule static,compact --export-json "$scratch/rows" >/dev/null
+    best=$(grep -o '"median_ms": *[0-9.e+-]*' "$scratch/rows" | sed 's/.*: *//' | sort -g | sed -n 1p)
+    measure_limit
+    measure "$view" --size "$size" --cycles off
+    calculate "  %-12s auto %9.3f ms (%.0f%% of the limit), best %9.3f ms: %.2fx\n" "\"$view\", $(figure compute_ms), \
+      100 * $(figure steps_per_second) / ($limit), $best, $(figure compute_ms) / $best"
+  done
+}
+
+after_open() { paste <(values total_ms) <(values open) | awk '{ print $1 - $2 }' | median; }
+
+section_picture() {
+  echo "valley at 3840x2160 to PNG"
+  measure valley --size 3840x2160
+  calculate "  open %.0f ms, and %.1f ms after it, of which encode %.1f ms\n" "$(figure open), $(after_open), $(figure encode)"
+  "$bin/bench_encode" "$scratch/picture.png"
+}
+
+section_scan() { "$bin/bench_scan_sort" "$device"; }
+
+for section in "$@"; do
+  [[ " ${all_sections[*]} " == *" $section "* ]] || { say "error: $section: choose from ${all_sections[*]}" && exit 2; }
+done
+if [[ -z ${ESCAPADE_BIN:-} ]]; then
+  install_packages "${build_packages[@]}" libboost-dev
+  configure -DESCAPADE_BENCHMARKS=ON
+  build_targets all
+fi
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+runs=1 measure home --size 64x64
+name=$(values device)
+size=4096x4096
+if "$bin/escapade" devices | grep -F "cpu  ${name//\"/}" >/dev/null; then size=1024x1024; fi
+echo "Device: $name"
+for section in "${@:-${all_sections[@]}}"; do "section_$section"; done
