@@ -30,8 +30,8 @@ Table time_table(const Comparison& comparison) {
     double whole = 0;
     for (const Stage stage : compute_stages) whole += row.stage(stage).median;
     for (const Stage stage : compute_stages) cells.push_back(percent(whole > 0 ? row.stage(stage).median / whole : 0));
-    cells.insert(cells.end(), {hundredths(row.steps_per_second() / 1e9), hundredths(row.stage(Stage::Download).median),
-                               row.identical ? "yes" : "NO"});
+    cells.insert(cells.end(), {fmt::format("{:.4g}", row.steps_per_second() / 1e9),
+                               hundredths(row.stage(Stage::Download).median), row.identical ? "yes" : "NO"});
     table.push_back(cells);
   }
   return table;

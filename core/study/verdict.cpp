@@ -20,19 +20,21 @@ std::string slower_or_faster(double ratio) {
 }
 
 // The cause that pulls hardest the way the time went, if it makes up half of the change or more.
-std::string main_cause(const Slowdown& slowdown) {
+std::string main_cause(const Slowdown& slowdown, std::string_view access, bool adds_up) {
   const std::array<Named<double>, 3> causes{
-      {{"divergence", slowdown.divergence}, {"memory access", slowdown.memory}, {"load balance", slowdown.balance}}};
+      {{"divergence", slowdown.divergence}, {access, slowdown.memory}, {"load balance", slowdown.balance}}};
   const auto part = [&](const Named<double>& cause) { return std::log(cause.value) / std::log(slowdown.measured); };
   const auto& strongest = *std::ranges::max_element(causes, {}, part);
   if (part(strongest) < 0.5) return "No one of these explains it.";
-  return fmt::format("The main cause is {}.", strongest.name);
+  return fmt::format("The {} is {}.", adds_up ? "main cause" : "largest of these", strongest.name);
 }
 
 std::string explanation(const Comparison& comparison, const ComparedRow& row) {
   const ComparedRow& base = comparison.rows[row.baseline];
   const Slowdown slowdown = comparison.slowdown(row);
   const bool differs = !is_within(slowdown.measured, least_difference);
+  // Under computed access the control also works out each slot's pixel, which is arithmetic.
+  const std::string_view access = row.plan.access == Access::Computed ? "indexing and memory access" : "memory access";
   const auto named = [](const ComparedRow& one) {
     return one.label.find(',') == std::string::npos ? one.label : "(" + one.label + ")";
   };
@@ -40,7 +42,7 @@ std::string explanation(const Comparison& comparison, const ComparedRow& row) {
   std::string text =
       fmt::format("In the iterate stage, {} is {} {}", named(row), slower_or_faster(slowdown.measured), named(base));
   if (differs && slowdown.measured < 1) text += fmt::format(", at {} the time", as_factor(slowdown.measured));
-  text += fmt::format(": divergence accounts for {}, memory access for {}", as_factor(slowdown.divergence),
+  text += fmt::format(": divergence accounts for {}, {} for {}", as_factor(slowdown.divergence), access,
                       as_factor(slowdown.memory));
   if (comparison.on_cpu()) text += fmt::format(", load balance across cores for {}", as_factor(slowdown.balance));
   const double rest = ratio_of(slowdown.measured, slowdown.divergence * slowdown.memory * slowdown.balance);
@@ -51,7 +53,7 @@ std::string explanation(const Comparison& comparison, const ComparedRow& row) {
   if (overlap(row.stage(Stage::Iterate), base.stage(Stage::Iterate))) {
     return text + " Their runs overlap, so this may be noise; try more --runs.";
   }
-  return text + " " + main_cause(slowdown);
+  return text + " " + main_cause(slowdown, access, is_within(rest, tolerated_rest));
 }
 
 const ComparedRow* subject_against(const Comparison& comparison, std::size_t baseline) {

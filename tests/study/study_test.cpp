@@ -90,6 +90,7 @@ TEST(Verdict, AdmitsThatShufflingCanWinOnACpu) {
 
 TEST(Verdict, NamesNoCauseWithoutEvidence) {
   EXPECT_THAT(last_words(DeviceKind::Gpu, {4, 1.1, 1}), EndsWith("3.6x is unexplained. No one of these explains it."));
+  EXPECT_THAT(last_words(DeviceKind::Gpu, {4, 3, 3}), EndsWith("unexplained. The largest of these is divergence."));
   EXPECT_THAT(last_words(DeviceKind::Gpu, {1.01, 1, 1}), Not(HasSubstr("cause")));
 
   Comparison noisy = made_up_comparison(DeviceKind::Gpu, {2, 2, 1});
@@ -103,8 +104,8 @@ TEST(Comparison, HoldsPolarOnlyAgainstPolar) {
                    made_up_row(Order::Tiled, {}, 2, Kernel::Polar), made_up_row(Order::Morton, {}, 1, Kernel::Polar),
                    made_up_row(Order::Linear, {}, 2, Kernel::Plain)};
   relate_rows(rows);
-  std::vector<bool> identical;
-  for (const ComparedRow& row : rows) identical.push_back(row.identical);
+  std::vector<bool> identical(rows.size());
+  std::transform(rows.begin(), rows.end(), identical.begin(), std::mem_fn(&ComparedRow::identical));
   EXPECT_THAT(identical, ElementsAre(true, true, true, false, false));
   EXPECT_EQ(rows[3].baseline, 1U);
 }
