@@ -17,7 +17,7 @@ double blend(double before, double from, double to, double after, double t) {
 }  // namespace
 
 Palette default_palette() {
-  return {{0x070b24, 0x12306b, 0x1f74b0, 0x7cc7dc, 0xf7f3df, 0xf9c04f, 0xe06a24, 0x8c1f3c, 0x2d1040}};
+  return {"tide", {0x070b24, 0x12306b, 0x1f74b0, 0x7cc7dc, 0xf7f3df, 0xf9c04f, 0xe06a24, 0x8c1f3c, 0x2d1040}};
 }
 
 std::vector<Light> sample_ring(const Palette& palette, std::size_t size) {

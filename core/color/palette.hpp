@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "color/oklab.hpp"
@@ -9,6 +10,7 @@
 namespace escapade {
 
 struct Palette {
+  std::string name;            // Of a built-in palette; else empty.
   std::vector<unsigned> keys;  // 0xRRGGBB, spread evenly around the ring.
 };
 

@@ -15,7 +15,7 @@ constexpr std::uint32_t quads_per_item = 4;
 Grouping best_grouping(const DeviceInfo& device) {
   // A core runs a group's work-items one after another, so a group of one does the same work with no exchange.
   if (device.kind == DeviceKind::Cpu) return {SubGroups::LocalMemory, 1, 4};
-  return {best_sub_groups(device), 256, 32};
+  return {best_sub_groups(device), 256, 128};
 }
 
 Chunks split_into_chunks(std::uint32_t length, std::uint32_t tile, std::uint32_t most_chunks) {

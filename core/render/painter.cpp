@@ -32,7 +32,7 @@ Painter::Painter(Device& device, const Problem& problem, const Survey& survey, c
   const std::vector<double>& quantiles = survey.quantiles;
   const double least = quantiles.empty() ? 0 : quantiles.front();
   const double spread = quantiles.empty() ? 0 : quantiles[quantiles.size() / 2] - least;
-  look_ = {static_cast<std::int64_t>(problem.scene.iteration.max_iter),
+  look_ = {static_cast<std::int64_t>(problem.limit()),
            static_cast<std::int64_t>(std::floor(least)),
            static_cast<float>(least - std::floor(least)),
            static_cast<float>(1 / std::max(spread, 4.0)),

@@ -9,6 +9,11 @@ namespace escapade {
 struct Problem {
   Scene scene;
   View view;
+
+  // The most steps a pixel takes. With --max-iter auto it is known only after the survey.
+  [[nodiscard]] std::uint64_t limit() const {
+    return scene.iteration.max_iter ? *scene.iteration.max_iter : scene.survey.value().max_iter;
+  }
 };
 
 // Throws InputError for a scene that cannot be drawn.

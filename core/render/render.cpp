@@ -12,7 +12,7 @@ namespace escapade {
 Report render(Device& device, const Problem& problem, const Execution& execution, std::span<Sink* const> sinks,
               const Progress& progress) {
   const Size size = problem.view.size;
-  const std::uint64_t limit = problem.scene.iteration.max_iter;
+  const std::uint64_t limit = problem.limit();
   const unsigned compiled_before = device.programs_compiled();
   Report report{device.info().name, size, limit, make_plan(problem, execution, device.info())};
   const Plan& plan = report.plan;

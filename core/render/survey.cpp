@@ -39,7 +39,7 @@ Size survey_size(const Problem& problem) {
 
 Survey take_survey(Pipeline& pipeline, const Problem& problem) {
   const View probes = problem.view.resampled(survey_size(problem));
-  std::vector<double> escaped = smooth_counts(pipeline, probes, problem.scene.iteration.max_iter);
+  std::vector<double> escaped = smooth_counts(pipeline, probes, problem.limit());
   std::ranges::sort(escaped);
   Survey survey;
   for (std::size_t rank = 0; rank < quantile_count && !escaped.empty(); ++rank) {

@@ -10,12 +10,6 @@ namespace escapade {
 
 class Pipeline;
 
-struct Survey {
-  // Smooth counts of the probes that escaped, at evenly spaced ranks from the least to the greatest.
-  // Empty when none escaped.
-  std::vector<double> quantiles;
-};
-
 Size survey_size(const Problem& problem);
 Survey take_survey(Pipeline& pipeline, const Problem& problem);
 

@@ -4,8 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/size.hpp"
+#include "color/palette.hpp"
 #include "scene/decimal.hpp"
 
 namespace escapade {
@@ -17,23 +20,64 @@ constexpr std::uint64_t most_steps = 1'000'000'000'000'000;
 using Extent = std::array<Decimal, 4>;
 
 struct Framing {
-  ExactComplex center{Decimal("-0.65"), Decimal()};
-  Decimal zoom{"1.5"};
+  // Those that are left empty frame the formula's whole set.
+  std::optional<ExactComplex> center;
+  std::optional<Decimal> zoom;
   double rotate = 0;             // Degrees, anticlockwise.
   std::optional<Extent> extent;  // Replaces the three above.
   std::optional<Size> size;
   std::optional<std::uint32_t> side;  // Asks for about side² pixels, in the shape of the extent or else of the size.
 };
 
+struct FormulaChoice {
+  std::string text = "mandelbrot";  // A name or an expression.
+  std::optional<unsigned> power;    // Of a named formula; 2 when empty.
+  std::optional<ExactComplex> julia;
+
+  friend bool operator==(const FormulaChoice&, const FormulaChoice&) = default;
+};
+
+enum class Precision { Double, Single };
+
 struct Iteration {
-  std::uint64_t max_iter = 1000;
+  std::optional<std::uint64_t> max_iter = 1000;  // When empty, the survey finds it.
   double bailout = 2;
   bool cycles = true;
+  double cycle_tolerance = 1e-10;
+  std::optional<Precision> precision;  // When empty, double on a device that has it.
+
+  friend bool operator==(const Iteration&, const Iteration&) = default;
+};
+
+// The values are those of kernels/color.cl.
+enum class Coloring : std::uint32_t { Smooth, Bands, Histogram, Distance, Period };
+
+struct Look {
+  Palette palette = default_palette();
+  Coloring coloring = Coloring::Smooth;
+  double palette_scale = 1;   // Above 1 the colors change faster.
+  double palette_offset = 0;  // In turns through the palette.
+  unsigned interior = 0;      // 0xRRGGBB.
+  double relief = 0;          // The strength of the shading, 0 to 1.
+  unsigned samples = 1;
+  unsigned depth = 8;
+  bool dither = true;
+};
+
+// What a small render found out about the whole picture. It holds for any size and look of the same view.
+struct Survey {
+  std::uint64_t max_iter = 0;
+  // Smooth counts of the probes that escaped, at evenly spaced ranks from the least to the greatest.
+  // Empty when none escaped.
+  std::vector<double> quantiles;
 };
 
 struct Scene {
   Framing framing;
+  FormulaChoice formula;
   Iteration iteration;
+  Look look;
+  std::optional<Survey> survey;
 };
 
 }  // namespace escapade

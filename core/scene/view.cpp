@@ -47,12 +47,13 @@ View view_of_center(const Framing& framing) {
   view.size = framing.size.value_or(default_size);
   if (framing.side) view.size = size_from_side(*framing.side, static_cast<double>(view.size.width) / view.size.height);
 
-  BigFloat spacing(framing.zoom, 128);
+  BigFloat spacing(framing.zoom.value_or(Decimal("1.5")), 128);
   mpfr_mul_ui(spacing.get(), spacing.get(), view.size.height, MPFR_RNDN);
   mpfr_ui_div(spacing.get(), 4, spacing.get(), MPFR_RNDN);
   view.matrix = rotation(framing.rotate, mpfr_get_d_2exp(&view.exponent, spacing.get(), MPFR_RNDN));
   const mpfr_prec_t bits = bits_for(view.exponent);
-  view.center = {BigFloat(framing.center.re, bits), BigFloat(framing.center.im, bits)};
+  const ExactComplex center = framing.center.value_or(ExactComplex{Decimal("-0.65"), Decimal()});
+  view.center = {BigFloat(center.re, bits), BigFloat(center.im, bits)};
   return view;
 }
 

@@ -106,8 +106,7 @@ Trial run_trial(Device& device, const Problem& problem, const Execution& executi
       }
     }
   };
-  return time_bands(device, problem, execution, {.limit = problem.scene.iteration.max_iter, .record = Record::Counts},
-                    read);
+  return time_bands(device, problem, execution, {.limit = problem.limit(), .record = Record::Counts}, read);
 }
 
 Trial run_equal_work(Device& device, const Problem& problem, const Execution& execution, Pixel pixel,
@@ -120,7 +119,7 @@ LaneUse count_lanes(Device& device, const Problem& problem, Execution execution,
   execution.instrumented = true;
   const Plan plan = plan_for_study(problem, execution, device.info());
   const Size picture = problem.view.size;
-  const std::uint64_t limit = problem.scene.iteration.max_iter;
+  const std::uint64_t limit = problem.limit();
   Pipeline pipeline(device, problem, plan);
 
   LaneUse use;

@@ -29,7 +29,7 @@ std::vector<std::uint32_t> permutation_of(std::string_view words) {
   Iterator iterator(test_device(), problem, plan, timeline);
   Placement placement(test_device(), plan, timeline, iterator);
   const Grid grid = grid_of(problem.view, {});
-  placement.arrange(grid, problem.view.size, problem.scene.iteration.max_iter);
+  placement.arrange(grid, problem.view.size, problem.limit());
   const Points points = placement.permute(grid);
   std::vector<std::uint32_t> pixels(points.count());
   test_device().queue().enqueueReadBuffer(points.permutation, CL_TRUE, 0, 4 * pixels.size(), pixels.data());
