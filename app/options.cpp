@@ -43,7 +43,7 @@ std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
 
 Scene scene_from(const Arguments& arguments) {
   Scene scene;
-  check_together(apply_flags(arguments, scene_settings(), scene));
+  check_together(apply_flags(arguments, scene_settings(), scene), "--");
   return scene;
 }
 

@@ -11,7 +11,7 @@ escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB)
 escapade_part(device escapade_base OpenCL::OpenCL ${CMAKE_DL_LIBS})
 escapade_part(scene escapade_color PkgConfig::mpfr)
 escapade_part(order escapade_device)
-escapade_part(color escapade_base)
+escapade_part(color escapade_base PkgConfig::stb)
 escapade_part(render escapade_scene escapade_order escapade_color escapade_image nlohmann_json::nlohmann_json)
 escapade_part(study escapade_render PkgConfig::stb)
 

@@ -14,6 +14,13 @@ struct Setting {
   std::string_view help;
   // Throws InputError with the cause and the fix. The caller adds the flag or the line.
   void (*parse)(Target&, std::string_view);
+
+  // The rest is for settings that files hold.
+  std::string_view section = {};
+  // A TOML value that `parse` reads back, or nothing while another setting stands in for this one.
+  std::string (*print)(const Target&) = nullptr;
+  // Whether a value is a path, which a file gives relative to itself.
+  bool (*is_path)(std::string_view) = nullptr;
 };
 
 }  // namespace escapade

@@ -13,6 +13,14 @@ Light light_from_srgb(unsigned code) {
   return {channel(16), channel(8), channel(0)};
 }
 
+unsigned to_srgb(Light light) {
+  const auto channel = [](double level) {
+    const double curved = level <= 0.0031308 ? level * 12.92 : 1.055 * std::pow(level, 1 / 2.4) - 0.055;
+    return static_cast<unsigned>(std::lround(255 * std::clamp(curved, 0.0, 1.0)));
+  };
+  return channel(light.red) << 16 | channel(light.green) << 8 | channel(light.blue);
+}
+
 Oklab to_oklab(Light light) {
   const auto [r, g, b] = light;
   const double l = std::cbrt(0.4122214708 * r + 0.5363325363 * g + 0.0514459929 * b);

@@ -14,6 +14,8 @@ struct Oklab {
 
 // From 0xRRGGBB.
 Light light_from_srgb(unsigned code);
+// The nearest 0xRRGGBB.
+unsigned to_srgb(Light light);
 Oklab to_oklab(Light light);
 // Clips to the gamut.
 Light to_light(Oklab color);

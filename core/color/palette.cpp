@@ -16,9 +16,25 @@ double blend(double before, double from, double to, double after, double t) {
 
 }  // namespace
 
-Palette default_palette() {
-  return {"tide", {0x070b24, 0x12306b, 0x1f74b0, 0x7cc7dc, 0xf7f3df, 0xf9c04f, 0xe06a24, 0x8c1f3c, 0x2d1040}};
+// Each starts dark, because the start of the ring fills a picture's large calm areas. Scene files name them, so a
+// palette's keys never change.
+std::span<const Palette> built_in_palettes() {
+  static const std::vector<Palette> palettes{
+      {"tide", {0x070b24, 0x12306b, 0x1f74b0, 0x7cc7dc, 0xf7f3df, 0xf9c04f, 0xe06a24, 0x8c1f3c, 0x2d1040}},
+      {"ember", {0x0d0309, 0x4a0918, 0xb01c1c, 0xf7761a, 0xffd25e, 0xfff4dc, 0xf58f9b, 0xa2308a, 0x3a1058}},
+      {"aurora", {0x03101c, 0x063f4f, 0x089070, 0x55e08a, 0xeafdd0, 0x8fdcf0, 0x7a86f0, 0x6a2fb8, 0x25104f}},
+      {"orchid", {0x12061f, 0x45126f, 0xa820a4, 0xfa6a9f, 0xffe9dc, 0xa5f0e6, 0x2fb4d0, 0x1c5fae, 0x171d5c}},
+      {"gilt", {0x03110f, 0x06393a, 0x0f8078, 0x7fd6b8, 0xfffbe0, 0xfbd060, 0xdb8a1a, 0x8f3510, 0x350d12}},
+      {"prism", {0x0a0630, 0x2419a0, 0x0a78f0, 0x2fe0d8, 0xf4ffb0, 0xffd22e, 0xff7a2a, 0xe81c64, 0x640c78}},
+      {"glacier", {0x030814, 0x0a2a5c, 0x146cb8, 0x52c4ec, 0xf2feff, 0xc9d0fa, 0x8c88e6, 0x4c3fa8, 0x1b1650}},
+      // These two keep their contrasts without red-green vision, and silver without any color vision.
+      {"cobalt", {0x03061f, 0x0a1f7a, 0x1f56e0, 0x8db4ff, 0xffffff, 0xffe14a, 0xfff8d8, 0x5f8ff5, 0x0f238f}},
+      {"silver", {0x060709, 0x262a33, 0x646c7a, 0xb9c0ca, 0xffffff, 0xb9c0ca, 0x646c7a, 0x262a33}},
+  };
+  return palettes;
 }
+
+Palette default_palette() { return built_in_palettes().front(); }
 
 std::vector<Light> sample_ring(const Palette& palette, std::size_t size) {
   std::vector<Oklab> keys(palette.keys.size());

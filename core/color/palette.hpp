@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct Palette {
   std::vector<unsigned> keys;  // 0xRRGGBB, spread evenly around the ring.
 };
 
+std::span<const Palette> built_in_palettes();
 Palette default_palette();
 
 // `size` colors at even spaces around the ring, starting at the first key.

@@ -40,7 +40,7 @@ struct FormulaChoice {
 enum class Precision { Double, Single };
 
 struct Iteration {
-  std::optional<std::uint64_t> max_iter = 1000;  // When empty, the survey finds it.
+  std::optional<std::uint64_t> max_iter;  // When empty, the survey finds it.
   double bailout = 2;
   bool cycles = true;
   double cycle_tolerance = 1e-10;

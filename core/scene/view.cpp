@@ -96,6 +96,31 @@ View view_of_extent(const Framing& framing) {
   return view;
 }
 
+// number · 10^shift, rounded to `digits` digits.
+Decimal decimal_near(const BigFloat& number, std::int64_t digits, std::int64_t shift = 0) {
+  std::string text(digits + 8, '\0');
+  mpfr_exp_t point = 0;
+  mpfr_get_str(text.data(), &point, 10, digits, number.get(), MPFR_RNDN);
+  return Decimal(fmt::format("{}e{}", text.c_str(), point - digits + shift));
+}
+
+// In units of a tenth of the last digit, both numbers and their mean are whole, so nothing is rounded.
+Decimal exact_middle(const Decimal& from, const Decimal& to) {
+  const std::int64_t unit = std::min(from.exponent(), to.exponent()) - 1;
+  const std::int64_t digits =
+      std::max(from.exponent() + std::ssize(from.digits()), to.exponent() + std::ssize(to.digits())) - unit + 1;
+  BigFloat sum(4 * digits);
+  for (const Decimal* edge : {&from, &to}) {
+    BigFloat whole(4 * digits);
+    const std::string text =
+        fmt::format("{}0{}e{}", edge->sign() < 0 ? "-" : "", edge->digits(), edge->exponent() - unit);
+    mpfr_set_str(whole.get(), text.c_str(), 10, MPFR_RNDN);
+    mpfr_add(sum.get(), sum.get(), whole.get(), MPFR_RNDN);
+  }
+  mpfr_div_2ui(sum.get(), sum.get(), 1, MPFR_RNDN);
+  return decimal_near(sum, digits, unit);
+}
+
 }  // namespace
 
 double View::log2_spacing() const {
@@ -119,5 +144,18 @@ View View::resampled(Size other) const {
 }
 
 View view_of(const Framing& framing) { return framing.extent ? view_of_extent(framing) : view_of_center(framing); }
+
+Framing without_extent(const Framing& framing) {
+  if (!framing.extent) return framing;
+  const Extent& edges = *framing.extent;
+  const View view = view_of(framing);
+  BigFloat zoom = span_between(edges[2], edges[3]).length;
+  mpfr_abs(zoom.get(), zoom.get(), MPFR_RNDN);
+  mpfr_ui_div(zoom.get(), 4, zoom.get(), MPFR_RNDN);
+  return {.center = ExactComplex{exact_middle(edges[0], edges[1]), exact_middle(edges[2], edges[3])},
+          .zoom = decimal_near(zoom, 20),
+          .rotate = view.matrix.xx < 0 && view.matrix.yy < 0 ? 180.0 : 0.0,
+          .size = view.size};
+}
 
 }  // namespace escapade

@@ -31,4 +31,7 @@ struct View {
 // Throws InputError when the framing gives no usable picture.
 View view_of(const Framing& framing);
 
+// Restates an extent as a center, a zoom, a rotation and a size. These cannot mirror a view or stretch its pixels.
+Framing without_extent(const Framing& framing);
+
 }  // namespace escapade
