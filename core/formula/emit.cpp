@@ -1,0 +1,192 @@
+#include "formula/emit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "formula/evaluate.hpp"
+#include "formula/lower.hpp"
+
+namespace escapade {
+namespace {
+
+struct OpForm {
+  Op op;
+  std::string_view pattern;
+  double operations;
+};
+
+constexpr auto op_forms = std::to_array<OpForm>({
+    {Op::Add, "{} + {}", 1},
+    {Op::Sub, "{} - {}", 1},
+    {Op::Mul, "{} * {}", 1},
+    {Op::Div, "{} / {}", 8},
+    {Op::Abs, "absolute({})", 1},
+    {Op::Select, "{} < (reals)(0) ? {} : {}", 1},
+    {Op::Sqrt, "lanewise_sqrt({})", 8},
+    {Op::Hypot, "lanewise_hypot({}, {})", 20},
+    {Op::Exp, "lanewise_exp({})", 40},
+    {Op::Log, "lanewise_log({})", 40},
+    {Op::Sin, "lanewise_sin({})", 40},
+    {Op::Cos, "lanewise_cos({})", 40},
+    {Op::Sinh, "lanewise_sinh({})", 40},
+    {Op::Cosh, "lanewise_cosh({})", 40},
+    // Adding 0 turns -0 into 0, so the side of the branch cut does not hang on how a zero came about.
+    {Op::Atan2, "lanewise_atan2({} + (reals)(0), {})", 40},
+});
+
+template <class Float>
+std::string hex_literal(Float value, std::string_view suffix) {
+  std::array<char, 32> digits{};
+  std::to_chars(digits.data(), digits.data() + digits.size() - 1, std::abs(value), std::chars_format::hex);
+  return fmt::format("(reals)({}0x{}{})", value < 0 ? "-" : "", digits.data(), suffix);
+}
+
+std::string literal_of(const BigFloat& value, Precision precision) {
+  if (!std::isfinite(value.to_double())) throw InputError("a constant of the formula is past 1e308; use smaller ones");
+  if (precision == Precision::Double) return hex_literal(value.to_double(), "");
+  const float single = mpfr_get_flt(value.get(), MPFR_RNDN);
+  if (!std::isfinite(single)) {
+    throw InputError("the formula's constant {:g} is too large for single precision; use double", value.to_double());
+  }
+  return hex_literal(single, "f");
+}
+
+std::string signed_text(bool negative, const std::string& text) {
+  if (!negative) return text;
+  return text.starts_with('-') ? text.substr(1) : "-" + text;
+}
+
+// Writes a node when it is first asked for, so a product that is only ever fused is never written by itself.
+class BodyWriter {
+ public:
+  BodyWriter(const Graph& graph, std::span<const NodeId> outputs, std::span<const std::string> inputs,
+             Precision precision)
+      : graph_(graph),
+        inputs_(inputs),
+        precision_(precision),
+        uses_(use_counts(graph, outputs)),
+        names_(graph.size()),
+        fusable_(graph.size()) {
+    fold_constants(graph, constants_);
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      const Node& node = graph[id];
+      const bool sum_of_products =
+          is_sum(node) && uses_[id] == 1 && fusable_[node.operands[0]] && fusable_[node.operands[1]];
+      fusable_[id] = !node.constant && (node.op == Op::Mul || sum_of_products);
+    }
+  }
+
+  // A variable or a literal, perhaps with a minus.
+  const std::string& value(NodeId id) {
+    if (names_[id].empty()) names_[id] = write(id);
+    return names_[id];
+  }
+
+  [[nodiscard]] const StepCode& code() const { return code_; }
+
+ private:
+  static bool is_sum(const Node& node) { return node.op == Op::Add || node.op == Op::Sub; }
+
+  std::string declare(const std::string& expression, double operations) {
+    std::string name = fmt::format("t{}", variables_++);
+    code_.text += fmt::format("  const reals {} = {};\n", name, expression);
+    code_.operations += operations;
+    return name;
+  }
+
+  std::string write(NodeId id) {
+    const Node& node = graph_[id];
+    if (node.constant) return literal_of(constants_[id], precision_);
+    if (node.op == Op::Input) return declare(inputs_[node.input], 0);
+    const auto [a, b, c] = node.operands;
+    if (node.op == Op::Neg) return signed_text(true, value(a));
+    if (is_sum(node) && (fusable_[a] || fusable_[b])) {
+      const bool subtracts = node.op == Op::Sub;
+      // Of two products, one that is needed anyway makes the better addend.
+      const bool fuses_first = fusable_[a] && (!fusable_[b] || uses_[a] <= uses_[b]);
+      return fuses_first ? fuse(a, false, signed_text(subtracts, value(b))) : fuse(b, subtracts, value(a));
+    }
+    std::array<std::string, 3> operands;
+    for (unsigned k = 0; k < arity(node.op); ++k) operands[k] = value(node.operands[k]);
+    const OpForm& form = *std::ranges::find(op_forms, node.op, &OpForm::op);
+    return declare(fmt::format(fmt::runtime(form.pattern), operands[0], operands[1], operands[2]), form.operations);
+  }
+
+  // addend ± a fusable node.
+  std::string fuse(NodeId id, bool negative, const std::string& addend) {
+    const Node& node = graph_[id];
+    const auto [a, b, c] = node.operands;
+    if (is_sum(node)) return fuse(a, negative, fuse(b, negative != (node.op == Op::Sub), addend));
+    const bool doubles_product = graph_.is_doubling(id) && graph_[b].op == Op::Mul && uses_[id] == 1 && uses_[b] == 1;
+    const Node& product = doubles_product ? graph_[b] : node;
+    const std::string left = signed_text(negative, value(product.operands[0]));
+    const std::string right = value(product.operands[1]);
+    return declare(fmt::format("{}({}, {}, {})", doubles_product ? "twice_product_plus" : "fused", left, right, addend),
+                   doubles_product ? 2 : 1);
+  }
+
+  const Graph& graph_;
+  std::span<const std::string> inputs_;
+  Precision precision_;
+  std::vector<unsigned> uses_;
+  std::vector<std::string> names_;
+  std::vector<bool> fusable_;
+  std::vector<BigFloat> constants_;
+  StepCode code_;
+  unsigned variables_ = 0;
+};
+
+std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies) {
+  std::string text = fmt::format("\nINLINE void {} {{\n", signature);
+  if (bodies.size() == 1) return text + bodies[0] + "}\n";
+  for (std::size_t phase = 0; phase < bodies.size(); ++phase) {
+    if (phase > 0) text += "else ";
+    if (phase + 1 < bodies.size()) text += fmt::format("if (phase == {}) ", phase);
+    text += "{\n" + bodies[phase] + "}\n";
+  }
+  return text + "}\n";
+}
+
+}  // namespace
+
+StepCode emit_expression_body(const Graph& graph, const std::vector<Assignment>& outputs,
+                              const std::vector<std::string>& inputs, Precision precision) {
+  std::vector<NodeId> nodes(outputs.size());
+  std::ranges::transform(outputs, nodes.begin(), &Assignment::value);
+  BodyWriter writer(graph, nodes, inputs, precision);
+  std::string assignments;
+  for (const Assignment& output : outputs) {
+    assignments += fmt::format("  {} = {};\n", output.target, writer.value(output.value));
+  }
+  return {writer.code().text + assignments, writer.code().operations};
+}
+
+StepCode emit_step(const Formula& formula, Precision precision) {
+  std::vector<std::string> step_bodies;
+  std::vector<std::string> tangent_bodies;
+  double operations = 0;
+  for (const Tree& tree : formula.steps) {
+    StepGraph step = graph_of(tree);
+    Graph& graph = step.graph;
+    const StepCode body =
+        emit_expression_body(graph, {{"*x", step.next.re}, {"*y", step.next.im}}, {"*x", "*y", "cx", "cy"}, precision);
+    step_bodies.push_back(body.text);
+    operations += body.operations;
+
+    const std::array seeds = {graph.input(4), graph.input(5), graph.input(6), graph.input(7)};
+    const std::vector<NodeId> moved = tangents(graph, step.outputs(), seeds);
+    tangent_bodies.push_back(emit_expression_body(graph, {{"*dx", moved[0]}, {"*dy", moved[1]}},
+                                                  {"x", "y", "cx", "cy", "*dx", "*dy", "dcx", "dcy"}, precision)
+                                 .text);
+  }
+  return {fmt::format("#define PHASES {}\n", formula.steps.size()) +
+              phased_function("take_step(int phase, reals* x, reals* y, reals cx, reals cy)", step_bodies) +
+              phased_function("take_tangent(int phase, reals x, reals y, reals cx, reals cy, reals* dx, reals* dy, "
+                              "reals dcx, reals dcy)",
+                              tangent_bodies),
+          operations / static_cast<double>(formula.steps.size())};
+}
+
+}  // namespace escapade

@@ -1,0 +1,150 @@
+#include "formula/lower.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "formula/evaluate.hpp"
+
+namespace escapade {
+namespace {
+
+class Lowering {
+ public:
+  Lowering(Graph& graph, ComplexNode z, ComplexNode c) : graph_(graph), z_(z), c_(c) {}
+
+  std::vector<Subterm> run(const Tree& tree) {
+    visit(tree);
+    return std::move(subterms_);
+  }
+
+ private:
+  std::size_t visit(const Tree& tree) {
+    Subterm subterm{tree.term};
+    std::array<ComplexNode, 2> operands;
+    for (std::size_t k = 0; k < tree.operands.size(); ++k) {
+      subterm.operands[k] = visit(tree.operands[k]);
+      operands[k] = subterms_[subterm.operands[k]].value;
+    }
+    if (tree.term == Term::Pow) {
+      subterm.exponent = real_constant(operands[1]);
+      subterm.value = power(tree, operands[0], operands[1], subterm.exponent);
+    } else {
+      if (tree.term == Term::Div) require_finite(complex_quotient(graph_, {Graph::one}, operands[1]), tree);
+      subterm.value = value_of(tree, operands[0], operands[1]);
+    }
+    require_finite(subterm.value, tree);
+    degrees_.push_back(degree_of(subterm, tree.operands.size()));
+    if (degrees_.back() > highest_degree) {
+      throw Mistake(tree.at, fmt::format("the degree is too high; keep it at most {}", highest_degree));
+    }
+    subterms_.push_back(subterm);
+    return subterms_.size() - 1;
+  }
+
+  ComplexNode value_of(const Tree& tree, ComplexNode a, ComplexNode b) {
+    switch (tree.term) {
+      case Term::Z: return z_;
+      case Term::C: return c_;
+      case Term::I: return {Graph::zero, Graph::one};
+      case Term::Pi: return {graph_.pi()};
+      case Term::Number: return {graph_.number(tree.number)};
+      case Term::Add: return {graph_.add(a.re, b.re), graph_.add(a.im, b.im)};
+      case Term::Sub: return {graph_.sub(a.re, b.re), graph_.sub(a.im, b.im)};
+      case Term::Mul: return complex_product(graph_, a, b);
+      case Term::Div: return complex_quotient(graph_, a, b);
+      case Term::Neg: return {graph_.neg(a.re), graph_.neg(a.im)};
+      case Term::Conj: return {a.re, graph_.neg(a.im)};
+      case Term::Re: return {a.re};
+      case Term::Im: return {a.im};
+      case Term::Abs: return {graph_.apply(Op::Hypot, a.re, a.im)};
+      case Term::Exp: return complex_exp(graph_, a);
+      case Term::Log: return complex_log(graph_, a);
+      case Term::Sqrt: return complex_sqrt(graph_, a);
+      case Term::Sin: return {both(Op::Sin, Op::Cosh, a), both(Op::Cos, Op::Sinh, a)};
+      case Term::Cos: return {both(Op::Cos, Op::Cosh, a), graph_.neg(both(Op::Sin, Op::Sinh, a))};
+      case Term::Sinh: return {both(Op::Sinh, Op::Cos, a), both(Op::Cosh, Op::Sin, a)};
+      case Term::Cosh: return {both(Op::Cosh, Op::Cos, a), both(Op::Sinh, Op::Sin, a)};
+      case Term::Pow: break;
+    }
+    throw std::logic_error("a term has no lowering");
+  }
+
+  NodeId both(Op of_re, Op of_im, ComplexNode a) {
+    const NodeId first = graph_.apply(of_re, a.re);
+    return graph_.mul(first, graph_.apply(of_im, a.im));
+  }
+
+  ComplexNode power(const Tree& tree, ComplexNode base, ComplexNode exponent, std::optional<double> real) {
+    if (real && is_exactly(exponent.re, std::round(*real))) {
+      if (std::abs(*real) > largest_whole_exponent) {
+        throw Mistake(tree.operands[1].at,
+                      fmt::format("the exponent is too large; use one from -{0} to {0}", largest_whole_exponent));
+      }
+      return complex_power(graph_, base, static_cast<int>(*real));
+    }
+    if (real && is_exactly(exponent.re, 0.5)) return complex_sqrt(graph_, base);
+    const ComplexNode logarithm = complex_log(graph_, base);
+    if (!real) require_finite(logarithm, tree);
+    // With a real exponent the angle never meets log 0, so that 0 to a positive power is 0.
+    return complex_exp(graph_, complex_product(graph_, logarithm, real ? ComplexNode{exponent.re} : exponent));
+  }
+
+  const BigFloat& folded(NodeId id) {
+    fold_constants(graph_, constants_);
+    return constants_[id];
+  }
+
+  std::optional<double> real_constant(ComplexNode a) {
+    if (!graph_[a.re].constant || !graph_[a.im].constant || !is_exactly(a.im, 0)) return std::nullopt;
+    return folded(a.re).to_double();
+  }
+
+  // Allows for the rounding of the folding itself, as in 0.1 * 30.
+  bool is_exactly(NodeId id, double value) {
+    BigFloat gap = folded(id);
+    mpfr_sub_d(gap.get(), gap.get(), value, MPFR_RNDN);
+    return std::abs(gap.to_double()) <= std::ldexp(std::abs(value), 16 - constant_bits);
+  }
+
+  void require_finite(ComplexNode a, const Tree& tree) {
+    for (const NodeId part : {a.re, a.im}) {
+      if (graph_[part].constant && !std::isfinite(folded(part).to_double())) {
+        throw Mistake(tree.at, "this has no finite value; avoid dividing by 0, log(0) and constants past 1e308");
+      }
+    }
+  }
+
+  // As written: nothing is taken to cancel, and dividing counts like multiplying.
+  [[nodiscard]] double degree_of(const Subterm& subterm, std::size_t operand_count) const {
+    if (operand_count == 0) return subterm.term == Term::Z || subterm.term == Term::C ? 1 : 0;
+    const double a = degrees_[subterm.operands[0]];
+    const double b = operand_count == 2 ? degrees_[subterm.operands[1]] : 0;
+    if (subterm.exponent) return a * std::abs(*subterm.exponent);
+    return subterm.term == Term::Mul || subterm.term == Term::Div ? a + b : std::max(a, b);
+  }
+
+  Graph& graph_;
+  ComplexNode z_;
+  ComplexNode c_;
+  std::vector<Subterm> subterms_;
+  std::vector<double> degrees_;
+  std::vector<BigFloat> constants_;
+};
+
+}  // namespace
+
+std::vector<Subterm> lower(Graph& graph, const Tree& tree, ComplexNode z, ComplexNode c) {
+  return Lowering(graph, z, c).run(tree);
+}
+
+StepGraph graph_of(const Tree& step) {
+  StepGraph result;
+  result.z = {result.graph.input(0), result.graph.input(1)};
+  result.c = {result.graph.input(2), result.graph.input(3)};
+  result.subterms = lower(result.graph, step, result.z, result.c);
+  result.next = result.subterms.back().value;
+  return result;
+}
+
+}  // namespace escapade

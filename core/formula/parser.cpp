@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/names.hpp"
+#include "formula/tokens.hpp"
+#include "formula/tree.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr auto value_words =
+    std::to_array<Named<Term>>({{"z", Term::Z}, {"c", Term::C}, {"i", Term::I}, {"pi", Term::Pi}});
+constexpr auto function_words = std::to_array<Named<Term>>({
+    {"conj", Term::Conj},
+    {"re", Term::Re},
+    {"im", Term::Im},
+    {"abs", Term::Abs},
+    {"exp", Term::Exp},
+    {"log", Term::Log},
+    {"sqrt", Term::Sqrt},
+    {"sin", Term::Sin},
+    {"cos", Term::Cos},
+    {"sinh", Term::Sinh},
+    {"cosh", Term::Cosh},
+});
+
+// Words that people expect, and for which the nearest spelling would be bad advice.
+constexpr auto word_advice = std::to_array<Named<std::string_view>>({
+    {"e", "write e^z as exp(z)"},
+    {"ln", "the natural logarithm is log"},
+    {"x", "the real part is re(z)"},
+    {"y", "the imaginary part is im(z)"},
+    {"tan", "write sin(z)/cos(z)"},
+    {"tanh", "write sinh(z)/cosh(z)"},
+    {"pow", "write a power as z^3"},
+    {"julia", "any formula draws a Julia set with --julia RE,IM"},
+});
+
+template <class... Operands>
+Tree branch(Term term, std::size_t at, Operands... operands) {
+  Tree tree{term, at};
+  (tree.operands.push_back(std::move(operands)), ...);
+  return tree;
+}
+
+class Parser {
+ public:
+  Parser(std::vector<Token> tokens, std::vector<std::string_view> names)
+      : tokens_(std::move(tokens)), names_(std::move(names)) {}
+
+  Tree step() {
+    if (tokens_[0].text == "z" && tokens_[1].text == "=") next_ = 2;
+    Tree tree = sum();
+    if (peek().kind != Token::Kind::End) reject_leftover();
+    return tree;
+  }
+
+ private:
+  // After / and ^ people disagree on what 2z binds to.
+  enum class Place { Free, Tight };
+
+  [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
+  [[nodiscard]] bool sees(std::string_view text) const { return peek().text == text; }
+  const Token& take() { return tokens_[next_++]; }
+
+  Tree sum() {
+    Tree tree = product();
+    while (sees("+") || sees("-")) {
+      const Token& sign = take();
+      tree = branch(sign.text == "+" ? Term::Add : Term::Sub, sign.at, std::move(tree), product());
+    }
+    return tree;
+  }
+
+  Tree product() {
+    Tree tree = factor(Place::Free);
+    while (sees("*") || sees("/")) {
+      const Token& sign = take();
+      const bool divides = sign.text == "/";
+      tree = branch(divides ? Term::Div : Term::Mul, sign.at, std::move(tree),
+                    factor(divides ? Place::Tight : Place::Free));
+    }
+    return tree;
+  }
+
+  // Every recursion passes through here.
+  Tree factor(Place place) {
+    if (depth_++ > deepest_nesting) {
+      throw Mistake(peek().at, fmt::format("the formula is nested too deeply; use at most {} levels", deepest_nesting));
+    }
+    Tree tree = sees("-") || sees("+") ? signed_factor(place) : power(place);
+    --depth_;
+    return tree;
+  }
+
+  Tree signed_factor(Place place) {
+    const Token& sign = take();
+    return sign.text == "+" ? factor(place) : branch(Term::Neg, sign.at, factor(place));
+  }
+
+  Tree power(Place place) {
+    const bool after_number = peek().kind == Token::Kind::Number;
+    Tree tree = atom();
+    if (sees("^")) {
+      const std::size_t at = take().at;
+      return branch(Term::Pow, at, std::move(tree), factor(Place::Tight));
+    }
+    if (!after_number || (peek().kind != Token::Kind::Word && !sees("("))) return tree;
+    const std::size_t at = peek().at;
+    if (place == Place::Tight && !sees("i")) {
+      throw Mistake(at, "after / or ^ this product can be read in two ways; write * or add brackets");
+    }
+    return branch(Term::Mul, at, std::move(tree), factor(place));
+  }
+
+  Tree atom() {
+    if (peek().kind == Token::Kind::Number) return number(take());
+    if (peek().kind == Token::Kind::Word) return word(take());
+    if (sees("(")) return bracketed();
+    throw Mistake(peek().at, "a value is missing here; write z, c, a number or a function");
+  }
+
+  Tree bracketed() {
+    const std::size_t opening = take().at;
+    Tree tree = sum();
+    if (peek().kind == Token::Kind::End) throw Mistake(opening, "this bracket is never closed; add a )");
+    if (!sees(")")) reject_leftover();
+    take();
+    return tree;
+  }
+
+  static Tree number(const Token& token) {
+    try {
+      return {Term::Number, token.at, {}, Decimal(token.text)};
+    } catch (const InputError& error) {
+      throw Mistake(token.at, error.what());
+    }
+  }
+
+  Tree word(const Token& token) {
+    for (const auto& row : value_words) {
+      if (row.name == token.text) return {row.value, token.at};
+    }
+    for (const auto& row : function_words) {
+      if (row.name != token.text) continue;
+      if (!sees("(")) throw Mistake(peek().at, fmt::format("{0} needs brackets; write {0}(z)", row.name));
+      return branch(row.value, token.at, bracketed());
+    }
+    throw Mistake(token.at, fmt::format("{} is not known here; {}", shown(token.text), advice_on_word(token.text)));
+  }
+
+  [[nodiscard]] std::string advice_on_word(std::string_view text) const {
+    for (const auto& row : word_advice) {
+      if (row.name == text) return std::string(row.value);
+    }
+    if (text.size() < 3) return "use z, c, i or pi, with * between them";
+    std::vector<std::string_view> words = names_in(function_words);
+    words.insert(words.end(), names_.begin(), names_.end());
+    const std::string_view nearest = nearest_word(text, words);
+    if (nearest == text) return "a formula's name is a whole step, so write it alone or type its expression";
+    return fmt::format("did you mean {}?", nearest);
+  }
+
+  [[noreturn]] void reject_leftover() const {
+    if (sees(")")) throw Mistake(peek().at, "this bracket closes nothing; remove it or add a (");
+    if (sees("=")) throw Mistake(peek().at, "only \"z =\" may come before the expression; write it as z^2 + c");
+    throw Mistake(peek().at, "an operator is missing here; write * for a product");
+  }
+
+  std::vector<Token> tokens_;
+  std::vector<std::string_view> names_;
+  std::size_t next_ = 0;
+  unsigned depth_ = 0;
+};
+
+}  // namespace
+
+Tree parse_step(std::string_view text, std::size_t start, const std::vector<std::string_view>& names) {
+  return Parser(tokens_of(text, start), names).step();
+}
+
+}  // namespace escapade
