@@ -1,6 +1,9 @@
 // Values with one lane an orbit, written so that the same code is scalar on a GPU and explicit vectors on a CPU.
 // Comparisons, &&, ! and ?: already mean the same for both in OpenCL C.
 
+#define FOR_EACH_LANE_IN_TURN(lane) _Pragma("unroll 1") for (int lane = 0; lane < LANES; ++lane)
+#define MAGNITUDE_BITS ((REAL_SIZED_INT)(~0UL >> (65 - 8 * sizeof(real))))
+
 // `ints` are as wide as `reals`, and serve as masks.
 
 #define FOR_EACH_LANE(lane) _Pragma("unroll") for (int lane = 0; lane < LANES; ++lane)
@@ -15,7 +18,6 @@ typedef ulong ulongs;
 #define CONVERT(type, value) ((type)(value))
 #define MASK(condition) (condition)
 #define ANY(mask) (mask)
-#define UNROLL_STEPS _Pragma("unroll")
 #else
 // The vectors are several registers wide, which gives the core the independent chains that hide its latency.
 typedef REAL reals __attribute__((ext_vector_type(LANES)));
@@ -33,8 +35,6 @@ typedef ulong ulongs __attribute__((ext_vector_type(LANES)));
 #else
 #error "LANES is 1, 16 or 32"
 #endif
-// A CPU has no registers to spare, and more unrolling makes its compiler spill z.
-#define UNROLL_STEPS _Pragma("unroll 2")
 
 // PoCL's any() tests lane by lane.
 INLINE bool any_of_16(JOIN(REAL_SIZED_INT, 16) mask) {
@@ -51,9 +51,28 @@ INLINE reals fused(reals a, reals b, reals c) {
   result.hi = fma(a.hi, b.hi, c.hi);
   return result;
 }
+INLINE reals absolute(reals a) { return __builtin_astype(__builtin_astype(a, ints) & MAGNITUDE_BITS, reals); }
 #else
 INLINE reals fused(reals a, reals b, reals c) { return fma(a, b, c); }
+INLINE reals absolute(reals a) { return fabs(a); }
 #endif
+
+// A library's vector functions need not round like its scalar ones, and the plain kernel uses the scalar ones.
+#define DEFINE_LANEWISE(function, parameters, arguments)                 \
+  INLINE reals lanewise_##function parameters {                          \
+    reals result;                                                        \
+    FOR_EACH_LANE_IN_TURN(lane) LANE(result, lane) = function arguments; \
+    return result;                                                       \
+  }
+DEFINE_LANEWISE(sqrt, (reals a), (LANE(a, lane)))
+DEFINE_LANEWISE(exp, (reals a), (LANE(a, lane)))
+DEFINE_LANEWISE(log, (reals a), (LANE(a, lane)))
+DEFINE_LANEWISE(sin, (reals a), (LANE(a, lane)))
+DEFINE_LANEWISE(cos, (reals a), (LANE(a, lane)))
+DEFINE_LANEWISE(sinh, (reals a), (LANE(a, lane)))
+DEFINE_LANEWISE(cosh, (reals a), (LANE(a, lane)))
+DEFINE_LANEWISE(atan2, (reals a, reals b), (LANE(a, lane), LANE(b, lane)))
+DEFINE_LANEWISE(hypot, (reals a, reals b), (LANE(a, lane), LANE(b, lane)))
 
 INLINE reals norm_of(reals x, reals y) { return fused(x, x, y * y); }
 
@@ -63,8 +82,16 @@ INLINE bool any_beyond(reals norm, real bound, ints watched) {
   return !(norm <= bound);
 #else
   // Numbers without a sign are ordered like their bits. A real comparison would have the compiler pack its masks.
-  const ints magnitude_bits = watched & (REAL_SIZED_INT)(~0UL >> (65 - 8 * sizeof(real)));
-  return ANY(JOIN(as_, REAL_SIZED_INT)(bound) - (__builtin_astype(norm, ints) & magnitude_bits));
+  return ANY(JOIN(as_, REAL_SIZED_INT)(bound) - (__builtin_astype(norm, ints) & watched & MAGNITUDE_BITS));
+#endif
+}
+
+// The opposite, for values that are not negative.
+INLINE bool any_within(reals size, real bound, ints watched) {
+#if LANES == 1
+  return size <= bound;
+#else
+  return ANY((__builtin_astype(size, ints) - (JOIN(as_, REAL_SIZED_INT)(bound) + 1)) & watched);
 #endif
 }
 

@@ -7,7 +7,11 @@
 // Returns a norm that is within the bailout only if the orbit stayed inside throughout.
 INLINE reals take_block(const Job* job, const Orbits* orbits, reals* x, reals* y, const int length) {
   ints inside = MASK(true);
-  UNROLL_STEPS
+#if LANES == 1
+#pragma unroll
+#else
+#pragma unroll 2
+#endif
   for (int step = 0; step < length; ++step) {
     if (!ESCAPE_IS_FINAL) inside = inside && is_inside(job, *x, *y);
     take_step(x, y, orbits->cx, orbits->cy);
