@@ -90,10 +90,15 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   }
 
   const std::vector<std::string> unknown = app.remaining(true);
+  const auto dashes = std::ranges::find(words, "--");
   for (const Command& command : commands) {
     if (!app.got_subcommand(command.name)) continue;
     for (const std::string& word : unknown) {
-      if (word != "--") reject_word(command, word, words);
+      if (word == "--") continue;
+      // CLI11 hands a command nothing that follows "--".
+      const bool is_operand = !command.operand.empty() && std::find(dashes, words.end(), word) != words.end();
+      if (!is_operand) reject_word(command, word, words);
+      arguments.operands.push_back(word);
     }
     return command.run(arguments);
   }

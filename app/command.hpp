@@ -42,6 +42,7 @@ struct Command {
 
 Command render_command();
 Command compare_command();
+Command info_command();
 Command devices_command();
 
 // Parses the command line and runs the command that it names, or prints help. Throws InputError.

@@ -1,8 +1,10 @@
 #include "options.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
+#include "scene/scene_sources.hpp"
 #include "scene/settings.hpp"
 
 namespace escapade {
@@ -31,9 +33,14 @@ std::vector<std::string_view> apply_flags(const Arguments& arguments, std::span<
 
 }  // namespace
 
-std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
+std::vector<Flag> scene_flags() {
   std::vector<Flag> flags;
   add_flags(flags, scene_settings());
+  return flags;
+}
+
+std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
+  std::vector<Flag> flags = scene_flags();
   add_flags(flags, execution_settings());
   flags.insert(flags.end(), more.begin(), more.end());
   flags.push_back({"quiet", "Output", "", "Print only warnings and errors", 'q'});
@@ -42,9 +49,10 @@ std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
 }
 
 Scene scene_from(const Arguments& arguments) {
-  Scene scene;
-  check_together(apply_flags(arguments, scene_settings(), scene), "--");
-  return scene;
+  std::vector<SceneSource> sources(arguments.operands.size());
+  std::ranges::transform(arguments.operands, sources.begin(), read_scene_source);
+  return scene_of(sources,
+                  [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); });
 }
 
 void check_distinct_outputs(const Arguments& arguments, const std::vector<std::string>& flags,

@@ -11,9 +11,15 @@
 
 namespace escapade {
 
+std::vector<Flag> scene_flags();
 // The flags of a scene and an execution, then `more`, then --quiet and --verbose.
 std::vector<Flag> drawing_flags(const std::vector<Flag>& more);
 
+constexpr const char* scene_operand = "SCENE";
+constexpr const char* scene_operand_help =
+    "A TOML file, or a picture that escapade wrote; later ones override earlier ones";
+
+// From the operands, and then the flags.
 Scene scene_from(const Arguments& arguments);
 Execution execution_from(const Arguments& arguments);
 

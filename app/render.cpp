@@ -96,7 +96,7 @@ Command render_command() {
        'o'},
       {"report", "Output", "FILE.json", "Write the timings as JSON"},
       {"dump-kernel", "Output", "FILE.cl", "Write the OpenCL source of the iteration program"}};
-  return {"render", "Render one picture", "", "", drawing_flags(outputs), run_render};
+  return {"render", "Render one picture", scene_operand, scene_operand_help, drawing_flags(outputs), run_render};
 }
 
 }  // namespace escapade

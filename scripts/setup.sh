@@ -11,7 +11,7 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
   build_packages=(
     g++ cmake ninja-build pkgconf
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-    libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev
+    libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libtomlplusplus-dev
     libisal-dev libstb-dev zlib1g-dev
     libgmp-dev libmpfr-dev
   )

@@ -12,6 +12,7 @@ foreach(folder IN LISTS folders)
   add_executable(test_${folder} ${sources})
   target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(test_${folder} PRIVATE GTest::gmock_main PkgConfig::stb)
+  target_compile_definitions(test_${folder} PRIVATE ESCAPADE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
   if(folder STREQUAL "app")
     # These tests run the program itself.
     target_link_libraries(test_app PRIVATE escapade_base nlohmann_json::nlohmann_json)

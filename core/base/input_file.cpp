@@ -1,36 +1,64 @@
 #include "base/input_file.hpp"
 
-#include <array>
+#include <sys/stat.h>
+
+#include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <filesystem>
-#include <memory>
+#include <limits>
 
 #include "base/error.hpp"
 
 namespace escapade {
+namespace {
+
+constexpr std::uint64_t piece_bytes = 1U << 16;
+
+[[noreturn]] void reject_unreadable() { throw InputError("cannot read it: {}; check the name", std::strerror(errno)); }
+
+int close_input(std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }
+
+}  // namespace
+
+InputFile::InputFile(const std::string& path)
+    : file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close_input) {
+  if (!file_) reject_unreadable();
+  struct stat status {};
+  if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
+}
+
+std::string InputFile::read(std::uint64_t bytes) {
+  std::string data;
+  while (data.size() < bytes && std::feof(file_.get()) == 0) {
+    const std::size_t start = data.size();
+    data.resize(start + std::min(piece_bytes, bytes - start));
+    data.resize(start + std::fread(data.data() + start, 1, data.size() - start, file_.get()));
+    if (std::ferror(file_.get()) != 0) reject_unreadable();
+  }
+  return data;
+}
+
+void InputFile::skip(std::uint64_t bytes) {
+  if (size_ >= 0) {
+    const auto distance = static_cast<off_t>(std::min<std::uint64_t>(bytes, size_));
+    if (fseeko(file_.get(), distance, SEEK_CUR) != 0) reject_unreadable();
+    return;
+  }
+  while (bytes > 0 && std::feof(file_.get()) == 0) bytes -= read(std::min(piece_bytes, bytes)).size();
+}
+
+std::string InputFile::read_rest(std::uint64_t most_bytes) {
+  if (size_ < 0 || size_ - ftello(file_.get()) <= static_cast<std::int64_t>(most_bytes)) {
+    std::string data = read(most_bytes + 1);
+    if (data.size() <= most_bytes) return data;
+  }
+  throw InputError("the file is larger than the limit of {} MiB; check the name", most_bytes >> 20);
+}
+
+void InputFile::drain() { skip(std::numeric_limits<std::uint64_t>::max()); }
 
 std::string read_input(const std::string& path, std::uint64_t most_bytes) {
-  const auto unreadable = [] { return InputError("cannot read it: {}; check the name", std::strerror(errno)); };
-  const auto too_large = [&] {
-    return InputError("the file is larger than the limit of {} MiB; check the name", most_bytes >> 20);
-  };
-  const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close);
-  if (!file) throw unreadable();
-  std::error_code not_regular;
-  if (const auto size = std::filesystem::file_size(path, not_regular); !not_regular && size > most_bytes)
-    throw too_large();
-
-  std::string bytes;
-  std::array<char, 1U << 16> piece{};
-  while (const std::size_t got = std::fread(piece.data(), 1, piece.size(), file.get())) {
-    bytes.append(piece.data(), got);
-    if (bytes.size() > most_bytes) throw too_large();
-  }
-  if (std::ferror(file.get()) != 0) throw unreadable();
-  return bytes;
+  return InputFile(path).read_rest(most_bytes);
 }
 
 }  // namespace escapade

@@ -13,11 +13,18 @@ struct Format {
   std::string_view name;  // The extension.
   std::uint32_t longest_side;
   std::unique_ptr<Sink> (*make_sink)(OutputFile);
+  std::uint64_t most_pixels = std::numeric_limits<std::uint64_t>::max();
 };
+
+// A JPEG is held in memory whole, at three bytes a pixel. libjpeg stops short of the format's 65,535 pixels a side.
+constexpr std::uint64_t most_jpeg_pixels = 350'000'000;
+constexpr std::uint32_t longest_jpeg_side = 65'500;
 
 // The first serves for streams, which have no extension. libpng, and so most viewers, stop at a million pixels a side.
 constexpr std::array formats{
     Format{".png", 1'000'000, make_png_sink},
+    Format{".jpg", longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
+    Format{".jpeg", longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
     Format{".npy", std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
 };
 
@@ -42,6 +49,10 @@ std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {
   if (size.area() == 0 || size.width > format.longest_side || size.height > format.longest_side) {
     throw InputError("cannot write {} at {}x{}: a {} file holds 1 to {} pixels a side", path, size.width, size.height,
                      format.name, format.longest_side);
+  }
+  if (size.area() > format.most_pixels) {
+    throw InputError("cannot write {} at {}x{}: a {} file is built in memory, up to {} million pixels; write a .png",
+                     path, size.width, size.height, format.name, format.most_pixels / 1'000'000);
   }
   OutputFile file(path);
   if (file.is_terminal()) {

@@ -14,6 +14,7 @@ namespace escapade {
 std::vector<std::string_view> sink_extensions();
 
 std::unique_ptr<Sink> make_png_sink(OutputFile file);
+std::unique_ptr<Sink> make_jpeg_sink(OutputFile file);
 std::unique_ptr<Sink> make_npy_sink(OutputFile file);
 
 }  // namespace escapade

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "image/carried_scene.hpp"
 #include "image/file_sink.hpp"
 #include "image/formats.hpp"
 #include "image/png_strip.hpp"
@@ -62,13 +63,13 @@ class PngSink final : public FileSink {
     constexpr auto signature = "\x89PNG\r\n\x1a\n"sv;
     constexpr auto rgb_not_interlaced = "\2\0\0\0"sv;
     constexpr auto perceptual_intent = "\0"sv;
-    constexpr auto keyword_of_plain_text = "escapade\0\0\0\0\0"sv;  // No compression, language or translation.
+    constexpr auto plain_text = "\0\0\0\0"sv;  // No compression, language or translation.
     constexpr auto zlib_header = "\x78\x01"sv;
     std::string bytes(signature);
     bytes += chunk("IHDR", big_endian(header.size.width) + big_endian(header.size.height) +
                                static_cast<char>(header.depth) + std::string(rgb_not_interlaced));
     bytes += chunk("sRGB", perceptual_intent);
-    if (!header.scene.empty()) bytes += chunk("iTXt", std::string(keyword_of_plain_text) + header.scene);
+    if (!header.scene.empty()) bytes += chunk("iTXt", std::string(scene_label).append(plain_text) + header.scene);
     file().write(bytes + chunk("IDAT", zlib_header));
   }
 

@@ -92,7 +92,11 @@ void set_formula(Scene& scene, std::string_view text) {
 double parse_relief(std::string_view text) {
   const std::string word = lower_case(trim(text));
   if (word == "on") return 0.6;
-  return word == "off" ? 0 : parse_real(text, 0, 1);
+  try {
+    return word == "off" ? 0 : parse_real(text, 0, 1);
+  } catch (const InputError& error) {
+    throw InputError("{}; the choices are on, off and a strength such as 0.4", error.what());
+  }
 }
 
 std::string print_switch(bool on) { return on ? "true" : "false"; }

@@ -79,7 +79,7 @@ View view_of_extent(const Framing& framing) {
   BigFloat ratio;
   mpfr_div(ratio.get(), across.length.get(), up.length.get(), MPFR_RNDN);
   const double aspect = std::abs(ratio.to_double());
-  if (!(aspect > 1e-12 && aspect < 1e12)) {
+  if (aspect <= 1e-12 || aspect >= 1e12) {
     throw InputError("--extent is too thin to draw; keep its width and height within 1e12 of each other");
   }
 

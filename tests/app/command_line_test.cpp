@@ -54,6 +54,13 @@ const std::vector<BadInput> bad_inputs{
     {"render --order spiral", "--order spiral", "linear, shuffled, tiled, morton"},
     {"render --centre 0,0", "--centre", "--center?"},
     {"render -zoom 3", "-zoom", "--zoom?"},
+    {"render --power 1", "--power 1", "from 2 to 64"},
+    {"render --palette embers", "--palette embers", "ember"},
+    {"render --size 70000x1 -o a.jpg", "a.jpg at 70000x1", "65500"},
+    {"render missing.toml", "missing.toml", "check the name"},
+    {"render ''", "empty", "leave it out"},
+    {"render -- -a.toml", "-a.toml: cannot read", "check the name"},
+    {"info", "no scene", "info picture.png"},
     {"render --quiet=0", "--quiet=0", "no value"},
     {"render --report --quiet", "--report", "FILE.json"},
     {"render -o good.png -o a.xyz", "--output: cannot write a.xyz", ".png"},
@@ -130,6 +137,24 @@ TEST_F(CommandLine, SpellingsOfOneViewGiveTheSameCounts) {
                             "--center -0.75+0.1i --zoom +10. --size '24 x 10' --max-iter 2000"}) {
     EXPECT_EQ(counts_of(flags), expected) << flags;
   }
+}
+
+TEST_F(CommandLine, LaterScenesOverrideEarlierOnesAndFlagsOverrideAll) {
+  write_file(folder() / "a.toml", "[view]\nzoom = 2\nrotate = 2\nsize = '2x2'\n");
+  write_file(folder() / "b.toml", "[view]\nzoom = 3\nrotate = 3\n");
+  const Outcome outcome = without_opencl("info --rotate 4 a.toml - < b.toml");
+  EXPECT_THAT(outcome.out, HasSubstr("zoom = \"3\"\nrotate = 4\nsize = \"2x2\"\n")) << outcome.err;
+}
+
+TEST_F(CommandLine, APictureRenderedOverItselfStaysTheSame) {
+  ASSERT_EQ(escapade("render --center -0.7453,0.1127 --zoom 615 --side 40 --palette 012,f80,fff -o a.png").code, 0);
+  const std::string first = read_file(folder() / "a.png");
+  const Outcome outcome = escapade("render a.png -o a.png");
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_EQ(read_file(folder() / "a.png"), first);
+  const std::string scene = without_opencl("info a.png").out;
+  EXPECT_THAT(scene, HasSubstr("[survey]"));
+  EXPECT_THAT(first, HasSubstr(scene));
 }
 
 TEST_F(CommandLine, CountsFollowTheStatedConvention) {

@@ -1,12 +1,16 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
 #include <random>
 
-#include "color/palette.hpp"
+#include "base/error.hpp"
+#include "color/palette_input.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace escapade {
 namespace {
+
+using testing::ElementsAre;
 
 double gap(Light one, Light other) {
   return std::hypot(one.red - other.red, one.green - other.green, one.blue - other.blue);
@@ -40,6 +44,64 @@ TEST(Palette, TheRingHitsItsKeysAndHasNoSeam) {
     EXPECT_LT(gap(ring[key * steps_between_keys], light_from_srgb(palette.keys[key])), 1e-6) << key;
   }
   for (std::size_t i = 0; i < ring.size(); ++i) ASSERT_LT(gap(ring[i], ring[(i + 1) % ring.size()]), 0.02) << i;
+}
+
+TEST(Palette, EachBuiltInOneStartsDarkAndIsBrightInTheMiddle) {
+  for (const Palette& palette : built_in_palettes()) {
+    const std::vector<Light> ring = sample_ring(parse_palette(palette.name), 2);
+    EXPECT_LT(to_oklab(ring[0]).lightness, 0.2) << palette.name;
+    EXPECT_GT(to_oklab(ring[1]).lightness, 0.85) << palette.name;
+  }
+}
+
+// Viénot, Brettel and Mollon's projections of linear light for protanopes and deuteranopes.
+TEST(Palette, TwoKeepTheirContrastsWithoutRedGreenVision) {
+  const auto distance = [](Light one, Light other) {
+    const Oklab x = to_oklab(one);
+    const Oklab y = to_oklab(other);
+    return std::hypot(x.lightness - y.lightness, x.a - y.a, x.b - y.b);
+  };
+  for (const auto& weights : {std::pair(0.11238, 0.00401), std::pair(0.29275, -0.02234)}) {
+    const auto seen = [&](Light light) {
+      const double yellow = light.green + weights.first * (light.red - light.green);
+      return Light{yellow, yellow, light.blue + weights.second * (light.red - light.green)};
+    };
+    for (const char* name : {"cobalt", "silver"}) {
+      const std::vector<Light> ring = sample_ring(parse_palette(name), 32);
+      for (const Light& one : ring) {
+        for (const Light& other : ring)
+          ASSERT_GE(distance(seen(one), seen(other)), 0.7 * distance(one, other) - 0.01) << name;
+      }
+    }
+  }
+}
+
+TEST(Palette, AListTakesEveryHexSpelling) {
+  EXPECT_THAT(parse_palette("#F80, 012,#a1b2c3 0x000001").keys, ElementsAre(0xff8800, 0x001122, 0xa1b2c3, 1));
+  for (const Light& light : sample_ring(parse_palette("f80"), 5)) EXPECT_EQ(to_srgb(light), 0xff8800U);
+  std::string long_list;
+  for (int i = 0; i < 1024; ++i) long_list += "fff,";
+  EXPECT_EQ(parse_palette(long_list).keys.size(), 1024U);
+  EXPECT_THROW(parse_palette(long_list + "fff"), InputError);
+  for (const char* text : {"", ",", "#ff", "fff,-ff", "#ff88000", "fff,ggg", "embers", "missing.png"}) {
+    EXPECT_THROW(parse_palette(text), InputError) << text;
+  }
+}
+
+TEST(Palette, APictureIsAveragedInLinearLightAcrossItsLongerSide) {
+  using namespace std::string_literals;
+  const ScratchFolder folder;
+  const auto keys_of = [&](const std::string& bytes) {
+    write_file(folder / "a.pgm", bytes);
+    return parse_palette(folder / "a.pgm").keys;
+  };
+  // Half the light is 188 in sRGB.
+  EXPECT_THAT(keys_of("P5 3 2 255\n\0\0\xff\0\xff\xff"s), ElementsAre(0, 0xbcbcbc, 0xffffff));
+  EXPECT_THAT(keys_of("P5 2 3 255\n\0\0\0\xff\xff\xff"s), ElementsAre(0, 0xbcbcbc, 0xffffff));
+  EXPECT_EQ(keys_of("P5 1000 1 255\n" + std::string(1000, 'A')), std::vector<unsigned>(256, 0x414141));
+  EXPECT_THAT([&] { keys_of("P5 30000 30000 255\n"); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("30000x30000")));
+  EXPECT_THROW(keys_of("not a picture"), InputError);
 }
 
 }  // namespace

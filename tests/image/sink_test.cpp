@@ -40,7 +40,7 @@ Picture make_picture(Size size, unsigned depth, Texture texture) {
 }
 
 // Bands are 0 to tallest_band rows high, or there is just one. Each is freed after its call, as a renderer would.
-std::string write_png(const std::string& path, const Picture& picture, std::uint32_t tallest_band = 0) {
+std::string write_picture(const std::string& path, const Picture& picture, std::uint32_t tallest_band = 0) {
   const Size size = picture.header.size;
   const std::size_t row_bytes = picture.colors.size() / size.height;
   std::mt19937 random(tallest_band);
@@ -87,7 +87,7 @@ std::string chunks_of_type(const std::string& png, std::string_view type) {
 // stb_image skips the Adler-32 sum, so zlib is asked as well.
 void expect_round_trip(const Picture& picture) {
   const ScratchFolder folder;
-  const std::string stream = chunks_of_type(write_png(folder / "a.png", picture), "IDAT");
+  const std::string stream = chunks_of_type(write_picture(folder / "a.png", picture), "IDAT");
   const Picture decoded = decode(folder / "a.png");
   EXPECT_EQ(decoded.header.size, picture.header.size);
   EXPECT_EQ(decoded.header.depth, picture.header.depth);
@@ -115,10 +115,10 @@ TEST(Png, BandsAndThreadsDoNotChangeTheBytes) {
   const ScratchFolder folder;
   for (const unsigned depth : {8U, 16U}) {
     const Picture picture = make_picture({1001, 777}, depth, Texture::Mixed);
-    const std::string whole = write_png(folder / "a.png", picture);
+    const std::string whole = write_picture(folder / "a.png", picture);
     // Bands of one row complete one strip at a time, which keeps all the work on this thread.
     for (const std::uint32_t tallest_band : {1, 7, 60, 87, 200, 500}) {
-      EXPECT_TRUE(write_png(folder / "a.png", picture, tallest_band) == whole) << tallest_band;
+      EXPECT_TRUE(write_picture(folder / "a.png", picture, tallest_band) == whole) << tallest_band;
     }
   }
 }
@@ -126,9 +126,9 @@ TEST(Png, BandsAndThreadsDoNotChangeTheBytes) {
 TEST(Png, CarriesItsSceneAsPlainTextBeforeThePixels) {
   const ScratchFolder folder;
   Picture picture = make_picture({3, 2}, 8, Texture::Noise);
-  EXPECT_EQ(chunks_of_type(write_png(folder / "a.png", picture), "iTXt"), "");
+  EXPECT_EQ(chunks_of_type(write_picture(folder / "a.png", picture), "iTXt"), "");
   picture.header.scene = "title = \"Übersee\"\nzoom = 615\n";
-  const std::string png = write_png(folder / "a.png", picture);
+  const std::string png = write_picture(folder / "a.png", picture);
   EXPECT_EQ(chunks_of_type(png, "iTXt"), "escapade\0\0\0\0\0"s + picture.header.scene);
   EXPECT_EQ(chunks_of_type(png, "sRGB"), "\0"s);
   EXPECT_LT(png.find("iTXt"), png.find("IDAT"));
@@ -141,7 +141,7 @@ TEST(Png, PngcheckAcceptsIt) {
     for (const unsigned depth : {8U, 16U}) {
       Picture picture = make_picture(size, depth, Texture::Mixed);
       picture.header.scene = "zoom = 615\n";
-      write_png(folder / "a.png", picture);
+      write_picture(folder / "a.png", picture);
       EXPECT_EQ(std::system(fmt::format("pngcheck -q <'{}'", folder / "a.png").c_str()), 0);
     }
   }
@@ -209,6 +209,39 @@ TEST(Sink, FailureAmongTheStripsReachesTheCaller) {
   sink->begin(picture.header);
   for (const int end : ends) close(end);
   EXPECT_THROW(sink->write({.height = 777, .colors = picture.colors}), RunError);
+}
+
+TEST(Jpeg, DecodesToNearlyTheSameColorsFromEitherDepth) {
+  const ScratchFolder folder;
+  Picture narrow{{{61, 47}, 8, std::string(70'000, '#')}};
+  Picture wide{{{61, 47}, 16, narrow.header.scene}};
+  for (std::size_t i = 0; i < 3 * narrow.header.size.area(); ++i) {
+    const auto level = static_cast<std::uint8_t>(1 + i / 3 % 61 * (i % 3) + i / 3 / 61 * 2);
+    narrow.colors.push_back(level);
+    // Below the level, so that only rounding gives it.
+    const unsigned fine = 257 * level - 100;
+    wide.colors.insert(wide.colors.end(), {static_cast<std::uint8_t>(fine >> 8), static_cast<std::uint8_t>(fine)});
+  }
+  EXPECT_EQ(write_picture(folder / "a.jpg", narrow, 5), write_picture(folder / "b.JPEG", wide));
+  const Picture decoded = decode(folder / "a.jpg");
+  ASSERT_EQ(decoded.header.size, narrow.header.size);
+  for (std::size_t i = 0; i < narrow.colors.size(); ++i) ASSERT_NEAR(decoded.colors[i], narrow.colors[i], 4) << i;
+}
+
+TEST(Jpeg, AFailedWriteIsReported) {
+  for (const Size size : {Size{8, 8}, Size{1000, 1000}}) {
+    const Picture picture = make_picture(size, 8, Texture::Noise);
+    const auto sink = make_jpeg_sink(OutputFile("/dev/full"));
+    sink->begin(picture.header);
+    sink->write({.height = size.height, .colors = picture.colors});
+    EXPECT_THROW(sink->finish(), RunError);
+  }
+}
+
+TEST(Jpeg, ASizeThatItCannotHoldIsRefusedAtOnce) {
+  const ScratchFolder folder;
+  EXPECT_THROW(open_sink(folder / "a.jpg", {65'501, 1}), InputError);
+  EXPECT_THROW(open_sink(folder / "a.jpg", {20'000, 20'000}), InputError);
 }
 
 }  // namespace

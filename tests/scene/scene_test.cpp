@@ -110,7 +110,7 @@ TEST(View, PixelsLieWhereTheStatedFormulaPutsThem) {
 }
 
 TEST(View, AQuarterTurnIsExact) {
-  const View view = view_of({.center = {}, .zoom = Decimal("1"), .rotate = -270, .size = Size{4, 4}});
+  const View view = view_of({.center = ExactComplex{}, .zoom = Decimal("1"), .rotate = -270, .size = Size{4, 4}});
   EXPECT_EQ(point_at(view, 3, 1), Point(-0.5, 1.5));
 }
 
