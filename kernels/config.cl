@@ -12,6 +12,16 @@
 #error "DOUBLE_BY_EXPONENT: 1 when twice() may add to the exponent bits"
 #elif !defined(KNOWN_INTERIOR)
 #error "KNOWN_INTERIOR: 1 to test for the main cardioid and the period-2 bulb"
+#elif !defined(CYCLES)
+#error "CYCLES: 1 to stop orbits that have settled on a cycle"
+#elif !defined(JULIA)
+#error "JULIA: 1 when c is a constant"
+#elif !defined(CONFORMAL) || !defined(SLOPES)
+#error "CONFORMAL: 1 for a holomorphic step. SLOPES: columns of the derivative to carry: 0, or 1 if conformal, else 2"
+#elif !defined(GROWS_REGULARLY)
+#error "GROWS_REGULARLY: 1 when large z grow by a known degree, which growth_at_phase and STEPS_A_DOUBLING describe"
+#elif !defined(UNROLLED_STEPS)
+#error "UNROLLED_STEPS: steps in the body of a block's loop"
 #elif !defined(STATE_FIELDS)
 #error "STATE_FIELDS: arrays in the state"
 #elif !defined(INSTRUMENTED) || !defined(WARP_WIDTH) || !defined(GROUP_SIZE)

@@ -11,10 +11,21 @@ INLINE uint count_of(ints mask) {
   return count;
 }
 
-// Where this work-item's `count` entries go. The group keeps its order, and shares one atomic.
+// Where this work-item's `count` entries go. Neighbors keep their order, and share one atomic.
 INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
 #if LANES > 1
   return count > 0 ? atomic_add(length, count) : 0;
+#elif SUB_GROUPS_PTX && GROUP_SIZE % 32 == 0
+  // A warp scans its flags with one vote, and need not wait for the rest of its group.
+  uint votes, start = 0;
+  const uint lane = get_local_id(0) % 32;
+  __asm__ volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;}"
+                   : "=r"(votes)
+                   : "r"(count));
+  if (votes == 0) return 0;
+  if (lane == 0) start = atomic_add(length, popcount(votes));
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(start));
+  return start + popcount(votes & ((1U << lane) - 1));
 #else
   uint total = 0;
   const uint before = group_exclusive_sum(count, scratch + 1, &total);
@@ -57,8 +68,8 @@ kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulon
 
   ints running = MASK(false);
   if (ANY(used)) {
-    Orbits orbits = pass.done == 0 ? start_orbits(&job, places.offset) : load_orbits(&job, &places, state);
-    orbits.status = used ? orbits.status : (ints)AT_LIMIT;
+    Orbits orbits;
+    take_up_orbits(&orbits, &job, pass, &places, used, state);
     advance(&job, pass, &orbits, &meter);
     store_orbits(&orbits, pass, places.index, used, state);
     running = orbits.status == RUNNING;

@@ -3,41 +3,60 @@
 // As `Record` in core/render/escapes.hpp.
 enum { COUNTS, DETAILS, ISSUED_STEPS };
 
-// Far enough out that c no longer matters to the growth of z, and the fraction is smooth.
-#define FAR_SQUARED 0x1p24f
-#define MOST_EXTRA_STEPS 32
+#define MOST_EXTRA_STEPS 64
 
-// Takes escaped orbits far out, and counts those steps in `taken`.
-INLINE void fly_out(Orbits* orbits, ints going) {
+// Takes escaped orbits far out, where their growth is regular, and returns how many steps that took.
+INLINE ints fly_out(Constants constants, Jet* z, Points c, ints phase, ints going) {
+  ints taken = 0;
 #pragma unroll 1
-  for (int step = 0; step < MOST_EXTRA_STEPS; ++step) {
-    going = going && norm_of(orbits->x, orbits->y) < FAR_SQUARED;
+  for (int step = 0; step < (GROWS_REGULARLY ? MOST_EXTRA_STEPS + PHASES - 1 : 0); ++step) {
+    going = going && norm_of(z->x, z->y) < constants.far_squared;
     if (!ANY(going)) break;
-    Orbits next = *orbits;
-    take_step(&next.x, &next.y, next.cx, next.cy);
-    orbits->x = going ? next.x : orbits->x;
-    orbits->y = going ? next.y : orbits->y;
-    orbits->taken = going ? orbits->taken + 1 : orbits->taken;
+    Jet next = *z;
+    step_jet(step % PHASES, &next, c, constants.scale);
+    const ints due = going && phase <= step;
+    choose_jet(z, due, &next);
+    taken = due ? taken + 1 : taken;
   }
+  return taken;
 }
 
-// An orbit that passes |z| = 2 at its count gets a fraction near 1, and one that passes 4 gets one near 0.
-INLINE float fraction_of(real norm, int extra_steps) {
+// Far out, each step multiplies log |z| by its degree, so the logarithm of that falls evenly with the count.
+INLINE float fraction_of(Constants constants, real norm, int phase, int extra_steps) {
+  if (!(norm < INFINITY)) return 0;
+  if (!GROWS_REGULARLY) return 1 / (1 + log2_of_real(norm) - log2_of_real(constants.bailout_squared));
   // Under a small bailout, an orbit that counts as escaped may never leave.
-  if (!(norm >= FAR_SQUARED && norm < INFINITY)) return 0;
-  return extra_steps + 2 - quick_log2(log2_of_real(norm));
+  if (norm < constants.far_squared) return 0;
+  const float2 growth = growth_at_phase[(phase + extra_steps) % PHASES];
+  const float height = fmax(log2_of_real(norm) + growth.x, 0x1p-20f);
+  return extra_steps + 1 + (growth.y + 1 - quick_log2(height)) * STEPS_A_DOUBLING;
 }
 
-kernel void measure(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulong capacity, uint count, uint record,
-                    global long* counts, global Escape* escapes) {
+#if SLOPES
+// The distance to the set is about |z| log |z| over the gradient of |z|, here by the pixel's column and height.
+INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, int lane) {
+  const real2 at = (real2)(LANE(z->x, lane), LANE(z->y, lane));
+  const real4 slope = matrix_of((real2)(LANE(z->dx[0], lane), LANE(z->dy[0], lane)),
+                                (real2)(LANE(z->dx[SLOPES - 1], lane), LANE(z->dy[SLOPES - 1], lane)));
+  const real norm = fma(at.x, at.x, at.y * at.y);
+  const real2 by_offset = at.x / norm * slope.xy + at.y / norm * slope.zw;
+  const real2 gradient = by_offset.x * (real2)(grid.xx, grid.xy) + by_offset.y * (real2)(grid.yx, grid.yy);
+  const real steepness = hypot(gradient.x, gradient.y);
+  if (!(steepness > 0 && steepness < INFINITY)) return;
+  escape->distance = fmin(fmax(0.5f * M_LN2_F * log2_of_real(norm), 0.1f) / steepness, (real)1e30f);
+  escape->angle = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
+}
+#endif
+
+kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
+                    uint record, global long* counts, global Escape* escapes) {
   const Access access = ACCESS_FROM_PARAMETERS;
-  const Job job = JOB_FROM_PARAMETERS;
   const State state = {words, capacity};
   const uint first = get_global_id(0) * LANES;
   if (first >= count) return;
   const uint lanes = min((uint)LANES, count - first);
   for (uint index = first; index < first + lanes; ++index) {
-    counts[index] = status_at(state, index) == ESCAPED ? steps_at(state, index) : job.limit;
+    counts[index] = status_at(state, index) == ESCAPED ? steps_at(state, index) : limit;
 #if INSTRUMENTED
     if (record == ISSUED_STEPS) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
 #endif
@@ -47,14 +66,21 @@ kernel void measure(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulon
   Places places;
   place_indices(&places, &access, consecutive(first, count - 1));
   const ints status = gather_status(state, places.index);
-  Orbits orbits = load_orbits(&job, &places, state);
-  fly_out(&orbits, status == ESCAPED);
-  const reals norm = norm_of(orbits.x, orbits.y);
-  FOR_EACH_LANE(lane) {
+  ints phase;
+  FOR_EACH_LANE(lane) LANE(phase, lane) = (ulong)steps_at(state, LANE(places.index, lane)) % PHASES;
+  Jet z = load_jet(state, places.index);
+  const ints extra_steps = fly_out(constants, &z, c_at(constants, places.offset), phase, status == ESCAPED);
+  const reals norm = norm_of(z.x, z.y);
+  for (uint lane = 0; lane < lanes; ++lane) {
     Escape escape = {0, 0, 0, 0};
-    if (LANE(status, lane) == ESCAPED) escape.fraction = fraction_of(LANE(norm, lane), LANE(orbits.taken, lane));
-    if (LANE(status, lane) == SETTLED) escape.period = LANE(orbits.x, lane);
-    if (lane < lanes) escapes[first + lane] = escape;
+    if (LANE(status, lane) == SETTLED) escape.period = LANE(z.x, lane);
+    if (LANE(status, lane) == ESCAPED) {
+      escape.fraction = fraction_of(constants, LANE(norm, lane), LANE(phase, lane), LANE(extra_steps, lane));
+#if SLOPES
+      add_distance(&escape, grid, &z, lane);
+#endif
+    }
+    escapes[first + lane] = escape;
   }
 }
 

@@ -18,3 +18,4 @@
 
 typedef REAL real;
 typedef JOIN(REAL, 2) real2;
+typedef JOIN(REAL, 4) real4;

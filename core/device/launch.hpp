@@ -49,6 +49,13 @@ cl::Event launch(cl::CommandQueue& queue, cl::Kernel& kernel, Items items, const
   return event;
 }
 
+// A buffer that kernels only read. `values` is not empty.
+template <class Value>
+cl::Buffer upload(const cl::Context& context, const std::vector<Value>& values) {
+  return {context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.size() * sizeof(Value),
+          const_cast<Value*>(values.data())};
+}
+
 // Waits for the command, and gives its time by the device's clock.
 inline Milliseconds duration_of(const cl::Event& event) {
   event.wait();

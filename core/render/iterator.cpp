@@ -34,7 +34,8 @@ Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations)
   // A lone lane waits for each operation's result, and a CPU's scalar code leaves most of its units idle.
   constexpr double lane_operations_per_second = 1e8;
   const bool scalar_on_cpu = device.kind == DeviceKind::Cpu && plan.lanes == 1;
-  return {device.double_rate / operations / (scalar_on_cpu ? 8 : 1), lane_operations_per_second / operations};
+  const double rate = plan.precision == Precision::Double ? device.double_rate : device.single_rate;
+  return {rate / operations / (scalar_on_cpu ? 8 : 1), lane_operations_per_second / operations};
 }
 
 }  // namespace
@@ -54,8 +55,6 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
   tally_ = cl::Kernel(program, "tally");
   timeline.add(Stage::Compile, compiling.elapsed());
 
-  const double bailout = problem.scene.iteration.bailout;
-  constants_ = {true, {problem.view.center.re.to_double(), problem.view.center.im.to_double(), bailout * bailout}};
   state_ = device.allocate(capacity_ * program_.state_fields * sizeof(cl_ulong));
   lengths_ = device.allocate(sizeof(Lengths));
   if (plan.schedule == Schedule::Compact) {
@@ -66,7 +65,7 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
 }
 
 auto Iterator::shared_arguments(const Points& points) const {
-  return std::tuple(points.arguments(), constants_, limit_, state_, capacity_);
+  return std::tuple(points.arguments(), program_.constants, limit_, state_, capacity_);
 }
 
 void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDone& progress) {
@@ -94,7 +93,8 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
   // One running orbit keeps all the lanes that step with it busy.
   const std::uint64_t busy_lanes = std::min(slots, sweep.running * plan_.lockstep);
   const std::uint64_t left = limit_ - sweep.done;
-  const std::uint64_t wanted = compacts ? steps_until_packing(sweep.done, left, sweep.survival) : left;
+  const bool crowded = sweep.running > lanes_at_once(device_.info());
+  const std::uint64_t wanted = compacts && crowded ? steps_until_packing(sweep.done, left, sweep.survival) : left;
   const std::uint64_t allowed = std::min<std::uint64_t>(pacer_.steps_for(busy_lanes), plan_.most_pass_steps);
   QueuedPass pass{sweep.passes++, static_cast<std::uint32_t>(round_up(std::min(wanted, allowed), plan_.stride))};
 

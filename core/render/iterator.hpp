@@ -1,18 +1,17 @@
 // The iterate stage: runs passes over a band's points until every orbit has ended.
 #pragma once
 
-#include <functional>
+#include <array>
+#include <vector>
 
 #include "render/escapes.hpp"
 #include "render/pacer.hpp"
 #include "render/points.hpp"
 #include "render/program.hpp"
+#include "render/progress.hpp"
 #include "render/timeline.hpp"
 
 namespace escapade {
-
-// Is told what share of some work is done, from 0 to 1.
-using ShareDone = std::function<void(double)>;
 
 class Iterator {
  public:
@@ -24,6 +23,8 @@ class Iterator {
   Tally tally(const Points& points);
 
   [[nodiscard]] const cl::Buffer& state() const { return state_; }
+  // How many steps a lone orbit takes in about a second. It is reckoned from the scene, never timed.
+  [[nodiscard]] std::uint64_t farthest_scout() const { return program_.farthest_scout; }
   [[nodiscard]] Launches launches() const { return launches_; }
 
  private:
@@ -52,7 +53,6 @@ class Iterator {
   IterationProgram program_;
   std::uint64_t capacity_;  // Entries in each array of the state.
   Pacer pacer_;
-  Reals constants_;
   std::uint64_t limit_ = 0;
   Launches launches_;
   cl::Kernel iterate_;

@@ -10,39 +10,62 @@
 namespace escapade {
 namespace {
 
-constexpr std::uint32_t ring_size = 1024;
+constexpr std::uint32_t ring_size = 2048;
+
+std::array<float, 3> floats_of(Light light) {
+  return {static_cast<float>(light.red), static_cast<float>(light.green), static_cast<float>(light.blue)};
+}
 
 cl::Buffer upload_ring(Device& device, const Palette& palette) {
   std::vector<std::array<float, 4>> ring;
   for (const Light& light : sample_ring(palette, ring_size)) {
-    ring.push_back({static_cast<float>(light.red), static_cast<float>(light.green), static_cast<float>(light.blue), 0});
+    const auto [red, green, blue] = floats_of(light);
+    ring.push_back({red, green, blue, 0});
   }
   ring.push_back(ring.front());
-  return {device.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, ring.size() * sizeof ring[0], ring.data()};
+  return upload(device.context(), ring);
 }
 
 }  // namespace
 
-Painter::Painter(Device& device, const Problem& problem, const Survey& survey, const Plan& plan, Timeline& timeline)
-    : device_(device), plan_(plan), timeline_(timeline), palette_(upload_ring(device, default_palette())) {
+Painter::Painter(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline)
+    : device_(device), plan_(plan), timeline_(timeline), palette_(upload_ring(device, problem.scene.look.palette)) {
   const Stopwatch compiling;
   color_ = cl::Kernel(device.program(coloring_program()), "color");
   timeline.add(Stage::Compile, compiling.elapsed());
 
-  const std::vector<double>& quantiles = survey.quantiles;
-  const double least = quantiles.empty() ? 0 : quantiles.front();
-  const double spread = quantiles.empty() ? 0 : quantiles[quantiles.size() / 2] - least;
-  look_ = {static_cast<std::int64_t>(problem.limit()),
-           static_cast<std::int64_t>(std::floor(least)),
-           static_cast<float>(least - std::floor(least)),
-           static_cast<float>(1 / std::max(spread, 4.0)),
-           0.17F,
-           ring_size};
+  // When no probe escaped, any pixel that does is likely to do so late.
+  std::vector<double> quantiles = problem.scene.survey.value().quantiles;
+  if (quantiles.size() < 2) quantiles = {0, static_cast<double>(problem.limit())};
+  const double least = quantiles.front();
+  std::vector<float> rises(quantiles.size());
+  std::ranges::transform(quantiles, rises.begin(), [least](double count) { return static_cast<float>(count - least); });
+  quantiles_ = upload(device.context(), rises);
+
+  const Look& look = problem.scene.look;
+  parameters_ = {.limit = static_cast<std::int64_t>(problem.limit()),
+                 .least_count = static_cast<std::int64_t>(std::floor(least)),
+                 .least_fraction = static_cast<float>(least - std::floor(least)),
+                 .per_step = 1 / std::max(rises[rises.size() / 2], 4.0F),
+                 .scale = static_cast<float>(look.palette_scale),
+                 .offset = static_cast<float>(look.palette_offset - std::floor(look.palette_offset)),
+                 .relief = static_cast<float>(look.relief),
+                 .picture_height = static_cast<float>(problem.view.size.height),
+                 .interior = floats_of(light_from_srgb(look.interior)),
+                 .coloring = look.coloring,
+                 .palette_size = ring_size,
+                 .quantile_count = static_cast<std::uint32_t>(rises.size()),
+                 .samples = look.samples,
+                 .depth = look.depth,
+                 .dither = look.dither,
+                 .width = problem.view.size.width};
+  if (look.samples > 1) sums_ = device.allocate(plan.band_pixels * sizeof(cl_float4));
 }
 
-void Painter::color(const Escapes& escapes, const cl::Buffer& colors) {
-  timeline_.record(Stage::Color, launch(device_.queue(), color_, {escapes.count, plan_.stage_group}, look_, palette_,
-                                        escapes.count, escapes.counts, escapes.details, colors));
+void Painter::color(const Escapes& escapes, Band band, std::uint32_t sample, const cl::Buffer& colors) {
+  timeline_.record(Stage::Color,
+                   launch(device_.queue(), color_, {escapes.count, plan_.stage_group}, parameters_, palette_,
+                          quantiles_, band.top, escapes.count, sample, escapes.counts, escapes.details, sums_, colors));
 }
 
 }  // namespace escapade

@@ -12,6 +12,8 @@ struct Request {
   ShareDone progress = [](double) {};
   // Gives every slot this pixel's point: the same order and memory traffic, with equal work in all lanes.
   std::optional<Pixel> only_pixel;
+  // A band's samples come one after another, from 0.
+  std::uint32_t sample = 0;
 };
 
 class Pipeline {
@@ -22,11 +24,12 @@ class Pipeline {
   // The records last until the next call. `view` is the problem's, under any grid.
   Escapes compute(const View& view, Band band, const Request& request);
   // The same for a small grid of the renderer's own, to which the plan's order and access do not apply.
-  Escapes probe(const View& view, Band band, std::uint64_t limit);
+  Escapes probe(const View& view, Band band, std::uint64_t limit, const ShareDone& progress);
   // Of the latest band.
   Tally tally() { return iterator_.tally(points_); }
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] std::uint64_t farthest_scout() const { return iterator_.farthest_scout(); }
   [[nodiscard]] Launches launches() const { return iterator_.launches(); }
   Device& device() { return device_; }
   Timeline& timeline() { return timeline_; }

@@ -16,7 +16,7 @@ Placement::Placement(Device& device, const Plan& plan, Timeline& timeline, Itera
     : device_(device), plan_(plan), timeline_(timeline), iterator_(iterator) {
   const bool has_grid = plan.access != Access::Computed;
   const Stopwatch compiling;
-  if (has_grid || plan.order == Order::Sorted) program_ = device.program(ordering_program());
+  if (has_grid || plan.order == Order::Sorted) program_ = device.program(ordering_program(plan.precision));
   if (plan.order == Order::Sorted) {
     scan_.emplace(device);
     sort_.emplace(device);
@@ -42,10 +42,10 @@ void Placement::arrange(const Grid& grid, Size band, std::uint64_t limit) {
   if (plan_.order == Order::Sorted) {
     timeline_.charge_to(Stage::Permute, [&] { sort_by_cost(grid, std::min(limit, most_probe_steps)); });
   } else if (plan_.order == Order::Given) {
-    cl::Event upload;
+    cl::Event written;
     device_.queue().enqueueWriteBuffer(permutation_, CL_TRUE, 0, band.area() * sizeof(cl_uint),
-                                       plan_.permutation->data(), nullptr, &upload);
-    timeline_.record(Stage::Permute, upload);
+                                       plan_.permutation->data(), nullptr, &written);
+    timeline_.record(Stage::Permute, written);
   } else if (plan_.access != Access::Computed) {
     run(Stage::Permute, "make_permutation", band.area(), order_, permutation_);
   }

@@ -7,11 +7,9 @@
 namespace escapade {
 namespace {
 
-constexpr std::uint32_t steps_in_stride = 64;
-
 // Bounds on what a pixel needs under any access: in all its buffers, and in the largest.
-constexpr std::uint64_t bytes_in_all = 192;
-constexpr std::uint64_t bytes_in_largest = 96;
+constexpr std::uint64_t bytes_in_all = 256;
+constexpr std::uint64_t bytes_in_largest = 144;
 
 // A CPU gains nothing from larger bands, and with small ones encoding starts early. A GPU idles at each band's end.
 std::uint64_t band_budget(const DeviceInfo& device) {
@@ -20,18 +18,17 @@ std::uint64_t band_budget(const DeviceInfo& device) {
 }
 
 // A step's longest chain takes about eight cycles, and four registers of orbits keep two FMA units busy that long.
-std::uint32_t lanes_for(const Execution& execution, const DeviceInfo& device) {
+std::uint32_t lanes_for(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
   if (device.kind != DeviceKind::Cpu || execution.kernel != Kernel::Tuned) return 1;
-  return execution.lanes.value_or(4 * device.vector_bytes / sizeof(double) > 16 ? 32 : 16);
-}
-
-// Packing frees lanes for other orbits, which is no gain when the device has a lane for every pixel.
-Schedule schedule_for(const Problem& problem, const DeviceInfo& device) {
-  const std::uint64_t lanes = device.kind == DeviceKind::Cpu ? 16 : 128;
-  return problem.view.size.area() > lanes * device.compute_units ? Schedule::Compact : Schedule::Static;
+  const std::size_t real_bytes = problem.precision() == Precision::Double ? sizeof(double) : sizeof(float);
+  return execution.lanes.value_or(4 * device.vector_bytes / real_bytes > 16 ? 32 : 16);
 }
 
 }  // namespace
+
+std::uint64_t lanes_at_once(const DeviceInfo& device) {
+  return std::uint64_t{device.compute_units} * (device.kind == DeviceKind::Cpu ? 16 : 128);
+}
 
 Size tile_for(std::uint32_t lockstep) {
   if (lockstep >= 64) return {8, 8};
@@ -50,6 +47,9 @@ std::vector<Band> Plan::bands(Size picture) const {
 
 void check_execution(const Problem& problem, const Execution& execution) {
   const Size size = problem.view.size;
+  if (execution.kernel == Kernel::Polar && (!problem.traits.is_quadratic || problem.needs_slopes())) {
+    throw InputError("--kernel polar: it iterates only z^2 + c, and carries no derivative; use --kernel tuned");
+  }
   if (execution.order == Order::Given && execution.permutation->size() != size.area()) {
     throw InputError("--order {}: it has {} entries, and a {}x{} picture needs {}; change it or --size",
                      shown(execution.order_file), execution.permutation->size(), size.width, size.height, size.area());
@@ -59,9 +59,6 @@ void check_execution(const Problem& problem, const Execution& execution) {
 Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
   const bool on_cpu = device.kind == DeviceKind::Cpu;
   check_execution(problem, execution);
-  if (!device.has_double) {
-    throw RunError("{} has no double precision; choose another with --device", device.name);
-  }
   if (execution.group_size > device.max_group_size) {
     throw InputError("--group-size {}: {} takes at most {}", *execution.group_size, device.name, device.max_group_size);
   }
@@ -71,15 +68,19 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
   plan.order = execution.order == Order::Auto ? Order::Tiled : execution.order;
   plan.access = execution.access == Access::Auto ? Access::Computed : execution.access;
   plan.permutation = execution.permutation;
-  plan.schedule = execution.schedule == Schedule::Auto ? schedule_for(problem, device) : execution.schedule;
+  const Schedule fitting = problem.view.size.area() > lanes_at_once(device) ? Schedule::Compact : Schedule::Static;
+  plan.schedule = execution.schedule == Schedule::Auto ? fitting : execution.schedule;
   plan.instrumented = execution.instrumented;
   plan.seed = execution.seed;
-  plan.lanes = lanes_for(execution, device);
+  plan.lanes = lanes_for(problem, execution, device);
   plan.lockstep = plan.lanes * device.warp_width;
   plan.tile = execution.tile.value_or(tile_for(plan.lockstep));
   plan.iterate_group = execution.group_size.value_or(on_cpu ? 1 : std::min(128U, device.max_group_size));
   plan.stage_group = std::min(256U, device.max_group_size);
-  plan.stride = steps_in_stride;
+  // Cycles are looked for once a stride, so it depends on the scene alone. Each block starts at the first phase.
+  plan.short_block = round_up(8, problem.formula.steps.size());
+  plan.stride = 8 * plan.short_block;
+  plan.precision = problem.precision();
   plan.most_pass_steps = execution.pass_steps.value_or(1U << 30);
 
   const Size picture = problem.view.size;

@@ -23,18 +23,23 @@ struct Plan {
   Access access = Access::Computed;
   Kernel kernel = Kernel::Tuned;
   bool instrumented = false;
+  Precision precision = Precision::Double;
   Size tile;
   std::uint64_t seed = 0;
   std::uint32_t lanes = 1;          // Orbits a work-item.
   std::uint32_t lockstep = 1;       // Orbits that step together, in a warp or a vector.
   std::uint32_t iterate_group = 1;  // Work-items a group, for iteration and for the other stages.
   std::uint32_t stage_group = 1;
+  std::uint32_t short_block = 1;
   std::uint32_t stride = 1;  // Steps in a long block. A pass is a whole number of them.
   std::uint32_t most_pass_steps = 0;
   std::uint64_t band_pixels = 0;  // No band has more.
 
   [[nodiscard]] std::vector<Band> bands(Size picture) const;
 };
+
+// Packing frees lanes for other orbits, which is no gain once the device has a lane for each.
+std::uint64_t lanes_at_once(const DeviceInfo& device);
 
 // Lanes in lockstep cost what the dearest of them costs, and a compact tile is the likeliest to cost the same all over.
 Size tile_for(std::uint32_t lockstep);

@@ -5,9 +5,10 @@
 namespace escapade {
 namespace {
 
-double rest_after_rounding(const BigFloat& value) {
+double rest_after_rounding(const BigFloat& value, Precision precision) {
+  const double rounded = precision == Precision::Double ? value.to_double() : static_cast<float>(value.to_double());
   BigFloat rest;
-  mpfr_sub_d(rest.get(), value.get(), value.to_double(), MPFR_RNDN);
+  mpfr_sub_d(rest.get(), value.get(), rounded, MPFR_RNDN);
   return rest.to_double();
 }
 
@@ -23,6 +24,13 @@ Grid Grid::collapsed_to(double column, double row) const {
           std::fma(matrix.yx, u, std::fma(matrix.yy, v, rest_y))};
 }
 
+// Steps by the plastic ratio and its square cover a pixel evenly, for any number of samples.
+Grid Grid::for_sample(std::uint32_t sample) const {
+  const double u = std::remainder(sample * 0.7548776662466927, 1);
+  const double v = std::remainder(sample * 0.5698402909980532, 1);
+  return {left, top, matrix, rest_x + (matrix.xx * u + matrix.xy * v), rest_y + (matrix.yx * u + matrix.yy * v)};
+}
+
 Grid Grid::coarsened(Size tile) const {
   const double across = tile.width;
   const double down = tile.height;
@@ -33,18 +41,18 @@ Grid Grid::coarsened(Size tile) const {
           rest_y};
 }
 
-Reals Grid::reals(const Plan& /*plan*/) const {
-  return {true, {left, top, matrix.xx, matrix.xy, matrix.yx, matrix.yy, rest_x, rest_y}};
+Reals Grid::reals(const Plan& plan) const {
+  return {plan.precision == Precision::Double, {left, top, matrix.xx, matrix.xy, matrix.yx, matrix.yy, rest_x, rest_y}};
 }
 
-Grid grid_of(const View& view, Band band) {
+Grid grid_of(const View& view, Band band, const Plan& plan) {
   const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
   const Matrix& matrix = view.matrix;
   return {0.5 - view.size.width / 2.0,
           view.size.height / 2.0 - 0.5 - band.top,
           {scaled(matrix.xx), scaled(matrix.xy), scaled(matrix.yx), scaled(matrix.yy)},
-          rest_after_rounding(view.center.re),
-          rest_after_rounding(view.center.im)};
+          rest_after_rounding(view.center.re, plan.precision),
+          rest_after_rounding(view.center.im, plan.precision)};
 }
 
 Points probe_points(const Grid& grid, Size size, const Plan& plan) {

@@ -19,12 +19,14 @@ struct Grid {
 
   // Every pixel at the point of this one.
   [[nodiscard]] Grid collapsed_to(double column, double row) const;
+  // Moved to where this sample lies in each pixel. Sample 0 lies in the middle.
+  [[nodiscard]] Grid for_sample(std::uint32_t sample) const;
   // One pixel in the middle of each tile.
   [[nodiscard]] Grid coarsened(Size tile) const;
   [[nodiscard]] Reals reals(const Plan& plan) const;
 };
 
-Grid grid_of(const View& view, Band band);
+Grid grid_of(const View& view, Band band, const Plan& plan);
 
 // Where slots find their points.
 struct Points {

@@ -1,22 +1,33 @@
 // A scene, checked and worked out as far as that goes without a device.
 #pragma once
 
+#include "device/device_info.hpp"
+#include "formula/formula.hpp"
+#include "formula/traits.hpp"
 #include "scene/scene.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {
 
 struct Problem {
-  Scene scene;
+  Scene scene;  // With the framing filled in.
   View view;
+  Formula formula;
+  FormulaTraits traits;
 
   // The most steps a pixel takes. With --max-iter auto it is known only after the survey.
   [[nodiscard]] std::uint64_t limit() const {
     return scene.iteration.max_iter ? *scene.iteration.max_iter : scene.survey.value().max_iter;
   }
+  [[nodiscard]] Precision precision() const { return scene.iteration.precision.value_or(Precision::Double); }
+  // Whether the look needs the derivative of z.
+  [[nodiscard]] bool needs_slopes() const { return scene.look.coloring == Coloring::Distance || scene.look.relief > 0; }
 };
 
 // Throws InputError for a scene that cannot be drawn.
 Problem problem_of(const Scene& scene);
+
+// The same problem, in single precision if the device has no other. Throws InputError if the scene asks for double.
+Problem fitted_to(const DeviceInfo& device, const Problem& problem);
 
 }  // namespace escapade

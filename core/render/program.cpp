@@ -1,76 +1,110 @@
 #include "render/program.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "formula/emit.hpp"
 #include "order/group_scan.hpp"
+#include "render/smoothing.hpp"
 
 namespace escapade {
 namespace {
 
-ProgramSource& add_numbers(ProgramSource& source, bool doubles) {
-  return source.define("DOUBLE_PRECISION", doubles).include("real.cl");
+ProgramSource& add_numbers(ProgramSource& source, Precision precision) {
+  return source.define("DOUBLE_PRECISION", precision == Precision::Double).include("real.cl");
 }
 
 // Im c absorbs the error of doubling by the exponent unless it is tiny, and only these three can make it so.
-bool may_double_by_exponent(const View& view) {
+bool may_double_by_exponent(const Problem& problem) {
   const auto plain = [](double value) { return value == 0 || std::abs(value) > 1e-100; };
-  return plain(view.center.im.to_double()) && plain(view.matrix.yx) && plain(view.matrix.yy);
+  const View& view = problem.view;
+  return problem.traits.is_quadratic && !problem.formula.julia && problem.precision() == Precision::Double &&
+         !problem.needs_slopes() && plain(view.center.im.to_double()) && plain(view.matrix.yx) && plain(view.matrix.yy);
 }
 
-struct KernelKind {
-  const char* file;
-  double operations_per_step;
-};
+// A GPU wants a loop's upkeep to vanish, while the code fits its cache. A CPU has no registers to spare, and more
+// unrolling makes its compiler spill z.
+unsigned unrolled_steps(const Problem& problem, const Plan& plan, double operations) {
+  const auto phases = static_cast<unsigned>(problem.formula.steps.size());
+  if (operations * phases > 100) return 1;
+  if (plan.lanes > 1) return std::max(2U, phases);
+  return operations <= 8 ? plan.stride : plan.short_block;
+}
 
-KernelKind kind_of(Kernel kernel) {
-  if (kernel == Kernel::Polar) return {"direct/polar.cl", 400};
-  return kernel == Kernel::Tuned ? KernelKind{"direct/tuned.cl", 4} : KernelKind{"direct/plain.cl", 8};
+Reals constants_of(const Problem& problem, double far_squared) {
+  const Iteration& iteration = problem.scene.iteration;
+  const bool doubles = problem.precision() == Precision::Double;
+  const ExactComplex julia = problem.formula.julia.value_or(ExactComplex());
+  return {doubles,
+          {problem.view.center.re.to_double(), problem.view.center.im.to_double(), 1, julia.re.to_double(),
+           julia.im.to_double(), iteration.bailout * iteration.bailout,
+           doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22), far_squared}};
+}
+
+void add_direct_iteration(IterationProgram& program, const Problem& problem, const Plan& plan) {
+  const Iteration& iteration = problem.scene.iteration;
+  const bool known_interior =
+      iteration.cycles && problem.traits.is_quadratic && !problem.formula.julia && iteration.bailout >= 2;
+  program.source.define("KNOWN_INTERIOR", known_interior)
+      .define("ESCAPE_IS_FINAL", escape_is_final(problem.formula, iteration.bailout))
+      .define("UNROLLED_STEPS", unrolled_steps(problem, plan, program.operations_per_step))
+      .include("direct/orbit.cl")
+      .include("direct/cycles.cl")
+      .include(fmt::format("direct/{}.cl", name_of(kernel_names, plan.kernel)));
+  if (plan.kernel == Kernel::Plain) program.operations_per_step += 4;
+  if (plan.kernel == Kernel::Polar) program.operations_per_step = 400;
 }
 
 }  // namespace
 
 IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device) {
-  const Iteration& iteration = problem.scene.iteration;
-  const bool wide_bailout = iteration.bailout >= 2;
-  const unsigned fields = plan.instrumented ? 4 : 3;
-  const KernelKind kind = kind_of(plan.kernel);
-  ProgramSource source;
+  const StepCode step = emit_step(problem.formula, plan.precision);
+  const Smoothing smoothing = smoothing_for(problem.traits.growth);
+  const bool cycles = problem.scene.iteration.cycles && plan.kernel != Kernel::Polar;
+  const unsigned columns = problem.traits.conformal ? 1 : 2;
+  const unsigned slopes = problem.needs_slopes() ? columns : 0;
+  IterationProgram program{{},
+                           3 + 2 * slopes + (cycles ? 2 : 0) + (plan.instrumented ? 1 : 0),
+                           std::max(step.operations, 4.0) * (1 + 1.5 * slopes),
+                           constants_of(problem, smoothing.far_squared),
+                           static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
+  ProgramSource& source = program.source;
   add_group_scan(source, best_sub_groups(device), plan.iterate_group);
-  add_numbers(source, true)
-      .define("STATE_FIELDS", fields)
+  add_numbers(source, plan.precision)
+      .define("STATE_FIELDS", program.state_fields)
       .define("INSTRUMENTED", plan.instrumented)
       .define("WARP_WIDTH", device.warp_width)
       .define("LANES", plan.lanes)
       .define("STRIDE", plan.stride)
-      .define("SHORT_BLOCK", 8)
-      .define("ESCAPE_IS_FINAL", wide_bailout)
+      .define("SHORT_BLOCK", plan.short_block)
       .define("DOUBLE_BY_EXPONENT",
-              device.kind == DeviceKind::Gpu && plan.kernel == Kernel::Tuned && may_double_by_exponent(problem.view))
-      .define("KNOWN_INTERIOR", iteration.cycles && wide_bailout);
-  for (const char* file : {"config.cl", "lanes.cl", "logarithm.cl", "grid.cl", "order.cl", "access.cl", "state.cl",
-                           "meter.cl", "escape.cl", "quadratic.cl", "direct/orbit.cl"}) {
+              device.kind == DeviceKind::Gpu && plan.kernel == Kernel::Tuned && may_double_by_exponent(problem))
+      .define("CYCLES", cycles)
+      .define("JULIA", problem.formula.julia.has_value())
+      .define("CONFORMAL", problem.traits.conformal)
+      .define("SLOPES", slopes)
+      .append("smoothing", smoothing.code);
+  for (const char* file :
+       {"lanes.cl", "logarithm.cl", "grid.cl", "order.cl", "access.cl", "state.cl", "meter.cl", "escape.cl"}) {
     source.include(file);
   }
-  source.include(kind.file).include("iterate.cl").include("measure.cl");
-  return {source, fields, kind.operations_per_step};
+  source.append("formula", step.text).include("job.cl").include("contraction.cl");
+  add_direct_iteration(program, problem, plan);
+  source.include("config.cl").include("iterate.cl").include("measure.cl");
+  return program;
 }
 
-ProgramSource ordering_program() {
+ProgramSource ordering_program(Precision precision) {
   ProgramSource source;
-  return add_numbers(source, true)
-      .define("LANES", 1)
-      .include("lanes.cl")
-      .include("grid.cl")
-      .include("order.cl")
-      .include("escape.cl")
-      .include("state.cl")
-      .include("permute.cl")
-      .include("cost_order.cl");
+  add_numbers(source, precision).define("LANES", 1);
+  for (const char* file : {"lanes.cl", "grid.cl", "order.cl", "escape.cl", "state.cl", "permute.cl", "cost_order.cl"})
+    source.include(file);
+  return source;
 }
 
 ProgramSource coloring_program() {
   ProgramSource source;
-  return add_numbers(source, false).include("logarithm.cl").include("escape.cl").include("color.cl");
+  return add_numbers(source, Precision::Single).include("logarithm.cl").include("escape.cl").include("color.cl");
 }
 
 }  // namespace escapade

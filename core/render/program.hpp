@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/device_info.hpp"
+#include "device/launch.hpp"
 #include "device/program_source.hpp"
 #include "render/plan.hpp"
 
@@ -11,11 +12,13 @@ struct IterationProgram {
   ProgramSource source;  // Has the kernels iterate, measure and tally.
   unsigned state_fields = 0;
   double operations_per_step = 0;
+  Reals constants;  // `Constants` in kernels/job.cl.
+  std::uint64_t farthest_scout = 0;
 };
 
 IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device);
 // Has the kernels of permute.cl and cost_order.cl.
-ProgramSource ordering_program();
+ProgramSource ordering_program(Precision precision);
 ProgramSource coloring_program();
 
 }  // namespace escapade

@@ -1,6 +1,7 @@
 #include "render/survey.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "render/pipeline.hpp"
@@ -8,43 +9,111 @@
 namespace escapade {
 namespace {
 
-constexpr std::size_t quantile_count = 33;
+constexpr std::size_t quantile_count = 65;
+constexpr std::uint64_t least_auto_limit = 1024;
 
-std::vector<double> smooth_counts(Pipeline& pipeline, const View& probes, std::uint64_t limit) {
-  std::vector<double> escaped;
-  for (const Band& band : pipeline.plan().bands(probes.size)) {
-    const Escapes escapes = pipeline.probe(probes, band, limit);
+struct Probes {
+  std::size_t count = 0;
+  std::size_t undecided = 0;  // Neither escaped nor settled.
+  std::vector<std::uint64_t> escapes;
+  std::vector<double> smooth_escapes;
+
+  [[nodiscard]] std::size_t escaped_from(std::uint64_t steps) const {
+    return std::ranges::count_if(escapes, [steps](std::uint64_t at) { return at >= steps; });
+  }
+};
+
+Probes run_probes(Pipeline& pipeline, const View& grid, std::uint64_t limit, const ShareDone& progress) {
+  Probes probes{grid.size.area()};
+  for (const Band& band : pipeline.plan().bands(grid.size)) {
+    const Escapes escapes = pipeline.probe(grid, band, limit, progress);
     std::vector<std::uint64_t> counts(escapes.count);
     std::vector<EscapeDetail> details(escapes.count);
     cl::CommandQueue& queue = pipeline.device().queue();
     queue.enqueueReadBuffer(escapes.counts, CL_TRUE, 0, counts.size() * sizeof counts[0], counts.data());
     queue.enqueueReadBuffer(escapes.details, CL_TRUE, 0, details.size() * sizeof details[0], details.data());
     for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (counts[i] < limit) escaped.push_back(static_cast<double>(counts[i]) + details[i].fraction);
+      if (counts[i] < limit) {
+        probes.escapes.push_back(counts[i]);
+        probes.smooth_escapes.push_back(static_cast<double>(counts[i]) + details[i].fraction);
+      } else if (details[i].period == 0) {
+        ++probes.undecided;
+      }
     }
   }
-  return escaped;
+  return probes;
+}
+
+Survey findings_of(Probes probes, std::uint64_t limit) {
+  std::vector<double>& escaped = probes.smooth_escapes;
+  std::ranges::sort(escaped);
+  Survey survey{limit};
+  for (std::size_t rank = 0; rank < quantile_count && !escaped.empty(); ++rank) {
+    survey.quantiles.push_back(escaped[rank * (escaped.size() - 1) / (quantile_count - 1)]);
+  }
+  return survey;
+}
+
+// A doubling that frees nothing says little while most probes are undecided: they may all escape much later. A few
+// scouts go far ahead. Returns the limit that frees the first of them, or 0.
+std::uint64_t scout_ahead(Pipeline& pipeline, const View& view, std::uint64_t limit, const ShareDone& progress) {
+  for (std::uint64_t reach = 64 * limit; reach / 64 < pipeline.farthest_scout(); reach *= 64) {
+    const Probes scouts =
+        run_probes(pipeline, view.resampled({4, 4}), std::min(reach, pipeline.farthest_scout()), progress);
+    std::uint64_t first = 0;
+    for (const std::uint64_t count : scouts.escapes) {
+      if (count >= limit && (first == 0 || count < first)) first = count;
+    }
+    if (first > 0) return std::bit_ceil(first + 1);
+    if (scouts.undecided == 0) break;
+  }
+  return 0;
+}
+
+// Doubles the limit until that frees under a thousandth of the probes.
+Survey find_limit(Pipeline& pipeline, const View& view, Size size, const ShareDone& progress) {
+  for (std::uint64_t limit = least_auto_limit;;) {
+    Probes probes = run_probes(pipeline, view.resampled(size), limit, progress);
+    std::uint64_t next = probes.escaped_from(limit / 2) * 1000 >= probes.count ? 2 * limit : 0;
+    if (next == 0 && probes.undecided * 2 > probes.count) next = scout_ahead(pipeline, view, limit, progress);
+    if (next == 0 || next > most_steps) return findings_of(std::move(probes), limit);
+    limit = next;
+  }
 }
 
 }  // namespace
 
 Size survey_size(const Problem& problem) {
-  // The survey of a small picture must not cost more than the picture.
+  // Where it only fits the palette, the survey of a small picture must not cost more than the picture.
+  constexpr double most = 96 * 96;
   const Size picture = problem.view.size;
-  const double probes = std::clamp(static_cast<double>(picture.area()) / 16, 16.0, 96.0 * 96);
+  const double probes =
+      problem.scene.iteration.max_iter ? std::clamp(static_cast<double>(picture.area()) / 16, 16.0, most) : most;
   const double stretch = std::sqrt(std::clamp(static_cast<double>(picture.width) / picture.height, 1 / 16.0, 16.0));
   return {static_cast<std::uint32_t>(std::lround(std::sqrt(probes) * stretch)),
           static_cast<std::uint32_t>(std::lround(std::sqrt(probes) / stretch))};
 }
 
-Survey take_survey(Pipeline& pipeline, const Problem& problem) {
-  const View probes = problem.view.resampled(survey_size(problem));
-  std::vector<double> escaped = smooth_counts(pipeline, probes, problem.limit());
-  std::ranges::sort(escaped);
-  Survey survey;
-  for (std::size_t rank = 0; rank < quantile_count && !escaped.empty(); ++rank) {
-    survey.quantiles.push_back(escaped[rank * (escaped.size() - 1) / (quantile_count - 1)]);
+Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& progress) {
+  const Size size = survey_size(problem);
+  const Iteration& iteration = problem.scene.iteration;
+  if (!iteration.max_iter && !iteration.cycles) {
+    // The limit must not depend on --cycles, and without it the interior would stay undecided for ever.
+    Problem watchful = problem;
+    watchful.scene.iteration.cycles = true;
+    const Plan plan = make_plan(watchful, {.band_pixels = size.area()}, pipeline.device().info());
+    Pipeline other(pipeline.device(), watchful, plan);
+    Survey survey = take_survey(other, watchful, progress);
+    pipeline.timeline().add(other.timeline().take());
+    return survey;
   }
+  Survey survey;
+  pipeline.timeline().charge_to(Stage::Survey, [&] {
+    survey = iteration.max_iter
+                 ? findings_of(run_probes(pipeline, problem.view.resampled(size), *iteration.max_iter, progress),
+                               *iteration.max_iter)
+                 : find_limit(pipeline, problem.view, size, progress);
+  });
   return survey;
 }
 

@@ -1,16 +1,17 @@
-// Renders a small fixed grid to learn what needs the whole picture, so that bands can be colored one at a time.
+// Renders a small fixed grid to learn what needs the whole picture: the step limit, and the counts that the palette
+// must span. Bands can then be colored one at a time.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "render/problem.hpp"
+#include "render/progress.hpp"
 
 namespace escapade {
 
 class Pipeline;
 
 Size survey_size(const Problem& problem);
-Survey take_survey(Pipeline& pipeline, const Problem& problem);
+
+// `pipeline` is the problem's own, and its timeline is charged.
+Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& progress);
 
 }  // namespace escapade

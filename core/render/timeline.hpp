@@ -16,6 +16,7 @@ class Timeline {
  public:
   cl::Event record(Stage stage, const cl::Event& event);
   void add(Stage stage, Milliseconds time) { times_[charged_.value_or(stage)] += time; }
+  void add(const StageTimes& times) { times_ += times; }
   // Runs `work`, and counts all that it records as `stage`: a probe's iteration is the price of an order, say.
   template <class Work>
   void charge_to(Stage stage, const Work& work) {

@@ -44,7 +44,7 @@ class Workbench {
     slots_.resize(pixels_);
     std::iota(slots_.begin(), slots_.end(), 0);
     device_.queue().enqueueWriteBuffer(permutation_, CL_TRUE, 0, pixels_ * index_bytes, slots_.data());
-    cl::Kernel kernel(device_.program(ordering_program()), "make_permutation");
+    cl::Kernel kernel(device_.program(ordering_program(Precision::Single)), "make_permutation");
     launch(
         device_.queue(), kernel, {size_.area(), group_}, static_cast<cl_uint>(size_.area()),
         order_over(size_, how.order, how.tile.value_or(tile_for(std::max(32U, device_.info().warp_width))), how.seed),

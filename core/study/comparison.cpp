@@ -2,6 +2,8 @@
 
 #include "study/variants.hpp"
 
+#include "render/render.hpp"
+
 namespace escapade {
 namespace {
 
@@ -100,8 +102,9 @@ void relate_rows(std::vector<ComparedRow>& rows) {
   }
 }
 
-Comparison compare(Device& device, const Problem& problem, const std::vector<Execution>& variants, Repeats repeats,
+Comparison compare(Device& device, const Problem& wanted, const std::vector<Execution>& variants, Repeats repeats,
                    bool with_maps, const StudyProgress& progress) {
+  const Problem problem = with_limit(device, wanted, [&](double share) { progress("survey", share); });
   Comparison comparison{device.info(), problem.view.size, problem.scene.iteration, repeats};
   std::vector<ComparedRow>& rows = comparison.rows;
   const std::vector<std::string> labels = labels_of(variants);

@@ -1,11 +1,6 @@
 // Direct iteration: the state of orbits, and how they start, are kept and are resumed.
 
 typedef struct {
-  real center_x, center_y;
-  real bailout_squared;
-} Constants;
-
-typedef struct {
   Constants constants;
   long limit;
 } Job;
@@ -14,46 +9,55 @@ typedef struct {
 #define JOB_FROM_PARAMETERS \
   { constants, limit }
 
-// core/render/program.cpp counts these. A settled orbit keeps its period in place of x.
-enum { FIELD_X = 1, FIELD_Y };
+// core/render/program.cpp counts these.
+enum { FIELD_ANCHOR_X = FIRST_OWN_FIELD, FIELD_ANCHOR_Y };
 
 typedef struct {
-  reals x, y;
-  reals cx, cy;
-  ints taken;  // Steps, in this pass.
+  Jet z;
+  Points c;
+  Points anchor;  // An earlier z, to which a periodic orbit comes back; infinite when there is none.
+  ints taken;     // Steps, in this pass.
   ints status;
 } Orbits;
 
-// False for NaN too, which is what an overflow turns into.
-INLINE ints is_inside(const Job* job, reals x, reals y) { return norm_of(x, y) <= job->constants.bailout_squared; }
-
-INLINE Orbits orbits_at(const Job* job, Points offset) {
-  const reals x = job->constants.center_x + offset.x;
-  const reals y = job->constants.center_y + offset.y;
-  return (Orbits){x, y, x, y, (ints)0, (ints)RUNNING};
-}
-
 INLINE void settle(Orbits* orbits, ints chosen, reals period) {
   orbits->status = chosen ? (ints)SETTLED : orbits->status;
-  orbits->x = chosen ? period : orbits->x;
+  orbits->z.x = chosen ? period : orbits->z.x;
 }
 
-INLINE Orbits start_orbits(const Job* job, Points offset) {
-  Orbits orbits = orbits_at(job, offset);
+INLINE void start_orbits(Orbits* orbits, const Job* job, const Places* places) {
+  Constants constants = job->constants;
+  constants.scale = 1;
+  orbits->z = jet_at(points_at(constants, places->offset));
+  orbits->c = c_at(constants, places->offset);
+  orbits->anchor = (Points){(reals)INFINITY, (reals)INFINITY};
+  orbits->taken = 0;
+  orbits->status = RUNNING;
+}
+
+// Open to orbits that have just started.
+INLINE void settle_known_interior(Orbits* orbits) {
 #if KNOWN_INTERIOR
-  const reals from_cusp = orbits.cx - 0.25f;
-  const reals q = norm_of(from_cusp, orbits.cy);
-  settle(&orbits, q * (q + from_cusp) < 0.25f * (orbits.cy * orbits.cy), 1);
-  settle(&orbits, norm_of(orbits.cx + 1, orbits.cy) < 0.0625f, 2);
+  const Points c = orbits->c;
+  const reals from_cusp = c.x - 0.25f;
+  const reals q = norm_of(from_cusp, c.y);
+  settle(orbits, q * (q + from_cusp) < 0.25f * (c.y * c.y), 1);
+  settle(orbits, norm_of(c.x + 1, c.y) < 0.0625f, 2);
 #endif
-  return orbits;
 }
 
-INLINE Orbits load_orbits(const Job* job, const Places* places, State state) {
-  Orbits orbits = orbits_at(job, places->offset);
-  orbits.x = gather(state, FIELD_X, places->index);
-  orbits.y = gather(state, FIELD_Y, places->index);
-  return orbits;
+// Starts the orbits, or resumes them. Lanes that are not `used` stay idle.
+INLINE void take_up_orbits(Orbits* orbits, const Job* job, Pass pass, const Places* places, ints used, State state) {
+  start_orbits(orbits, job, places);
+  if (pass.done == 0) {
+    settle_known_interior(orbits);
+  } else {
+    orbits->z = load_jet(state, places->index);
+    if (CYCLES)
+      orbits->anchor =
+          (Points){gather(state, FIELD_ANCHOR_X, places->index), gather(state, FIELD_ANCHOR_Y, places->index)};
+  }
+  orbits->status = used ? orbits->status : (ints)AT_LIMIT;
 }
 
 // A pass is a whole number of strides, so an orbit may overshoot the limit. Its count does not.
@@ -69,7 +73,9 @@ INLINE void store_orbits(const Orbits* orbits, Pass pass, uints index, ints chos
   FOR_EACH_LANE(lane) {
     if (!LANE(chosen, lane)) continue;
     state.words[LANE(index, lane)] = progress_word(pass.done + LANE(orbits->taken, lane), LANE(orbits->status, lane));
-    FIELD(state, real, FIELD_X, LANE(index, lane)) = LANE(orbits->x, lane);
-    FIELD(state, real, FIELD_Y, LANE(index, lane)) = LANE(orbits->y, lane);
+    store_jet(&orbits->z, lane, state, LANE(index, lane));
+    if (!CYCLES || LANE(orbits->status, lane) != RUNNING) continue;
+    FIELD(state, real, FIELD_ANCHOR_X, LANE(index, lane)) = LANE(orbits->anchor.x, lane);
+    FIELD(state, real, FIELD_ANCHOR_Y, LANE(index, lane)) = LANE(orbits->anchor.y, lane);
   }
 }

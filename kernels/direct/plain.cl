@@ -3,10 +3,18 @@
 INLINE void advance(const Job* job, Pass pass, Orbits* orbit, Meter* meter) {
   if (orbit->status != RUNNING) return;
   const int allowed = min((int)pass.steps, steps_left(job, pass));
-  for (; orbit->taken < allowed && is_inside(job, orbit->x, orbit->y); ++orbit->taken) {
-    take_step(&orbit->x, &orbit->y, orbit->cx, orbit->cy);
+  bool inside = IS_INSIDE(job, orbit->z.x, orbit->z.y);
+  while (inside && orbit->taken < allowed) {
+    step_jet(orbit->taken++ % PHASES, &orbit->z, orbit->c, 1);
+    count_issued(meter, 0, 1);
+    inside = IS_INSIDE(job, orbit->z.x, orbit->z.y);
+    int period = 0;
+    if (CYCLES && inside && orbit->taken % STRIDE == 0 &&
+        watch_for_cycles(job, orbit, &orbit->z, true, pass.done + orbit->taken, &period)) {
+      settle(orbit, true, period);
+      return;
+    }
   }
-  count_issued(meter, 0, orbit->taken);
-  if (!is_inside(job, orbit->x, orbit->y)) orbit->status = ESCAPED;
+  if (!inside) orbit->status = ESCAPED;
   apply_limit(job, pass, orbit);
 }

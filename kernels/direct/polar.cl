@@ -5,14 +5,14 @@ INLINE void advance(const Job* job, Pass pass, Orbits* orbit, Meter* meter) {
   if (orbit->status != RUNNING) return;
   const real bailout = sqrt(job->constants.bailout_squared);
   const int allowed = min((int)pass.steps, steps_left(job, pass));
-  for (; orbit->taken < allowed && hypot(orbit->x, orbit->y) <= bailout; ++orbit->taken) {
-    const real modulus = exp(2 * log(hypot(orbit->x, orbit->y)));
+  for (; orbit->taken < allowed && hypot(orbit->z.x, orbit->z.y) <= bailout; ++orbit->taken) {
+    const real modulus = exp(2 * log(hypot(orbit->z.x, orbit->z.y)));
     real cosine;
-    const real sine = sincos(2 * atan2(orbit->y, orbit->x), &cosine);
-    orbit->x = fma(modulus, cosine, orbit->cx);
-    orbit->y = fma(modulus, sine, orbit->cy);
+    const real sine = sincos(2 * atan2(orbit->z.y, orbit->z.x), &cosine);
+    orbit->z.x = fma(modulus, cosine, orbit->c.x);
+    orbit->z.y = fma(modulus, sine, orbit->c.y);
   }
   count_issued(meter, 0, orbit->taken);
-  if (!(hypot(orbit->x, orbit->y) <= bailout)) orbit->status = ESCAPED;
+  if (!(hypot(orbit->z.x, orbit->z.y) <= bailout)) orbit->status = ESCAPED;
   apply_limit(job, pass, orbit);
 }

@@ -49,6 +49,23 @@ using Step = std::function<Complex(const Complex&, const Complex&, std::int64_t)
 
 inline Complex mandelbrot(const Complex& z, const Complex& c, std::int64_t) { return z * z + c; }
 
+inline Complex burning_ship(const Complex& z, const Complex& c, std::int64_t) {
+  const Complex folded{abs(z.re), abs(z.im)};
+  return folded * folded + c;
+}
+
+inline Complex two_critical_points(const Complex& z, const Complex& c, std::int64_t) { return z * z * z - z + c; }
+
+// "z^2 + c; burning-ship; z^3 + c".
+inline Complex hybrid(const Complex& z, const Complex& c, std::int64_t step) {
+  if (step % 3 == 1) return burning_ship(z, c, step);
+  return step % 3 == 0 ? z * z + c : z * z * z + c;
+}
+
+inline Step julia(const std::string& re, const std::string& im) {
+  return [re, im](const Complex& z, const Complex&, std::int64_t) { return z * z + Complex{Real(re), Real(im)}; };
+}
+
 struct Place {
   std::string re, im, zoom;
   std::int64_t limit = 1000;

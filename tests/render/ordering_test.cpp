@@ -28,8 +28,8 @@ std::vector<std::uint32_t> permutation_of(std::string_view words) {
   Timeline timeline;
   Iterator iterator(test_device(), problem, plan, timeline);
   Placement placement(test_device(), plan, timeline, iterator);
-  const Grid grid = grid_of(problem.view, {});
-  placement.arrange(grid, problem.view.size, problem.limit());
+  const Grid grid = grid_of(problem.view, {}, plan);
+  placement.arrange(grid, problem.view.size, wish.scene.iteration.max_iter.value_or(1));
   const Points points = placement.permute(grid);
   std::vector<std::uint32_t> pixels(points.count());
   test_device().queue().enqueueReadBuffer(points.permutation, CL_TRUE, 0, 4 * pixels.size(), pixels.data());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "render/pipeline.hpp"
 #include "render/render.hpp"
 #include "scene/settings.hpp"
 #include "support/test_device.hpp"
@@ -70,5 +71,29 @@ inline Drawing draw(const Wish& wish) {
 }
 
 inline Drawing draw(std::string_view words) { return draw(Wish(words)); }
+
+// The escape records of a picture that fits one band.
+struct Records {
+  std::vector<std::int64_t> counts;
+  std::vector<EscapeDetail> details;
+
+  [[nodiscard]] double smooth(std::size_t pixel) const {
+    return static_cast<double>(counts.at(pixel)) + details.at(pixel).fraction;
+  }
+};
+
+inline Records records_of(std::string_view words) {
+  const Wish wish(words);
+  const Problem problem = with_limit(test_device(), problem_of(wish.scene));
+  const Plan plan = make_plan(problem, wish.execution, test_device().info());
+  Pipeline pipeline(test_device(), problem, plan);
+  const Escapes escapes = pipeline.compute(problem.view, {0, problem.view.size}, {problem.limit()});
+  Records records{std::vector<std::int64_t>(escapes.count), std::vector<EscapeDetail>(escapes.count)};
+  test_device().queue().enqueueReadBuffer(escapes.counts, CL_TRUE, 0, escapes.count * sizeof(std::int64_t),
+                                          records.counts.data());
+  test_device().queue().enqueueReadBuffer(escapes.details, CL_TRUE, 0, escapes.count * sizeof(EscapeDetail),
+                                          records.details.data());
+  return records;
+}
 
 }  // namespace escapade

@@ -1,0 +1,44 @@
+#include "render/smoothing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace escapade {
+
+// Far out, a step takes h = log2 |z|² to degree · h + 2 log2 lead. With the right shift s for each phase, that is
+// h + s → degree · (h + s), so log2 (h + s) rises by the mean of log2 degree each step, but for a ripple by phase.
+Smoothing smoothing_for(const std::vector<Growth>& steps) {
+  const auto [least, most] = std::ranges::minmax(steps, {}, &Growth::degree);
+  double doublings = 0;
+  for (const Growth& step : steps)
+    doublings += std::log2(std::max(step.degree, 1e-9)) / static_cast<double>(steps.size());
+  const bool regular = least.degree >= 1 && doublings > 0.1;
+
+  double shift = 0;
+  double product = 1;
+  for (const Growth& step : steps) {
+    product *= step.degree;
+    shift += regular ? 2 * step.log2_lead / product : 0;
+  }
+  if (regular) shift /= 1 - 1 / product;
+
+  std::string rows;
+  double ripple = 0;
+  const double first_shift = shift;
+  for (const Growth& step : steps) {
+    rows += fmt::format("(float2)({:.7e}f, {:.7e}f), ", shift, ripple);
+    if (!regular) continue;
+    shift = step.degree * shift - 2 * step.log2_lead;
+    ripple += std::log2(step.degree) - doublings;
+  }
+  // One more step must still fit a float.
+  const double far_height = std::max(3.0, 48 / std::max(most.degree, 2.0)) + std::clamp(-first_shift, 0.0, 8.0);
+  return {fmt::format("#define GROWS_REGULARLY {:d}\n#define STEPS_A_DOUBLING {:.7e}f\nconstant float2 "
+                      "growth_at_phase[] = {{{}}};\n",
+                      regular, regular ? 1 / doublings : 1, rows),
+          std::exp2(std::ceil(far_height))};
+}
+
+}  // namespace escapade

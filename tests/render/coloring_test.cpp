@@ -1,0 +1,74 @@
+#include <gtest/gtest.h>
+
+#include <numbers>
+#include <set>
+
+#include "support/drawing.hpp"
+
+namespace escapade {
+namespace {
+
+TEST(SmoothCounts, HaveNoJumpWhereTheCountChanges) {
+  // Along the real axis to the right of each set, the smooth count falls steadily.
+  for (const char* scene : {"", "bailout=50", "power=7", "formula=3*z^3-z+c", "formula=z^2+c;burning-ship;z^3+c"}) {
+    SCOPED_TRACE(scene);
+    const Records row = records_of(fmt::format("extent=0.8,3,-1e-3,1e-3 size=4000x1 max-iter=100 {}", scene));
+    EXPECT_GT(row.counts.front(), row.counts.back());
+    for (std::size_t i = 1; i < row.counts.size(); ++i) ASSERT_NEAR(row.smooth(i), row.smooth(i - 1), 0.01) << i;
+  }
+}
+
+TEST(SmoothCounts, KeepTheirFractionPastTwentyFourBits) {
+  // The count is about pi / Im c, so these rows lie a fifth of a step apart.
+  const Drawing column =
+      draw("extent=-0.7500000000001,-0.7499999999999,1e-7,1.0000003e-7 size=1x16 max-iter=4e7 dither=off depth=16");
+  EXPECT_NEAR(column.counts.at(0), std::numbers::pi * 1e7, 100);
+  std::set<std::vector<std::uint8_t>> shades;
+  for (auto pixel = column.colors.begin(); pixel != column.colors.end(); pixel += 6) shades.emplace(pixel, pixel + 6);
+  EXPECT_GT(shades.size(), std::set(column.counts.begin(), column.counts.end()).size());
+}
+
+TEST(Distance, IsThatToTheUnitCircleForTheJuliaSetOfZero) {
+  // There the estimate |z| ln |z| / |dz| is exactly r ln r, and points away from the origin.
+  const Records row = records_of("julia=0,0 center=0,1.5 zoom=4 size=1x100 max-iter=100 coloring=distance");
+  for (std::size_t i = 0; i < row.details.size(); ++i) {
+    const double radius = 2 - (static_cast<double>(i) + 0.5) / 100;
+    EXPECT_NEAR(row.details[i].distance, 100 * radius * std::log(radius), 0.01);
+    EXPECT_NEAR(row.details[i].angle, std::numbers::pi / 2, 1e-5);
+  }
+}
+
+TEST(Colorings, HaveNoSeamBetweenBands) {
+  for (const char* look : {"coloring=smooth samples=3", "coloring=bands", "coloring=histogram depth=16",
+                           "coloring=period", "coloring=distance relief=on"}) {
+    const std::string scene = fmt::format("center=-0.7453,0.1127 zoom=500 size=90x70 max-iter=900 {}", look);
+    EXPECT_TRUE(draw(scene).colors == draw(scene + " band-pixels=1200 order=sorted").colors) << look;
+  }
+}
+
+TEST(Colors, AreThoseAskedFor) {
+  const Drawing drawing = draw("extent=-1.5,4.5,-1,1 size=2x1 max-iter=50 interior=#123456 palette=#fedcba");
+  EXPECT_EQ(drawing.colors, std::vector<std::uint8_t>({0x12, 0x34, 0x56, 0xfe, 0xdc, 0xba}));
+}
+
+TEST(Samples, AreAveragedInLinearLightAndLeaveTheCountsAlone) {
+  // The unit circle halves this pixel, and half of white's light is 188 in sRGB.
+  const std::string scene = "julia=0,0 center=1.000001,0 zoom=1000 size=1x1 max-iter=100 palette=#fff dither=off";
+  const Drawing sampled = draw(scene + " samples=256");
+  EXPECT_NEAR(sampled.colors.at(0), 188, 2);
+  EXPECT_EQ(sampled.counts, draw(scene).counts);
+}
+
+TEST(Dither, KeepsTheMeanOfASlowGradient) {
+  const std::string scene = "center=0.8,0.9 zoom=1e5 size=16x16 max-iter=100 palette-offset=0.2";
+  const Drawing fine = draw(scene + " depth=16");
+  const Drawing dithered = draw(scene);
+  for (std::size_t channel = 0; channel < 3; ++channel) {
+    double mean = 0;
+    for (std::size_t pixel = 0; pixel < 256; ++pixel) mean += dithered.colors.at(3 * pixel + channel) / 256.0;
+    EXPECT_NEAR(mean, (fine.colors.at(2 * channel) * 256 + fine.colors.at(2 * channel + 1)) / 257.0, 0.06);
+  }
+}
+
+}  // namespace
+}  // namespace escapade

@@ -1,0 +1,102 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "render/oracle.hpp"
+
+namespace escapade {
+namespace {
+
+struct FormulaCase {
+  std::string words;
+  oracle::Place place;
+  oracle::Step step;
+};
+
+// Cycle detection is on, so these also show that it changes no count.
+TEST(Formulas, GiveTheCountsOfMpfrOnTheTunedKernel) {
+  const std::vector<FormulaCase> cases{
+      {"formula=burning-ship", {"-1.76", "-0.02", "60", 500}, oracle::burning_ship},
+      {"julia=-0.123,0.745", {"0", "0", "1.6", 600, {65, 37}}, oracle::julia("-0.123", "0.745")},
+      // Past 2, and under a small bailout, an orbit may leave the circle and come back.
+      {"julia=-3,0", {"0", "0", "1.5", 100, {65, 37}}, oracle::julia("-3", "0")},
+      {"formula=z^3-z+c", {"0", "0", "1.4", 300, {64, 36}, 0, 1.25}, oracle::two_critical_points},
+      {"formula=z^2+c;burning-ship;z^3+c", {"-0.2", "0", "1.6", 700}, oracle::hybrid}};
+  for (const auto& [words, place, step] : cases) {
+    SCOPED_TRACE(words);
+    oracle::expect_true_counts(place, draw(place.words() + words), step);
+  }
+}
+
+TEST(Formulas, GiveThePlainKernelsPictureUnderAnyOrderAndPass) {
+  for (const char* scene :
+       {"formula=z^2+c;burning-ship;z^3+c coloring=period", "formula=c*sin(z) bailout=50 zoom=0.7 relief=on"}) {
+    SCOPED_TRACE(scene);
+    const Drawing plain = draw(fmt::format("{} size=97x55 max-iter=1500 kernel=plain schedule=static", scene));
+    Wish wish(fmt::format("{} size=97x55 max-iter=1500 order=shuffled access=packed", scene));
+    wish.execution.pass_steps = 200;
+    const Drawing tuned = draw(wish);
+    EXPECT_EQ(tuned.counts, plain.counts);
+    EXPECT_TRUE(tuned.colors == plain.colors);
+  }
+}
+
+TEST(Formulas, TypedOrNamedShareOneProgram) {
+  const Drawing named = draw("size=32x18 max-iter=100");
+  const Drawing typed = draw("size=32x18 max-iter=100 formula=c+z*z center=-0.65,0 zoom=1.5");
+  EXPECT_EQ(typed.report.programs_compiled, 0);
+  EXPECT_EQ(typed.counts, named.counts);
+}
+
+TEST(Cycles, AreFoundWithTheirPeriods) {
+  const std::vector<std::pair<const char*, unsigned>> points{
+      {"0.1,0.2", 1},  {"-1.1,0.1", 2},    {"-0.12,0.75", 3},         {"-1.7548,0", 3}, {"-1.31,0", 4},
+      {"-1.772,0", 6}, {"0.379,0.335", 5}, {"-1.9999999997648,0", 0}, {"0,1", 0}};
+  for (const auto& [center, period] : points) {
+    EXPECT_EQ(records_of(fmt::format("size=1x1 max-iter=20000 center={}", center)).details.at(0).period, period)
+        << center;
+  }
+}
+
+TEST(Cycles, ChangeNoCountEvenWithALooseToleranceBesideATinyMinibrot) {
+  // The minibrot of period 11 nearest the tip is about 1e-12 across, so escaping orbits return far within the
+  // tolerance.
+  for (const char* scene : {"center=-1.9999964703350087,0 zoom=3e11 cycle-tolerance=1e-3",
+                            "center=-1.7548776662,0 zoom=100", "center=0.25,0 zoom=3000"}) {
+    SCOPED_TRACE(scene);
+    const Drawing watched = draw(fmt::format("{} size=48x27 max-iter=30000", scene));
+    const Drawing full = draw(fmt::format("{} size=48x27 max-iter=30000 cycles=off", scene));
+    EXPECT_EQ(watched.counts, full.counts);
+    EXPECT_TRUE(watched.report.tally.steps < full.report.tally.steps / 4);
+  }
+}
+
+TEST(AutoLimit, LeavesFewPixelsThatMoreStepsWouldFree) {
+  for (const char* scene : {"zoom=1.5", "center=-0.7453,0.1127 zoom=615"}) {
+    const Drawing chosen = draw(fmt::format("{} size=160x90", scene));
+    const auto limit = static_cast<std::int64_t>(chosen.report.max_iter);
+    const Drawing doubled = draw(fmt::format("{} size=160x90 max-iter={}", scene, 2 * limit));
+    EXPECT_LT(
+        std::ranges::count_if(doubled.counts, [&](std::int64_t count) { return count >= limit && count < 2 * limit; }),
+        160 * 90 / 500);
+    EXPECT_EQ(draw(fmt::format("{} size=160x90 cycles=off", scene)).report.max_iter, limit);
+  }
+}
+
+TEST(AutoLimit, IsNotFooledWhereNothingEscapesEarly) {
+  // At -0.75 + ei the count is about pi / e.
+  const Drawing neck = draw("center=-0.75,1e-4 zoom=1e11 size=8x8");
+  EXPECT_NEAR(neck.counts.at(0), 31416, 10);
+  EXPECT_EQ(draw("center=-0.1,0 zoom=100 size=8x8").report.max_iter, 1024);
+}
+
+TEST(SinglePrecision, NearlyAgreesWithDoubleOnAShallowView) {
+  const Drawing single = draw("size=160x90 max-iter=200 precision=single");
+  const Drawing exact = draw("size=160x90 max-iter=200");
+  const int equal = std::transform_reduce(single.counts.begin(), single.counts.end(), exact.counts.begin(), 0,
+                                          std::plus(), std::equal_to());
+  EXPECT_GT(equal, 160 * 90 * 0.995);
+}
+
+}  // namespace
+}  // namespace escapade
