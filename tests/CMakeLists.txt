@@ -24,6 +24,8 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND test_${folder} --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
 endforeach()
+# These tests run the code that they generate.
+target_link_libraries(test_formula PRIVATE escapade_device)
 
 # A further run of the scan and sort tests. Without what it needs, ctest lists it as skipped.
 function(escapade_order_run name needed advice)
