@@ -1,0 +1,154 @@
+#include "formula/perturbation.hpp"
+
+#include <algorithm>
+
+#include "base/names.hpp"
+#include "formula/evaluate.hpp"
+#include "formula/expansion.hpp"
+#include "formula/roots.hpp"
+
+namespace escapade {
+namespace {
+
+// Each power of a mixed part may take two columns, and a long series loses bits when the delta is large.
+constexpr unsigned highest_mixed_degree = 32;
+
+constexpr auto term_obstacles = std::to_array<Named<Term>>({
+    {"it divides by a term with z or c", Term::Div},
+    {"it has an exponent that is not a whole number from 0 up", Term::Pow},
+    {"it uses abs of a complex value", Term::Abs},
+    {"it uses exp", Term::Exp},
+    {"it uses log", Term::Log},
+    {"it uses sqrt", Term::Sqrt},
+    {"it uses sin", Term::Sin},
+    {"it uses cos", Term::Cos},
+    {"it uses sinh", Term::Sinh},
+    {"it uses cosh", Term::Cosh},
+});
+
+// The total degree in z of each node, or nothing where it is no polynomial in the inputs and in absolute values.
+std::vector<std::optional<unsigned>> node_degrees(const Graph& graph) {
+  std::vector<std::optional<unsigned>> degrees(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    const std::optional<unsigned> a = degrees[node.operands[0]];
+    const std::optional<unsigned> b = degrees[node.operands[1]];
+    if (node.constant || node.op == Op::Input) {
+      degrees[id] = !node.constant && node.input < 2 ? 1 : 0;
+    } else if (a && b && node.op == Op::Mul) {
+      degrees[id] = *a + *b;
+    } else if (a && b && (node.op == Op::Add || node.op == Op::Sub || node.op == Op::Neg || node.op == Op::Abs)) {
+      degrees[id] = std::max(a, b);
+    }
+  }
+  return degrees;
+}
+
+// Follows what is not a polynomial down from the whole step, to the term that makes it so.
+std::string obstacle_in_terms(const StepGraph& step) {
+  const auto degrees = node_degrees(step.graph);
+  const auto offends = [&](std::size_t place) {
+    return !degrees[step.subterms[place].value.re] || !degrees[step.subterms[place].value.im];
+  };
+  std::size_t place = step.subterms.size() - 1;
+  if (!offends(place)) return {};
+  for (;;) {
+    const Subterm& subterm = step.subterms[place];
+    const std::span operands(subterm.operands.data(), arity(subterm.term));
+    const auto inner = std::ranges::find_if(operands, offends);
+    if (inner == operands.end()) return std::string(name_of(term_obstacles, subterm.term));
+    place = *inner;
+  }
+}
+
+// Arithmetic on the values that a step's terms without z have at one c.
+class ArithmeticAtC : public SnappingArithmetic {
+ public:
+  ArithmeticAtC(const StepGraph& step, const BigComplex& c, mpfr_prec_t bits)
+      : values_(evaluate(step.graph, std::array{BigFloat(), BigFloat(), c.re, c.im}, bits)) {}
+
+  [[nodiscard]] Value value(ComplexNode a) const { return {values_[a.re], values_[a.im]}; }
+
+ private:
+  std::vector<BigFloat> values_;
+};
+
+// At least one, or nothing when there are too many.
+std::optional<std::vector<BigComplex>> distinct_critical_points(const StepGraph& step, const BigComplex& c,
+                                                                mpfr_prec_t bits) {
+  const std::vector<BigComplex> only_zero = {{BigFloat(bits), BigFloat(bits)}};
+  const std::vector<std::size_t> parts = polynomial_parts(step);
+  const auto differs = [&](std::size_t place) { return step.subterms[place].value != step.subterms[parts[0]].value; };
+  if (parts.empty() || std::ranges::any_of(parts, differs)) return only_zero;
+  const Dependence dependence = dependences_of(step)[parts[0]];
+  if (dependence.lowest == dependence.degree) return only_zero;
+
+  ArithmeticAtC arithmetic(step, c, coefficient_bits(bits));
+  auto roots = roots_of_derivative(Expansion(step, arithmetic, {}).of(parts[0]), bits, most_critical_points);
+  if (!roots) return std::nullopt;
+  if (dependence.conjugated) std::ranges::transform(*roots, roots->begin(), SnappingArithmetic::conjugate);
+  return roots->empty() ? only_zero : roots;
+}
+
+// Critical points meet or vanish only at special values of c, and no formula singles out this one.
+std::optional<std::vector<BigComplex>> typical_critical_points(const StepGraph& step) {
+  constexpr mpfr_prec_t bits = 512;
+  BigComplex c{BigFloat(bits), BigFloat(bits)};
+  mpfr_const_euler(c.re.get(), MPFR_RNDN);
+  mpfr_const_catalan(c.im.get(), MPFR_RNDN);
+  return distinct_critical_points(step, c, bits);
+}
+
+std::string obstacle_in_step(const StepGraph& step) {
+  if (std::string obstacle = obstacle_in_terms(step); !obstacle.empty()) return obstacle;
+  if (!typical_critical_points(step)) return fmt::format("it has more than {} critical points", most_critical_points);
+  const std::vector<Dependence> dependences = dependences_of(step);
+  for (const std::size_t place : mixed_parts(step)) {
+    if (dependences[place].degree > highest_mixed_degree) {
+      return fmt::format("it mixes powers of z to a degree above {}", highest_mixed_degree);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+unsigned Perturbation::columns() const {
+  std::size_t own = 0;
+  for (const PerturbedStep& step : steps) own = std::max(own, step.columns.size());
+  return first_own_column() + static_cast<unsigned>(own);
+}
+
+std::string obstacle_to_perturbation(const Formula& formula) {
+  for (const Tree& tree : formula.steps) {
+    if (std::string obstacle = obstacle_in_step(graph_of(tree)); !obstacle.empty()) return obstacle;
+  }
+  return {};
+}
+
+Perturbation perturbation_of(const Formula& formula) {
+  if (const std::string obstacle = obstacle_to_perturbation(formula); !obstacle.empty()) {
+    throw InputError("the formula cannot be perturbed, because {}; iterate it directly", obstacle);
+  }
+  Perturbation result;
+  for (const Tree& tree : formula.steps) {
+    StepGraph step = graph_of(tree);
+    const std::vector<BigComplex> points = *typical_critical_points(step);
+    result.critical_points = std::max(result.critical_points, static_cast<unsigned>(points.size()));
+    result.critical_at_zero = result.critical_at_zero && std::ranges::all_of(points, SnappingArithmetic::vanishes);
+    const auto degrees = node_degrees(step.graph);
+    result.degree = std::max({result.degree, *degrees[step.next.re], *degrees[step.next.im]});
+    result.steps.push_back(perturbed(std::move(step)));
+  }
+  return result;
+}
+
+std::vector<BigComplex> critical_points(const Formula& formula, std::size_t phase, const BigComplex& c,
+                                        mpfr_prec_t bits, unsigned count) {
+  auto points = distinct_critical_points(graph_of(formula.steps.at(phase)), c, bits);
+  if (!points) throw RunError("the formula's critical points cannot be told apart at this c; move the center a little");
+  points->resize(count, BigComplex(points->back()));
+  return std::move(*points);
+}
+
+}  // namespace escapade

@@ -1,0 +1,156 @@
+#include "formula/perturbed_step.hpp"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "formula/expansion.hpp"
+
+namespace escapade {
+namespace {
+
+struct NodeArithmetic {
+  using Value = ComplexNode;
+
+  Graph& graph;
+
+  static Value value(ComplexNode a) { return a; }
+  static bool vanishes(Value a) { return a == Value{}; }
+  Value sum(Value a, Value b) { return {graph.add(a.re, b.re), graph.add(a.im, b.im)}; }
+  Value product(Value a, Value b) { return complex_product(graph, a, b); }
+  Value negative(Value a) { return {graph.neg(a.re), graph.neg(a.im)}; }
+  Value conjugate(Value a) { return {a.re, graph.neg(a.im)}; }
+  Value inverse(Value a) { return complex_quotient(graph, {Graph::one}, a); }
+};
+
+// Takes nodes of the step's graph and gives nodes of the deltas' graph. It works on demand, so that only the values
+// that are needed become columns.
+class Derivation {
+ public:
+  explicit Derivation(PerturbedStep& result) : result_(result), source_(result.step.graph), out_(result.deltas) {}
+
+  void run() {
+    for (const std::size_t place : mixed_parts(result_.step)) derive_by_powers(place);
+    result_.next = delta(result_.step.next, Moving::Both);
+  }
+
+ private:
+  enum class Moving { Both, OnlyC };
+
+  // A Taylor series in d. Its coefficients are columns, so whatever cancels in them does so in MPFR.
+  void derive_by_powers(std::size_t place) {
+    NodeArithmetic on_reference{source_};
+    NodeArithmetic on_deltas{out_};
+    const std::vector<ComplexNode> powers = Expansion(result_.step, on_reference, result_.step.z).of(place);
+    ComplexNode d{out_.input(0), out_.input(1)};
+    if (dependences_of(result_.step)[place].conjugated) d = on_deltas.conjugate(d);
+    ComplexNode series;
+    for (std::size_t k = powers.size(); k-- > 0;) {
+      ComplexNode coefficient = delta(powers[k], Moving::OnlyC);
+      if (k > 0) coefficient = on_deltas.sum(coefficient, {reference(powers[k].re), reference(powers[k].im)});
+      series = on_deltas.sum(on_deltas.product(series, d), coefficient);
+    }
+    const ComplexNode value = result_.step.subterms[place].value;
+    settle(value.re, series.re);
+    settle(value.im, series.im);
+  }
+
+  // A node's users may reach past its sign or its doubling.
+  void settle(NodeId id, NodeId moved) {
+    const Node node = source_[id];
+    if (node.constant || node.op == Op::Input) return;
+    deltas_[{id, Moving::Both}] = moved;
+    if (node.op == Op::Neg) settle(node.operands[0], out_.neg(moved));
+    if (source_.is_doubling(id)) settle(node.operands[1], out_.div(moved, Graph::two));
+  }
+
+  NodeId reference(NodeId id) {
+    if (const auto known = references_.find(id); known != references_.end()) return known->second;
+    return references_[id] = new_reference(id);
+  }
+
+  NodeId new_reference(NodeId id) {
+    const Node node = source_[id];
+    if (node.op == Op::Constant) return out_.number(node.number);
+    if (node.op == Op::Pi) return out_.pi();
+    if (node.op == Op::Input && node.input < 2) return out_.input(PerturbedStep::x_input + node.input);
+    if (node.constant || node.op == Op::Neg || node.op == Op::Abs || source_.is_doubling(id)) {
+      const std::array parts = {reference(node.operands[0]), reference(node.operands[1]), reference(node.operands[2])};
+      return out_.apply(node.op, parts[0], parts[1], parts[2]);
+    }
+    const NodeId column = out_.input(PerturbedStep::first_own_input + static_cast<unsigned>(result_.columns.size()));
+    result_.columns.push_back(id);
+    return column;
+  }
+
+  ComplexNode delta(ComplexNode a, Moving moving) { return {delta(a.re, moving), delta(a.im, moving)}; }
+
+  NodeId delta(NodeId id, Moving moving) {
+    if (source_[id].constant) return Graph::zero;
+    if (const auto known = deltas_.find({id, moving}); known != deltas_.end()) return known->second;
+    return deltas_[{id, moving}] = new_delta(id, moving);
+  }
+
+  NodeId new_delta(NodeId id, Moving moving) {
+    const Node node = source_[id];
+    if (node.op == Op::Input) return node.input < 2 && moving == Moving::OnlyC ? Graph::zero : out_.input(node.input);
+    const auto [a, b, c] = node.operands;
+    if (source_.is_doubling(id) && source_[b].op == Op::Mul && !deltas_.contains({b, moving})) {
+      return delta_of_doubled_product(b, moving);
+    }
+    const NodeId da = delta(a, moving);
+    const NodeId db = delta(b, moving);
+    if (da == Graph::zero && db == Graph::zero) return Graph::zero;
+    switch (node.op) {
+      case Op::Neg:
+      case Op::Add:
+      case Op::Sub: return out_.apply(node.op, da, db);
+      case Op::Mul: return a == b ? out_.mul(both_ends(a, da), da) : delta_of_product(a, da, b, db);
+      case Op::Abs: return delta_of_abs(reference(a), da);
+      default: throw std::logic_error("an operation has no perturbed form");
+    }
+  }
+
+  // The reference's value plus the pixel's.
+  NodeId both_ends(NodeId a, NodeId da) { return out_.add(out_.twice(reference(a)), da); }
+
+  NodeId delta_of_product(NodeId a, NodeId da, NodeId b, NodeId db) {
+    const NodeId first = db == Graph::zero ? Graph::zero : out_.mul(reference(a), db);
+    return da == Graph::zero ? first : out_.add(first, out_.mul(da, out_.add(reference(b), db)));
+  }
+
+  // (2A + da) db + (2B + db) da, whose sums a complex square needs for its real part anyway.
+  NodeId delta_of_doubled_product(NodeId product, Moving moving) {
+    const auto [a, b, c] = source_[product].operands;
+    const NodeId da = delta(a, moving);
+    const NodeId db = delta(b, moving);
+    if (da == Graph::zero || db == Graph::zero) return out_.twice(delta(product, moving));
+    const NodeId first = out_.mul(both_ends(a, da), db);
+    return out_.add(first, out_.mul(both_ends(b, db), da));
+  }
+
+  NodeId delta_of_abs(NodeId value, NodeId moved) {
+    const Fold fold{value, moved};
+    if (std::ranges::find(result_.folds, fold) == result_.folds.end()) result_.folds.push_back(fold);
+    const NodeId size = out_.abs(value);
+    const NodeId outward = out_.select(value, out_.neg(moved), moved);
+    const NodeId past_fold = out_.neg(out_.add(out_.twice(size), outward));
+    return out_.select(out_.add(size, outward), past_fold, outward);
+  }
+
+  PerturbedStep& result_;
+  Graph& source_;
+  Graph& out_;
+  std::map<NodeId, NodeId> references_;
+  std::map<std::pair<NodeId, Moving>, NodeId> deltas_;
+};
+
+}  // namespace
+
+PerturbedStep perturbed(StepGraph step) {
+  PerturbedStep result{.step = std::move(step)};
+  Derivation(result).run();
+  return result;
+}
+
+}  // namespace escapade

@@ -1,0 +1,31 @@
+// The distinct roots of a polynomial, in a complex arithmetic that tells 0 from rounding noise.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "scene/big_float.hpp"
+
+namespace escapade {
+
+// Results have the precision of the first operand. A sum that cancels two thirds of its bits is exactly 0.
+struct SnappingArithmetic {
+  using Value = BigComplex;
+
+  static bool vanishes(const Value& a);
+  static Value sum(const Value& a, const Value& b);
+  static Value product(const Value& a, const Value& b);
+  static Value negative(Value a);
+  static Value conjugate(Value a);
+  static Value inverse(const Value& a);
+};
+
+// The precision of coefficients from which roots come out to `bits`, even when two of them all but meet.
+constexpr mpfr_prec_t coefficient_bits(mpfr_prec_t bits) { return 3 * bits + 256; }
+
+// The distinct roots of the derivative, or nothing if there are more than `most`. The coefficients come lowest first,
+// all with coefficient_bits(bits). A root at 0 is exact, and comes first.
+std::optional<std::vector<BigComplex>> roots_of_derivative(const std::vector<BigComplex>& coefficients,
+                                                           mpfr_prec_t bits, std::size_t most);
+
+}  // namespace escapade
