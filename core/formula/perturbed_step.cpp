@@ -32,6 +32,10 @@ class Derivation {
   void run() {
     for (const std::size_t place : mixed_parts(result_.step)) derive_by_powers(place);
     result_.next = delta(result_.step.next, Moving::Both);
+    std::array<NodeId, 4> direction{};
+    for (unsigned k = 0; k < direction.size(); ++k) direction[k] = out_.input(PerturbedStep::first_tangent_input + k);
+    const std::vector<NodeId> moved = tangents(out_, std::array{result_.next.re, result_.next.im}, direction);
+    result_.tangent = {moved[0], moved[1]};
   }
 
  private:

@@ -16,7 +16,7 @@ struct Fold {
 };
 
 struct PerturbedStep {
-  // The inputs of `deltas` are dx, dy, dcx and dcy, four that are left for a tangent, X and Y, and the own columns.
+  // The inputs of `deltas` are dx, dy, dcx and dcy, a direction for these four, X and Y, and the own columns.
   static constexpr unsigned first_tangent_input = 4;
   static constexpr unsigned x_input = 8;
   static constexpr unsigned first_own_input = 10;
@@ -24,9 +24,10 @@ struct PerturbedStep {
   StepGraph step;               // Its inputs are the reference's.
   std::vector<NodeId> columns;  // The own columns, as nodes of step.graph.
 
-  Graph deltas;
-  ComplexNode next;         // In `deltas`.
-  std::vector<Fold> folds;  // In `deltas`.
+  Graph deltas;  // Holds the nodes below.
+  ComplexNode next;
+  ComplexNode tangent;  // The derivative of `next` along the direction.
+  std::vector<Fold> folds;
 };
 
 // The step needs only Add, Sub, Neg, Mul and Abs, apart from constants.

@@ -1,0 +1,159 @@
+#include "formula/emit_perturbed.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/names.hpp"
+#include "formula/evaluate.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr auto wide_forms = std::to_array<Named<Op>>({
+    {"wide_neg({})", Op::Neg},
+    {"wide_abs({})", Op::Abs},
+    {"wide_add({}, {})", Op::Add},
+    {"wide_sub({}, {})", Op::Sub},
+    {"wide_mul({}, {})", Op::Mul},
+    {"wide_div({}, {})", Op::Div},
+    {"wide_select({}, {}, {})", Op::Select},
+});
+
+// With its exponent apart, so that a constant below a real's range keeps its size.
+std::string wide_literal(const BigFloat& value, Precision precision) {
+  long exponent = 0;
+  const double mantissa = mpfr_get_d_2exp(&exponent, value.get(), MPFR_RNDN);
+  return fmt::format("wide_scaled({:a}{}, {})", mantissa, precision == Precision::Double ? "" : "f", exponent);
+}
+
+// The counterpart of emit_expression_body.
+std::string wide_body(const Graph& graph, const std::vector<Assignment>& outputs,
+                      const std::vector<std::string>& inputs, Precision precision) {
+  std::vector<BigFloat> constants;
+  fold_constants(graph, constants);
+  const auto name = [&](NodeId id) {
+    return graph[id].constant ? wide_literal(constants[id], precision) : fmt::format("t{}", id);
+  };
+  std::vector<NodeId> nodes(outputs.size());
+  std::ranges::transform(outputs, nodes.begin(), &Assignment::value);
+  const std::vector<unsigned> uses = use_counts(graph, nodes);
+  std::string text;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (uses[id] == 0 || node.constant) continue;
+    const auto [a, b, c] = node.operands;
+    text += fmt::format("  const wide {} = {};\n", name(id),
+                        node.op == Op::Input
+                            ? inputs[node.input]
+                            : fmt::format(fmt::runtime(name_of(wide_forms, node.op)), name(a), name(b), name(c)));
+  }
+  for (const Assignment& output : outputs) text += fmt::format("  {} = {};\n", output.target, name(output.value));
+  return text;
+}
+
+// The deltas' and the tangent's names, followed by the columns'.
+std::vector<std::string> with_columns(std::vector<std::string> names, const Perturbation& perturbation) {
+  names.resize(PerturbedStep::x_input);
+  for (unsigned k = 0; k < perturbation.columns(); ++k) {
+    if (k < 2 || k >= perturbation.first_own_column()) names.push_back(fmt::format("column[{}]", k));
+  }
+  return names;
+}
+
+// What `id` becomes where the four deltas are 0.
+NodeId on_the_reference(Graph& graph, NodeId id) {
+  const std::vector<unsigned> uses = use_counts(graph, std::array{id});
+  std::vector<NodeId> images(uses.size(), Graph::zero);
+  for (NodeId old = 0; old <= id; ++old) {
+    if (uses[old] == 0) continue;
+    const Node node = graph[old];
+    if (arity(node.op) > 0) {
+      images[old] = graph.apply(node.op, images[node.operands[0]], images[node.operands[1]], images[node.operands[2]]);
+    } else if (node.constant || node.input >= PerturbedStep::first_tangent_input) {
+      images[old] = old;
+    }
+  }
+  return images[id];
+}
+
+// The sum of the sizes of the slopes along two inputs, which bounds the slope in any direction between them.
+NodeId steepness(Graph& graph, NodeId id, unsigned first_input) {
+  NodeId sum = Graph::zero;
+  for (const unsigned input : {first_input, first_input + 1}) {
+    std::array<NodeId, 4> seeds{};
+    seeds[input] = Graph::one;
+    sum = graph.add(sum, graph.abs(on_the_reference(graph, tangents(graph, std::array{id}, seeds)[0])));
+  }
+  return sum;
+}
+
+std::string folds_body(const PerturbedStep& step, const Perturbation& perturbation, Precision precision) {
+  Graph graph = step.deltas;
+  const NodeId c_radius = graph.input(PerturbedStep::first_tangent_input);
+  std::vector<Assignment> outputs;
+  std::string lowering;
+  for (std::size_t k = 0; k < step.folds.size(); ++k) {
+    const Fold& fold = step.folds[k];
+    const NodeId halfway = graph.div(graph.abs(fold.reference), Graph::two);
+    const NodeId room = graph.sub(halfway, graph.mul(c_radius, steepness(graph, fold.delta, 2)));
+    outputs.push_back({fmt::format("const wide room{}", k), room});
+    outputs.push_back({fmt::format("const wide slope{}", k), steepness(graph, fold.delta, 0)});
+    lowering += fmt::format("  reach = wide_min(reach, wide_div(room{0}, slope{0}));\n", k);
+  }
+  return wide_body(graph, outputs, with_columns({"", "", "", "", "c_radius"}, perturbation), precision) + lowering +
+         "  return reach;\n";
+}
+
+// A function's text, which grows by one phase at a time.
+struct PhasedText {
+  std::string signature;
+  std::string branches;
+
+  void add(const std::string& opening, const std::string& body) { branches += opening + "{\n" + body + "}\n"; }
+  [[nodiscard]] std::string text() const { return fmt::format("\nINLINE {} {{\n{}}}\n", signature, branches); }
+};
+
+PhasedText step_function(std::string_view suffix, std::string_view type) {
+  return {fmt::format("void perturb_step{0}(int phase, const {1}* column, {1}* dx, {1}* dy, {1} dcx, {1} dcy)", suffix,
+                      type)};
+}
+
+PhasedText tangent_function(std::string_view suffix, std::string_view type) {
+  return {
+      fmt::format("void perturb_tangent{0}(int phase, const {1}* column, {1} dx, {1} dy, {1} dcx, {1} dcy, {1}* tx, "
+                  "{1}* ty, {1} tcx, {1} tcy)",
+                  suffix, type)};
+}
+
+}  // namespace
+
+StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precision) {
+  const auto step_inputs = with_columns({"*dx", "*dy", "dcx", "dcy"}, perturbation);
+  const auto tangent_inputs = with_columns({"dx", "dy", "dcx", "dcy", "*tx", "*ty", "tcx", "tcy"}, perturbation);
+  PhasedText plain_step = step_function("", "reals");
+  PhasedText wide_step = step_function("_wide", "wide");
+  PhasedText plain_tangent = tangent_function("", "reals");
+  PhasedText wide_tangent = tangent_function("_wide", "wide");
+  PhasedText folds{"wide within_folds(int phase, const wide* column, wide reach, wide c_radius)"};
+  const std::size_t phases = perturbation.steps.size();
+  double operations = 0;
+  for (std::size_t phase = 0; phase < phases; ++phase) {
+    const PerturbedStep& step = perturbation.steps[phase];
+    const std::string opening = fmt::format("{}{}", phase > 0 ? "else " : "",
+                                            phase + 1 < phases ? fmt::format("if (phase == {}) ", phase) : "");
+    const std::vector<Assignment> next = {{"*dx", step.next.re}, {"*dy", step.next.im}};
+    const StepCode body = emit_expression_body(step.deltas, next, step_inputs, precision);
+    operations += body.operations;
+    plain_step.add(opening, body.text);
+    wide_step.add(opening, wide_body(step.deltas, next, step_inputs, precision));
+
+    const std::vector<Assignment> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
+    plain_tangent.add(opening, emit_expression_body(step.deltas, moved, tangent_inputs, precision).text);
+    wide_tangent.add(opening, wide_body(step.deltas, moved, tangent_inputs, precision));
+    folds.add(opening, folds_body(step, perturbation, precision));
+  }
+  return {plain_step.text() + plain_tangent.text() + wide_step.text() + wide_tangent.text() + folds.text(),
+          operations / static_cast<double>(phases)};
+}
+
+}  // namespace escapade
