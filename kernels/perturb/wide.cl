@@ -58,7 +58,8 @@ INLINE wide wide_sub(wide a, wide b) { return wide_add(a, wide_neg(b)); }
 
 INLINE wide wide_select(wide test, wide if_negative, wide otherwise) {
   const bool negative = test.mantissa < 0;
-  return (wide){negative ? if_negative.mantissa : otherwise.mantissa, negative ? if_negative.exponent : otherwise.exponent};
+  return (wide){negative ? if_negative.mantissa : otherwise.mantissa,
+                negative ? if_negative.exponent : otherwise.exponent};
 }
 
 INLINE wide wide_min(wide a, wide b) { return wide_select(wide_sub(a, b), a, b); }
