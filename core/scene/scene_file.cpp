@@ -1,6 +1,7 @@
 #include "scene/scene_file.hpp"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 
@@ -10,13 +11,30 @@
 namespace escapade {
 namespace {
 
-std::string survey_table(const Survey& survey) {
+std::string survey_table(const Survey& survey, std::string_view digest) {
   std::vector<std::string> quantiles(survey.quantiles.size());
   std::ranges::transform(survey.quantiles, quantiles.begin(), toml_real);
-  return fmt::format("\n[survey]\nmax_iter = {}\nquantiles = {}\n", survey.max_iter, toml_array(quantiles));
+  return fmt::format("\n[survey]\ndigest = {}\nmax_iter = {}\nquantiles = {}\n", toml_string(digest), survey.max_iter,
+                     toml_array(quantiles));
 }
 
 }  // namespace
+
+std::string survey_basis(const Scene& scene) {
+  const Scene defaults;
+  std::string basis;
+  for (const Setting<Scene>& setting : scene_settings()) {
+    if (setting.section == "look" || setting.name == "size") continue;
+    const std::string value = setting.print(scene);
+    if (!value.empty() && value != setting.print(defaults)) basis += fmt::format("{}={}\n", setting.name, value);
+  }
+  return basis;
+}
+
+std::string survey_digest(const Scene& scene) {
+  const std::string basis = survey_basis(scene);
+  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(basis.data()), basis.size()));
+}
 
 std::string to_toml(const Scene& scene) {
   std::string text = fmt::format("format = {}\n", scene_format);
@@ -28,7 +46,7 @@ std::string to_toml(const Scene& scene) {
       if (!value.empty()) text += fmt::format("{} = {}\n", key_spelling(setting.name), value);
     }
   }
-  return scene.survey ? text + survey_table(*scene.survey) : text;
+  return scene.survey ? text + survey_table(*scene.survey, survey_digest(scene)) : text;
 }
 
 }  // namespace escapade

@@ -23,6 +23,7 @@ constexpr std::size_t most_quantiles = 65'536;
 using Place = std::pair<std::string, std::string>;
 
 const Place format_place{"", "format"};
+const Place digest_place{"survey", "digest"};
 const Place surveyed_limit_place{"survey", "max_iter"};
 const Place quantiles_place{"survey", "quantiles"};
 
@@ -32,7 +33,7 @@ Place place_of(const TomlEntry& entry) { return {key_spelling(entry.section), ke
 std::vector<Place> known_places() {
   std::vector<Place> places{format_place};
   for (const Setting<Scene>& setting : scene_settings()) places.push_back(place_of(setting));
-  places.insert(places.end(), {surveyed_limit_place, quantiles_place});
+  places.insert(places.end(), {digest_place, surveyed_limit_place, quantiles_place});
   return places;
 }
 
@@ -108,6 +109,19 @@ class CheckedSource {
     }
   }
 
+  // The scene of this source alone, if it holds a survey that still describes it.
+  [[nodiscard]] std::optional<Scene> surveyed_scene() const {
+    // GCC 12 destroys members twice when a designated initializer throws.
+    Scene alone;
+    alone.survey = survey();
+    if (!alone.survey) return std::nullopt;
+    apply_to(alone);
+    const TomlEntry* const digest = find(digest_place);
+    if (digest != nullptr && digest->value != survey_digest(alone)) return std::nullopt;
+    return alone;
+  }
+
+ private:
   [[nodiscard]] std::optional<Survey> survey() const {
     const TomlEntry* const limit = find(surveyed_limit_place);
     const TomlEntry* const quantiles = find(quantiles_place);
@@ -122,7 +136,6 @@ class CheckedSource {
     return survey;
   }
 
- private:
   void add(const TomlEntry& entry) {
     if (entry.is_table && entry.section.empty()) return check_section(entry);
     check_key(entry);
@@ -156,14 +169,6 @@ class CheckedSource {
   std::map<Place, TomlEntry> entries_;
 };
 
-bool share_a_survey(const Scene& one, const Scene& other) {
-  const auto basis = [](const Scene& scene) {
-    const Framing& framing = scene.framing;
-    return std::tie(framing.center, framing.zoom, framing.rotate, framing.extent, scene.formula, scene.iteration);
-  };
-  return basis(one) == basis(other);
-}
-
 }  // namespace
 
 SceneSource read_scene_source(const std::string& path) {
@@ -185,11 +190,11 @@ Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Sc
   for (const SceneSource& source : sources) {
     const CheckedSource checked(source);
     checked.apply_to(scene);
-    if (auto survey = checked.survey()) checked.apply_to(surveyed.emplace_back(Scene{.survey = std::move(survey)}));
+    if (auto alone = checked.surveyed_scene()) surveyed.push_back(std::move(*alone));
   }
   if (adjust) adjust(scene);
   for (const Scene& alone : surveyed) {
-    if (share_a_survey(alone, scene)) scene.survey = alone.survey;
+    if (survey_basis(alone) == survey_basis(scene)) scene.survey = alone.survey;
   }
   return scene;
 }

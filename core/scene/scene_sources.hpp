@@ -20,7 +20,8 @@ struct SceneSource {
 SceneSource read_scene_source(const std::string& path);
 
 // Applies the sources in turn, and then `adjust`. A source's survey is kept only if the scene ends up with the view,
-// the formula and the iteration that this source has on its own. Throws InputError, which names the file and the line.
+// the formula and the iteration that this source has on its own, and these match the survey's digest. Throws
+// InputError, which names the file and the line.
 Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust = {});
 
 }  // namespace escapade

@@ -186,6 +186,28 @@ TEST(SceneSources, ASurveyLastsOnlyWhileItDescribesTheScene) {
   EXPECT_FALSE(scene_in({"view.zoom = 9", "survey = {max_iter = 5, quantiles = []}"}).survey);
 }
 
+TEST(SceneSources, ASurveyIsDroppedWhenItsFileIsEditedUnderIt) {
+  const std::string file = to_toml(scene_at(fixtures + "format-1.toml"));
+  const auto survives = [&](std::string_view old_text, std::string_view new_text) {
+    return scene_in({std::string(file).replace(file.find(old_text), old_text.size(), new_text)}).survey.has_value();
+  };
+  EXPECT_TRUE(survives("zoom = \"2.5\"", "zoom = 25e-1 # nearer"));
+  EXPECT_TRUE(survives("24x16", "240x160"));
+  EXPECT_TRUE(survives("histogram", "bands"));
+  EXPECT_FALSE(survives("789,0.25", "788,0.25"));
+  EXPECT_FALSE(survives("rotate = 12.5", ""));
+  EXPECT_FALSE(survives("mandelbrot", "tricorn"));
+  EXPECT_FALSE(survives("max_iter = \"auto\"", "max_iter = 9"));
+}
+
+// Users' files hold such digests, so a new setting must not change this one. It is the CRC-32 of "zoom=\"615\"\n".
+TEST(SceneSources, ADigestCoversOnlyWhatDiffersFromTheDefaults) {
+  const std::string survey = "survey = {digest = '1f332571', max_iter = 5, quantiles = []}\nview.zoom = 615\n";
+  EXPECT_TRUE(scene_in({survey}).survey);
+  EXPECT_TRUE(scene_in({survey + "iteration.bailout = 2"}).survey);
+  EXPECT_FALSE(scene_in({survey + "iteration.bailout = 3"}).survey);
+}
+
 TEST(SceneSources, APalettePathStartsAtItsSceneFile) {
   const ScratchFolder folder;
   write_picture(folder / "orange.png", "");
