@@ -107,13 +107,14 @@ void compare_addressing(Arguments arguments) {
 
 void compare_orders(Arguments arguments) {
   arguments.flags.try_emplace("cycles", std::vector<std::string>{"off"});
-  const Problem problem = problem_of(scene_from(arguments));
+  const Problem wanted = problem_of(scene_from(arguments));
   const std::vector<Execution> variants = variants_from(arguments);
-  for (const Execution& variant : variants) check_execution(problem, variant);
+  for (const Execution& variant : variants) check_execution(wanted, variant);
   const Repeats repeats = repeats_from(arguments);
   StudyOutputs outputs(arguments);
 
   Device& device = open_device(variants.front().device);
+  const Problem problem = fitted_with_warning(device, wanted);
   const Comparison comparison = [&] {
     ProgressBar bar;
     return compare(device, problem, variants, repeats, outputs.wants_plot(), std::bind_front(&ProgressBar::show, &bar));

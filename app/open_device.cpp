@@ -15,4 +15,13 @@ Device& open_device(std::string_view choice) {
   return *opened.emplace_back(std::make_unique<Device>(found));
 }
 
+Problem fitted_with_warning(const Device& device, const Problem& wanted) {
+  // The warning comes first, since it explains why a view may then be refused as too deep.
+  if (!device.info().has_double && !wanted.scene.iteration.precision) {
+    log_warning(fmt::format("{} has no FP64, so this run takes single precision; --precision single silences this",
+                            device.info().name));
+  }
+  return fitted_to(device.info(), wanted);
+}
+
 }  // namespace escapade

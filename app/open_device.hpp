@@ -4,10 +4,14 @@
 #include <string_view>
 
 #include "device/device.hpp"
+#include "render/problem.hpp"
 
 namespace escapade {
 
 // The device stays open until the process ends, which is quicker than closing it.
 Device& open_device(std::string_view choice);
+
+// As fitted_to, and warns when that lowers the precision.
+Problem fitted_with_warning(const Device& device, const Problem& wanted);
 
 }  // namespace escapade

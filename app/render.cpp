@@ -37,9 +37,12 @@ std::string choices_made(const Report& report) {
 void run_render(const Arguments& arguments) {
   const Stopwatch whole;
   set_verbosity(arguments);
-  const Problem problem = problem_of(scene_from(arguments));
+  const Problem wanted = problem_of(scene_from(arguments));
   const Execution execution = execution_from(arguments);
-  check_execution(problem, execution);
+  check_execution(wanted, execution);
+  if (wanted.scene.look.coloring == Coloring::Period && !wanted.scene.iteration.cycles) {
+    log_warning("--coloring period finds no period with --cycles off, so the inside stays plain; use --cycles on");
+  }
   const auto paths = arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"};
   check_distinct_outputs(arguments, {"output", "report", "dump-kernel"}, arguments.has("output") ? "" : paths.front());
 
@@ -47,7 +50,7 @@ void run_render(const Arguments& arguments) {
   std::vector<Sink*> sinks;
   sinks.reserve(paths.size());
   for (const std::string& path : paths) {
-    owned.push_back(open_for_flag("output", [&] { return open_sink(path, problem.view.size); }));
+    owned.push_back(open_for_flag("output", [&] { return open_sink(path, wanted.view.size); }));
     sinks.push_back(owned.back().get());
   }
   std::optional<OutputFile> report_file;
@@ -60,6 +63,7 @@ void run_render(const Arguments& arguments) {
   const Stopwatch opening;
   Device& device = open_device(execution.device);
   const Milliseconds open_time = opening.elapsed();
+  const Problem problem = fitted_with_warning(device, wanted);
 
   // Written first, because it is most wanted when it does not build.
   if (kernel_file) {

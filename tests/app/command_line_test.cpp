@@ -146,15 +146,56 @@ TEST_F(CommandLine, LaterScenesOverrideEarlierOnesAndFlagsOverrideAll) {
   EXPECT_THAT(outcome.out, HasSubstr("zoom = \"3\"\nrotate = 4\nsize = \"2x2\"\n")) << outcome.err;
 }
 
-TEST_F(CommandLine, APictureRenderedOverItselfStaysTheSame) {
-  ASSERT_EQ(escapade("render --center -0.7453,0.1127 --zoom 615 --side 40 --palette 012,f80,fff -o a.png").code, 0);
-  const std::string first = read_file(folder() / "a.png");
-  const Outcome outcome = escapade("render a.png -o a.png");
-  ASSERT_EQ(outcome.code, 0) << outcome.err;
-  EXPECT_EQ(read_file(folder() / "a.png"), first);
-  const std::string scene = without_opencl("info a.png").out;
-  EXPECT_THAT(scene, HasSubstr("[survey]"));
-  EXPECT_THAT(first, HasSubstr(scene));
+TEST_F(CommandLine, APictureRenderedOverItselfStaysTheSameAndCompilesNothing) {
+  write_file(folder() / "colors.ppm", "P6 3 1 255 !!a~a!~~~");
+  for (const std::string look : {"--palette colors.ppm --samples 3", "--max-iter 700 --palette 012,f80,fff --depth 16",
+                                 "--coloring distance --relief on --samples 2", "--coloring histogram --rotate 0.1"}) {
+    SCOPED_TRACE(look);
+    ASSERT_EQ(escapade("render --center -0.7453,0.1127 --zoom 615 --side 40 -o a.png " + look).code, 0);
+    std::filesystem::remove(folder() / "colors.ppm");
+    const std::string first = read_file(folder() / "a.png");
+    const Outcome outcome = escapade("render a.png -o a.png --report r.json");
+    ASSERT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_EQ(read_file(folder() / "a.png"), first);
+    EXPECT_EQ(nlohmann::json::parse(read_file(folder() / "r.json")).at("programs_compiled").get<int>(), 0);
+    const std::string scene = without_opencl("info a.png").out;
+    EXPECT_THAT(scene, HasSubstr("[survey]"));
+    EXPECT_THAT(first, HasSubstr(scene));
+  }
+}
+
+TEST_F(CommandLine, ADeviceWithoutDoublesTakesSinglePrecisionAndSaysSoOnce) {
+  const std::string program = "ESCAPADE_HIDE_FP64=1 \"$ESCAPADE\" ";
+  for (const char* words : {"render --report r.json", "compare --order linear,tiled --runs 1 --warmup 0"}) {
+    const Outcome outcome = run(program + words + " --size 32x16 --quiet");
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, testing::ContainsRegex("warning: .*single precision"));
+    EXPECT_EQ(outcome.err.find("FP64"), outcome.err.rfind("FP64"));
+  }
+  EXPECT_EQ(nlohmann::json::parse(read_file(folder() / "r.json")).at("precision").get<std::string>(), "single");
+  EXPECT_THAT(run(program + "render --size 32x16 --precision single").err, testing::Not(HasSubstr("FP64")));
+  EXPECT_EQ(run(program + "render --size 32x16 --precision double").code, 2);
+}
+
+TEST_F(CommandLine, TheKernelForADeviceWithoutDoublesHasNoDoubleTypeOrLiteral) {
+  const auto doubles_in_kernel = [&](const std::string& hidden, const std::string& flags) {
+    const Outcome outcome = run("ESCAPADE_HIDE_FP64=" + hidden + " \"$ESCAPADE\" render --size 8x8 -o a.npy " + flags +
+                                " --dump-kernel k.cl && cpp -P -undef k.cl");
+    EXPECT_THAT(outcome.out, HasSubstr("kernel void")) << outcome.err;
+    write_file(folder() / "k.i", outcome.out);
+    // A literal with a point or an exponent is a double unless it ends in f.
+    return run(R"(grep -oP '\bdouble\d*\b|_double|fp64|\bM_[A-Z0-9_]+(?<!_F)\b|\bDBL_|)"
+               R"((?<![\w.])((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e[-+]?\d+|0x[\da-f.]+p[-+]?\d+)(?![\w.])' k.i)")
+        .out;
+  };
+  EXPECT_THAT(doubles_in_kernel("0", ""), HasSubstr("double"));
+  EXPECT_EQ(doubles_in_kernel("1", ""), "");
+  EXPECT_EQ(doubles_in_kernel("1", "--formula '0.3*sin(z) + sqrt(z)/log(z + 2.5) + exp(c)' --coloring distance"), "");
+}
+
+TEST_F(CommandLine, ColoringByPeriodWithoutCyclesGetsAWarning) {
+  EXPECT_THAT(without_opencl("render --coloring period --cycles off").err, HasSubstr("use --cycles on"));
+  EXPECT_THAT(without_opencl("render --coloring period").err, testing::Not(HasSubstr("--cycles")));
 }
 
 TEST_F(CommandLine, CountsFollowTheStatedConvention) {
@@ -163,7 +204,7 @@ TEST_F(CommandLine, CountsFollowTheStatedConvention) {
 }
 
 TEST_F(CommandLine, OneRunWritesEveryOutputAndOthersCanReadThem) {
-  const Outcome outcome = escapade("render --size 97x61 -o a.PNG -o=b.npy -o - --quiet");
+  const Outcome outcome = escapade("render --size 97x61 --max-iter 1000 -o a.PNG -o=b.npy -o - --quiet");
   ASSERT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_THAT(folder().names(), ElementsAre("a.PNG", "b.npy"));
   EXPECT_THAT(outcome.err, testing::Not(HasSubstr("total")));
