@@ -32,7 +32,7 @@ INLINE float4 palette_at(const Look* look, global const float4* palette, float t
 
 // Counts rise without bound towards the set, so the palette follows their logarithm.
 INLINE float smooth_turns(const Look* look, float rise) {
-  return 0.17f * copysign(quick_log2(1 + fabs(rise * look->per_step)), rise);
+  return 0.195f * copysign(quick_log2(1 + fabs(rise * look->per_step)), rise);
 }
 
 // The share of the picture that has a lower count. The quantiles are counted from the first.
@@ -53,7 +53,19 @@ INLINE float4 in_relief(const Look* look, float4 light, Escape escape) {
   const float facing = escape.distance > 0 ? cos(escape.angle - 0.75f * M_PI_F) : 0;
   const float lit = (facing + 1.4f) / 2.4f;
   const float glint = lit * lit * (lit * lit);
-  return mix(light, fmin(light * (1.7f * lit * lit + 0.05f) + 0.06f * glint * glint, 1.0f), look->relief);
+  // The glint is white, but goes by the surface's own light, or it would lie on dark areas like a haze.
+  const float shine = 0.35f * glint * glint * light.y;
+  return mix(light, fmin(light * (1.9f * lit * lit * lit + 0.03f) + shine, 1.0f), look->relief);
+}
+
+// The hue goes by distance in picture heights, so that it is the same at any size; the ink goes by pixels. Among dense
+// filaments every distance is a tiny part of a pixel, so both follow its logarithm, and level off.
+INLINE float4 distance_light(const Look* look, global const float4* palette, float distance, float4 ink) {
+  const float pixels = fmax(distance, 1e-20f);
+  const float nearness = quick_log2(1 + look->picture_height / (3 * pixels));
+  const float depth = quick_log2(1 + 0.25f / pixels) / 7;
+  return mix(ink, palette_at(look, palette, 0.8f * nearness / sqrt(fma(nearness, nearness, 150.0f))),
+             1 / fma(depth * depth, depth, 1.0f));
 }
 
 INLINE float4 exterior_light(const Look* look, global const float4* palette, global const float* quantiles, long count,
@@ -64,16 +76,16 @@ INLINE float4 exterior_light(const Look* look, global const float4* palette, glo
     case BANDS: return palette_at(look, palette, smooth_turns(look, whole_rise + 0.5f)) * (count & 1 ? 0.75f : 1.0f);
     case HISTOGRAM: {
       const float rank = rank_of(look, quantiles, rise);
-      return palette_at(look, palette, 0.45f * rank * (1 + rank * rank));
+      // Most of a picture is calm, so the bright colors are kept for its highest ranks.
+      const float cube = rank * rank * rank;
+      return palette_at(look, palette, 0.28f * rank + 0.48f * cube * cube);
     }
-    case DISTANCE: {
-      // The hue goes by distance in picture heights, so that it is the same at any size; the ink line goes by pixels.
-      const float nearness = quick_log2(1 + look->picture_height / fma(escape.distance, 6.0f, 1e-3f));
-      return mix(interior, palette_at(look, palette, 0.075f * nearness), fmin(2 * escape.distance, 1.0f));
-    }
+    case DISTANCE: return distance_light(look, palette, escape.distance, interior);
     case PERIOD: {
+      // A quiet slate gray leaves the colors to the interior.
       const float height = fmax(smooth_turns(look, rise), 0.0f);
-      return 0.004f + 0.5f * height * height / (0.25f + height * height);
+      const float cube = height * height * height;
+      return mix((float4)(0.002f, 0.003f, 0.007f, 0), (float4)(0.62f, 0.68f, 0.8f, 0), cube / (0.4f + cube));
     }
     default: return palette_at(look, palette, smooth_turns(look, rise));
   }
