@@ -6,6 +6,7 @@ endfunction()
 
 escapade_benchmark(encode escapade_image PkgConfig::stb)
 escapade_benchmark(peak escapade_device nlohmann_json::nlohmann_json)
+escapade_benchmark(reference escapade_orbit)
 
 find_path(BOOST_COMPUTE_FOLDER boost/compute.hpp)
 if(BOOST_COMPUTE_FOLDER)

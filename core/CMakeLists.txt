@@ -12,6 +12,7 @@ escapade_part(device escapade_base OpenCL::OpenCL ${CMAKE_DL_LIBS})
 escapade_part(scene escapade_color escapade_image PkgConfig::mpfr)
 target_link_libraries(escapade_scene PRIVATE PkgConfig::toml)
 escapade_part(formula escapade_scene)
+escapade_part(orbit escapade_formula)
 escapade_part(order escapade_device)
 escapade_part(color escapade_base PkgConfig::stb)
 escapade_part(render escapade_formula escapade_order escapade_color escapade_image nlohmann_json::nlohmann_json)
@@ -34,3 +35,5 @@ set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 
 # GCC 12 vectorises the row filter only at -O3.
 set_source_files_properties(image/png_strip.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# Its arithmetic is exact, so fusing changes no result.
+set_source_files_properties(orbit/digit_square.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -1,0 +1,283 @@
+#include "orbit/reference.hpp"
+
+#include <limits>
+#include <optional>
+
+#include "base/error.hpp"
+#include "formula/traits.hpp"
+#include "orbit/stepper.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr mpfr_prec_t bits_below_pixel = 64;
+// The square of this still fits a float.
+constexpr double largest_z = 1e18;
+// A shorter orbit would leave nothing to skip.
+constexpr std::uint64_t least_steps_to_nucleus = 32;
+constexpr std::uint64_t first_saved_step = 1 << 16;
+constexpr std::uint64_t steps_between_reports = 1024;
+
+bool same_point(const BigComplex& a, const BigComplex& b) {
+  return mpfr_equal_p(a.re.get(), b.re.get()) && mpfr_equal_p(a.im.get(), b.im.get());
+}
+
+double length_of(const BigComplex& z) { return std::hypot(z.re.to_double(), z.im.to_double()); }
+
+WideReal wide_difference(const BigFloat& a, const BigFloat& b) {
+  BigFloat difference;
+  mpfr_sub(difference.get(), a.get(), b.get(), MPFR_RNDN);
+  return wide_of(difference);
+}
+
+// Whether |pair[0] + i · pair[1]| > 2^log2_bound. The exponents nearly always tell.
+bool is_longer(const WideReal* pair, double log2_bound) {
+  const std::int32_t exponent = std::max(pair[0].exponent, pair[1].exponent);
+  if (exponent + 1.5 <= log2_bound) return false;
+  return log2_length(pair[0], pair[1]) > log2_bound;
+}
+
+void shorten(WideReal& value, int mantissa_bits) {
+  const double scale = power_of_two(mantissa_bits - 1);
+  value = wide_of(std::nearbyint(value.mantissa * scale) / scale, value.exponent);
+}
+
+Dynamics dynamics_of(const ReferenceRequest& request) {
+  const std::optional<ExactComplex>& julia = request.formula.julia;
+  const Perturbation& perturbation = request.perturbation;
+  const mpfr_prec_t bits = reference_bits(request);
+  Dynamics dynamics{julia ? BigComplex{BigFloat(julia->re, bits), BigFloat(julia->im, bits)} : request.view.center,
+                    !julia, bits};
+  for (std::size_t phase = 0; phase < perturbation.steps.size(); ++phase) {
+    std::vector<BigComplex> points(1);
+    if (!perturbation.critical_at_zero) {
+      points = critical_points(request.formula, phase, dynamics.c, bits, perturbation.critical_points);
+    }
+    // An orbit must be able to start exactly on each.
+    for (BigComplex& point : points) {
+      for (BigFloat* part : {&point.re, &point.im}) mpfr_prec_round(part->get(), bits, MPFR_RNDN);
+    }
+    dynamics.critical_points.push_back(std::move(points));
+  }
+  return dynamics;
+}
+
+// Past this, no pixel that has not escaped is nearer to the reference than to a critical point.
+double escape_radius(const Dynamics& dynamics, double bailout) {
+  double farthest = 0;
+  for (const std::vector<BigComplex>& points : dynamics.critical_points) {
+    for (const BigComplex& point : points) farthest = std::max(farthest, length_of(point));
+  }
+  return std::min(2 * bailout + 2 + 2 * farthest, largest_z);
+}
+
+std::unique_ptr<Stepper> stepper_for(const ReferenceRequest& request, const Dynamics& dynamics) {
+  const FormulaTraits traits = traits_of(request.formula);
+  if (traits.is_quadratic && request.perturbation.columns() == 2) {
+    const double largest = std::max(escape_radius(dynamics, request.bailout), length_of(request.view.center));
+    if (std::unique_ptr<Stepper> stepper = quadratic_stepper(dynamics, largest)) return stepper;
+  }
+  return graph_stepper(request.perturbation, dynamics, traits.conformal);
+}
+
+// An earlier state, to which an orbit may return.
+struct SavedState {
+  std::uint64_t step = 0;
+  std::uint32_t entry = 0;
+  std::size_t phase = 0;
+  BigComplex z;
+};
+
+class Tracer {
+ public:
+  Tracer(const ReferenceRequest& request, ReferenceProgress& progress)
+      : request_(request),
+        progress_(progress),
+        dynamics_(dynamics_of(request)),
+        stepper_(stepper_for(request, dynamics_)),
+        phases_(dynamics_.critical_points.size()),
+        points_(dynamics_.critical_points[0].size()),
+        log2_radius_(request.view.log2_radius()),
+        log2_escape_(std::log2(escape_radius(dynamics_, request.bailout))) {
+    reference_.columns = request.perturbation.columns();
+    most_values_ = std::min(request.memory_budget / sizeof(WideReal),
+                            std::uint64_t{std::numeric_limits<std::int32_t>::max()} * reference_.columns);
+  }
+
+  Reference trace_all() && {
+    const std::optional<std::size_t> shared = lead_into_center();
+    trace(request_.view.center, 0, identity_matrix);
+    std::vector<std::uint32_t>& origins = reference_.origins;
+    for (std::size_t phase = 0; phase < phases_; ++phase) {
+      const std::vector<BigComplex>& points = dynamics_.critical_points[phase];
+      for (std::size_t k = 0; k < points_; ++k) {
+        if (k > 0 && same_point(points[k], points[k - 1])) {
+          origins.push_back(origins.back());
+        } else if (origins.size() == shared) {
+          origins.push_back(reference_.start - 1);
+        } else {
+          pad();
+          origins.push_back(reference_.entries());
+          trace(points[k], phase, WideMatrix{});
+        }
+      }
+    }
+    for (const auto& [end, origin] : links_) reference_.ends[end].next = origins[origin];
+    return std::move(reference_);
+  }
+
+ private:
+  WideReal* add_entry(std::size_t phase) {
+    if (reference_.values.size() + reference_.columns > most_values_) {
+      throw RunError("the reference orbit fills its memory budget with {} steps in {} bytes; lower --max-iter",
+                     reference_.entries(), reference_.values.size() * sizeof(WideReal));
+    }
+    if (phases_ > 1) reference_.phases.push_back(phase);
+    return reference_.values.extend(reference_.columns);
+  }
+
+  void drop_entry() {
+    if (phases_ > 1) reference_.phases.pop_back();
+    reference_.values.drop_last(reference_.columns);
+  }
+
+  void pad() {
+    while (reference_.entries() % 8 != 7) add_entry(0);
+  }
+
+  // Fills the entries before the start. Gives the place among the origins of a critical point that steps onto the
+  // center.
+  std::optional<std::size_t> lead_into_center() {
+    pad();
+    stepper_->move_to(request_.view.center, 0);
+    const BigComplex center = stepper_->position();
+    const std::size_t last = phases_ - 1;
+    for (std::size_t k = 0; k < points_; ++k) {
+      WideMatrix derivative;
+      stepper_->move_to(dynamics_.critical_points[last][k], last);
+      stepper_->write_entry(add_entry(last));
+      stepper_->step(derivative);
+      if (same_point(stepper_->position(), center)) return last * points_ + k;
+      drop_entry();
+    }
+    add_entry(0);
+    return std::nullopt;
+  }
+
+  void trace(const BigComplex& from, std::size_t phase, WideMatrix derivative) {
+    SavedState saved;
+    stepper_->move_to(from, phase);
+    stepper_->write_entry(add_entry(phase));
+    for (std::uint64_t steps = 1;; ++steps) {
+      if (progress_.cancelled.load(std::memory_order_relaxed)) throw RunError("the reference orbit was cancelled");
+      if (steps % steps_between_reports == 0) report(steps);
+      stepper_->step(derivative);
+      const std::size_t earlier_phase = std::exchange(phase, phase + 1 == phases_ ? 0 : phase + 1);
+      WideReal* entry = add_entry(phase);
+      stepper_->write_entry(entry);
+
+      const bool escaped = is_longer(entry, log2_escape_);
+      if (escaped && steps > 1 && is_longer(entry, std::log2(largest_z))) {
+        drop_entry();
+        return end_at_critical_point(earlier_phase);
+      }
+      if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && holds_nucleus(entry, derivative))) {
+        return end_at_critical_point(phase);
+      }
+      if (steps < first_saved_step) continue;
+      const bool may_return = saved.step > 0 && phase == saved.phase && 2 * steps >= 3 * saved.step;
+      if (may_return && end_if_returned(entry, saved, derivative)) return;
+      if (std::has_single_bit(steps)) saved = {steps, last_entry(), phase, stepper_->position()};
+    }
+  }
+
+  // Each orbit may take the whole limit, and there is at most one for the center and one for each critical point.
+  void report(std::uint64_t steps) {
+    const double own = static_cast<double>(steps) / (static_cast<double>(request_.limit) + 1);
+    const bool only_one = phases_ * points_ == 1 && dynamics_.c_moves;
+    const double orbits = only_one ? 1 : static_cast<double>(phases_ * points_ + 1);
+    progress_.share_done = std::min(1.0, (static_cast<double>(reference_.ends.size()) + own) / orbits);
+  }
+
+  [[nodiscard]] std::uint32_t last_entry() const { return reference_.entries() - 1; }
+
+  // The two columns of Z minus a critical point.
+  [[nodiscard]] const WideReal* offset_from(const WideReal* entry, std::size_t k) const {
+    return request_.perturbation.critical_at_zero ? entry : entry + 2 + 2 * k;
+  }
+
+  // Whether the orbit of some point in the view meets a critical point here.
+  [[nodiscard]] bool holds_nucleus(const WideReal* entry, const WideMatrix& derivative) const {
+    const double above_reach =
+        std::max<double>(static_cast<double>(derivative.exponent) + 2 + log2_radius_, zero_exponent);
+    for (std::size_t k = 0; k < points_; ++k) {
+      const WideReal* offset = offset_from(entry, k);
+      if (std::max(offset[0].exponent, offset[1].exponent) > above_reach) continue;
+      if (log2_length(offset[0], offset[1]) <= log2_least_stretch(derivative) + log2_radius_) return true;
+    }
+    return false;
+  }
+
+  void end_at_critical_point(std::size_t phase) {
+    const WideReal* entry = reference_.values.end() - reference_.columns;
+    const auto distance = [&](std::size_t k) {
+      return log2_length(offset_from(entry, k)[0], offset_from(entry, k)[1]);
+    };
+    std::size_t nearest = 0;
+    for (std::size_t k = 1; k < points_; ++k) {
+      if (distance(k) < distance(nearest)) nearest = k;
+    }
+    links_.emplace_back(reference_.ends.size(), phase * points_ + nearest);
+    reference_.ends.push_back({last_entry(), 0, offset_from(entry, nearest)[0], offset_from(entry, nearest)[1]});
+  }
+
+  bool end_if_returned(const WideReal* entry, const SavedState& saved, const WideMatrix& derivative) {
+    const WideReal* earlier = &reference_.values[std::size_t{saved.entry} * reference_.columns];
+    const double above_reach =
+        power_of_two(static_cast<std::int64_t>(log2_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
+    for (const int part : {0, 1}) {
+      const double value = to_double(entry[part]);
+      if (std::abs(value - to_double(earlier[part])) > above_reach + 0x1p-51 * std::abs(value)) return false;
+    }
+    const BigComplex z = stepper_->position();
+    const OrbitEnd end{last_entry(), saved.entry, wide_difference(z.re, saved.z.re), wide_difference(z.im, saved.z.im)};
+    if (log2_length(end.gap_x, end.gap_y) >= log2_radius_ + std::max(0.0, log2_least_stretch(derivative))) return false;
+    reference_.ends.push_back(end);
+    return true;
+  }
+
+  const ReferenceRequest& request_;
+  ReferenceProgress& progress_;
+  Dynamics dynamics_;
+  std::unique_ptr<Stepper> stepper_;
+  std::size_t phases_;
+  std::size_t points_;  // Critical ones, in each phase.
+  double log2_radius_;
+  double log2_escape_;
+  std::uint64_t most_values_ = 0;
+  Reference reference_;
+  // Ends, each with the place among the origins of its `next`, whose orbit may be still to come.
+  std::vector<std::pair<std::size_t, std::size_t>> links_;
+};
+
+}  // namespace
+
+mpfr_prec_t reference_bits(const ReferenceRequest& request) {
+  const auto depth = static_cast<mpfr_prec_t>(std::ceil(std::max(0.0, -request.view.log2_spacing())));
+  // Passing a critical point raises the distance between pixels to a power. Only their different c restores it.
+  return depth * (request.formula.julia ? request.perturbation.degree : 1) + bits_below_pixel;
+}
+
+Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& progress) {
+  Reference reference = Tracer(request, progress).trace_all();
+  if (request.mantissa_bits < std::numeric_limits<double>::digits) {
+    for (std::size_t i = 0; i < reference.values.size(); ++i) shorten(reference.values[i], request.mantissa_bits);
+    for (OrbitEnd& end : reference.ends) {
+      shorten(end.gap_x, request.mantissa_bits);
+      shorten(end.gap_y, request.mantissa_bits);
+    }
+  }
+  return reference;
+}
+
+}  // namespace escapade
