@@ -25,8 +25,10 @@ ReferenceRequest request_for(std::string_view center, std::string_view zoom, std
           static_cast<std::uint64_t>(BigFloat(Decimal(limit), 64).to_double())};
 }
 
-void measure(std::string_view center, std::string_view zoom, std::string_view limit, const FormulaChoice& choice) {
-  const ReferenceRequest request = request_for(center, zoom, limit, choice);
+void measure(std::string_view center, std::string_view zoom, std::string_view limit, const FormulaChoice& choice,
+             unsigned threads) {
+  ReferenceRequest request = request_for(center, zoom, limit, choice);
+  request.threads = threads;
   Milliseconds best = Milliseconds::max();
   std::size_t entries = 0;
   std::size_t bytes = 0;
@@ -46,18 +48,26 @@ void measure(std::string_view center, std::string_view zoom, std::string_view li
 
 void measure_all(std::span<char*> words) {
   FormulaChoice choice;
-  if (words.size() >= 2 && std::string_view(words[0]) == "--formula") {
-    choice.text = words[1];
-    words = words.subspan(2);
+  unsigned threads = 0;
+  for (; words.size() >= 2; words = words.subspan(2)) {
+    const std::string_view flag = words[0];
+    if (flag == "--formula") {
+      choice.text = words[1];
+    } else if (flag == "--threads") {
+      threads = std::stoul(words[1]);
+    } else {
+      break;
+    }
   }
-  if (words.size() % 3 != 0) throw InputError("usage: bench_reference [--formula F] [RE,IM ZOOM MAX_ITER]...");
+  if (words.size() % 3 != 0)
+    throw InputError("usage: bench_reference [--formula F] [--threads N] [RE,IM ZOOM MAX_ITER]...");
   fmt::print("{:<16} {:>10} {:>6} {:>10} {:>9} {:>8} {:>10} {:>9}\n", "center", "zoom", "bits", "entries", "best ms",
              "ns/entry", "values MiB", "peak MiB");
-  for (std::size_t i = 0; i < words.size(); i += 3) measure(words[i], words[i + 1], words[i + 2], choice);
+  for (std::size_t i = 0; i < words.size(); i += 3) measure(words[i], words[i + 1], words[i + 2], choice, threads);
   if (!words.empty()) return;
   // The orbit of −3/4 + iε escapes after about π/ε steps, so the second is ten times as long.
-  measure("-0.75,1e-6", "1e30", "1e10", choice);
-  measure("-0.75,1e-7", "1e30", "1e10", choice);
+  measure("-0.75,1e-6", "1e30", "1e10", choice, threads);
+  measure("-0.75,1e-7", "1e30", "1e10", choice, threads);
 }
 
 }  // namespace

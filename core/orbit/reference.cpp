@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "formula/traits.hpp"
 #include "orbit/stepper.hpp"
 
@@ -75,7 +76,9 @@ std::unique_ptr<Stepper> stepper_for(const ReferenceRequest& request, const Dyna
   const FormulaTraits traits = traits_of(request.formula);
   if (traits.is_quadratic && request.perturbation.columns() == 2) {
     const double largest = std::max(escape_radius(dynamics, request.bailout), length_of(request.view.center));
-    if (std::unique_ptr<Stepper> stepper = quadratic_stepper(dynamics, largest)) return stepper;
+    // Spinning threads would starve the compiler on a small machine.
+    const unsigned suitable = core_count() >= 4 ? 3 : 1;
+    return quadratic_stepper(dynamics, largest, request.threads > 0 ? request.threads : suitable);
   }
   return graph_stepper(request.perturbation, dynamics, traits.conformal);
 }

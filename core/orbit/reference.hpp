@@ -46,6 +46,7 @@ struct ReferenceRequest {
   std::uint64_t limit = 0;
   int mantissa_bits = 53;                                // Values and gaps are rounded to this many.
   std::uint64_t memory_budget = std::uint64_t{2} << 30;  // Bytes of values.
+  unsigned threads = 0;                                  // The most to use, or 0 to suit the machine.
 };
 
 // What a computation shares with the thread that waits for it.

@@ -33,7 +33,7 @@ struct Dynamics {
 // Any formula, in MPFR.
 std::unique_ptr<Stepper> graph_stepper(const Perturbation& perturbation, const Dynamics& dynamics, bool conformal);
 
-// z² + c in fixed point, for steps from |Z| <= `largest`. It is null when that or c is too large for fixed point.
-std::unique_ptr<Stepper> quadratic_stepper(const Dynamics& dynamics, double largest);
+// z² + c for steps from |Z| <= `largest`. The number of threads changes no result.
+std::unique_ptr<Stepper> quadratic_stepper(const Dynamics& dynamics, double largest, unsigned threads = 1);
 
 }  // namespace escapade

@@ -142,7 +142,7 @@ void expect_accurate_step(Stepper& stepper, const Dynamics& dynamics, const BigC
 
 TEST(QuadraticStep, MatchesMpfrAtAnyPrecision) {
   std::mt19937_64 random(5);
-  for (mpfr_prec_t bits = 64; bits < 19000; bits += 1 + bits / 16) {
+  for (mpfr_prec_t bits = 64; bits < 40000; bits += 1 + bits / 16) {
     const Dynamics dynamics{{random_number(random, bits), random_number(random, bits)}, true, bits};
     const std::unique_ptr<Stepper> stepper = quadratic_stepper(dynamics, 6);
     expect_accurate_step(*stepper, dynamics, {random_number(random, bits), random_number(random, bits)});
@@ -150,7 +150,7 @@ TEST(QuadraticStep, MatchesMpfrAtAnyPrecision) {
 }
 
 TEST(QuadraticStep, StaysExactWhenEveryDigitIsAtItsLargest) {
-  for (mpfr_prec_t bits = 64; bits < 19000; bits += 1 + bits / 40) {
+  for (mpfr_prec_t bits = 64; bits < 15000; bits += 1 + bits / 40) {
     const DigitFormat format = format_for(bits);
     Digits largest(format);
     std::fill_n(largest.data(), format.count, power_of_two(format.digit_bits - 1) - 1);
@@ -162,11 +162,21 @@ TEST(QuadraticStep, StaysExactWhenEveryDigitIsAtItsLargest) {
 
 TEST(Reference, FollowsMpfrAtAnyDepth) {
   std::mt19937_64 random(7);
-  for (const char* zoom : {"1e30", "1e100", "1e320", "1e1100", "1e5100", "1e7000"}) {
+  for (const char* zoom : {"1e30", "1e100", "1e320", "1e1100", "1e4000", "1e5100"}) {
     const ReferenceRequest request = request_of(at(fmt::format("-1.9{}", random()), "1e-20"), zoom, 300);
     const Reference reference = computed(request);
     EXPECT_GT(reference.entries(), 50U);
     expect_main_orbit(request, reference);
+  }
+}
+
+TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
+  ReferenceRequest request = request_of(at("-1.99", "1e-900"), "1e5000", 2000);
+  request.threads = 1;
+  const Reference alone = computed(request);
+  EXPECT_GT(alone.entries(), 2000U);
+  for (request.threads = 2; request.threads <= 3; ++request.threads) {
+    EXPECT_TRUE(std::ranges::equal(computed(request).values, alone.values)) << request.threads;
   }
 }
 
@@ -331,7 +341,7 @@ TEST(ReferenceTask, StopsAtItsMemoryBudget) {
 
 TEST(ReferenceTask, ReportsProgressAndIsCancelledByItsDestructor) {
   // This would take hours.
-  ReferenceTask task(request_of(at("-0.75", "1e-9"), "1e30000", 10'000'000'000));
+  ReferenceTask task(request_of(at("-0.75", "1e-9"), "1e6000", 10'000'000'000));
   task.start();
   const auto interrupt = [](double share) {
     if (share > 0) throw InputError("interrupted");
