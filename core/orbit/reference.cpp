@@ -274,7 +274,7 @@ mpfr_prec_t reference_bits(const ReferenceRequest& request) {
 Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& progress) {
   Reference reference = Tracer(request, progress).trace_all();
   if (request.mantissa_bits < std::numeric_limits<double>::digits) {
-    for (std::size_t i = 0; i < reference.values.size(); ++i) shorten(reference.values[i], request.mantissa_bits);
+    for (WideReal& value : reference.values) shorten(value, request.mantissa_bits);
     for (OrbitEnd& end : reference.ends) {
       shorten(end.gap_x, request.mantissa_bits);
       shorten(end.gap_y, request.mantissa_bits);

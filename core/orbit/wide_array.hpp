@@ -26,7 +26,8 @@ class WideArray {
   [[nodiscard]] const WideReal* begin() const { return data_; }
   [[nodiscard]] const WideReal* end() const { return data_ + size_; }
   const WideReal& operator[](std::size_t index) const { return data_[index]; }
-  WideReal& operator[](std::size_t index) { return data_[index]; }
+  WideReal* begin() { return data_; }
+  WideReal* end() { return data_ + size_; }
 
   // Adds zeros and gives the first. Older pointers become invalid. Throws RunError when the system refuses.
   WideReal* extend(std::size_t count) {
