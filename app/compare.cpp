@@ -113,6 +113,7 @@ void compare_orders(Arguments arguments) {
   const Repeats repeats = repeats_from(arguments);
   StudyOutputs outputs(arguments);
 
+  begin_work(wanted);
   Device& device = open_device(variants.front().device);
   const Problem problem = fitted_with_warning(device, wanted);
   const Comparison comparison = [&] {

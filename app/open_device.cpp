@@ -7,6 +7,11 @@
 
 namespace escapade {
 
+void begin_work(const Problem& problem) {
+  for (const std::string& warning : problem.warnings) log_warning(warning);
+  if (problem.reference) problem.reference->start();
+}
+
 Device& open_device(std::string_view choice) {
   const DeviceList list = find_devices();
   const FoundDevice& found = choose_device(list, choice);

@@ -8,6 +8,9 @@
 
 namespace escapade {
 
+// Shows the problem's warnings, and starts its reference orbit, which is computed while the device opens.
+void begin_work(const Problem& problem);
+
 // The device stays open until the process ends, which is quicker than closing it.
 Device& open_device(std::string_view choice);
 

@@ -60,6 +60,7 @@ void run_render(const Arguments& arguments) {
   if (const auto path = arguments.last("dump-kernel"))
     open_for_flag("dump-kernel", [&] { kernel_file.emplace(*path); });
 
+  begin_work(wanted);
   const Stopwatch opening;
   Device& device = open_device(execution.device);
   const Milliseconds open_time = opening.elapsed();

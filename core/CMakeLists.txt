@@ -15,7 +15,7 @@ escapade_part(formula escapade_scene)
 escapade_part(orbit escapade_formula)
 escapade_part(order escapade_device)
 escapade_part(color escapade_base PkgConfig::stb)
-escapade_part(render escapade_formula escapade_order escapade_color escapade_image nlohmann_json::nlohmann_json)
+escapade_part(render escapade_orbit escapade_order escapade_color escapade_image nlohmann_json::nlohmann_json)
 escapade_part(study escapade_render PkgConfig::stb)
 
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")

@@ -9,6 +9,7 @@ typedef struct {
   long least_count;  // The survey's lowest count, taken off in integers so that large counts keep their fraction.
   float least_fraction;
   float per_step;  // The inverse of the spread of counts.
+  float turns;     // Through the palette, for each doubling of the rise.
   float scale, offset;
   float relief;
   float picture_height;
@@ -32,7 +33,7 @@ INLINE float4 palette_at(const Look* look, global const float4* palette, float t
 
 // Counts rise without bound towards the set, so the palette follows their logarithm.
 INLINE float smooth_turns(const Look* look, float rise) {
-  return 0.195f * copysign(quick_log2(1 + fabs(rise * look->per_step)), rise);
+  return look->turns * copysign(quick_log2(1 + fabs(rise * look->per_step)), rise);
 }
 
 // The share of the picture that has a lower count. The quantiles are counted from the first.
@@ -120,7 +121,7 @@ kernel void color(Look look, global const float4* palette, global const float* q
                   global uchar* colors) {
   const uint index = get_global_id(0);
   if (index >= count) return;
-  float4 light = light_of(&look, palette, quantiles, counts[index], escapes[index]);
+  float4 light = light_of(&look, palette, quantiles, AT(long, counts, index), AT(Escape, escapes, index));
   if (look.samples > 1) {
     if (sample > 0) light += sums[index];
     sums[index] = light;

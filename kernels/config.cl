@@ -1,4 +1,4 @@
-// Lists and checks the macros that the host sets for an iteration program.
+// Lists and checks the macros that the host sets for every iteration program. Each method lists its own.
 
 #if !defined(DOUBLE_PRECISION)
 #error "DOUBLE_PRECISION: 1 when real is double, 0 when it is float"
@@ -6,12 +6,8 @@
 #error "LANES: orbits that one work-item steps side by side; 1 on a GPU, a vector's worth on a CPU"
 #elif !defined(STRIDE) || !defined(SHORT_BLOCK)
 #error "STRIDE, SHORT_BLOCK: steps in a long and in a short block; a pass is a whole number of strides"
-#elif !defined(ESCAPE_IS_FINAL)
-#error "ESCAPE_IS_FINAL: 1 when an orbit that has left the bailout circle cannot come back"
 #elif !defined(DOUBLE_BY_EXPONENT)
 #error "DOUBLE_BY_EXPONENT: 1 when twice() may add to the exponent bits"
-#elif !defined(KNOWN_INTERIOR)
-#error "KNOWN_INTERIOR: 1 to test for the main cardioid and the period-2 bulb"
 #elif !defined(CYCLES)
 #error "CYCLES: 1 to stop orbits that have settled on a cycle"
 #elif !defined(JULIA)
@@ -20,8 +16,6 @@
 #error "CONFORMAL: 1 for a holomorphic step. SLOPES: columns of the derivative to carry: 0, or 1 if conformal, else 2"
 #elif !defined(GROWS_REGULARLY)
 #error "GROWS_REGULARLY: 1 when large z grow by a known degree, which growth_at_phase and STEPS_A_DOUBLING describe"
-#elif !defined(UNROLLED_STEPS)
-#error "UNROLLED_STEPS: steps in the body of a block's loop"
 #elif !defined(STATE_FIELDS)
 #error "STATE_FIELDS: arrays in the state"
 #elif !defined(INSTRUMENTED) || !defined(WARP_WIDTH) || !defined(GROUP_SIZE)

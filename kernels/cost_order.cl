@@ -7,11 +7,12 @@ INLINE uint4 tile_numbered(Order order, uint number) {
   return (uint4)(corner, min(size, (uint2)(order.width, order.height) - corner));
 }
 
-// An orbit that a shortcut has settled is cheap, so the key is the steps taken and not the count.
-kernel void key_tiles(uint count, global ulong* words, global uint* keys, global uint* tiles) {
+// An orbit that a shortcut has settled is cheap, so the key is the moves made and not the count.
+kernel void key_tiles(uint count, global ulong* words, ulong work_start, uint shift, uint most, global uint* keys,
+                      global uint* tiles) {
   const uint tile = get_global_id(0);
   if (tile >= count) return;
-  keys[tile] = steps_at((State){words, 0}, tile);
+  keys[tile] = min(steps_at((State){words + work_start, 0}, tile) >> shift, (long)most);
   tiles[tile] = tile;
 }
 

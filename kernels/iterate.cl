@@ -5,12 +5,6 @@
 // clears the one after. The host can therefore queue a pass before it knows how many orbits it has.
 #define LENGTH(pass, ahead) lengths[((pass).number + (ahead)) % 4]
 
-INLINE uint count_of(ints mask) {
-  uint count = 0;
-  FOR_EACH_LANE(lane) count += LANE(mask, lane) & 1;
-  return count;
-}
-
 // Where this work-item's `count` entries go. Neighbors keep their order, and share one atomic.
 INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
 #if LANES > 1
@@ -41,46 +35,58 @@ INLINE void place_queued(Places* places, const Access* access, global const uint
   place_indices(places, access, index);
 }
 
+// Returns the lanes that are still running.
+INLINE ints run_lanes(const Job* job, Pass pass, const Places* places, ints used, State state, Meter* meter) {
+  Orbits orbits;
+  take_up_orbits(&orbits, job, pass, places, used, state);
+  advance(job, pass, &orbits, meter);
+  store_orbits(&orbits, pass, places->index, used, state);
+  return orbits.status == RUNNING;
+}
+
+// Cores fight over the queue's length, so on a CPU a work-item takes several vectors for each time that it adds to it.
+#define MOST_VECTORS (LANES > 1 ? 16 : 1)
+
 kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulong capacity, Pass pass,
                     global uint* lengths, global const uint* queue, global uint* next_queue) {
   local uint scratch[1 + GROUP_SCAN_SCRATCH];
-  METER_DECLARATION;
+  METERS_DECLARATION;
   const Access access = ACCESS_FROM_PARAMETERS;
   const Job job = JOB_FROM_PARAMETERS;
   const State state = {words, capacity};
   const bool queued = pass.compacts && pass.done > 0;
   const uint end = queued ? min(pass.end, LENGTH(pass, 0)) : pass.end;
+  const uint vectors = MOST_VECTORS > 1 ? pass.vectors : 1;
   if (get_global_id(0) == 0) LENGTH(pass, 2) = 0;
-  if (pass.first + (uint)(get_group_id(0) * get_local_size(0)) * LANES >= end) return;
+  if (pass.first + (uint)(get_group_id(0) * get_local_size(0)) * vectors * LANES >= end) return;
 
-  const uint slot = pass.first + (uint)get_global_id(0) * LANES;
-  const uint first = min(slot, end - 1);
-  const uint last = min(slot + LANES, end) - 1;
-  Places places;
-  if (queued) {
-    place_queued(&places, &access, queue, first, last);
-  } else {
-    place_slots(&places, &access, first, last);
+  uint survivors[MOST_VECTORS * LANES];
+  uint count = 0;
+  for (uint vector = 0; vector < vectors; ++vector) {
+    const uint slot = pass.first + ((uint)get_global_id(0) * vectors + vector) * LANES;
+    const uint first = min(slot, end - 1);
+    const uint last = min(slot + LANES, end) - 1;
+    Places places;
+    if (queued) {
+      place_queued(&places, &access, queue, first, last);
+    } else {
+      place_slots(&places, &access, first, last);
+    }
+    const ints present = CONVERT(ints, slot + lane_numbers() < end);
+    ints used = present;
+    if (pass.done > 0 && !queued && ANY(used)) used = used && gather_status(state, places.index) == RUNNING;
+
+    Meter meter = {{0}};
+    const ints running = ANY(used) ? run_lanes(&job, pass, &places, used, state, &meter) : (ints)MASK(false);
+    CHARGE_METER(meter, pass, places.index, present, state);
+    if (!ANY(running)) continue;
+    FOR_EACH_LANE(lane) {
+      survivors[LANES > 1 ? count : 0] = LANE(places.index, lane);
+      count += LANE(running, lane) & 1;
+    }
   }
-  const ints present = CONVERT(ints, slot + lane_numbers() < end);
-  ints used = present;
-  if (pass.done > 0 && !queued && ANY(used)) used = used && gather_status(state, places.index) == RUNNING;
 
-  ints running = MASK(false);
-  if (ANY(used)) {
-    Orbits orbits;
-    take_up_orbits(&orbits, &job, pass, &places, used, state);
-    advance(&job, pass, &orbits, &meter);
-    store_orbits(&orbits, pass, places.index, used, state);
-    running = orbits.status == RUNNING;
-  }
-  CHARGE_METER(pass, places.index, present, state);
-
-  // After the last pass nothing runs on.
   if (pass.is_last) return;
-  uint place = reserve(&LENGTH(pass, 1), ANY(running) ? count_of(running) : 0, scratch);
-  if (!pass.compacts || !ANY(running)) return;
-  FOR_EACH_LANE(lane) {
-    if (LANE(running, lane)) next_queue[place++] = LANE(places.index, lane);
-  }
+  const uint place = reserve(&LENGTH(pass, 1), count, scratch);
+  for (uint i = 0; pass.compacts && i < count; ++i) next_queue[place + i] = survivors[LANES > 1 ? i : 0];
 }

@@ -10,6 +10,7 @@
 
 #if LANES == 1
 typedef real reals;
+#define LANE_INT int
 typedef int ints;
 typedef uint uints;
 typedef int int_lanes;
@@ -21,6 +22,7 @@ typedef ulong ulongs;
 #else
 // The vectors are several registers wide, which gives the core the independent chains that hide its latency.
 typedef REAL reals __attribute__((ext_vector_type(LANES)));
+#define LANE_INT REAL_SIZED_INT
 typedef REAL_SIZED_INT ints __attribute__((ext_vector_type(LANES)));
 typedef uint uints __attribute__((ext_vector_type(LANES)));
 typedef int int_lanes __attribute__((ext_vector_type(LANES)));
@@ -76,31 +78,38 @@ DEFINE_LANEWISE(hypot, (reals a, reals b), (LANE(a, lane), LANE(b, lane)))
 
 INLINE reals norm_of(reals x, reals y) { return fused(x, x, y * y); }
 
-// Whether some watched lane's norm is not within the bound. NaN is not. There must be a watched lane.
-INLINE bool any_beyond(reals norm, real bound, ints watched) {
-#if LANES == 1
-  return !(norm <= bound);
-#else
-  // Numbers without a sign are ordered like their bits. A real comparison would have the compiler pack its masks.
-  return ANY(JOIN(as_, REAL_SIZED_INT)(bound) - (__builtin_astype(norm, ints) & watched & MAGNITUDE_BITS));
-#endif
-}
-
-// The opposite, for values that are not negative.
-INLINE bool any_within(reals size, real bound, ints watched) {
+// A loose mask, in which a vector's lanes have only their sign bits right. ?: and ANY read no more, and & joins two.
+// Comparing would have the compiler pack and unpack masks, which takes longer than a step. Numbers without a sign are
+// ordered like their bits, and NaN is not within any bound.
+INLINE ints is_within(reals size, real bound) {
 #if LANES == 1
   return size <= bound;
 #else
-  return ANY((__builtin_astype(size, ints) - (JOIN(as_, REAL_SIZED_INT)(bound) + 1)) & watched);
+  const ints bits = __builtin_astype(size, ints);
+  return (bits - (JOIN(as_, REAL_SIZED_INT)(bound) + 1)) & ~bits;
 #endif
 }
 
-// 2xy + c, with one rounding.
+#if LANES == 1
+#define UNLESS(mask) !(mask)
+#define TIGHT(mask) (mask)
+#else
+#define UNLESS(mask) ~(mask)
+#define TIGHT(mask) ((mask) < 0)
+#endif
+
+// For loops that a lone lane has left when it stops: telling the compiler so saves it from selecting.
+#define STILL(going) (LANES == 1 ? (ints)MASK(true) : (going))
+
+// 2xy + c; in double, with one rounding.
 INLINE reals twice_product_plus(reals x, reals y, reals c) {
 #if DOUBLE_BY_EXPONENT
   // A GPU's integer unit idles while its FP64 unit is the bottleneck, so let it do the doubling. Doubling last lets it
   // work in place. Zero becomes the least normal number, which the next step absorbs unless c is 0.
   return as_double(as_int2(fma(x, y, 0.5 * c)) + (int2)(0, 1 << 20));
+#elif !DOUBLE_PRECISION
+  // A GPU's FP32 unit waits a cycle for an operation on three registers, which costs more than a second rounding.
+  return fused(x * y, 2, c);
 #else
   // In z^2 + c, y is ready before x.
   return fused(x, y + y, c);

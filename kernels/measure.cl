@@ -84,20 +84,22 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
   }
 }
 
-// Each work-item sums `share` orbits: the steps that they took, and how many did not escape with the steps of those.
+// Each work-item sums `share` orbits: the moves that they really made, which the array at `work_start` holds,
+// how many did not escape, and the counts of the others.
 // A GPU wants neighbors to read side by side, a CPU wants each to read on; `gap` and `spacing` give either.
-kernel void tally(global ulong* words, uint count, uint share, uint gap, uint spacing, global ulong4* sums) {
+kernel void tally(global ulong* words, ulong work_start, uint count, uint share, uint gap, uint spacing,
+                  global ulong4* sums) {
   const State state = {words, 0};
-  ulong all_steps = 0;
+  const State work = {words + work_start, 0};
+  ulong moves = 0;
   ulong interiors = 0;
-  ulong interior_steps = 0;
+  ulong escape_steps = 0;
   uint index = get_global_id(0) * gap;
   for (uint i = 0; i < share && index < count; ++i, index += spacing) {
-    const long steps = steps_at(state, index);
     const bool interior = status_at(state, index) != ESCAPED;
-    all_steps += steps;
+    moves += steps_at(work, index);
     interiors += interior;
-    interior_steps += interior ? steps : 0;
+    escape_steps += interior ? 0 : steps_at(state, index);
   }
-  sums[get_global_id(0)] = (ulong4)(all_steps, interiors, interior_steps, 0);
+  sums[get_global_id(0)] = (ulong4)(moves, interiors, escape_steps, 0);
 }

@@ -9,10 +9,8 @@ typedef struct {
 
 #if INSTRUMENTED
 #define FIELD_ISSUED (STATE_FIELDS - 1)
-#define METER_DECLARATION         \
-  local Meter meters[GROUP_SIZE]; \
-  Meter meter = {{0}}
-#define CHARGE_METER(pass, index, present, state) charge(meter, meters, pass, index, present, state)
+#define METERS_DECLARATION local Meter meters[GROUP_SIZE]
+#define CHARGE_METER(meter, pass, index, present, state) charge(meter, meters, pass, index, present, state)
 
 INLINE void count_issued(Meter* meter, int loop, uint steps) { meter->steps[loop] += steps; }
 
@@ -35,8 +33,8 @@ INLINE void charge(Meter meter, local Meter* meters, Pass pass, uints index, int
   }
 }
 #else
-#define METER_DECLARATION Meter meter
-#define CHARGE_METER(pass, index, present, state)
+#define METERS_DECLARATION
+#define CHARGE_METER(meter, pass, index, present, state)
 
 INLINE void count_issued(Meter* meter, int loop, uint steps) {}
 #endif

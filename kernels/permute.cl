@@ -17,14 +17,14 @@ kernel void make_permutation(uint count, Order order, global uint* permutation) 
 
 kernel void permute(uint count, global const uint* permutation, global const real2* offsets, global real2* packed) {
   const uint slot = get_global_id(0);
-  if (slot < count) packed[slot] = offsets[permutation[slot]];
+  if (slot < count) AT(real2, packed, slot) = AT(real2, offsets, AT(uint, permutation, slot));
 }
 
 kernel void unpermute(uint count, global const uint* permutation, global const long* packed_counts,
                       global const Escape* packed_escapes, global long* counts, global Escape* escapes) {
   const uint slot = get_global_id(0);
   if (slot >= count) return;
-  const uint index = permutation[slot];
-  counts[index] = packed_counts[slot];
-  escapes[index] = packed_escapes[slot];
+  const uint index = AT(uint, permutation, slot);
+  AT(long, counts, index) = AT(long, packed_counts, slot);
+  AT(Escape, escapes, index) = AT(Escape, packed_escapes, slot);
 }

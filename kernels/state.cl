@@ -15,6 +15,7 @@ typedef struct {
   uint number;
   uint compacts;
   uint is_last;
+  uint vectors;  // Of a work-item.
 } Pass;
 
 #define FIELD(state, type, field, index) (((global type*)((state).words + (field) * (state).capacity))[index])

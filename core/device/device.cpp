@@ -17,13 +17,17 @@
 namespace escapade {
 namespace {
 
-// Without -w, PoCL prints a count of warnings on the user's terminal.
-constexpr const char* build_options = "-cl-std=CL1.2 -w";
+std::string build_options(const DeviceInfo& device, const ProgramSource& source) {
+  // Without -w, PoCL prints a count of warnings on the user's terminal.
+  const std::string options = "-cl-std=CL1.2 -w";
+  const bool limited = device.has_ptx && source.most_registers() > 0;
+  return limited ? fmt::format("{} -cl-nv-maxrregcount={}", options, source.most_registers()) : options;
+}
 
-cl::Program compile(const Device& device, const std::string& source) {
+cl::Program compile(const Device& device, const std::string& source, const std::string& options) {
   cl::Program program(device.context(), source);
   try {
-    program.build({device.handle()}, build_options);
+    program.build({device.handle()}, options.c_str());
   } catch (const cl::BuildError&) {
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle());
     throw RunError("{} cannot build a kernel; try another --device, or a newer driver:\n{}", device.info().name,
@@ -33,10 +37,10 @@ cl::Program compile(const Device& device, const std::string& source) {
 }
 
 // A driver may refuse a sound binary, as after an update that kept its version number.
-std::optional<cl::Program> load_binary(const Device& device, const std::string& binary) {
+std::optional<cl::Program> load_binary(const Device& device, const std::string& binary, const std::string& options) {
   try {
     cl::Program program(device.context(), {device.handle()}, cl::Program::Binaries{{binary.begin(), binary.end()}});
-    program.build({device.handle()}, build_options);
+    program.build({device.handle()}, options.c_str());
     return program;
   } catch (const cl::Error&) {
     return std::nullopt;
@@ -80,15 +84,16 @@ cl::Program Device::program(const ProgramSource& source) {
 
   const std::filesystem::path folder = cache_folder();
   const ProgramCache cache(folder.empty() ? folder : folder / "programs");
-  const std::string key = program_key(info(), build_options, source.text());
+  const std::string options = build_options(info(), source);
+  const std::string key = program_key(info(), options, source.text());
   std::optional<cl::Program> built;
   if (const auto binary = cache.load(key)) {
     if (info().is_pocl) check_pocl_program(folder, *binary);
-    built = load_binary(*this, *binary);
+    built = load_binary(*this, *binary, options);
   }
   if (!built) {
     if (info().is_pocl) sweep_pocl_cache(folder);
-    built = compile(*this, source.text());
+    built = compile(*this, source.text(), options);
     ++programs_compiled_;
     if (const auto binary = binary_of(*built)) cache.store(key, *binary);
   }

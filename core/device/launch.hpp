@@ -3,6 +3,7 @@
 
 #include <CL/opencl.hpp>
 #include <cstdint>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -38,6 +39,12 @@ inline void set_argument(cl::Kernel& kernel, cl_uint& index, const Reals& reals)
 template <class... Values>
 void set_argument(cl::Kernel& kernel, cl_uint& index, const std::tuple<Values...>& values) {
   std::apply([&](const auto&... value) { (set_argument(kernel, index, value), ...); }, values);
+}
+
+// So does an optional that has a value, by its arguments(). An empty one stands for none.
+template <class Group>
+void set_argument(cl::Kernel& kernel, cl_uint& index, const std::optional<Group>& group) {
+  if (group) set_argument(kernel, index, group->arguments());
 }
 
 template <class... Arguments>

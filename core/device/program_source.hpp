@@ -15,10 +15,15 @@ class ProgramSource {
   // Appends code under a #line directive, so that a build log calls it by `name`.
   ProgramSource& append(std::string_view name, std::string_view code);
 
+  // Asks a compiler that can to keep within so many registers a work-item, so that rare code does not cost occupancy.
+  void limit_registers(unsigned count) { most_registers_ = count; }
+
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] unsigned most_registers() const { return most_registers_; }
 
  private:
   std::string text_;
+  unsigned most_registers_ = 0;
 };
 
 }  // namespace escapade

@@ -19,6 +19,7 @@ struct PassRange {
   std::uint32_t number;
   std::uint32_t compacts;
   std::uint32_t is_last;
+  std::uint32_t vectors;
 };
 
 // A lane that ends idles until its pass does, and each pass has a price. So passes grow with the age of their orbits,
@@ -28,6 +29,12 @@ std::uint64_t steps_until_packing(std::uint64_t done, std::uint64_t left, double
   const std::uint64_t growth = survival > 0.97 ? 7 : survival > 0.75 ? 3 : 1;
   const std::uint64_t steps = done == 0 ? first_pass : done * growth;
   return left < steps + steps / 2 ? left : steps;
+}
+
+// As many as MOST_VECTORS in kernels/iterate.cl allows, while that leaves enough work-items to balance the cores.
+std::uint32_t vectors_an_item(std::uint64_t slots, const Plan& plan, const DeviceInfo& device) {
+  const std::uint64_t plenty = std::uint64_t{device.compute_units} * plan.iterate_group * 512;
+  return plan.lanes == 1 ? 1 : std::clamp<std::uint64_t>(slots / plan.lanes / plenty, 1, 16);
 }
 
 Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations) {
@@ -40,7 +47,8 @@ Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations)
 
 }  // namespace
 
-Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline)
+Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline,
+                   const ShareDone& waiting)
     : device_(device),
       plan_(plan),
       timeline_(timeline),
@@ -62,10 +70,11 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
   }
   sums_ = device.allocate(most_tally_items * sizeof(cl_ulong4));
   escapes_ = allocate_escapes(device, plan.band_pixels);
-}
-
-auto Iterator::shared_arguments(const Points& points) const {
-  return std::tuple(points.arguments(), program_.constants, limit_, state_, capacity_);
+  if (plan.method == Method::Perturb) {
+    reference_ = upload_reference(device, program, problem, timeline, waiting);
+    // Skips take an orbit round its reference in a few moves.
+    program_.farthest_scout = std::max<std::uint64_t>(program_.farthest_scout / 16, 1024 * reference_->entry_count);
+  }
 }
 
 void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDone& progress) {
@@ -76,14 +85,17 @@ void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDon
     const std::uint64_t done_before = sweep.done;
     std::vector<QueuedPass> passes{queue_pass(points, sweep)};
     // While the host looks the device idles, which tells on a short pass. There the next is queued unseen.
-    if (plan_.schedule == Schedule::Compact && done_before > 0 && sweep.running < few_orbits && sweep.done < limit) {
+    if (plan_.schedule == Schedule::Compact && done_before > 0 && sweep.running < few_orbits &&
+        sweep.done < horizon()) {
       passes.push_back(queue_pass(points, sweep));
     }
     look(passes, sweep);
 
     const auto running = static_cast<double>(sweep.running);
     work_done += running * static_cast<double>(sweep.done - done_before);
-    progress(running == 0 ? 1 : work_done / (work_done + running * static_cast<double>(limit - sweep.done)));
+    // Direct orbits may all run to the limit. How many moves perturbed ones have left is unknown; guess as many again.
+    const auto steps_left = static_cast<double>(reference_ ? sweep.done : limit - sweep.done);
+    progress(running == 0 ? 1 : work_done / (work_done + running * steps_left));
   }
 }
 
@@ -92,7 +104,7 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
   const std::uint64_t slots = compacts ? sweep.running : points.count();
   // One running orbit keeps all the lanes that step with it busy.
   const std::uint64_t busy_lanes = std::min(slots, sweep.running * plan_.lockstep);
-  const std::uint64_t left = limit_ - sweep.done;
+  const std::uint64_t left = horizon() - sweep.done;
   const bool crowded = sweep.running > lanes_at_once(device_.info());
   const std::uint64_t wanted = compacts && crowded ? steps_until_packing(sweep.done, left, sweep.survival) : left;
   const std::uint64_t allowed = std::min<std::uint64_t>(pacer_.steps_for(busy_lanes), plan_.most_pass_steps);
@@ -103,12 +115,19 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
   const std::uint64_t a_launch = busy_lanes <= fitting ? slots : round_up(fitting, plan_.lanes * plan_.iterate_group);
   for (std::uint64_t first = 0; first < slots; first += a_launch) {
     const std::uint64_t end = std::min(first + a_launch, slots);
-    const PassRange range{
-        sweep.done, pass.steps,        static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end), pass.number,
-        compacts,   pass.steps >= left};
-    const Items items{divide_up(end - first, plan_.lanes), plan_.iterate_group};
-    pass.launches.push_back(launch(device_.queue(), iterate_, items, shared_arguments(points), range, lengths_,
-                                   queues_.at(pass.number % 2), queues_.at((pass.number + 1) % 2)));
+    const std::uint32_t vectors = vectors_an_item(end - first, plan_, device_.info());
+    const PassRange range{sweep.done,
+                          pass.steps,
+                          static_cast<std::uint32_t>(first),
+                          static_cast<std::uint32_t>(end),
+                          pass.number,
+                          compacts,
+                          pass.steps >= left,
+                          vectors};
+    const Items items{divide_up(end - first, plan_.lanes * vectors), plan_.iterate_group};
+    pass.launches.push_back(launch(device_.queue(), iterate_, items, points.arguments(), program_.constants, limit_,
+                                   reference_, state_, capacity_, range, lengths_, queues_.at(pass.number % 2),
+                                   queues_.at((pass.number + 1) % 2)));
   }
   sweep.done += std::min<std::uint64_t>(pass.steps, left);
   return pass;
@@ -136,8 +155,9 @@ void Iterator::look(const std::vector<QueuedPass>& passes, Sweep& sweep) {
 Escapes Iterator::measure(const Points& points, Record record) {
   escapes_.count = points.count();
   const Items items{divide_up(points.count(), plan_.lanes), plan_.lanes > 1 ? 1 : plan_.stage_group};
-  timeline_.record(Stage::Color, launch(device_.queue(), measure_, items, shared_arguments(points), points.count(),
-                                        record, escapes_.counts, escapes_.details));
+  timeline_.record(Stage::Color,
+                   launch(device_.queue(), measure_, items, points.arguments(), program_.constants, limit_, state_,
+                          capacity_, points.count(), record, escapes_.counts, escapes_.details));
   return escapes_;
 }
 
@@ -148,14 +168,14 @@ Tally Iterator::tally(const Points& points) {
       static_cast<std::uint32_t>(std::max<std::uint64_t>(512, divide_up(points.count(), most_tally_items)));
   const std::uint32_t group = on_cpu ? 1 : plan_.stage_group;
   const auto items = static_cast<std::uint32_t>(round_up(divide_up(points.count(), share), group));
-  launch(device_.queue(), tally_, {items, group}, state_, points.count(), share, on_cpu ? share : 1, on_cpu ? 1 : items,
+  launch(device_.queue(), tally_, {items, group}, work(), points.count(), share, on_cpu ? share : 1, on_cpu ? 1 : items,
          sums_);
   std::vector<std::array<cl_ulong, 4>> sums(items);
   device_.queue().enqueueReadBuffer(sums_, CL_TRUE, 0, sums.size() * sizeof sums[0], sums.data());
 
   Tally tally;
-  for (const auto& [steps, interior, interior_steps, unused] : sums) {
-    tally += {steps - interior_steps + StepSum{interior} * limit_, steps};
+  for (const auto& [moves, interiors, escape_steps, unused] : sums) {
+    tally += {escape_steps + StepSum{interiors} * limit_, moves};
   }
   return tally;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "render/device_reference.hpp"
 #include "render/escapes.hpp"
 #include "render/pacer.hpp"
 #include "render/points.hpp"
@@ -15,14 +16,18 @@ namespace escapade {
 
 class Iterator {
  public:
-  Iterator(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline);
+  // Waits for the problem's reference, if it has one, and tells of that.
+  Iterator(
+      Device& device, const Problem& problem, const Plan& plan, Timeline& timeline,
+      const ShareDone& waiting = [](double) {});
 
   void iterate(const Points& points, std::uint64_t limit, const ShareDone& progress);
   // These two read the state that `iterate` left.
   Escapes measure(const Points& points, Record record);
   Tally tally(const Points& points);
 
-  [[nodiscard]] const cl::Buffer& state() const { return state_; }
+  // The state, and where in it the array of moves made starts.
+  [[nodiscard]] auto work() const { return std::tuple(state_, program_.work_field * capacity_); }
   // How many steps a lone orbit takes in about a second. It is reckoned from the scene, never timed.
   [[nodiscard]] std::uint64_t farthest_scout() const { return program_.farthest_scout; }
   [[nodiscard]] Launches launches() const { return launches_; }
@@ -41,11 +46,12 @@ class Iterator {
     std::vector<cl::Event> launches;
   };
 
+  // After so many steps of passes every orbit has ended. A perturbed pass counts effort, which the limit does not
+  // bound.
+  [[nodiscard]] std::uint64_t horizon() const { return reference_ ? UINT64_MAX / 16 : limit_; }
   QueuedPass queue_pass(const Points& points, Sweep& sweep);
   // Waits for the passes, and learns from them.
   void look(const std::vector<QueuedPass>& passes, Sweep& sweep);
-  // The parameters that iterate and measure start with.
-  [[nodiscard]] auto shared_arguments(const Points& points) const;
 
   Device& device_;
   const Plan& plan_;
@@ -63,6 +69,7 @@ class Iterator {
   std::array<cl::Buffer, 2> queues_;
   cl::Buffer sums_;
   Escapes escapes_;
+  std::optional<DeviceReference> reference_;
 };
 
 }  // namespace escapade

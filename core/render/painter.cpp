@@ -26,6 +26,16 @@ cl::Buffer upload_ring(Device& device, const Palette& palette) {
   return upload(device.context(), ring);
 }
 
+// Where counts have a long tail, the usual pace takes the tail well into the palette. Many deep views have none, and
+// need a quicker pace to show more than the first hue.
+float turns_a_doubling(const std::vector<float>& rises, float spread) {
+  constexpr float usual = 0.195F;
+  const float median = rises[rises.size() / 2];
+  const float high = rises[(rises.size() - 1) * 63 / 64];
+  const float wanted = 0.72F * median / (median + 8);
+  return std::max(usual, wanted / std::max(1.0F, std::log2(1 + high / spread)));
+}
+
 }  // namespace
 
 Painter::Painter(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline)
@@ -42,11 +52,13 @@ Painter::Painter(Device& device, const Problem& problem, const Plan& plan, Timel
   std::ranges::transform(quantiles, rises.begin(), [least](double count) { return static_cast<float>(count - least); });
   quantiles_ = upload(device.context(), rises);
 
+  const float spread = std::max(rises[rises.size() / 2], 4.0F);
   const Look& look = problem.scene.look;
   parameters_ = {.limit = static_cast<std::int64_t>(problem.limit()),
                  .least_count = static_cast<std::int64_t>(std::floor(least)),
                  .least_fraction = static_cast<float>(least - std::floor(least)),
-                 .per_step = 1 / std::max(rises[rises.size() / 2], 4.0F),
+                 .per_step = 1 / spread,
+                 .turns = turns_a_doubling(rises, spread),
                  .scale = static_cast<float>(look.palette_scale),
                  .offset = static_cast<float>(look.palette_offset - std::floor(look.palette_offset)),
                  .relief = static_cast<float>(look.relief),

@@ -24,6 +24,7 @@ class Painter {
     std::int64_t least_count;
     float least_fraction;
     float per_step;
+    float turns;
     float scale, offset;
     float relief;
     float picture_height;

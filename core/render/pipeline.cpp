@@ -2,10 +2,10 @@
 
 namespace escapade {
 
-Pipeline::Pipeline(Device& device, const Problem& problem, const Plan& plan)
+Pipeline::Pipeline(Device& device, const Problem& problem, const Plan& plan, const ShareDone& waiting)
     : device_(device),
       plan_(plan),
-      iterator_(device, problem, plan, timeline_),
+      iterator_(device, problem, plan, timeline_, waiting),
       placement_(device, plan, timeline_, iterator_) {}
 
 Escapes Pipeline::compute(const View& view, Band band, const Request& request) {

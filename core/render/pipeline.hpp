@@ -19,7 +19,9 @@ struct Request {
 class Pipeline {
  public:
   // Builds the programs, and allocates for the largest band. The device and the plan must outlive it.
-  Pipeline(Device& device, const Problem& problem, const Plan& plan);
+  // `waiting` is told how the problem's reference orbit is coming along.
+  Pipeline(
+      Device& device, const Problem& problem, const Plan& plan, const ShareDone& waiting = [](double) {});
 
   // The records last until the next call. `view` is the problem's, under any grid.
   Escapes compute(const View& view, Band band, const Request& request);

@@ -9,6 +9,7 @@ namespace {
 
 // A probe that lasts this long marks its tile as dear, and following it further would cost more than it tells.
 constexpr std::uint64_t most_probe_steps = 2047;
+constexpr std::uint64_t most_deep_key = 65535;
 
 }  // namespace
 
@@ -40,7 +41,7 @@ void Placement::run(Stage stage, const char* kernel, std::uint64_t count, const 
 void Placement::arrange(const Grid& grid, Size band, std::uint64_t limit) {
   order_ = order_over(band, plan_.order, plan_.tile, plan_.seed);
   if (plan_.order == Order::Sorted) {
-    timeline_.charge_to(Stage::Permute, [&] { sort_by_cost(grid, std::min(limit, most_probe_steps)); });
+    timeline_.charge_to(Stage::Permute, [&] { sort_by_cost(grid, limit); });
   } else if (plan_.order == Order::Given) {
     cl::Event written;
     device_.queue().enqueueWriteBuffer(permutation_, CL_TRUE, 0, band.area() * sizeof(cl_uint),
@@ -55,7 +56,10 @@ void Placement::sort_by_cost(const Grid& grid, std::uint64_t limit) {
   const Size tiles{static_cast<std::uint32_t>(divide_up(order_.band.width, order_.tile.width)),
                    static_cast<std::uint32_t>(divide_up(order_.band.height, order_.tile.height))};
   const Points probes = probe_points(grid.coarsened(order_.tile), tiles, plan_);
-  iterator_.iterate(probes, limit, [](double) {});
+  // At depth the count says nothing of the cost until the end, since most early steps are skipped.
+  const bool deep = plan_.method == Method::Perturb;
+  const auto most_key = static_cast<cl_uint>(deep ? most_deep_key : std::min(limit, most_probe_steps));
+  iterator_.iterate(probes, deep ? limit : most_key, [](double) {});
 
   const auto record = [&](const std::vector<cl::Event>& events) {
     for (const cl::Event& event : events) timeline_.record(Stage::Permute, event);
@@ -63,8 +67,8 @@ void Placement::sort_by_cost(const Grid& grid, std::uint64_t limit) {
   const std::uint32_t count = probes.count();
   const cl::Buffer keys = device_.allocate(count * sizeof(cl_uint));
   const cl::Buffer ranked = device_.allocate(count * sizeof(cl_uint));
-  run(Stage::Permute, "key_tiles", count, iterator_.state(), keys, ranked);
-  record(sort_->run(keys, ranked, count, std::bit_width(limit), Direction::Descending));
+  run(Stage::Permute, "key_tiles", count, iterator_.work(), cl_uint{deep ? 4U : 0U}, most_key, keys, ranked);
+  record(sort_->run(keys, ranked, count, std::bit_width(most_key), Direction::Descending));
   // Tiles at the band's edges are smaller, so where each one starts is a scan of their sizes.
   const cl::Buffer& starts = keys;
   run(Stage::Permute, "size_tiles", count, order_, ranked, starts);

@@ -7,6 +7,9 @@
 namespace escapade {
 namespace {
 
+// Kernels reach a band's 16-byte records by 32-bit offsets.
+constexpr std::uint64_t most_band_pixels = 1U << 28;
+
 // Bounds on what a pixel needs under any access: in all its buffers, and in the largest.
 constexpr std::uint64_t bytes_in_all = 256;
 constexpr std::uint64_t bytes_in_largest = 144;
@@ -47,8 +50,10 @@ std::vector<Band> Plan::bands(Size picture) const {
 
 void check_execution(const Problem& problem, const Execution& execution) {
   const Size size = problem.view.size;
-  if (execution.kernel == Kernel::Polar && (!problem.traits.is_quadratic || problem.needs_slopes())) {
-    throw InputError("--kernel polar: it iterates only z^2 + c, and carries no derivative; use --kernel tuned");
+  if (execution.kernel == Kernel::Polar &&
+      (!problem.traits.is_quadratic || problem.needs_slopes() || problem.method() == Method::Perturb)) {
+    throw InputError(
+        "--kernel polar: it iterates only z^2 + c, directly, and carries no derivative; use --kernel tuned");
   }
   if (execution.order == Order::Given && execution.permutation->size() != size.area()) {
     throw InputError("--order {}: it has {} entries, and a {}x{} picture needs {}; change it or --size",
@@ -80,6 +85,7 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
   // Cycles are looked for once a stride, so it depends on the scene alone. Each block starts at the first phase.
   plan.short_block = round_up(8, problem.formula.steps.size());
   plan.stride = 8 * plan.short_block;
+  plan.method = problem.method();
   plan.precision = problem.precision();
   plan.most_pass_steps = execution.pass_steps.value_or(1U << 30);
 
@@ -92,8 +98,8 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
                    device.name);
   }
   const std::uint64_t wanted = whole ? picture.area() : execution.band_pixels.value_or(band_budget(device));
-  plan.band_pixels =
-      std::min({wanted, device.max_allocation / bytes_in_largest, std::max(picture.area(), probes.area())});
+  plan.band_pixels = std::min(
+      {wanted, most_band_pixels, device.max_allocation / bytes_in_largest, std::max(picture.area(), probes.area())});
   plan.band_pixels = std::max<std::uint64_t>({plan.band_pixels, picture.width, probes.width});
   return plan;
 }

@@ -23,6 +23,7 @@ struct Plan {
   Access access = Access::Computed;
   Kernel kernel = Kernel::Tuned;
   bool instrumented = false;
+  Method method = Method::Direct;
   Precision precision = Precision::Double;
   Size tile;
   std::uint64_t seed = 0;

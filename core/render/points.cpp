@@ -46,10 +46,14 @@ Reals Grid::reals(const Plan& plan) const {
 }
 
 Grid grid_of(const View& view, Band band, const Plan& plan) {
+  const double left = 0.5 - view.size.width / 2.0;
+  const double top = view.size.height / 2.0 - 0.5 - band.top;
+  // Perturbation takes offsets from the exact center, in units of 2^exponent.
+  if (plan.method == Method::Perturb) return {left, top, view.matrix};
   const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
   const Matrix& matrix = view.matrix;
-  return {0.5 - view.size.width / 2.0,
-          view.size.height / 2.0 - 0.5 - band.top,
+  return {left,
+          top,
           {scaled(matrix.xx), scaled(matrix.xy), scaled(matrix.yx), scaled(matrix.yy)},
           rest_after_rounding(view.center.re, plan.precision),
           rest_after_rounding(view.center.im, plan.precision)};

@@ -8,16 +8,51 @@
 namespace escapade {
 namespace {
 
-// Orbits are about 1 in size wherever they start, and pixels closer than a few of their roundings would merge.
-void check_depth(const View& view, Precision precision) {
-  const bool single = precision == Precision::Single;
+// How many bits finer than a pixel direct iteration rounds. Orbits are about 1 in size wherever they start.
+double spare_bits(const Problem& problem) {
+  const View& view = problem.view;
   const double size = std::max({1.0, std::abs(view.center.re.to_double()), std::abs(view.center.im.to_double())});
-  const double missing_bits = std::log2(size) - (single ? 22 : 50) - view.log2_spacing();
-  if (missing_bits <= 0) return;
-  throw InputError(
-      "the view is too deep for {} precision, which cannot tell its pixels apart; "
-      "lower --zoom, or widen --extent, by a factor of 1e{:.0f}",
-      single ? "single" : "double", std::ceil(missing_bits * std::log10(2.0)));
+  return view.log2_spacing() - std::log2(size) + (problem.precision() == Precision::Single ? 24 : 53);
+}
+
+Method method_for(const Problem& problem) {
+  // With ten spare bits, rounding moves a point by a thousandth of a pixel. With under two, pixels merge into blocks.
+  constexpr double ample = 10;
+  constexpr double least = 2;
+  const std::optional<Method> asked = problem.scene.iteration.method;
+  const double spare = spare_bits(problem);
+  if (asked != Method::Perturb && spare >= (asked ? least : ample)) return Method::Direct;
+
+  const std::string obstacle = obstacle_to_perturbation(problem.formula);
+  if (obstacle.empty() && asked != Method::Direct) return Method::Perturb;
+  if (asked == Method::Perturb) {
+    throw InputError("--method perturb: this formula cannot be perturbed, because {}; use --method auto", obstacle);
+  }
+  if (spare >= least) return Method::Direct;
+  const std::string too_deep = fmt::format("the view is too deep for direct iteration in {} precision",
+                                           problem.precision() == Precision::Single ? "single" : "double");
+  if (obstacle.empty()) throw InputError("--method direct: {}; use --method auto", too_deep);
+  throw InputError("{}, and this formula cannot be perturbed, because {}; lower --zoom by a factor of 1e{:.0f}",
+                   too_deep, obstacle, std::ceil((least - spare) * std::log10(2.0)));
+}
+
+// A short center, such as -2,0 or 0,1, is meant exactly. A long one was most likely cut off.
+std::optional<std::string> shortage_of_digits(const Problem& problem) {
+  const std::optional<ExactComplex>& center = problem.scene.framing.center;
+  if (!center || std::max(center->re.digits().size(), center->im.digits().size()) < 6) return std::nullopt;
+  const std::int64_t given = -std::min(center->re.exponent(), center->im.exponent());
+  const auto needed = static_cast<std::int64_t>(std::floor(-problem.view.log2_radius() * std::log10(2.0)));
+  if (given + 1 >= needed) return std::nullopt;
+  return fmt::format(
+      "the center has {} decimal places, and at this zoom it takes about {} to name the view; the picture may not "
+      "show the place that you mean",
+      given, needed + 1);
+}
+
+// A home zoom suits a picture that is wider than high.
+Decimal zoom_to_fit(const Home& home, std::optional<Size> size) {
+  const double narrowing = size ? size->width / (1.1 * size->height) : 1;
+  return narrowing >= 1 ? home.zoom : Decimal(fmt::format("{:.3g}", home.zoom.to_double() * narrowing));
 }
 
 Formula checked_formula(const FormulaChoice& choice) {
@@ -36,10 +71,17 @@ Problem problem_of(const Scene& scene) {
   if (Framing& framing = problem.scene.framing; !framing.extent) {
     const Home home = home_of(problem.formula);
     framing.center = framing.center.value_or(home.center);
-    framing.zoom = framing.zoom.value_or(home.zoom);
+    framing.zoom = framing.zoom.value_or(zoom_to_fit(home, framing.size));
   }
   problem.view = view_of(problem.scene.framing);
-  check_depth(problem.view, problem.precision());
+  if (const auto warning = shortage_of_digits(problem)) problem.warnings.push_back(*warning);
+  if (method_for(problem) == Method::Perturb) {
+    problem.perturbation = perturbation_of(problem.formula);
+    const std::uint64_t limit = scene.iteration.max_iter.value_or(scene.survey ? scene.survey->max_iter : most_steps);
+    problem.reference = std::make_shared<ReferenceTask>(
+        ReferenceRequest{problem.formula, *problem.perturbation, problem.view, scene.iteration.bailout, limit,
+                         problem.precision() == Precision::Single ? 24 : 53});
+  }
   return problem;
 }
 

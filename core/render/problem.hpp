@@ -1,9 +1,13 @@
 // A scene, checked and worked out as far as that goes without a device.
 #pragma once
 
+#include <memory>
+
 #include "device/device_info.hpp"
 #include "formula/formula.hpp"
+#include "formula/perturbation.hpp"
 #include "formula/traits.hpp"
+#include "orbit/reference.hpp"
 #include "scene/scene.hpp"
 #include "scene/view.hpp"
 
@@ -14,12 +18,17 @@ struct Problem {
   View view;
   Formula formula;
   FormulaTraits traits;
+  // These two are there when the method is perturbation. The reference is not begun until it is started or waited for.
+  std::optional<Perturbation> perturbation;
+  std::shared_ptr<ReferenceTask> reference;
+  std::vector<std::string> warnings;
 
   // The most steps a pixel takes. With --max-iter auto it is known only after the survey.
   [[nodiscard]] std::uint64_t limit() const {
     return scene.iteration.max_iter ? *scene.iteration.max_iter : scene.survey.value().max_iter;
   }
   [[nodiscard]] Precision precision() const { return scene.iteration.precision.value_or(Precision::Double); }
+  [[nodiscard]] Method method() const { return perturbation ? Method::Perturb : Method::Direct; }
   // Whether the look needs the derivative of z.
   [[nodiscard]] bool needs_slopes() const { return scene.look.coloring == Coloring::Distance || scene.look.relief > 0; }
 };

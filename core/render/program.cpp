@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "formula/emit.hpp"
+#include "formula/emit_perturbed.hpp"
 #include "order/group_scan.hpp"
+#include "render/device_reference.hpp"
 #include "render/smoothing.hpp"
 
 namespace escapade {
@@ -18,8 +20,9 @@ ProgramSource& add_numbers(ProgramSource& source, Precision precision) {
 bool may_double_by_exponent(const Problem& problem) {
   const auto plain = [](double value) { return value == 0 || std::abs(value) > 1e-100; };
   const View& view = problem.view;
-  return problem.traits.is_quadratic && !problem.formula.julia && problem.precision() == Precision::Double &&
-         !problem.needs_slopes() && plain(view.center.im.to_double()) && plain(view.matrix.yx) && plain(view.matrix.yy);
+  return problem.method() == Method::Direct && problem.traits.is_quadratic && !problem.formula.julia &&
+         problem.precision() == Precision::Double && !problem.needs_slopes() && plain(view.center.im.to_double()) &&
+         plain(view.matrix.yx) && plain(view.matrix.yy);
 }
 
 // A GPU wants a loop's upkeep to vanish, while the code fits its cache. A CPU has no registers to spare, and more
@@ -34,9 +37,13 @@ unsigned unrolled_steps(const Problem& problem, const Plan& plan, double operati
 Reals constants_of(const Problem& problem, double far_squared) {
   const Iteration& iteration = problem.scene.iteration;
   const bool doubles = problem.precision() == Precision::Double;
+  // A subnormal scale would slow a CPU, and counts for nothing beside the center.
+  const bool is_negligible = problem.view.exponent < (doubles ? -1000 : -120);
+  const double deep_scale = is_negligible ? 0 : std::ldexp(1, static_cast<int>(problem.view.exponent));
+  const double scale = problem.method() == Method::Direct ? 1 : deep_scale;
   const ExactComplex julia = problem.formula.julia.value_or(ExactComplex());
   return {doubles,
-          {problem.view.center.re.to_double(), problem.view.center.im.to_double(), 1, julia.re.to_double(),
+          {problem.view.center.re.to_double(), problem.view.center.im.to_double(), scale, julia.re.to_double(),
            julia.im.to_double(), iteration.bailout * iteration.bailout,
            doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22), far_squared}};
 }
@@ -55,6 +62,29 @@ void add_direct_iteration(IterationProgram& program, const Problem& problem, con
   if (plan.kernel == Kernel::Polar) program.operations_per_step = 400;
 }
 
+void add_perturbation(IterationProgram& program, const Problem& problem, const Plan& plan) {
+  const Perturbation& perturbation = problem.perturbation.value();
+  program.source.define("COLUMNS", perturbation.columns())
+      .define("ENTRY_REALS", entry_reals(perturbation.columns()))
+      .define("CRITICAL_POINTS", perturbation.critical_points)
+      .define("CRITICAL_AT_ZERO", perturbation.critical_at_zero)
+      .define("DEGREE", perturbation.degree)
+      .include("perturb/wide.cl")
+      .append("perturbed formula", emit_perturbed_step(perturbation, plan.precision).text);
+  for (const char* file : {"scaled", "reference", "skips", "moves", "orbit", "cycles", "cruise", "advance"}) {
+    program.source.include(fmt::format("perturb/{}.cl", file));
+  }
+  // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.
+  if (perturbation.columns() <= 4 && !problem.needs_slopes()) program.source.limit_registers(64);
+  program.operations_per_step = 2 * program.operations_per_step + 24;
+}
+
+// The fields that a method's orbit.cl adds to the state.
+unsigned own_fields(Method method, unsigned slopes, bool cycles) {
+  if (method == Method::Direct) return cycles ? 2 : 0;
+  return 2 + (slopes > 0 ? 1 : 0) + (cycles ? 4 : 0);
+}
+
 }  // namespace
 
 IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device) {
@@ -63,11 +93,13 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
   const bool cycles = problem.scene.iteration.cycles && plan.kernel != Kernel::Polar;
   const unsigned columns = problem.traits.conformal ? 1 : 2;
   const unsigned slopes = problem.needs_slopes() ? columns : 0;
-  IterationProgram program{{},
-                           3 + 2 * slopes + (cycles ? 2 : 0) + (plan.instrumented ? 1 : 0),
-                           std::max(step.operations, 4.0) * (1 + 1.5 * slopes),
-                           constants_of(problem, smoothing.far_squared),
-                           static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
+  const bool direct = plan.method == Method::Direct;
+  IterationProgram program{.state_fields = 3 + 2 * slopes,
+                           .operations_per_step = std::max(step.operations, 4.0) * (1 + 1.5 * slopes),
+                           .constants = constants_of(problem, smoothing.far_squared),
+                           .farthest_scout = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
+  if (!direct) program.work_field = program.state_fields;
+  program.state_fields += own_fields(plan.method, slopes, cycles) + (plan.instrumented ? 1 : 0);
   ProgramSource& source = program.source;
   add_group_scan(source, best_sub_groups(device), plan.iterate_group);
   add_numbers(source, plan.precision)
@@ -89,7 +121,7 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
     source.include(file);
   }
   source.append("formula", step.text).include("job.cl").include("contraction.cl");
-  add_direct_iteration(program, problem, plan);
+  (direct ? add_direct_iteration : add_perturbation)(program, problem, plan);
   source.include("config.cl").include("iterate.cl").include("measure.cl");
   return program;
 }

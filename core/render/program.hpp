@@ -11,6 +11,7 @@ namespace escapade {
 struct IterationProgram {
   ProgramSource source;  // Has the kernels iterate, measure and tally.
   unsigned state_fields = 0;
+  unsigned work_field = 0;  // The one that counts the moves really made.
   double operations_per_step = 0;
   Reals constants;  // `Constants` in kernels/job.cl.
   std::uint64_t farthest_scout = 0;

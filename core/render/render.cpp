@@ -42,7 +42,8 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
   Scene& scene = problem.scene;
   const Size size = problem.view.size;
   const Plan plan = make_plan(problem, execution, device.info());
-  Pipeline pipeline(device, problem, plan);
+  if (problem.reference) problem.reference->start();
+  Pipeline pipeline(device, problem, plan, [&](double share) { progress(Stage::Reference, share); });
 
   const bool in_color = any_wants(sinks, Content::Colors);
   if (!scene.survey && (in_color || !scene.iteration.max_iter)) {

@@ -37,6 +37,7 @@ std::string to_json(const Report& report) {
       {"schedule", name_of(schedule_names, report.plan.schedule)},
       {"access", name_of(access_names, report.plan.access)},
       {"kernel", name_of(kernel_names, report.plan.kernel)},
+      {"method", report.plan.method == Method::Direct ? "direct" : "perturb"},
       {"precision", report.plan.precision == Precision::Double ? "double" : "single"},
       {"bands", report.plan.bands(report.size).size()},
       {"launches", report.launches.count},

@@ -104,7 +104,9 @@ Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& 
     const Plan plan = make_plan(watchful, {.band_pixels = size.area()}, pipeline.device().info());
     Pipeline other(pipeline.device(), watchful, plan);
     Survey survey = take_survey(other, watchful, progress);
-    pipeline.timeline().add(other.timeline().take());
+    StageTimes times = other.timeline().take();
+    times[Stage::Reference] = {};  // The two pipelines share it.
+    pipeline.timeline().add(times);
     return survey;
   }
   Survey survey;

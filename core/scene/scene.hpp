@@ -39,12 +39,15 @@ struct FormulaChoice {
 
 enum class Precision { Double, Single };
 
+enum class Method { Direct, Perturb };
+
 struct Iteration {
   std::optional<std::uint64_t> max_iter;  // When empty, the survey finds it.
   double bailout = 2;
   bool cycles = true;
   double cycle_tolerance = 1e-10;
   std::optional<Precision> precision;  // When empty, double on a device that has it.
+  std::optional<Method> method;        // When empty, the depth of the view decides.
 
   friend bool operator==(const Iteration&, const Iteration&) = default;
 };

@@ -21,6 +21,8 @@ constexpr std::array<Named<bool>, 2> switches{{{"on", true}, {"off", false}}};
 constexpr std::array<Named<unsigned>, 2> depths{{{"8", 8}, {"16", 16}}};
 constexpr std::array<Named<std::optional<Precision>>, 3> precisions{
     {{"auto", std::nullopt}, {"single", Precision::Single}, {"double", Precision::Double}}};
+constexpr std::array<Named<std::optional<Method>>, 3> methods{
+    {{"auto", std::nullopt}, {"direct", Method::Direct}, {"perturb", Method::Perturb}}};
 constexpr std::array<Named<Coloring>, 5> colorings{{{"smooth", Coloring::Smooth},
                                                     {"bands", Coloring::Bands},
                                                     {"histogram", Coloring::Histogram},
@@ -189,6 +191,9 @@ SceneSettings iteration_settings() {
       {"precision", "Iteration", choices_of(precisions), "The number type (double where the device has it)",
        [](Scene& scene, Text text) { scene.iteration.precision = parse_name(precisions, text); }, "iteration",
        [](const Scene& scene) { return toml_string(name_of(precisions, scene.iteration.precision)); }},
+      {"method", "Iteration", choices_of(methods), "Iterate each point, or its distance from a reference (by depth)",
+       [](Scene& scene, Text text) { scene.iteration.method = parse_name(methods, text); }, "iteration",
+       [](const Scene& scene) { return toml_string(name_of(methods, scene.iteration.method)); }},
   };
 }
 

@@ -61,14 +61,25 @@ INLINE ints confirmed_periods(const Job* job, Points c, Points start, reals reac
   return period;
 }
 
+// A first, cheap look.
+INLINE bool nears_anchor(const Job* job, const Orbits* orbits, const Jet* z, ints going) {
+  return ANY(STILL(going) & is_within(absolute(z->x - orbits->anchor.x), job->constants.cycle_tolerance));
+}
+
+// How many strides it is, after so many steps, to the next at which the anchor is set.
+INLINE long strides_to_anchor(long steps) {
+  const long strides = steps / STRIDE;
+  return CYCLES ? (1L << (64 - clz(strides))) - strides : LONG_MAX;
+}
+
 // For lanes that are `going`, at `z` after `steps` steps in all, which is a whole number of strides. Returns whether
 // any has settled, and if so gives each lane's period or 0.
 INLINE bool watch_for_cycles(const Job* job, Orbits* orbits, const Jet* z, ints going, long steps, ints* periods) {
   const real tolerance = job->constants.cycle_tolerance;
   bool found = false;
-  if (any_within(absolute(z->x - orbits->anchor.x), tolerance, going) && steps < job->limit) {
+  if (nears_anchor(job, orbits, z, going) && steps < job->limit) {
     const reals gap = absolute(z->x - orbits->anchor.x) + absolute(z->y - orbits->anchor.y);
-    const ints suspects = going && gap <= tolerance;
+    const ints suspects = TIGHT(going) && gap <= tolerance;
     if (ANY(suspects)) {
       // The orbit is now nearer its cycle than the anchor was, so only a true period brings it back within the gap.
       const int longest = min(steps / 2, (long)LONGEST_PERIOD);

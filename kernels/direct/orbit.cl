@@ -1,5 +1,13 @@
 // Direct iteration: the state of orbits, and how they start, are kept and are resumed.
 
+#if !defined(ESCAPE_IS_FINAL)
+#error "ESCAPE_IS_FINAL: 1 when an orbit that has left the bailout circle cannot come back"
+#elif !defined(KNOWN_INTERIOR)
+#error "KNOWN_INTERIOR: 1 to test for the main cardioid and the period-2 bulb"
+#elif !defined(UNROLLED_STEPS)
+#error "UNROLLED_STEPS: steps in the body of a block's loop"
+#endif
+
 typedef struct {
   Constants constants;
   long limit;

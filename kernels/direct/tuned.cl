@@ -8,15 +8,33 @@ enum { YOUNG_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 #define UNROLL_BY(count) PRAGMA(unroll count)
 
 // Returns a norm that is within the bailout only if the orbit stayed inside throughout.
-INLINE reals take_block(const Job* job, Jet* z, Points c, const int length) {
+INLINE reals take_block(const Job* job, Jet* z, Points c, int length) {
   ints inside = MASK(true);
   UNROLL_BY(UNROLLED_STEPS)
   for (int step = 0; step < length; ++step) {
-    if (!ESCAPE_IS_FINAL) inside = inside && IS_INSIDE(job, z->x, z->y);
+    if (!ESCAPE_IS_FINAL) inside &= is_within(norm_of(z->x, z->y), job->constants.bailout_squared);
     step_jet(step % PHASES, z, c, 1);
   }
   z->y = without_residue(z->y, c.y);
   return inside ? norm_of(z->x, z->y) : (reals)INFINITY;
+}
+
+// Takes long blocks up to the first in which something happens to a `going` lane, or `most` of them. Returns how many,
+// and leaves z as it was before the last, and the norm after it. Vectors need every register, and only in a function
+// of its own is the loop sure to get them.
+APART int take_quiet_blocks(const Job* job, const Orbits* orbits, const ints* going, int most, Jet* z, Jet* before,
+                            reals* norm) {
+  Jet own = *z;
+  int blocks = 0;
+  bool quiet = true;
+  while (quiet && blocks++ < most) {
+    *before = own;
+    *norm = take_block(job, &own, orbits->c, STRIDE);
+    quiet = !ANY(*going & UNLESS(is_within(*norm, job->constants.bailout_squared))) &&
+            !(CYCLES && nears_anchor(job, orbits, &own, *going));
+  }
+  *z = own;
+  return min(blocks, most);
 }
 
 INLINE void keep(Orbits* orbits, ints chosen, const Jet* z, int taken) {
@@ -33,25 +51,33 @@ INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int loo
   Jet z = orbits->z;
 #pragma unroll 1
   for (int taken = 0; taken < steps; taken += length) {
-    const Jet before = z;
-    const reals norm = take_block(job, &z, orbits->c, length);
+    Jet before = z;
+    reals norm;
+    if (LANES > 1 && loop == LONG_BLOCKS) {
+      const int most = min((long)(steps - taken) / STRIDE, strides_to_anchor(done + taken));
+      const int passed_over = (take_quiet_blocks(job, orbits, &going, most, &z, &before, &norm) - 1) * STRIDE;
+      taken += passed_over;
+      count_issued(meter, loop, passed_over);
+    } else {
+      norm = take_block(job, &z, orbits->c, length);
+    }
     count_issued(meter, loop, length);
-    if (any_beyond(norm, job->constants.bailout_squared, going)) {
-      const ints stayed = LANES > 1 && norm <= job->constants.bailout_squared;
-      keep(orbits, (LANES == 1 || going) && !stayed, &before, taken);
-      going = going && stayed;
-      if (!ANY(going)) return going;
+    const ints escaped = STILL(going) & UNLESS(is_within(norm, job->constants.bailout_squared));
+    if (ANY(escaped)) {
+      keep(orbits, escaped, &before, taken);
+      going &= UNLESS(escaped);
+      if (!ANY(going)) return MASK(false);
     }
     ints periods;
     if (CYCLES && loop == LONG_BLOCKS && watch_for_cycles(job, orbits, &z, going, done + taken + length, &periods)) {
       keep(orbits, periods > 0, &z, taken + length);
       settle(orbits, periods > 0, CONVERT(reals, periods));
-      going = going && periods == 0;
-      if (!ANY(going)) return going;
+      going &= periods == 0;
+      if (!ANY(going)) return MASK(false);
     }
   }
   keep(orbits, going, &z, steps);
-  return going;
+  return TIGHT(going);
 }
 
 // Steps the lanes to the very point of their escape, which is at most a short block away.
@@ -60,7 +86,7 @@ INLINE void find_escapes(const Job* job, Orbits* orbits, ints going, Meter* mete
   Jet z = orbits->z;
 #pragma unroll 1
   for (int step = 0; step < SHORT_BLOCK; ++step) {
-    going = going && IS_INSIDE(job, z.x, z.y);
+    going &= is_within(norm_of(z.x, z.y), job->constants.bailout_squared);
     if (!ANY(going)) break;
     step_jet(step % PHASES, &z, orbits->c, 1);
     keep(orbits, going, &z, 1);

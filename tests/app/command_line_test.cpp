@@ -33,7 +33,7 @@ const std::vector<BadInput> bad_inputs{
     {"render --zoom 1e-400", "--zoom 1e-400", "at least"},
     {"render --zoom 1e99999999999999999999", "--zoom 1e99999999999999999999", "between"},
     {"render --zoom 2,5", "--zoom 2,5", "decimal point"},
-    {"render --zoom 1e30", "--zoom", "too deep"},
+    {"render --zoom 1e30 --method direct", "--method", "too deep"},
     {"render --zoom", "--zoom", "--zoom Z"},
     {"render --zoom= 3", "--zoom=", "--zoom Z"},
     {"render --rotate -inf", "--rotate -inf", "finite"},

@@ -1,0 +1,85 @@
+#include "render/device_reference.hpp"
+
+#include <cmath>
+
+#include "device/launch.hpp"
+
+namespace escapade {
+namespace {
+
+// As in kernels/perturb/reference.cl.
+constexpr std::uint32_t first_entry = 8;
+constexpr std::uint32_t skip_steps = 8;
+
+// `wide` in single precision.
+struct WideFloat {
+  float mantissa;
+  std::int32_t exponent;
+};
+
+cl::Buffer upload_wide(Device& device, std::span<const WideReal> values, Precision precision) {
+  const auto copy_of = [&](const auto& all) {
+    cl::Buffer buffer = device.allocate(std::span(all).size_bytes());
+    device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, std::span(all).size_bytes(), all.data());
+    return buffer;
+  };
+  if (precision == Precision::Double) return copy_of(values);
+  std::vector<WideFloat> floats(values.size());
+  std::ranges::transform(values, floats.begin(), [](WideReal value) {
+    const auto rounded = static_cast<float>(value.mantissa);
+    return std::abs(rounded) < 2 ? WideFloat{rounded, value.exponent} : WideFloat{rounded / 2, value.exponent + 1};
+  });
+  return copy_of(floats);
+}
+
+DeviceReference upload_orbits(Device& device, const Reference& reference, Precision precision) {
+  std::vector<std::array<cl_uint, 2>> ends;
+  std::vector<WideReal> gaps;
+  for (const OrbitEnd& end : reference.ends) {
+    ends.push_back({end.entry, end.next});
+    gaps.insert(gaps.end(), {end.gap_x, end.gap_y});
+  }
+  return {.columns = upload_wide(device, {reference.values.data(), reference.values.size()}, precision),
+          .origins = upload(device.context(), reference.origins),
+          .ends = upload(device.context(), ends),
+          .gaps = upload_wide(device, gaps, precision),
+          .blocks = static_cast<cl_uint>((reference.entries() - first_entry) / skip_steps),
+          .entry_count = reference.entries()};
+}
+
+}  // namespace
+
+DeviceReference upload_reference(Device& device, const cl::Program& program, const Problem& problem, Timeline& timeline,
+                                 const ShareDone& waiting) {
+  const Reference& reference = problem.reference->wait(waiting);
+  const Stopwatch uploading;
+  const bool doubles = problem.precision() == Precision::Double;
+  const std::size_t real_bytes = doubles ? sizeof(double) : sizeof(float);
+  const std::size_t skip_bytes = ((problem.traits.conformal ? 4 : 8) + 2) * real_bytes + 4 * sizeof(cl_int);
+  DeviceReference there = upload_orbits(device, reference, problem.precision());
+  there.exponent = static_cast<cl_int>(problem.view.exponent);
+  there.entries = device.allocate(there.entry_count * entry_reals(reference.columns) * real_bytes);
+  there.skips = device.allocate(2 * std::size_t{there.blocks} * skip_bytes);
+  const cl::Buffer phases = reference.phases.empty() ? cl::Buffer() : upload(device.context(), reference.phases);
+  timeline.add(Stage::Reference, problem.reference->time() + uploading.elapsed());
+
+  const auto run = [&](const char* name, std::uint64_t count, const auto&... arguments) {
+    if (count == 0) return;
+    cl::Kernel kernel(program, name);
+    const Items items{count, std::min(64U, device.info().max_group_size)};
+    timeline.record(Stage::Reference, launch(device.queue(), kernel, items, static_cast<cl_uint>(count), arguments...));
+  };
+  const auto end_count = static_cast<cl_uint>(reference.ends.size());
+  const double c_radius =
+      problem.formula.julia ? 0 : std::exp2(problem.view.log2_radius() - static_cast<double>(problem.view.exponent));
+  const Reals view{doubles, {problem.scene.iteration.bailout, c_radius}};
+  run("make_skips", there.blocks, there.columns, phases, there.ends, end_count, view, there.exponent, there.skips);
+  for (cl_int level = 1; there.blocks >> level > 0; ++level) {
+    run("join_skips", there.blocks >> level, level, view, there.exponent, there.skips);
+  }
+  run("make_entries", there.entry_count, there.columns, there.ends, end_count, there.blocks, there.skips,
+      there.entries);
+  return there;
+}
+
+}  // namespace escapade

@@ -1,0 +1,32 @@
+// Brings a reference orbit to the device, and builds its skip table there.
+#pragma once
+
+#include <tuple>
+
+#include "device/device.hpp"
+#include "render/problem.hpp"
+#include "render/progress.hpp"
+#include "render/timeline.hpp"
+
+namespace escapade {
+
+// `Reference` in kernels/perturb/reference.cl.
+struct DeviceReference {
+  cl::Buffer columns, entries, skips, origins, ends, gaps;
+  cl_uint blocks = 0;
+  cl_int exponent = 0;
+  std::uint64_t entry_count = 0;
+
+  [[nodiscard]] auto arguments() const {
+    return std::tuple(columns, entries, skips, origins, ends, gaps, blocks, exponent);
+  }
+};
+
+// The reals of an entry that plain steps read: its columns and its alert, in whole pairs.
+constexpr unsigned entry_reals(unsigned columns) { return (columns + 2) / 2 * 2; }
+
+// `program` is the problem's iteration program. `waiting` is told how the reference orbit is coming along.
+DeviceReference upload_reference(Device& device, const cl::Program& program, const Problem& problem, Timeline& timeline,
+                                 const ShareDone& waiting);
+
+}  // namespace escapade

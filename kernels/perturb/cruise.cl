@@ -1,0 +1,172 @@
+// Plain perturbed steps, in reals and in all lanes at once, until some lane needs attention. Most moves are these.
+
+// Lanes of a warp that need attention wait for the others, and this bounds the wait. A vector is attended at once.
+#define MOST_CRUISE_STEPS (LANES == 1 ? 128 : INT_MAX)
+
+// An idle lane has zeros, which stay zeros, and is not `active`.
+typedef struct {
+  RealsByLane dx, dy, dcx, dcy;
+#if SLOPES
+  RealsByLane tx[SLOPES], ty[SLOPES];
+#endif
+  UintsByLane entry;
+  IntsByLane active;
+  IntsByLane key;          // Of the anchor.
+  IntsByLane first_phase;  // The phase that the lane had, or would have had, when the clock was 0.
+  int due[LANES];          // When the lane needs attention at the latest.
+  int clock;               // Steps taken here in this pass.
+} Cruise;
+
+typedef struct {
+  reals column[COLUMNS];
+  reals alert;
+} Entries;
+
+INLINE void read_entry(Entries* entries, const Reference* reference, uint entry) {
+  global const real* const values = reference->entries + (ulong)entry * ENTRY_REALS;
+  for (int i = 0; i < COLUMNS; ++i) entries->column[i] = values[i];
+  entries->alert = values[COLUMNS];
+}
+
+INLINE void read_entries(Entries* entries, const Reference* reference, uints entry) {
+  FOR_EACH_LANE(lane) {
+    global const real2* const pairs =
+        (global const real2*)(reference->entries + (ulong)LANE(entry, lane) * ENTRY_REALS);
+#pragma unroll
+    for (int i = 0; i < COLUMNS; ++i) LANE(entries->column[i], lane) = i % 2 == 0 ? pairs[i / 2].x : pairs[i / 2].y;
+    LANE(entries->alert, lane) = COLUMNS % 2 == 0 ? pairs[COLUMNS / 2].x : pairs[COLUMNS / 2].y;
+  }
+}
+
+typedef struct {
+  Jet delta;
+  reals norm;  // Of delta.
+  uints entry;
+} Lanes;
+
+// As rebase() in moves.cl. Returns whether any lane has moved, and then `here` is up to date.
+INLINE bool rebase_lanes(const Reference* reference, Lanes* lanes, Entries* here, ints phase, ints active) {
+  const Jet delta = lanes->delta;
+  bool moved = false;
+#pragma unroll
+  for (int point = 0; point < CRITICAL_POINTS; ++point) {
+    const reals x = here->column[CRITICAL_COLUMN(point)] + delta.x;
+    const reals y = here->column[CRITICAL_COLUMN(point) + 1] + delta.y;
+    const reals norm = norm_of(x, y);
+    const ints nearer = norm < lanes->norm && active;
+    if (!ANY(nearer)) continue;
+    moved = true;
+    lanes->delta.x = nearer ? x : lanes->delta.x;
+    lanes->delta.y = nearer ? y : lanes->delta.y;
+    lanes->norm = nearer ? norm : lanes->norm;
+    uints origin;
+    FOR_EACH_LANE(lane)
+    LANE(origin, lane) = reference->origins[(PHASES > 1 ? LANE(phase, lane) : 0) * CRITICAL_POINTS + point];
+    lanes->entry = CONVERT(int_lanes, nearer) ? origin : lanes->entry;
+    if (PHASES * CRITICAL_POINTS > 1) continue;
+    Entries start;
+    read_entry(&start, reference, reference->origins[0]);
+    for (int i = 0; i < COLUMNS; ++i) here->column[i] = nearer ? start.column[i] : here->column[i];
+    here->alert = nearer ? start.alert : here->alert;
+  }
+  if (PHASES * CRITICAL_POINTS > 1 && moved) read_entries(here, reference, lanes->entry);
+  return moved;
+}
+
+// Whether no lane escapes, rebases or is alarmed. A vector answers that far sooner than it makes each mask, since
+// numbers without a sign are ordered like their bits, and the signs of their differences can be joined.
+INLINE bool is_quiet(const Job* job, const Lanes* lanes, const Entries* here, ints key, ints active) {
+#if LANES == 1
+  return false;
+#else
+  const ints norm = __builtin_astype(lanes->norm, ints);
+  const ints z_norm =
+      __builtin_astype(norm_of(here->column[0] + lanes->delta.x, here->column[1] + lanes->delta.y), ints);
+  ints signs =
+      (BITS_OF(job->constants.bailout_squared) - z_norm) | z_norm | (norm - __builtin_astype(here->alert, ints));
+  for (int point = 0; point < CRITICAL_POINTS; ++point) {
+    const reals* const from = &here->column[CRITICAL_COLUMN(point)];
+    signs |= __builtin_astype(norm_of(from[0] + lanes->delta.x, from[1] + lanes->delta.y), ints) - norm;
+  }
+  if (CYCLES) signs |= (keys_of(lanes->norm) ^ key) - 1;
+  return !ANY(signs & active);
+#endif
+}
+
+INLINE void step_lanes(Jet* delta, const Entries* here, Points dc, real seed, ints phase) {
+#pragma unroll
+  for (int each = 0; each < PHASES; ++each) {
+    if (PHASES > 1 && !ANY(phase == each)) continue;
+    Jet next = *delta;
+#if SLOPES
+    for (int axis = 0; axis < SLOPES; ++axis) {
+      perturb_tangent(each, here->column, next.x, next.y, dc.x, dc.y, &next.dx[axis], &next.dy[axis],
+                      axis == 0 ? seed : 0, axis == 1 ? seed : 0);
+    }
+#endif
+    perturb_step(each, here->column, &next.x, &next.y, dc.x, dc.y);
+    choose_jet(delta, PHASES > 1 ? phase == each : (ints)MASK(true), &next);
+  }
+}
+
+// Returns the lanes that need attention, not counting those that are merely due.
+INLINE ints cruise_on(const Job* job, Cruise* cruise) {
+  Lanes lanes;
+  lanes.delta.x = cruise->dx.all;
+  lanes.delta.y = cruise->dy.all;
+  lanes.entry = cruise->entry.all;
+#if SLOPES
+  for (int axis = 0; axis < SLOPES; ++axis) {
+    lanes.delta.dx[axis] = cruise->tx[axis].all;
+    lanes.delta.dy[axis] = cruise->ty[axis].all;
+  }
+#endif
+  const ints active = LANES == 1 ? (ints)MASK(true) : cruise->active.all;
+  int steps = MOST_CRUISE_STEPS;
+  uint least_entry = UINT_MAX, greatest_entry = 0;
+  FOR_EACH_LANE(lane) {
+    steps = min(steps, cruise->due[lane] - cruise->clock);
+    least_entry = min(least_entry, LANE(active, lane) ? cruise->entry.lane[lane] : UINT_MAX);
+    greatest_entry = max(greatest_entry, cruise->entry.lane[lane]);
+  }
+  // Neighbors stay at one entry for long, and then a vector need not gather.
+  bool together = LANES > 1 && least_entry == greatest_entry;
+
+  ints alarmed = MASK(false);
+  int step = 0;
+#pragma unroll 1
+  for (; step < steps; ++step) {
+    Entries here;
+    if (together) {
+      read_entry(&here, &job->reference, least_entry + step);
+    } else {
+      read_entries(&here, &job->reference, lanes.entry);
+    }
+    const ints phase = (cruise->first_phase.all + (cruise->clock + step)) % PHASES;
+    lanes.norm = norm_of(lanes.delta.x, lanes.delta.y);
+    if (!is_quiet(job, &lanes, &here, cruise->key.all, active)) {
+      const ints escaped = !IS_INSIDE(job, here.column[0] + lanes.delta.x, here.column[1] + lanes.delta.y);
+      if (rebase_lanes(&job->reference, &lanes, &here, phase, active && !escaped)) together = false;
+      const ints needy = escaped || lanes.norm < here.alert || (CYCLES && keys_of(lanes.norm) == cruise->key.all);
+      if (ANY(needy && active)) {
+        alarmed = needy && active;
+        break;
+      }
+    }
+    step_lanes(&lanes.delta, &here, (Points){cruise->dcx.all, cruise->dcy.all}, JULIA ? 0 : job->constants.scale,
+               phase);
+    lanes.entry += CONVERT(uints, active) & 1;
+  }
+
+  cruise->clock += step;
+  cruise->dx.all = lanes.delta.x;
+  cruise->dy.all = lanes.delta.y;
+  cruise->entry.all = lanes.entry;
+#if SLOPES
+  for (int axis = 0; axis < SLOPES; ++axis) {
+    cruise->tx[axis].all = lanes.delta.dx[axis];
+    cruise->ty[axis].all = lanes.delta.dy[axis];
+  }
+#endif
+  return alarmed;
+}

@@ -1,0 +1,77 @@
+// The reference orbits and their skip table on the device. core/orbit/reference.hpp describes entries and ends.
+
+#if !defined(COLUMNS) || !defined(ENTRY_REALS)
+#error "COLUMNS, ENTRY_REALS: the values of a reference's entry, and the reals that it takes with its alert and padding"
+#elif !defined(CRITICAL_POINTS) || !defined(CRITICAL_AT_ZERO) || !defined(DEGREE)
+#error "CRITICAL_POINTS, CRITICAL_AT_ZERO, DEGREE: as in core/formula/perturbation.hpp"
+#endif
+
+#define FIRST_ENTRY 8
+// The shortest skip. Each level of the table doubles it.
+#define SKIP_STEPS 8
+// Leaving plain steps for a skip of a lower level costs more than it saves.
+#define LEAST_PLAIN_LEVEL 2
+// The columns of Z less a critical point.
+#define CRITICAL_COLUMN(point) (CRITICAL_AT_ZERO ? 0 : 2 + 2 * (point))
+// From 2^LEAST_PLAIN_EXPONENT on, a delta's highest power is so large that nothing lost to underflow can matter.
+#define LEAST_PLAIN_EXPONENT (-(DOUBLE_PRECISION ? 800 : 72) / DEGREE)
+
+// Over its steps, delta goes to a·delta + b·dc, as long as it starts within the reach.
+typedef struct {
+  real a[CONFORMAL ? 2 : 4], b[CONFORMAL ? 2 : 4];
+  wide reach;
+  int a_exponent, b_exponent;
+  int size;  // Of the reach, as size_from gives it.
+  int unused;
+} Skip;
+
+typedef struct {
+  global const wide* columns;
+  // The same as reals, each entry followed by its alert: below that |delta|², a plain step is not the right move.
+  // An end's alert is infinite.
+  global const real* entries;
+  global const Skip* skips;
+  global const uint* origins;
+  global const uint2* ends;  // An end's entry, and the one to go on at.
+  global const wide* gaps;
+  uint blocks;   // Of SKIP_STEPS entries.
+  int exponent;  // Of the unit of the grid's offsets.
+} Reference;
+
+typedef struct {
+  Constants constants;
+  long limit;
+  Reference reference;
+} Job;
+
+#define JOB_PARAMETERS                                                                                               \
+  Constants constants, long limit, global const wide *columns, global const real *entries, global const Skip *skips, \
+      global const uint *origins, global const uint2 *ends, global const wide *gaps, uint blocks, int exponent
+#define JOB_FROM_PARAMETERS                                                              \
+  {                                                                                      \
+    constants, limit, { columns, entries, skips, origins, ends, gaps, blocks, exponent } \
+  }
+
+// The table is a binary tree in order: this is the skip over 2^level blocks from a multiple of that many.
+INLINE uint skip_index(uint block, int level) { return 2 * block + (1U << level) - 1; }
+
+// The skip of this level that starts at the entry, or 0 when there is none.
+INLINE global const Skip* skip_from(global const Skip* skips, uint blocks, uint entry, int level) {
+  const uint block = (entry - FIRST_ENTRY) / SKIP_STEPS;
+  const bool is_aligned = ((entry - FIRST_ENTRY) & ((SKIP_STEPS << level) - 1)) == 0;
+  return is_aligned && block + (1U << level) <= blocks ? &skips[skip_index(block, level)] : 0;
+}
+
+INLINE real alert_at(const Reference* reference, uint entry) {
+  return reference->entries[(ulong)entry * ENTRY_REALS + COLUMNS];
+}
+
+INLINE void read_columns(global const wide* columns, uint entry, wide* column) {
+  for (int i = 0; i < COLUMNS; ++i) column[i] = columns[(ulong)entry * COLUMNS + i];
+}
+
+#if CONFORMAL
+#define MATRIX_IN(parts) (real4)(parts[0], -parts[1], parts[1], parts[0])
+#else
+#define MATRIX_IN(parts) (real4)(parts[0], parts[2], parts[1], parts[3])
+#endif

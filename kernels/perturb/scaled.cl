@@ -1,0 +1,75 @@
+// Vectors and matrices with one exponent for all their parts. A skip in these costs a quarter of one in `wide`.
+
+// (x, y) · 2^exponent. The larger part is from 1 to 2, or both are 0 and the exponent is ZERO_EXPONENT.
+typedef struct {
+  real x, y;
+  int exponent;
+#if DOUBLE_PRECISION
+  int unused;
+#endif
+} Scaled;
+
+INLINE Scaled scaled(real2 parts, int exponent) {
+  const int own = exponent_of(fabs(parts.x) > fabs(parts.y) ? parts.x : parts.y);
+  const bool is_zero = own == -EXPONENT_BIAS || exponent < ZERO_EXPONENT / 2;
+  parts *= is_zero ? 0 : power_of_two(-own);
+  return (Scaled){parts.x, parts.y, is_zero ? ZERO_EXPONENT : exponent + own};
+}
+
+// In units of 2^exponent.
+INLINE real2 parts_in(Scaled a, int exponent) { return (real2)(a.x, a.y) * power_of_two(a.exponent - exponent); }
+
+INLINE Scaled scaled_sum(Scaled a, Scaled b) {
+  const int exponent = max(a.exponent, b.exponent);
+  return scaled(parts_in(a, exponent) + parts_in(b, exponent), exponent);
+}
+
+INLINE Scaled scaled_of(wide x, wide y) {
+  const int exponent = max(x.exponent, y.exponent);
+  return (Scaled){real_in(x, exponent), real_in(y, exponent), exponent};
+}
+
+INLINE wide x_of(Scaled a) { return wide_scaled(a.x, a.exponent); }
+INLINE wide y_of(Scaled a) { return wide_scaled(a.y, a.exponent); }
+
+// The square of the length, in units of 4^exponent.
+INLINE real norm_in(Scaled a, int exponent) {
+  const real2 parts = parts_in(a, exponent);
+  return fma(parts.x, parts.x, parts.y * parts.y);
+}
+
+INLINE bool is_shorter(Scaled a, Scaled b) {
+  const int exponent = max(a.exponent, b.exponent);
+  return norm_in(a, exponent) < norm_in(b, exponent);
+}
+
+// About 16 log2 of a length, read off the bits of its square, which is from 1 to 8.
+INLINE int size_from(real norm, int exponent) {
+  return (int)(BITS_OF(norm) >> (MANTISSA_BITS - 3)) - 8 * EXPONENT_BIAS + 16 * max(exponent, ZERO_EXPONENT / 4);
+}
+
+// A linear map, by rows. It is not normalised, but its parts are near 1 or all 0.
+typedef struct {
+  real4 parts;
+  int exponent;
+} Linear;
+
+// Not normalised either.
+INLINE Scaled image_of(real4 map, int exponent, Scaled a) {
+  return (Scaled){fma(map.x, a.x, map.y * a.y), fma(map.z, a.x, map.w * a.y), exponent + a.exponent};
+}
+
+INLINE Linear linear_of(Scaled first_column, Scaled second_column) {
+  const int exponent = CONFORMAL ? first_column.exponent : max(first_column.exponent, second_column.exponent);
+  return (Linear){matrix_of(parts_in(first_column, exponent), parts_in(second_column, exponent)), exponent};
+}
+
+INLINE Scaled column_of(Linear map, int column) {
+  return scaled(column == 0 ? map.parts.xz : map.parts.yw, map.exponent);
+}
+
+// At least the most by which the map stretches.
+INLINE wide stretch_of(Linear map) {
+  const real4 squares = map.parts * map.parts;
+  return wide_scaled(sqrt(squares.x + squares.z + (CONFORMAL ? 0 : squares.y + squares.w)), map.exponent);
+}

@@ -1,0 +1,137 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <set>
+
+#include "render/oracle.hpp"
+
+namespace escapade {
+namespace {
+
+// The minibrot of period 40 that is nearest the tip.
+constexpr std::string_view tip_minibrot =
+    "center=-1.99999999999999999999998775408187877626974572395292895,0 zoom=2.5e46 ";
+
+void expect_true_and_varied(const oracle::Place& place, std::string_view words, const oracle::Step& step, int pixels) {
+  SCOPED_TRACE(fmt::format("zoom {} {}", place.zoom, words));
+  const Drawing drawing = draw(place.words().append(words));
+  EXPECT_EQ(drawing.report.plan.method, Method::Perturb);
+  EXPECT_GT(std::set(drawing.counts.begin(), drawing.counts.end()).size(), 3);
+  oracle::expect_true_counts(place, drawing, step, pixels);
+}
+
+// The orbit of i is repelled from a cycle, so there is detail beside it at every depth.
+oracle::Place beside_i(int decades) {
+  return {"0", "1", fmt::format("3e{}", decades), 4 * decades + 100, {33, 19}, 25, 2, decades * 10 / 3 + 100};
+}
+
+TEST(DeepZoom, HasNoSeamWhereNumbersLeaveTheRangeOfDouble) {
+  for (const int decades : {12, 15, 60, 119, 120, 121, 122, 240})
+    expect_true_and_varied(beside_i(decades), "", oracle::mandelbrot, 20);
+  for (int decades = 290; decades <= 330; ++decades)
+    expect_true_and_varied(beside_i(decades), "", oracle::mandelbrot, 6);
+}
+
+TEST(DeepZoom, IsTruePastTenToTheFiveThousand) { expect_true_and_varied(beside_i(5010), "", oracle::mandelbrot, 3); }
+
+TEST(DeepZoom, IsTrueWhenTheCenterEscapesFirst) {
+  expect_true_and_varied({"-2.00000000000000000000000000000000000000015", "0", "1e40", 500, {64, 37}, 0, 2, 256}, "",
+                         oracle::mandelbrot, 100);
+  const oracle::Place shallow{"1", "1", "0.8", 300};
+  expect_true_and_varied(shallow, "method=perturb", oracle::mandelbrot, 150);
+}
+
+TEST(DeepZoom, IsTrueForFoldsJuliaSetsAndSeveralCriticalPoints) {
+  expect_true_and_varied({"-1.7692814093073007584002449942762710",
+                          "-0.0444511837220613144357159120648281",
+                          "1e26",
+                          2000,
+                          {48, 27},
+                          0,
+                          2,
+                          256},
+                         "formula=burning-ship", oracle::burning_ship, 100);
+  expect_true_and_varied({"-2", "0", "1e350", 2000, {32, 18}, 0, 2, 1400}, "formula=burning-ship", oracle::burning_ship,
+                         30);
+  // The critical point itself lies on this Julia set, and squares the depth.
+  expect_true_and_varied({"0", "0", "1e200", 3000, {48, 27}, 0, 2, 1500}, "julia=0,1", oracle::julia("0", "1"), 30);
+  expect_true_and_varied({"0.5993649662988429992474112857178017",
+                          "0.5451442437918137890075048715844365",
+                          "1e26",
+                          2000,
+                          {48, 27},
+                          0,
+                          2,
+                          256},
+                         "formula=z^3-z+c", oracle::two_critical_points, 100);
+  expect_true_and_varied({"-0.2", "0", "1.6", 700}, "formula=z^2+c;burning-ship;z^3+c method=perturb", oracle::hybrid,
+                         150);
+}
+
+TEST(DeepZoom, GivesOnePictureUnderAnyKernelOrderAndPass) {
+  const std::string scene = fmt::format("{} size=61x35 max-iter=20000 coloring=distance samples=2", tip_minibrot);
+  const Drawing plain = draw(scene + " kernel=plain order=linear schedule=static");
+  for (const char* how :
+       {"order=shuffled access=packed", "order=sorted schedule=static", "band-pixels=500 order=hilbert"}) {
+    Wish wish(fmt::format("{} {}", scene, how));
+    wish.execution.pass_steps = 100;
+    const Drawing tuned = draw(wish);
+    EXPECT_EQ(tuned.counts, plain.counts) << how;
+    EXPECT_TRUE(tuned.colors == plain.colors) << how;
+    EXPECT_TRUE(tuned.report.tally.steps == plain.report.tally.steps) << how;
+  }
+}
+
+TEST(DeepZoom, EstimatesTheDistancesOfDirectIteration) {
+  const std::string scene =
+      "center=-0.1592,1.0317 zoom=1e6 rotate=40 size=40x30 max-iter=3000 coloring=distance method=";
+  const Records direct = records_of(scene + "direct");
+  const Records perturbed = records_of(scene + "perturb");
+  for (std::size_t i = 0; i < direct.details.size(); ++i) {
+    if (direct.details[i].distance < 0.01) continue;
+    EXPECT_NEAR(perturbed.details[i].distance / direct.details[i].distance, 1, 1e-3);
+    EXPECT_NEAR(perturbed.smooth(i), direct.smooth(i), 1e-3);
+  }
+}
+
+TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
+  const Records records = records_of(fmt::format("{} size=32x18 max-iter=1e10", tip_minibrot));
+  EXPECT_EQ(records.counts.at(8 * 32 + 15), 10'000'000'000);
+  EXPECT_EQ(records.details.at(8 * 32 + 15).period, 40);
+
+  const std::string scene = fmt::format("{} size=48x27 max-iter=100000", tip_minibrot);
+  const Drawing watched = draw(scene);
+  const Drawing full = draw(scene + " cycles=off");
+  EXPECT_EQ(watched.counts, full.counts);
+  EXPECT_TRUE(watched.report.tally.steps < full.report.tally.steps / 4);
+}
+
+TEST(DeepZoom, ReportsMovesAndNotTheStepsThatTheySkip) {
+  const Report report = draw(beside_i(1000).words()).report;
+  EXPECT_TRUE(report.tally.steps < report.tally.iterations / 10);
+}
+
+TEST(DeepZoom, InSinglePrecisionNearlyAgreesWithDouble) {
+  const Drawing single = draw(beside_i(400).words() + "precision=single");
+  const Drawing exact = draw(beside_i(400).words());
+  const int equal = std::transform_reduce(single.counts.begin(), single.counts.end(), exact.counts.begin(), 0,
+                                          std::plus(), std::equal_to());
+  EXPECT_GT(equal, 0.99 * static_cast<double>(exact.counts.size()));
+}
+
+TEST(Method, IsChosenByDepthAndRefusedWithAReason) {
+  const auto problem = [](std::string_view words) { return problem_of(Wish(words).scene); };
+  EXPECT_EQ(problem("zoom=4e9 size=4096x4096").method(), Method::Direct);
+  EXPECT_EQ(problem("zoom=1e11").method(), Method::Perturb);
+  EXPECT_EQ(problem("zoom=1000 precision=single").method(), Method::Perturb);
+  EXPECT_EQ(problem("zoom=1e11 formula=exp(z)+c").method(), Method::Direct);
+  EXPECT_THROW(problem("zoom=1e14 formula=exp(z)+c"), InputError);
+  EXPECT_THROW(problem("method=perturb formula=exp(z)+c"), InputError);
+  EXPECT_THROW(problem("zoom=1e14 method=direct"), InputError);
+  EXPECT_EQ(problem("center=-0.743643887,0.131825904 zoom=1e30").warnings.size(), 1);
+  EXPECT_TRUE(problem("center=-0.743643887,0.131825904 zoom=1e9").warnings.empty());
+  EXPECT_TRUE(problem("center=0,1 zoom=1e30").warnings.empty());
+}
+
+}  // namespace
+}  // namespace escapade
