@@ -67,7 +67,10 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
   place_indices(&places, &access, consecutive(first, count - 1));
   const ints status = gather_status(state, places.index);
   ints phase;
-  FOR_EACH_LANE(lane) LANE(phase, lane) = (ulong)steps_at(state, LANE(places.index, lane)) % PHASES;
+  FOR_EACH_LANE(lane) {
+    const uint index = LANE(places.index, lane);
+    LANE(phase, lane) = (ulong)(steps_at(state, index) + STEPS_PAST_COUNT(state, index)) % PHASES;
+  }
   Jet z = load_jet(state, places.index);
   const ints extra_steps = fly_out(constants, &z, c_at(constants, places.offset), phase, status == ESCAPED);
   const reals norm = norm_of(z.x, z.y);
@@ -75,7 +78,8 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
     Escape escape = {0, 0, 0, 0};
     if (LANE(status, lane) == SETTLED) escape.period = LANE(z.x, lane);
     if (LANE(status, lane) == ESCAPED) {
-      escape.fraction = fraction_of(constants, LANE(norm, lane), LANE(phase, lane), LANE(extra_steps, lane));
+      escape.fraction = STEPS_PAST_COUNT(state, first + lane) +
+                        fraction_of(constants, LANE(norm, lane), LANE(phase, lane), LANE(extra_steps, lane));
 #if SLOPES
       add_distance(&escape, grid, &z, lane);
 #endif

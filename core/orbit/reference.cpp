@@ -171,6 +171,7 @@ class Tracer {
     SavedState saved;
     stepper_->move_to(from, phase);
     stepper_->write_entry(add_entry(phase));
+    note_graze();
     for (std::uint64_t steps = 1;; ++steps) {
       if (progress_.cancelled.load(std::memory_order_relaxed)) throw RunError("the reference orbit was cancelled");
       if (steps % steps_between_reports == 0) report(steps);
@@ -178,6 +179,7 @@ class Tracer {
       const std::size_t earlier_phase = std::exchange(phase, phase + 1 == phases_ ? 0 : phase + 1);
       WideReal* entry = add_entry(phase);
       stepper_->write_entry(entry);
+      note_graze();
 
       const bool escaped = is_longer(entry, log2_escape_);
       if (escaped && steps > 1 && is_longer(entry, std::log2(largest_z))) {
@@ -192,6 +194,21 @@ class Tracer {
       if (may_return && end_if_returned(entry, saved, derivative)) return;
       if (std::has_single_bit(steps)) saved = {steps, last_entry(), phase, stepper_->position()};
     }
+  }
+
+  void note_graze() {
+    const WideReal* entry = reference_.values.end() - reference_.columns;
+    const double x = to_double(entry[0]) / request_.bailout;
+    const double y = to_double(entry[1]) / request_.bailout;
+    if (!(std::abs(x * x + y * y - 1) < power_of_two(-request_.mantissa_bits * 5 / 8))) return;
+    const BigComplex z = stepper_->position();
+    BigFloat norm(2 * dynamics_.bits + 128);
+    BigFloat margin(norm.bits());
+    mpfr_fmma(norm.get(), z.re.get(), z.re.get(), z.im.get(), z.im.get(), MPFR_RNDN);
+    mpfr_set_d(margin.get(), request_.bailout, MPFR_RNDN);
+    mpfr_sqr(margin.get(), margin.get(), MPFR_RNDN);
+    reference_.grazes.push_back(last_entry());
+    reference_.margins.push_back(wide_difference(margin, norm));
   }
 
   // Each orbit may take the whole limit, and there is at most one for the center and one for each critical point.
@@ -275,6 +292,7 @@ Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& 
   Reference reference = Tracer(request, progress).trace_all();
   if (request.mantissa_bits < std::numeric_limits<double>::digits) {
     for (WideReal& value : reference.values) shorten(value, request.mantissa_bits);
+    for (WideReal& margin : reference.margins) shorten(margin, request.mantissa_bits);
     for (OrbitEnd& end : reference.ends) {
       shorten(end.gap_x, request.mantissa_bits);
       shorten(end.gap_y, request.mantissa_bits);

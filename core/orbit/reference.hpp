@@ -33,7 +33,11 @@ struct Reference {
   std::uint32_t start = 8;             // The entry whose Z is the view's center, in phase 0.
   std::vector<std::uint32_t> origins;  // [phase · K + k]: the entry whose Z is that critical point, in that phase.
   std::vector<OrbitEnd> ends;          // The last entry of each orbit, ascending.
-  std::vector<std::uint8_t> phases;    // Of each entry. Empty for a formula of one step.
+  // The entries, ascending, whose Z is so near the bailout circle that rounding hides the side, as all along an orbit
+  // near -2. Each has its bailout² − |Z|².
+  std::vector<std::uint32_t> grazes;
+  std::vector<WideReal> margins;
+  std::vector<std::uint8_t> phases;  // Of each entry. Empty for a formula of one step.
 
   [[nodiscard]] std::size_t entries() const { return values.size() / columns; }
 };

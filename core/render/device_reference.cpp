@@ -17,19 +17,22 @@ struct WideFloat {
   std::int32_t exponent;
 };
 
+template <class Values>
+cl::Buffer copy_to(Device& device, const Values& values) {
+  const std::size_t bytes = std::span(values).size_bytes();
+  cl::Buffer buffer = device.allocate(bytes);
+  if (bytes > 0) device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, values.data());
+  return buffer;
+}
+
 cl::Buffer upload_wide(Device& device, std::span<const WideReal> values, Precision precision) {
-  const auto copy_of = [&](const auto& all) {
-    cl::Buffer buffer = device.allocate(std::span(all).size_bytes());
-    device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, std::span(all).size_bytes(), all.data());
-    return buffer;
-  };
-  if (precision == Precision::Double) return copy_of(values);
+  if (precision == Precision::Double) return copy_to(device, values);
+  // The reference has rounded them to a float's bits already.
   std::vector<WideFloat> floats(values.size());
   std::ranges::transform(values, floats.begin(), [](WideReal value) {
-    const auto rounded = static_cast<float>(value.mantissa);
-    return std::abs(rounded) < 2 ? WideFloat{rounded, value.exponent} : WideFloat{rounded / 2, value.exponent + 1};
+    return WideFloat{static_cast<float>(value.mantissa), value.exponent};
   });
-  return copy_of(floats);
+  return copy_to(device, floats);
 }
 
 DeviceReference upload_orbits(Device& device, const Reference& reference, Precision precision) {
@@ -39,12 +42,17 @@ DeviceReference upload_orbits(Device& device, const Reference& reference, Precis
     ends.push_back({end.entry, end.next});
     gaps.insert(gaps.end(), {end.gap_x, end.gap_y});
   }
-  return {.columns = upload_wide(device, {reference.values.data(), reference.values.size()}, precision),
-          .origins = upload(device.context(), reference.origins),
-          .ends = upload(device.context(), ends),
-          .gaps = upload_wide(device, gaps, precision),
-          .blocks = static_cast<cl_uint>((reference.entries() - first_entry) / skip_steps),
-          .entry_count = reference.entries()};
+  DeviceReference there;
+  there.columns = upload_wide(device, {reference.values.data(), reference.values.size()}, precision);
+  there.origins = copy_to(device, reference.origins);
+  there.ends = copy_to(device, ends);
+  there.gaps = upload_wide(device, gaps, precision);
+  there.grazes = copy_to(device, reference.grazes);
+  there.margins = upload_wide(device, reference.margins, precision);
+  there.graze_count = reference.grazes.size();
+  there.blocks = (reference.entries() - first_entry) / skip_steps;
+  there.entry_count = reference.entries();
+  return there;
 }
 
 }  // namespace
@@ -60,7 +68,7 @@ DeviceReference upload_reference(Device& device, const cl::Program& program, con
   there.exponent = static_cast<cl_int>(problem.view.exponent);
   there.entries = device.allocate(there.entry_count * entry_reals(reference.columns) * real_bytes);
   there.skips = device.allocate(2 * std::size_t{there.blocks} * skip_bytes);
-  const cl::Buffer phases = reference.phases.empty() ? cl::Buffer() : upload(device.context(), reference.phases);
+  const cl::Buffer phases = copy_to(device, reference.phases);
   timeline.add(Stage::Reference, problem.reference->time() + uploading.elapsed());
 
   const auto run = [&](const char* name, std::uint64_t count, const auto&... arguments) {
@@ -73,12 +81,13 @@ DeviceReference upload_reference(Device& device, const cl::Program& program, con
   const double c_radius =
       problem.formula.julia ? 0 : std::exp2(problem.view.log2_radius() - static_cast<double>(problem.view.exponent));
   const Reals view{doubles, {problem.scene.iteration.bailout, c_radius}};
-  run("make_skips", there.blocks, there.columns, phases, there.ends, end_count, view, there.exponent, there.skips);
+  run("make_skips", there.blocks, there.columns, phases, there.ends, end_count, there.graze_arguments(), view,
+      there.exponent, there.skips);
   for (cl_int level = 1; there.blocks >> level > 0; ++level) {
     run("join_skips", there.blocks >> level, level, view, there.exponent, there.skips);
   }
-  run("make_entries", there.entry_count, there.columns, there.ends, end_count, there.blocks, there.skips,
-      there.entries);
+  run("make_entries", there.entry_count, there.columns, there.ends, end_count, there.graze_arguments(), there.blocks,
+      there.skips, there.entries);
   return there;
 }
 

@@ -12,13 +12,15 @@ namespace escapade {
 
 // `Reference` in kernels/perturb/reference.cl.
 struct DeviceReference {
-  cl::Buffer columns, entries, skips, origins, ends, gaps;
+  cl::Buffer columns, entries, skips, origins, ends, gaps, grazes, margins;
+  cl_uint graze_count = 0;
   cl_uint blocks = 0;
   cl_int exponent = 0;
   std::uint64_t entry_count = 0;
 
+  [[nodiscard]] auto graze_arguments() const { return std::tuple(grazes, margins, graze_count); }
   [[nodiscard]] auto arguments() const {
-    return std::tuple(columns, entries, skips, origins, ends, gaps, blocks, exponent);
+    return std::tuple(columns, entries, skips, origins, ends, gaps, graze_arguments(), blocks, exponent);
   }
 };
 

@@ -82,7 +82,7 @@ void add_perturbation(IterationProgram& program, const Problem& problem, const P
 // The fields that a method's orbit.cl adds to the state.
 unsigned own_fields(Method method, unsigned slopes, bool cycles) {
   if (method == Method::Direct) return cycles ? 2 : 0;
-  return 2 + (slopes > 0 ? 1 : 0) + (cycles ? 4 : 0);
+  return 3 + (slopes > 0 ? 1 : 0) + (cycles ? 4 : 0);
 }
 
 }  // namespace

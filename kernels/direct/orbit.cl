@@ -20,6 +20,8 @@ typedef struct {
 // core/render/program.cpp counts these.
 enum { FIELD_ANCHOR_X = FIRST_OWN_FIELD, FIELD_ANCHOR_Y };
 
+#define STEPS_PAST_COUNT(state, index) 0
+
 typedef struct {
   Jet z;
   Points c;

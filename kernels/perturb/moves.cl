@@ -5,6 +5,7 @@ typedef struct {
   Scaled delta;
   Scaled slope[2];
   long steps;
+  long crossed;  // The step at which z left the bailout circle by less than its rounding, or -1.
   uint entry;
   uint unused;
 } Track;
@@ -83,12 +84,28 @@ INLINE void rebase(const Reference* reference, Track* track, Scaled z) {
   }
 }
 
+// Beside a graze, |z|² - |Z|² = (Z + z)·delta tells the side. An orbit that has crossed by a hair has its count, but
+// goes on until z shows it too, because smooth coloring needs that z.
+INLINE bool has_left(const Job* job, Track* track, Scaled z) {
+  const Reference* const reference = &job->reference;
+  const real bailout_squared = job->constants.bailout_squared;
+  const int graze = alert_at(reference, track->entry) >= FLT_MAX ? graze_at(reference->grazes, track->entry) : -1;
+  if (graze < 0) return !(norm_in(z, 0) <= bailout_squared);
+
+  global const real* const columns = reference->entries + (ulong)track->entry * ENTRY_REALS;
+  const real2 sum = (real2)(columns[0], columns[1]) + parts_in(z, 0);
+  const wide growth = wide_scaled(fma(sum.x, track->delta.x, sum.y * track->delta.y), track->delta.exponent);
+  if (track->crossed < 0 && wide_sub(reference->grazes.margins[graze], growth).mantissa < 0)
+    track->crossed = track->steps;
+  return !(norm_in(z, 0) <= bailout_squared * (1 + power_of_two(-MANTISSA_BITS / 3)));
+}
+
 // Readies the track for a step, and gives its z. Returns false when that has escaped. A second call changes nothing.
 INLINE bool arrive(const Job* job, Track* track, Scaled* z) {
   const Reference* const reference = &job->reference;
   while (true) {
     *z = reference_plus_delta(reference, track, 0);
-    if (!(norm_in(*z, 0) <= job->constants.bailout_squared)) return false;
+    if (has_left(job, track, *z)) return false;
     rebase(reference, track, *z);
     if (alert_at(reference, track->entry) < INFINITY) return true;
 

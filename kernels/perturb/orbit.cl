@@ -4,6 +4,7 @@
 // core/render/program.cpp counts these.
 enum {
   FIELD_MOVES = FIRST_OWN_FIELD,
+  FIELD_CROSSED,          // Of a finished orbit: the steps that its z is past its count.
   FIELD_PLACE,            // The exponent of delta, and the entry.
   FIELD_SLOPE_EXPONENTS,  // This and the rest are there only when they are used.
   FIELD_ANCHOR_X = FIELD_SLOPE_EXPONENTS + (SLOPES > 0),
@@ -11,6 +12,8 @@ enum {
   FIELD_ANCHOR_PLACE,
   FIELD_ANCHOR_STEPS
 };
+
+#define STEPS_PAST_COUNT(state, index) FIELD(state, long, FIELD_CROSSED, index)
 
 // An earlier place, to which a periodic orbit comes back. Entry 0 stands for none.
 typedef struct {
@@ -62,6 +65,7 @@ INLINE void start_orbit(Orbit* orbit, const Job* job, real2 offset) {
   orbit->track.delta = scaled(offset, unit.exponent);
   for (int column = 0; column < 2; ++column) orbit->track.slope[column] = along_axis(unit, column);
   orbit->track.steps = 0;
+  orbit->track.crossed = -1;
   orbit->track.entry = FIRST_ENTRY;
   orbit->drive.dc = JULIA ? scaled(0, 0) : orbit->track.delta;
   orbit->drive.seed = JULIA ? wide_of(0) : unit;
@@ -74,6 +78,7 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
   orbit->track.delta = load_scaled(state, FIELD_X, index, place.x);
   orbit->track.entry = place.y;
   orbit->track.steps = steps_at(state, index);
+  orbit->track.crossed = FIELD(state, long, FIELD_CROSSED, index);
   orbit->moves = FIELD(state, ulong, FIELD_MOVES, index) >> 2;
   for (int column = 0; column < SLOPES; ++column) {
     const int2 exponents = FIELD(state, int2, FIELD_SLOPE_EXPONENTS, index);
@@ -89,7 +94,10 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
 INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
   const Track* const track = &orbit->track;
   const bool running = orbit->status == RUNNING;
-  state.words[index] = progress_word(track->steps, orbit->status);
+  const bool crossed = !running && track->crossed >= 0;
+  const long count = crossed ? track->crossed : track->steps;
+  state.words[index] = progress_word(count, crossed ? ESCAPED : orbit->status);
+  FIELD(state, long, FIELD_CROSSED, index) = running ? track->crossed : track->steps - count;
   FIELD(state, ulong, FIELD_MOVES, index) = progress_word(orbit->moves, orbit->status);
   store_parts(parts_in(track->delta, running ? track->delta.exponent : 0), state, FIELD_X, index);
   for (int column = 0; column < SLOPES; ++column) {

@@ -1,4 +1,4 @@
-// The reference orbits and their skip table on the device. core/orbit/reference.hpp describes entries and ends.
+// The reference orbits and their skip table on the device. core/orbit/reference.hpp describes entries, ends and grazes.
 
 #if !defined(COLUMNS) || !defined(ENTRY_REALS)
 #error "COLUMNS, ENTRY_REALS: the values of a reference's entry, and the reals that it takes with its alert and padding"
@@ -26,14 +26,39 @@ typedef struct {
 } Skip;
 
 typedef struct {
+  global const uint* entries;
+  global const wide* margins;
+  uint count;
+} Grazes;
+
+#define GRAZE_PARAMETERS global const uint *graze_entries, global const wide *graze_margins, uint graze_count
+#define GRAZES_FROM_PARAMETERS \
+  { graze_entries, graze_margins, graze_count }
+
+// The entry's place among the grazes, or -1.
+INLINE int graze_at(Grazes grazes, uint entry) {
+  uint first = 0;
+  for (uint end = grazes.count; first < end;) {
+    const uint middle = (first + end) / 2;
+    if (grazes.entries[middle] < entry) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return first < grazes.count && grazes.entries[first] == entry ? first : -1;
+}
+
+typedef struct {
   global const wide* columns;
   // The same as reals, each entry followed by its alert: below that |delta|², a plain step is not the right move.
-  // An end's alert is infinite.
+  // An end's alert is infinite, and a graze's is FLT_MAX.
   global const real* entries;
   global const Skip* skips;
   global const uint* origins;
   global const uint2* ends;  // An end's entry, and the one to go on at.
   global const wide* gaps;
+  Grazes grazes;
   uint blocks;   // Of SKIP_STEPS entries.
   int exponent;  // Of the unit of the grid's offsets.
 } Reference;
@@ -46,10 +71,11 @@ typedef struct {
 
 #define JOB_PARAMETERS                                                                                               \
   Constants constants, long limit, global const wide *columns, global const real *entries, global const Skip *skips, \
-      global const uint *origins, global const uint2 *ends, global const wide *gaps, uint blocks, int exponent
-#define JOB_FROM_PARAMETERS                                                              \
-  {                                                                                      \
-    constants, limit, { columns, entries, skips, origins, ends, gaps, blocks, exponent } \
+      global const uint *origins, global const uint2 *ends, global const wide *gaps, GRAZE_PARAMETERS, uint blocks,  \
+      int exponent
+#define JOB_FROM_PARAMETERS                                                                                      \
+  {                                                                                                              \
+    constants, limit, { columns, entries, skips, origins, ends, gaps, GRAZES_FROM_PARAMETERS, blocks, exponent } \
   }
 
 // The table is a binary tree in order: this is the skip over 2^level blocks from a multiple of that many.

@@ -1,7 +1,7 @@
 // Builds the table of bilinear approximations, and the entries that plain steps read.
 
 // The relative error that a skip allows each of its steps.
-#define TOLERANCE_EXPONENT (DOUBLE_PRECISION ? -24 : -22)
+#define TOLERANCE_EXPONENT (-24)
 
 typedef struct {
   Linear a, b;
@@ -39,8 +39,8 @@ INLINE wide length_of(wide x, wide y) {
 }
 
 // A step is linear while delta is small beside the distance to a critical point, crosses no fold, and cannot escape.
-INLINE Bilinear step_at(int phase, const wide* column, wide bailout, wide c_radius) {
-  wide reach = wide_sub(bailout, length_of(column[0], column[1]));
+INLINE Bilinear step_at(int phase, const wide* column, wide to_bailout, wide c_radius) {
+  wide reach = to_bailout;
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const wide distance = length_of(column[CRITICAL_COLUMN(point)], column[CRITICAL_COLUMN(point) + 1]);
     reach = wide_min(reach, wide_mul(distance, wide_scaled((real)2 / (DEGREE - 1), TOLERANCE_EXPONENT)));
@@ -75,17 +75,21 @@ INLINE Bilinear read_skip(global const Skip* skip) {
 
 // `view` holds the bailout and the largest dc in units of 2^exponent.
 kernel void make_skips(uint count, global const wide* columns, global const uchar* phases, global const uint2* ends,
-                       uint end_count, real2 view, int exponent, global Skip* skips) {
+                       uint end_count, GRAZE_PARAMETERS, real2 view, int exponent, global Skip* skips) {
   const uint block = get_global_id(0);
   if (block >= count) return;
   const wide c_radius = wide_scaled(view.y, exponent);
+  const Grazes grazes = GRAZES_FROM_PARAMETERS;
   Bilinear all;
 #pragma unroll 1
   for (int step = 0; step < SKIP_STEPS; ++step) {
     const uint entry = FIRST_ENTRY + block * SKIP_STEPS + step;
     wide column[COLUMNS];
     read_columns(columns, entry, column);
-    Bilinear one = step_at(PHASES > 1 ? phases[entry] : 0, column, wide_of(view.x), c_radius);
+    const int graze = graze_at(grazes, entry);
+    wide to_bailout = wide_sub(wide_of(view.x), length_of(column[0], column[1]));
+    if (graze >= 0) to_bailout = wide_div(grazes.margins[graze], wide_of(4 * view.x));
+    Bilinear one = step_at(PHASES > 1 ? phases[entry] : 0, column, to_bailout, c_radius);
     if (is_end(ends, end_count, entry)) one.reach = wide_of(-1);
     all = step == 0 ? one : joined(all, one, c_radius);
   }
@@ -100,8 +104,8 @@ kernel void join_skips(uint count, int level, real2 view, int exponent, global S
   write_skip(&skips[skip_index(block, level)], joined(first, second, wide_scaled(view.y, exponent)));
 }
 
-kernel void make_entries(uint count, global const wide* columns, global const uint2* ends, uint end_count, uint blocks,
-                         global const Skip* skips, global real* entries) {
+kernel void make_entries(uint count, global const wide* columns, global const uint2* ends, uint end_count,
+                         GRAZE_PARAMETERS, uint blocks, global const Skip* skips, global real* entries) {
   const uint entry = get_global_id(0);
   if (entry >= count) return;
   global real* const values = entries + (ulong)entry * ENTRY_REALS;
@@ -111,5 +115,6 @@ kernel void make_entries(uint count, global const wide* columns, global const ui
   global const Skip* const skip = skip_from(skips, blocks, entry, LEAST_PLAIN_LEVEL);
   // The margin covers the rounding of sizes, so that no delta that may skip goes unnoticed.
   if (skip != 0) reach = fmax(reach, 1.01f * real_in(skip->reach, 0));
-  values[COLUMNS] = is_end(ends, end_count, entry) ? INFINITY : reach * reach;
+  const Grazes grazes = GRAZES_FROM_PARAMETERS;
+  values[COLUMNS] = is_end(ends, end_count, entry) ? INFINITY : graze_at(grazes, entry) >= 0 ? FLT_MAX : reach * reach;
 }

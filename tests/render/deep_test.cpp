@@ -41,6 +41,16 @@ TEST(DeepZoom, IsTrueWhenTheCenterEscapesFirst) {
   expect_true_and_varied(shallow, "method=perturb", oracle::mandelbrot, 150);
 }
 
+// There, orbits run along the bailout circle far more closely than a double can tell.
+TEST(DeepZoom, IsTrueAndSmoothAtTheTip) {
+  expect_true_and_varied({"-2", "0", "1e400", 2000, {64, 36}, 0, 2, 3000}, "", oracle::mandelbrot, 40);
+  const Records left = records_of("center=-2,0 zoom=1e40 size=2x1 max-iter=500");
+  const Records farther = records_of("center=-2,0 zoom=0.25e40 size=2x1 max-iter=500");
+  EXPECT_EQ(left.counts.at(0), 0);
+  // Each step multiplies the distance from 2 by four.
+  EXPECT_NEAR(left.smooth(0) - farther.smooth(0), 1, 1e-3);
+}
+
 TEST(DeepZoom, IsTrueForFoldsJuliaSetsAndSeveralCriticalPoints) {
   expect_true_and_varied({"-1.7692814093073007584002449942762710",
                           "-0.0444511837220613144357159120648281",
@@ -51,7 +61,7 @@ TEST(DeepZoom, IsTrueForFoldsJuliaSetsAndSeveralCriticalPoints) {
                           2,
                           256},
                          "formula=burning-ship", oracle::burning_ship, 100);
-  expect_true_and_varied({"-2", "0", "1e350", 2000, {32, 18}, 0, 2, 1400}, "formula=burning-ship", oracle::burning_ship,
+  expect_true_and_varied({"-2", "0", "1e350", 2000, {32, 18}, 0, 2, 2600}, "formula=burning-ship", oracle::burning_ship,
                          30);
   // The critical point itself lies on this Julia set, and squares the depth.
   expect_true_and_varied({"0", "0", "1e200", 3000, {48, 27}, 0, 2, 1500}, "julia=0,1", oracle::julia("0", "1"), 30);
@@ -99,7 +109,7 @@ TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
   EXPECT_EQ(records.counts.at(8 * 32 + 15), 10'000'000'000);
   EXPECT_EQ(records.details.at(8 * 32 + 15).period, 40);
 
-  const std::string scene = fmt::format("{} size=48x27 max-iter=100000", tip_minibrot);
+  const std::string scene = fmt::format("{} size=48x28 max-iter=100000", tip_minibrot);
   const Drawing watched = draw(scene);
   const Drawing full = draw(scene + " cycles=off");
   EXPECT_EQ(watched.counts, full.counts);

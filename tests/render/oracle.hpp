@@ -29,7 +29,7 @@ class Real {
   friend Real operator*(Real a, const Real& b) { return mpfr_mul(a.value_, a.value_, b.value_, MPFR_RNDN), a; }
   friend Real operator/(Real a, const Real& b) { return mpfr_div(a.value_, a.value_, b.value_, MPFR_RNDN), a; }
   friend Real abs(Real a) { return mpfr_abs(a.value_, a.value_, MPFR_RNDN), a; }
-  [[nodiscard]] double rounded() const { return mpfr_get_d(value_, MPFR_RNDN); }
+  friend bool operator<=(const Real& a, const Real& b) { return mpfr_lessequal_p(a.value_, b.value_); }
 
  private:
   mpfr_t value_;
@@ -89,7 +89,7 @@ inline std::int64_t count_at(const Place& place, const Step& step, double column
       Complex{Real(place.re), Real(place.im)} + spacing * Complex{std::cos(angle), std::sin(angle)} * pixels;
   Complex z = point;
   std::int64_t count = 0;
-  for (; count < place.limit && std::hypot(z.re.rounded(), z.im.rounded()) <= place.bailout; ++count)
+  for (; count < place.limit && z.re * z.re + z.im * z.im <= place.bailout * place.bailout; ++count)
     z = step(z, point, count);
   return count;
 }
