@@ -2,12 +2,13 @@
 # Usage: scripts/bench.sh [SECTION...]
 # Prints the figures of docs/performance.md for the default device, or for the one in ESCAPADE_DEVICE.
 # With ESCAPADE_BIN set it takes the programs from that folder, and builds nothing. Each figure is a median of RUNS.
+# The deep section also times the scene files in the folder ESCAPADE_DEEP_SCENES.
 set -euo pipefail
 export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices picture scan)
+all_sections=(kernel choices cycles single picture large deep reference scan)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -17,6 +18,8 @@ declare -A views=(
   [spiral]="--center -0.743643887037158,0.131825904205311 --zoom 4e9 --max-iter 20000"
   [valley]="--center -0.7453,0.1127 --zoom 615 --max-iter 10000"
   [valley-long]="--center -0.7453,0.1127 --zoom 615 --max-iter 100000"
+  [minibrot]="--center -1.7548776662,0 --zoom 100 --max-iter 1e6"
+  [seahorse-1e25]="--center -0.743643887037158704752191506114774,0.131825904205311970493132056385139 --zoom 4e25 --max-iter 50000"
   [elephants]="--center 0.2925,0.0149 --zoom 300 --max-iter 5000"
   [dendrite]="--center -0.1011,0.9563 --zoom 2000 --max-iter 2000"
   [needle]="--center -1.7687,0.0017 --zoom 4000 --max-iter 30000"
@@ -26,10 +29,10 @@ declare -A views=(
 calculate() { awk "BEGIN { printf \"$1\", $2 }"; }
 median() { sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
 
-# measure VIEW [FLAG...] renders once to warm the caches and RUNS times more. `figure KEY` then reads the reports.
+# measure VIEW_OR_SCENE [FLAG...] renders once to warm the caches and RUNS times more. `figure KEY` then reads the reports.
 measure() {
-  local flags run
-  read -ra flags <<<"${views[$1]}"
+  local flags=("$1") run
+  [[ -f $1 ]] || read -ra flags <<<"${views[$1]}"
   for ((run = 0; run <= runs; run++)); do
     "$bin/escapade" render "${flags[@]}" --device "$device" --quiet -o "$scratch/picture.png" "${@:2}" \
       --report "$scratch/$run.json"
@@ -67,6 +70,29 @@ section_choices() {
   done
 }
 
+# versus LABEL VIEW FLAGS FLAG_A FLAG_B prints the compute times under two further flags, and the first over the second.
+versus() {
+  local flags first
+  read -ra flags <<<"$3"
+  measure "$2" "${flags[@]}" "$4"
+  first=$(figure compute_ms)
+  measure "$2" "${flags[@]}" "$5"
+  calculate "  %-44s %9.3f ms over %9.3f ms: %.2fx\n" "\"$1\", $first, $(figure compute_ms), $first / $(figure compute_ms)"
+}
+
+section_cycles() {
+  echo "Cycle detection and typed formulas, by compute time"
+  versus "minibrot at $small_size, cycles off over on" minibrot "--size $small_size" --cycles=off --cycles=on
+  versus "spiral at $size, cycles on over off" spiral "--size $size" --cycles=on --cycles=off
+  versus "spiral at $size, typed over named" spiral "--size $size" --formula=z^2+c --formula=mandelbrot
+}
+
+section_single() {
+  echo "Precision, iterating directly with --cycles off"
+  versus "valley-long at $size, double over single" valley-long "--size $size --cycles off --method direct" \
+    --precision=double --precision=single
+}
+
 after_open() { paste <(values total_ms) <(values open) | awk '{ print $1 - $2 }' | median; }
 
 section_picture() {
@@ -76,13 +102,45 @@ section_picture() {
   "$bin/bench_encode" "$scratch/picture.png"
 }
 
+section_large() {
+  echo "home to PNG, a tenth of the pixels and all of them: whole process, and peak host memory"
+  local flags side
+  read -ra flags <<<"${views[home]}"
+  for side in 10362 32768; do
+    env time -f "  ${side}x$side: %e s, %M KiB" "$bin/escapade" render "${flags[@]}" --size "${side}x$side" \
+      --device "$device" --quiet -o "$scratch/large.png" 2>&1
+  done
+}
+
+section_deep() {
+  echo "Deep views at $deep_size to PNG, in ms"
+  local view scenes=()
+  [[ -z ${ESCAPADE_DEEP_SCENES:-} ]] || scenes=("$ESCAPADE_DEEP_SCENES"/*.toml)
+  for view in seahorse-1e25 "${scenes[@]}"; do
+    measure "$view" --size "$deep_size"
+    printf '  %-14s' "$(basename -- "$view" .toml)"
+    calculate " total %7.0f, after opening %7.0f, reference %5.0f, iterate %7.0f, longest launch %3.0f\n" \
+      "$(figure total_ms), $(after_open), $(figure reference), $(figure iterate), $(figure longest_launch_ms)"
+  done
+}
+
+# At -0.75 + ei the center escapes after about pi / e steps.
+section_reference() {
+  echo "References, each ten times as long as the last, at 16x16: whole process, and peak host memory"
+  local gap
+  for gap in 1e-5 1e-6 1e-7; do
+    env time -f "  -0.75,$gap: %e s, %M KiB" "$bin/escapade" render --center "-0.75,$gap" --zoom 1e30 --max-iter 1e10 \
+      --size 16x16 --device "$device" --quiet -o "$scratch/counts.npy" 2>&1
+  done
+}
+
 section_scan() { "$bin/bench_scan_sort" "$device"; }
 
 for section in "$@"; do
   [[ " ${all_sections[*]} " == *" $section "* ]] || { say "error: $section: choose from ${all_sections[*]}" && exit 2; }
 done
 if [[ -z ${ESCAPADE_BIN:-} ]]; then
-  install_packages "${build_packages[@]}" libboost-dev
+  install_packages "${build_packages[@]}" libboost-dev time
   configure -DESCAPADE_BENCHMARKS=ON
   build_targets all
 fi
@@ -91,7 +149,9 @@ trap 'rm -rf "$scratch"' EXIT
 
 runs=1 measure home --size 64x64
 name=$(values device)
-size=4096x4096
-if "$bin/escapade" devices | grep -F "cpu  ${name//\"/}" >/dev/null; then size=1024x1024; fi
+size=4096x4096 small_size=4096x4096 deep_size=3840x2160
+if "$bin/escapade" devices | grep -F "cpu  ${name//\"/}" >/dev/null; then
+  size=1024x1024 small_size=320x180 deep_size=960x540
+fi
 echo "Device: $name"
 for section in "${@:-${all_sections[@]}}"; do "section_$section"; done

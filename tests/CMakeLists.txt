@@ -3,6 +3,11 @@ find_package(GTest REQUIRED)
 # Tests take far longer to compile than to run.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
+function(escapade_test_run name program filter)
+  add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+endfunction()
+
 # One program a folder: tests/NAME tests core/NAME.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
@@ -21,9 +26,12 @@ foreach(folder IN LISTS folders)
   else()
     target_link_libraries(test_${folder} PRIVATE escapade_${folder})
   endif()
-  add_test(NAME ${folder} COMMAND test_${folder} --gtest_brief=1)
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+  escapade_test_run(${folder} test_${folder} -DeepZoom.*)
 endforeach()
+
+# Compiling kernels makes the renderer's tests the longest by far, so they run in two halves, and start first.
+escapade_test_run(render_deep test_render DeepZoom.*)
+set_tests_properties(render render_deep PROPERTIES COST 100)
 # These tests run the code that they generate.
 target_link_libraries(test_formula PRIVATE escapade_device)
 

@@ -105,7 +105,7 @@ void relate_rows(std::vector<ComparedRow>& rows) {
 Comparison compare(Device& device, const Problem& wanted, const std::vector<Execution>& variants, Repeats repeats,
                    bool with_maps, const StudyProgress& progress) {
   const Problem problem = with_limit(device, wanted, [&](double share) { progress("survey", share); });
-  Comparison comparison{device.info(), problem.view.size, problem.scene.iteration, repeats};
+  Comparison comparison{device.info(), problem.view.size, problem.limit(), problem.scene.iteration.cycles, repeats};
   std::vector<ComparedRow>& rows = comparison.rows;
   const std::vector<std::string> labels = labels_of(variants);
   for (std::size_t i = 0; i < variants.size(); ++i) {

@@ -35,7 +35,8 @@ struct Slowdown {
 struct Comparison {
   DeviceInfo device;
   Size size;
-  Iteration iteration;
+  std::uint64_t max_iter = 0;
+  bool cycles = false;
   Repeats repeats;
   std::uint64_t control_steps = 0;
   std::vector<ComparedRow> rows;

@@ -108,8 +108,7 @@ Json study_record(const std::string& device, Size size, Repeats repeats) {
 
 std::string conditions_of(const Comparison& comparison) {
   return fmt::format("{}x{}, at most {} steps, cycles {}, {}", comparison.size.width, comparison.size.height,
-                     comparison.iteration.max_iter.value(), comparison.iteration.cycles ? "on" : "off",
-                     median_of_runs(comparison.repeats));
+                     comparison.max_iter, comparison.cycles ? "on" : "off", median_of_runs(comparison.repeats));
 }
 
 Document findings_of(const Comparison& comparison) {
@@ -128,8 +127,8 @@ Document findings_of(const Comparison& comparison) {
   document.blocks.insert(document.blocks.end(), verdict.begin(), verdict.end());
 
   document.data = study_record(comparison.device.name, comparison.size, comparison.repeats);
-  document.data.update({{"max_iter", comparison.iteration.max_iter.value()},
-                        {"cycles", comparison.iteration.cycles},
+  document.data.update({{"max_iter", comparison.max_iter},
+                        {"cycles", comparison.cycles},
                         {"control_steps", comparison.control_steps},
                         {"verdict", verdict}});
   for (const ComparedRow& row : comparison.rows) document.data["rows"].push_back(row_record(comparison, row));
