@@ -85,6 +85,7 @@ void run_render(const Arguments& arguments) {
   for (Sink* sink : sinks) sink->commit();
   if (report_file) report_file->commit();
 
+  for (const std::string& warning : report.warnings) log_warning(warning);
   log_detail(choices_made(report));
   log_info(timing_table(report));
   for (const std::string& path : paths) {

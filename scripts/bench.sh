@@ -128,6 +128,7 @@ section_deep() {
 section_reference() {
   echo "References, each ten times as long as the last, at 16x16: whole process, and peak host memory"
   local gap
+  runs=0 measure seahorse-1e25 --size 16x16
   for gap in 1e-5 1e-6 1e-7; do
     env time -f "  -0.75,$gap: %e s, %M KiB" "$bin/escapade" render --center "-0.75,$gap" --zoom 1e30 --max-iter 1e10 \
       --size 16x16 --device "$device" --quiet -o "$scratch/counts.npy" 2>&1

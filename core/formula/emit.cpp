@@ -138,8 +138,10 @@ class BodyWriter {
   unsigned variables_ = 0;
 };
 
+}  // namespace
+
 std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies) {
-  std::string text = fmt::format("\nINLINE void {} {{\n", signature);
+  std::string text = fmt::format("\nINLINE {} {{\n", signature);
   if (bodies.size() == 1) return text + bodies[0] + "}\n";
   for (std::size_t phase = 0; phase < bodies.size(); ++phase) {
     if (phase > 0) text += "else ";
@@ -148,8 +150,6 @@ std::string phased_function(std::string_view signature, const std::vector<std::s
   }
   return text + "}\n";
 }
-
-}  // namespace
 
 StepCode emit_expression_body(const Graph& graph, const std::vector<Assignment>& outputs,
                               const std::vector<std::string>& inputs, Precision precision) {
@@ -181,12 +181,13 @@ StepCode emit_step(const Formula& formula, Precision precision) {
                                                   {"x", "y", "cx", "cy", "*dx", "*dy", "dcx", "dcy"}, precision)
                                  .text);
   }
-  return {fmt::format("#define PHASES {}\n", formula.steps.size()) +
-              phased_function("take_step(int phase, reals* x, reals* y, reals cx, reals cy)", step_bodies) +
-              phased_function("take_tangent(int phase, reals x, reals y, reals cx, reals cy, reals* dx, reals* dy, "
-                              "reals dcx, reals dcy)",
-                              tangent_bodies),
-          operations / static_cast<double>(formula.steps.size())};
+  return {
+      fmt::format("#define PHASES {}\n", formula.steps.size()) +
+          phased_function("void take_step(int phase, reals* x, reals* y, reals cx, reals cy)", step_bodies) +
+          phased_function("void take_tangent(int phase, reals x, reals y, reals cx, reals cy, reals* dx, reals* dy, "
+                          "reals dcx, reals dcy)",
+                          tangent_bodies),
+      operations / static_cast<double>(formula.steps.size())};
 }
 
 }  // namespace escapade

@@ -24,6 +24,9 @@ struct StepCode {
 StepCode emit_expression_body(const Graph& graph, const std::vector<Assignment>& outputs,
                               const std::vector<std::string>& inputs, Precision precision);
 
+// A function that runs the body of its parameter `phase`.
+std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies);
+
 // Defines PHASES and these, where the tangent is the derivative along (dx, dy, dcx, dcy) at the z before the step:
 //   void take_step(int phase, reals* x, reals* y, reals cx, reals cy);
 //   void take_tangent(int phase, reals x, reals y, reals cx, reals cy, reals* dx, reals* dy, reals dcx, reals dcy);

@@ -107,10 +107,9 @@ std::string folds_body(const PerturbedStep& step, const Perturbation& perturbati
 // A function's text, which grows by one phase at a time.
 struct PhasedText {
   std::string signature;
-  std::string branches;
+  std::vector<std::string> bodies;
 
-  void add(const std::string& opening, const std::string& body) { branches += opening + "{\n" + body + "}\n"; }
-  [[nodiscard]] std::string text() const { return fmt::format("\nINLINE {} {{\n{}}}\n", signature, branches); }
+  [[nodiscard]] std::string text() const { return phased_function(signature, bodies); }
 };
 
 PhasedText step_function(std::string_view suffix, std::string_view type) {
@@ -135,25 +134,21 @@ StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precisi
   PhasedText plain_tangent = tangent_function("", "reals");
   PhasedText wide_tangent = tangent_function("_wide", "wide");
   PhasedText folds{"wide within_folds(int phase, const wide* column, wide reach, wide c_radius)"};
-  const std::size_t phases = perturbation.steps.size();
   double operations = 0;
-  for (std::size_t phase = 0; phase < phases; ++phase) {
-    const PerturbedStep& step = perturbation.steps[phase];
-    const std::string opening = fmt::format("{}{}", phase > 0 ? "else " : "",
-                                            phase + 1 < phases ? fmt::format("if (phase == {}) ", phase) : "");
+  for (const PerturbedStep& step : perturbation.steps) {
     const std::vector<Assignment> next = {{"*dx", step.next.re}, {"*dy", step.next.im}};
     const StepCode body = emit_expression_body(step.deltas, next, step_inputs, precision);
     operations += body.operations;
-    plain_step.add(opening, body.text);
-    wide_step.add(opening, wide_body(step.deltas, next, step_inputs, precision));
+    plain_step.bodies.push_back(body.text);
+    wide_step.bodies.push_back(wide_body(step.deltas, next, step_inputs, precision));
 
     const std::vector<Assignment> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
-    plain_tangent.add(opening, emit_expression_body(step.deltas, moved, tangent_inputs, precision).text);
-    wide_tangent.add(opening, wide_body(step.deltas, moved, tangent_inputs, precision));
-    folds.add(opening, folds_body(step, perturbation, precision));
+    plain_tangent.bodies.push_back(emit_expression_body(step.deltas, moved, tangent_inputs, precision).text);
+    wide_tangent.bodies.push_back(wide_body(step.deltas, moved, tangent_inputs, precision));
+    folds.bodies.push_back(folds_body(step, perturbation, precision));
   }
   return {plain_step.text() + plain_tangent.text() + wide_step.text() + wide_tangent.text() + folds.text(),
-          operations / static_cast<double>(phases)};
+          operations / static_cast<double>(perturbation.steps.size())};
 }
 
 }  // namespace escapade

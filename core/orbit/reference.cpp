@@ -186,6 +186,7 @@ class Tracer {
         drop_entry();
         return end_at_critical_point(earlier_phase);
       }
+      reference_.is_cut |= !escaped && steps > request_.limit;
       if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && holds_nucleus(entry, derivative))) {
         return end_at_critical_point(phase);
       }
@@ -281,6 +282,13 @@ class Tracer {
 };
 
 }  // namespace
+
+std::uint64_t affordable_limit(const ReferenceRequest& request) {
+  const Perturbation& perturbation = request.perturbation;
+  const std::uint64_t orbits = 1 + perturbation.steps.size() * perturbation.critical_points;
+  constexpr std::uint64_t most_padding = 16;
+  return request.memory_budget / sizeof(WideReal) / perturbation.columns() / orbits - most_padding;
+}
 
 mpfr_prec_t reference_bits(const ReferenceRequest& request) {
   const auto depth = static_cast<mpfr_prec_t>(std::ceil(std::max(0.0, -request.view.log2_spacing())));

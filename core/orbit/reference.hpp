@@ -39,6 +39,8 @@ struct Reference {
   std::vector<WideReal> margins;
   std::vector<std::uint8_t> phases;  // Of each entry. Empty for a formula of one step.
 
+  bool is_cut = false;  // An orbit stopped at the limit, so pixels must not go past that.
+
   [[nodiscard]] std::size_t entries() const { return values.size() / columns; }
 };
 
@@ -59,6 +61,9 @@ struct ReferenceProgress {
   std::atomic<bool> cancelled = false;
 };
 
+// A limit up to which the orbits are sure to fit the memory budget.
+std::uint64_t affordable_limit(const ReferenceRequest& request);
+
 // The precision at which the orbits are computed.
 mpfr_prec_t reference_bits(const ReferenceRequest& request);
 
@@ -78,6 +83,7 @@ class ReferenceTask {
   void start();
   // Starts if need be, calls `share_done` about 20 times a second, and throws what the computation threw.
   const Reference& wait(const std::function<void(double)>& share_done);
+  [[nodiscard]] const ReferenceRequest& request() const { return request_; }
   // Spent computing. It is 0 until the reference is ready.
   [[nodiscard]] Milliseconds time() const { return time_; }
 

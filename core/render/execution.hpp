@@ -33,7 +33,6 @@ struct Execution {
   std::optional<std::uint64_t> band_pixels;
   std::optional<std::uint32_t> pass_steps;  // Caps a pass, beside the cap on its time.
   std::optional<std::uint32_t> lanes;       // Of a CPU's vectors: 16 or 32.
-  bool instrumented = false;                // Counts the steps issued to each lane, which takes time.
 };
 
 std::span<const Setting<Execution>> execution_settings();

@@ -75,7 +75,6 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
   plan.permutation = execution.permutation;
   const Schedule fitting = problem.view.size.area() > lanes_at_once(device) ? Schedule::Compact : Schedule::Static;
   plan.schedule = execution.schedule == Schedule::Auto ? fitting : execution.schedule;
-  plan.instrumented = execution.instrumented;
   plan.seed = execution.seed;
   plan.lanes = lanes_for(problem, execution, device);
   plan.lockstep = plan.lanes * device.warp_width;

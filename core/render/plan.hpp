@@ -22,7 +22,7 @@ struct Plan {
   Schedule schedule = Schedule::Static;
   Access access = Access::Computed;
   Kernel kernel = Kernel::Tuned;
-  bool instrumented = false;
+  bool instrumented = false;  // Counts the steps issued to each lane, which takes time.
   Method method = Method::Direct;
   Precision precision = Precision::Double;
   Size tile;

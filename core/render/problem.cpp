@@ -77,10 +77,11 @@ Problem problem_of(const Scene& scene) {
   if (const auto warning = shortage_of_digits(problem)) problem.warnings.push_back(*warning);
   if (method_for(problem) == Method::Perturb) {
     problem.perturbation = perturbation_of(problem.formula);
-    const std::uint64_t limit = scene.iteration.max_iter.value_or(scene.survey ? scene.survey->max_iter : most_steps);
-    problem.reference = std::make_shared<ReferenceTask>(
-        ReferenceRequest{problem.formula, *problem.perturbation, problem.view, scene.iteration.bailout, limit,
-                         problem.precision() == Precision::Single ? 24 : 53});
+    ReferenceRequest request{problem.formula, *problem.perturbation, problem.view, scene.iteration.bailout};
+    request.mantissa_bits = problem.precision() == Precision::Single ? 24 : 53;
+    // A stored survey does not shorten the reference, so that a picture drawn again has the very same one.
+    request.limit = scene.iteration.max_iter.value_or(affordable_limit(request));
+    problem.reference = std::make_shared<ReferenceTask>(std::move(request));
   }
   return problem;
 }

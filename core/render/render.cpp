@@ -45,9 +45,11 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
   if (problem.reference) problem.reference->start();
   Pipeline pipeline(device, problem, plan, [&](double share) { progress(Stage::Reference, share); });
 
+  std::vector<std::string> warnings;
   const bool in_color = any_wants(sinks, Content::Colors);
   if (!scene.survey && (in_color || !scene.iteration.max_iter)) {
-    scene.survey = take_survey(pipeline, problem, [&](double share) { progress(Stage::Survey, share); });
+    scene.survey = take_survey(
+        pipeline, problem, [&](double share) { progress(Stage::Survey, share); }, warnings);
   }
   std::optional<Painter> painter;
   if (in_color) painter.emplace(device, problem, plan, pipeline.timeline());
@@ -64,6 +66,7 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
 
   report.stages = delivery.finish();
   report.stages += pipeline.timeline().take();
+  report.warnings = std::move(warnings);
   report.launches = pipeline.launches();
   report.programs_compiled = device.programs_compiled() - compiled_before;
   return report;
@@ -74,7 +77,7 @@ Problem with_limit(Device& device, const Problem& wanted, const ShareDone& progr
   if (!problem.scene.iteration.max_iter && !problem.scene.survey) {
     const Plan plan = make_plan(problem, {.band_pixels = survey_size(problem).area()}, device.info());
     Pipeline pipeline(device, problem, plan);
-    problem.scene.survey = take_survey(pipeline, problem, progress);
+    problem.scene.survey = take_survey(pipeline, problem, progress, problem.warnings);
   }
   problem.scene.iteration.max_iter = problem.limit();
   return problem;

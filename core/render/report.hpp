@@ -68,6 +68,7 @@ struct Report {
   unsigned programs_compiled = 0;
   StageTimes stages;
   Milliseconds total{};
+  std::vector<std::string> warnings;
 
   [[nodiscard]] double steps_per_second() const;
 };

@@ -55,29 +55,44 @@ Survey findings_of(Probes probes, std::uint64_t limit) {
 }
 
 // A doubling that frees nothing says little while most probes are undecided: they may all escape much later. A few
-// scouts go far ahead. Returns the limit that frees the first of them, or 0.
-std::uint64_t scout_ahead(Pipeline& pipeline, const View& view, std::uint64_t limit, const ShareDone& progress) {
-  for (std::uint64_t reach = 64 * limit; reach / 64 < pipeline.farthest_scout(); reach *= 64) {
-    const Probes scouts =
-        run_probes(pipeline, view.resampled({4, 4}), std::min(reach, pipeline.farthest_scout()), progress);
+// scouts go as far as `farthest`. Returns the limit that frees the first of them; 0 if all settle; else nothing.
+std::optional<std::uint64_t> scout_ahead(Pipeline& pipeline, const View& view, std::uint64_t limit,
+                                         std::uint64_t farthest, const ShareDone& progress) {
+  for (std::uint64_t reach = limit; reach < farthest;) {
+    reach = std::min(64 * reach, farthest);
+    const Probes scouts = run_probes(pipeline, view.resampled({4, 4}), reach, progress);
     std::uint64_t first = 0;
     for (const std::uint64_t count : scouts.escapes) {
       if (count >= limit && (first == 0 || count < first)) first = count;
     }
     if (first > 0) return std::bit_ceil(first + 1);
-    if (scouts.undecided == 0) break;
+    if (scouts.undecided == 0) return 0;
   }
-  return 0;
+  return std::nullopt;
 }
 
 // Doubles the limit until that frees under a thousandth of the probes.
-Survey find_limit(Pipeline& pipeline, const View& view, Size size, const ShareDone& progress) {
+Survey find_limit(Pipeline& pipeline, const Problem& problem, Size size, const ShareDone& progress,
+                  std::vector<std::string>& warnings) {
+  const bool is_cut = problem.reference && problem.reference->wait(progress).is_cut;
+  const std::uint64_t ceiling = is_cut ? problem.reference->request().limit : most_steps;
+  const std::uint64_t farthest = std::min(ceiling, pipeline.farthest_scout());
   for (std::uint64_t limit = least_auto_limit;;) {
-    Probes probes = run_probes(pipeline, view.resampled(size), limit, progress);
-    std::uint64_t next = probes.escaped_from(limit / 2) * 1000 >= probes.count ? 2 * limit : 0;
-    if (next == 0 && probes.undecided * 2 > probes.count) next = scout_ahead(pipeline, view, limit, progress);
-    if (next == 0 || next > most_steps) return findings_of(std::move(probes), limit);
-    limit = next;
+    Probes probes = run_probes(pipeline, problem.view.resampled(size), limit, progress);
+    std::optional<std::uint64_t> next = probes.escaped_from(limit / 2) * 1000 >= probes.count ? 2 * limit : 0;
+    if (next == 0U && probes.undecided * 2 > probes.count)
+      next = scout_ahead(pipeline, problem.view, limit, farthest, progress);
+    if (next > 0U && limit < ceiling) {
+      limit = std::min(*next, ceiling);
+      continue;
+    }
+    if (next != 0U && probes.undecided * 1000 >= probes.count) {
+      warnings.push_back(
+          fmt::format("some of the view neither escapes nor settles within {} steps, and is drawn as interior; "
+                      "give --max-iter to look further",
+                      next ? limit : std::max(limit, farthest)));
+    }
+    return findings_of(std::move(probes), limit);
   }
 }
 
@@ -94,7 +109,8 @@ Size survey_size(const Problem& problem) {
           static_cast<std::uint32_t>(std::lround(std::sqrt(probes) / stretch))};
 }
 
-Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& progress) {
+Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& progress,
+                   std::vector<std::string>& warnings) {
   const Size size = survey_size(problem);
   const Iteration& iteration = problem.scene.iteration;
   if (!iteration.max_iter && !iteration.cycles) {
@@ -103,7 +119,7 @@ Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& 
     watchful.scene.iteration.cycles = true;
     const Plan plan = make_plan(watchful, {.band_pixels = size.area()}, pipeline.device().info());
     Pipeline other(pipeline.device(), watchful, plan);
-    Survey survey = take_survey(other, watchful, progress);
+    Survey survey = take_survey(other, watchful, progress, warnings);
     StageTimes times = other.timeline().take();
     times[Stage::Reference] = {};  // The two pipelines share it.
     pipeline.timeline().add(times);
@@ -114,7 +130,7 @@ Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& 
     survey = iteration.max_iter
                  ? findings_of(run_probes(pipeline, problem.view.resampled(size), *iteration.max_iter, progress),
                                *iteration.max_iter)
-                 : find_limit(pipeline, problem.view, size, progress);
+                 : find_limit(pipeline, problem, size, progress, warnings);
   });
   return survey;
 }

@@ -11,7 +11,8 @@ class Pipeline;
 
 Size survey_size(const Problem& problem);
 
-// `pipeline` is the problem's own, and its timeline is charged.
-Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& progress);
+// `pipeline` is the problem's own, and its timeline is charged. An automatic limit that is in doubt adds a warning.
+Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& progress,
+                   std::vector<std::string>& warnings);
 
 }  // namespace escapade

@@ -23,7 +23,7 @@ cl::Event download_counts(Device& device, const Escapes& escapes, BandCounts& co
   return event;
 }
 
-Trial time_bands(Device& device, const Problem& problem, const Execution& execution, Request request,
+Trial time_bands(Device& device, const Problem& problem, const Execution& execution, Request&& request,
                  const BandReader& read) {
   const Plan plan = plan_for_study(problem, execution, device.info());
   const std::vector<Band> bands = plan.bands(problem.view.size);
@@ -115,9 +115,9 @@ Trial run_equal_work(Device& device, const Problem& problem, const Execution& ex
                     [](Pipeline&, Band, const Escapes&, Trial&) {});
 }
 
-LaneUse count_lanes(Device& device, const Problem& problem, Execution execution, bool with_map) {
-  execution.instrumented = true;
-  const Plan plan = plan_for_study(problem, execution, device.info());
+LaneUse count_lanes(Device& device, const Problem& problem, const Execution& execution, bool with_map) {
+  Plan plan = plan_for_study(problem, execution, device.info());
+  plan.instrumented = true;
   const Size picture = problem.view.size;
   const std::uint64_t limit = problem.limit();
   Pipeline pipeline(device, problem, plan);

@@ -39,6 +39,6 @@ Trial run_trial(Device& device, const Problem& problem, const Execution& executi
 Trial run_equal_work(Device& device, const Problem& problem, const Execution& execution, Pixel pixel,
                      std::uint64_t steps);
 
-LaneUse count_lanes(Device& device, const Problem& problem, Execution execution, bool with_map);
+LaneUse count_lanes(Device& device, const Problem& problem, const Execution& execution, bool with_map);
 
 }  // namespace escapade

@@ -33,30 +33,37 @@ INLINE bool is_near(Scaled delta, Scaled other, real tolerance) {
          norm_in(gap, delta.exponent) <= tolerance * tolerance * norm_in(delta, delta.exponent);
 }
 
-// Follows a copy of the track for two laps of so many steps.
-INLINE bool is_attracted(const Job* job, Track track, Scaled dc, long period) {
+// Follows a copy of the track for two laps of `lag` steps. Returns the period of the cycle that attracts it, or 0.
+// An orbit that spirals in comes back closest after several periods, so the period is the first fairly close return.
+INLINE long confirmed_period(const Job* job, Track track, Scaled dc, long lag) {
+  const Anchor start = {track.delta, track.steps, track.entry};
+  const real fairly_close = fmin(job->constants.cycle_tolerance * 4096, (real)0x1p-12f);
+  long period = lag;
   const int columns = CONFORMAL ? 1 : 2;
   const Drive drive = {dc, wide_of(0)};
   real4 first = 0, second = 0;
 #pragma unroll 1
   for (int lap = 0; lap < 2; ++lap) {
     for (int column = 0; column < 2; ++column) track.slope[column] = along_axis(wide_of(1), column);
-    const long end = track.steps + period;
+    const long end = track.steps + lag;
 #pragma unroll 1
     for (int move = 0; move < MOST_LAP_MOVES && track.steps < end; ++move) {
       Scaled z;
-      if (!arrive(job, &track, &z)) return false;
+      if (!arrive(job, &track, &z)) return 0;
+      const long taken = track.steps - start.steps;
+      if (track.entry == start.entry && taken > 0 && taken < period && is_near(track.delta, start.delta, fairly_close))
+        period = taken;
       if (holds_skip(&job->reference, &track)) {
         take_skip(&job->reference, &track, &drive, columns);
       } else {
         take_wide_step(&job->reference, &track, &drive, columns);
       }
     }
-    if (track.steps != end) return false;
+    if (track.steps != end) return 0;
     first = second;
     second = matrix_of(parts_in(track.slope[0], 0), parts_in(track.slope[1], 0));
   }
-  return contracts(first, second);
+  return contracts(first, second) ? period : 0;
 }
 
 // Returns the period when the orbit has settled, else 0. A second call changes nothing.
@@ -65,7 +72,8 @@ INLINE long watch_for_cycle(const Job* job, Orbit* orbit) {
   Anchor* const anchor = &orbit->anchor;
   if (track->entry == anchor->entry && track->steps > anchor->steps && resembles_anchor(orbit) &&
       is_near(track->delta, anchor->delta, job->constants.cycle_tolerance)) {
-    if (is_attracted(job, *track, orbit->drive.dc, track->steps - anchor->steps)) return track->steps - anchor->steps;
+    const long period = confirmed_period(job, *track, orbit->drive.dc, track->steps - anchor->steps);
+    if (period > 0) return period;
     // One try for each anchor keeps false alarms cheap.
     *anchor = (Anchor){scaled(0, 0), 0, 0};
   }

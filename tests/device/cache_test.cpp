@@ -6,8 +6,8 @@
 
 #include "device/pocl_cache.hpp"
 #include "device/program_cache.hpp"
-#include "device/scratch_folder.hpp"
 #include "device/small_files.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace escapade {
 namespace {

@@ -10,8 +10,8 @@
 #include "device/discovery.hpp"
 #include "device/opencl_error.hpp"
 #include "device/pocl_cache.hpp"
-#include "device/scratch_folder.hpp"
 #include "device/small_files.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace escapade {
 namespace {

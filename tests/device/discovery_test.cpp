@@ -5,8 +5,8 @@
 #include "base/error.hpp"
 #include "device/drivers.hpp"
 #include "device/quirks.hpp"
-#include "device/scratch_folder.hpp"
 #include "device/small_files.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace escapade {
 namespace {

@@ -46,7 +46,7 @@ TEST(Shortcuts, ChangeNoCountAndAreNotReportedAsSteps) {
   const Drawing quick = draw("size=301x201 max-iter=2000");
   const Drawing full = draw("size=301x201 max-iter=2000 cycles=off");
   EXPECT_EQ(quick.counts, full.counts);
-  const auto sum = std::accumulate(full.counts.begin(), full.counts.end(), std::uint64_t{0});
+  const StepSum sum = std::accumulate(full.counts.begin(), full.counts.end(), std::int64_t{0});
   EXPECT_TRUE(quick.report.tally.iterations == sum);
   EXPECT_TRUE(full.report.tally.iterations == sum);
   EXPECT_TRUE(full.report.tally.steps == sum);

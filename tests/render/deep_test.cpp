@@ -109,6 +109,15 @@ TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
   EXPECT_EQ(records.counts.at(8 * 32 + 15), 10'000'000'000);
   EXPECT_EQ(records.details.at(8 * 32 + 15).period, 40);
 
+  // Near the neck the orbit alternates as it settles, and returns more closely after two periods than after one.
+  const Records neck = records_of(fmt::format("{} zoom=1.25e48 size=200x2 max-iter=1e6", tip_minibrot));
+  std::vector<unsigned> periods;
+  for (const EscapeDetail& detail : std::span(neck.details).first(200)) periods.push_back(detail.period);
+  std::erase(periods, 0);
+  EXPECT_GT(std::ranges::count(periods, 40), 20);
+  std::erase_if(periods, [](unsigned period) { return period != 40 && period != 80; });
+  EXPECT_TRUE(std::ranges::is_sorted(periods, std::greater()));
+
   const std::string scene = fmt::format("{} size=48x28 max-iter=100000", tip_minibrot);
   const Drawing watched = draw(scene);
   const Drawing full = draw(scene + " cycles=off");

@@ -90,6 +90,12 @@ TEST(AutoLimit, IsNotFooledWhereNothingEscapesEarly) {
   EXPECT_EQ(draw("center=-0.1,0 zoom=100 size=8x8").report.max_iter, 1024);
 }
 
+TEST(AutoLimit, WarnsWhereNothingIsDecided) {
+  EXPECT_EQ(draw("center=-0.1,0 zoom=100 size=4x4").report.warnings.size(), 0);
+  // A rotation neither escapes nor contracts.
+  EXPECT_EQ(draw("formula=i*z center=0,0 zoom=10 size=4x4").report.warnings.size(), 1);
+}
+
 TEST(SinglePrecision, NearlyAgreesWithDoubleOnAShallowView) {
   const Drawing single = draw("size=160x90 max-iter=200 precision=single");
   const Drawing exact = draw("size=160x90 max-iter=200");

@@ -40,6 +40,20 @@ class ScratchFolder {
     return found;
   }
 
+  void write(const std::filesystem::path& name, std::string_view bytes = "") const {
+    std::filesystem::create_directories((path_ / name).parent_path());
+    std::ofstream(path_ / name, std::ios::binary) << bytes;
+  }
+
+  // At any depth.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const {
+    std::vector<std::filesystem::path> paths;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path_)) {
+      if (entry.is_regular_file()) paths.push_back(entry.path());
+    }
+    return paths;
+  }
+
  private:
   std::filesystem::path path_;
 };
