@@ -101,15 +101,15 @@ INLINE ints is_within(reals size, real bound) {
 // For loops that a lone lane has left when it stops: telling the compiler so saves it from selecting.
 #define STILL(going) (LANES == 1 ? (ints)MASK(true) : (going))
 
-// 2xy + c; in double, with one rounding.
+// 2xy + c, with one rounding.
 INLINE reals twice_product_plus(reals x, reals y, reals c) {
 #if DOUBLE_BY_EXPONENT
   // A GPU's integer unit idles while its FP64 unit is the bottleneck, so let it do the doubling. Doubling last lets it
   // work in place. Zero becomes the least normal number, which the next step absorbs unless c is 0.
   return as_double(as_int2(fma(x, y, 0.5 * c)) + (int2)(0, 1 << 20));
 #elif !DOUBLE_PRECISION
-  // A GPU's FP32 unit waits a cycle for an operation on three registers, which costs more than a second rounding.
-  return fused(x * y, 2, c);
+  // The same value as below, in the form that a GPU's FP32 unit runs fastest.
+  return fused(x + x, y, c);
 #else
   // In z^2 + c, y is ready before x.
   return fused(x, y + y, c);
