@@ -142,7 +142,7 @@ void Iterator::look(const std::vector<QueuedPass>& passes, Sweep& sweep) {
       seen.total += duration_of(event);
       seen.longest_launch = std::max<Seconds>(seen.longest_launch, duration_of(event));
     }
-    if (getenv("XTRACE")) pacer_.learn(seen);
+    pacer_.learn(seen);
     timeline_.add(Stage::Iterate, seen.total);
     launches_ = {launches_.count + pass.launches.size(),
                  std::max<Milliseconds>(launches_.longest, seen.longest_launch)};
