@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(escapade ${sources})
-target_link_libraries(escapade PRIVATE escapade_study escapade_render CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
+target_link_libraries(escapade PRIVATE escapade_study escapade_sequence CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)

@@ -6,7 +6,7 @@ function(escapade_part name)
   target_link_libraries(escapade_${name} PUBLIC ${ARGN})
 endfunction()
 
-escapade_part(base fmt::fmt Threads::Threads)
+escapade_part(base fmt::fmt Threads::Threads PkgConfig::isal)
 escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB PkgConfig::stb)
 escapade_part(device escapade_base OpenCL::OpenCL ${CMAKE_DL_LIBS})
 escapade_part(scene escapade_color escapade_image PkgConfig::mpfr)
@@ -17,6 +17,7 @@ escapade_part(order escapade_device)
 escapade_part(color escapade_base PkgConfig::stb)
 escapade_part(render escapade_orbit escapade_order escapade_color escapade_image nlohmann_json::nlohmann_json)
 escapade_part(study escapade_render PkgConfig::stb)
+escapade_part(sequence escapade_render)
 
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(escapade_device PUBLIC CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120
