@@ -2,7 +2,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "scene/big_float.hpp"
 #include "scene/scene.hpp"
 #include "sequence/motion.hpp"
 
@@ -25,8 +27,33 @@ class Path {
   [[nodiscard]] const Decimal& deepest() const;
   [[nodiscard]] const Decimal& shallowest() const;
   [[nodiscard]] Pose pose(std::uint32_t frame) const;
-  // Equal for two paths when, and only when, their frames are.
+  // Differs between paths whose frames do, and does not depend on how their motions were spelled.
   [[nodiscard]] std::string text() const;
+
+ private:
+  // A zoom that the path passes through: the first, a key or the last.
+  struct Knot {
+    std::uint32_t frame = 0;
+    Decimal zoom;
+    BigFloat level;    // The zoom's logarithm to base 2.
+    double time = 0;   // That of the frame.
+    double speed = 0;  // Doublings in a unit of time.
+  };
+
+  // Counts frames, but slowly within the ramps.
+  [[nodiscard]] double time_of(std::uint32_t frame) const;
+  [[nodiscard]] double mean_speed(std::size_t leg) const;
+  [[nodiscard]] BigFloat level_at(std::size_t leg, double time) const;
+  void set_speeds();
+
+  std::uint32_t frames_ = 1;
+  std::vector<Knot> knots_;  // By rising frame. Leg i goes from knot i to the next.
+  std::size_t deepest_ = 0;
+  std::size_t shallowest_ = 0;
+  double ramp_in_ = 0;  // In frames, like the next.
+  double ramp_out_ = 0;
+  double spin_ = 0;
+  double drift_ = 0;
 };
 
 // zoom / 2^doublings, to 20 digits, and `zoom` itself for 0.
