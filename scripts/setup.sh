@@ -15,7 +15,7 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     libisal-dev libstb-dev zlib1g-dev
     libgmp-dev libmpfr-dev
   )
-  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev)
+  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg)
   # The versions are fixed because each one formats and warns differently.
   lint_packages=(clang-format-14 clang-tidy-16 shellcheck)
 }

@@ -7,7 +7,6 @@
 
 #include <cerrno>
 #include <charconv>
-#include <csignal>
 #include <cstdio>
 #include <optional>
 #include <random>
@@ -17,6 +16,7 @@
 
 #include "base/drafts.hpp"
 #include "base/error.hpp"
+#include "base/write_signals.hpp"
 
 namespace escapade {
 namespace {
@@ -90,33 +90,29 @@ bool may_replace(const fs::path& target, const struct stat& older) {
   return user == 0 || user == older.st_uid || user == folder.st_uid;
 }
 
-// While this lives, a closed pipe or a size limit fails the thread's write instead of killing the process.
-class WriteSignalsHeld {
- public:
-  WriteSignalsHeld() {
-    sigemptyset(&held_);
-    sigaddset(&held_, SIGPIPE);
-    sigaddset(&held_, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &held_, &before_);
-  }
-  WriteSignalsHeld(const WriteSignalsHeld&) = delete;
-  WriteSignalsHeld& operator=(const WriteSignalsHeld&) = delete;
-  ~WriteSignalsHeld() {
-    const timespec no_wait{};
-    sigtimedwait(&held_, nullptr, &no_wait);
-    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
-  }
-
- private:
-  sigset_t held_{};
-  sigset_t before_{};
-};
-
 }  // namespace
 
 bool is_stream(const std::string& path) {
   std::error_code missing;
   return descriptor_named(follow_links(path)) || fs::is_other(path, missing);
+}
+
+void check_writable(const std::string& path) {
+  // Opening a named pipe would wait for its reader, and closing it would end the reader's input.
+  if (is_stream(path)) return;
+  fs::path first_new = path;
+  std::error_code missing;
+  while (first_new.has_relative_path() && first_new.has_parent_path() &&
+         !fs::exists(first_new.parent_path(), missing)) {
+    first_new = first_new.parent_path();
+  }
+  const OutputFile trial(first_new == "-" ? "./-" : first_new);
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.empty()) fs::create_directories(folder, error);
+  if (error) throw RunError("cannot make the folder {}: {}", folder.string(), explain(error.value()));
 }
 
 OutputFile::OutputFile(std::string path, Draft draft) : name_(std::move(path)) {

@@ -26,6 +26,8 @@ class OutputFile {
   ~OutputFile();
 
   [[nodiscard]] bool is_terminal() const;
+  // For a child process to write through, until `finish`.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
 
   void write(std::span<const std::uint8_t> bytes);
   void write(std::string_view text);
@@ -50,5 +52,10 @@ class OutputFile {
 
 // Whether the path is "-", a device, a pipe or an open descriptor such as /dev/stdout.
 bool is_stream(const std::string& path);
+
+// Throws InputError unless the file could be written once its missing folders were made. Makes nothing.
+void check_writable(const std::string& path);
+// With the folders above it, unless it is there. Throws RunError.
+void make_folder(const std::filesystem::path& folder);
 
 }  // namespace escapade

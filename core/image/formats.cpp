@@ -11,6 +11,7 @@ namespace {
 
 struct Format {
   std::string_view name;  // The extension.
+  Content content;
   std::uint32_t longest_side;
   std::unique_ptr<Sink> (*make_sink)(OutputFile);
   std::uint64_t most_pixels = std::numeric_limits<std::uint64_t>::max();
@@ -22,10 +23,10 @@ constexpr std::uint32_t longest_jpeg_side = 65'500;
 
 // The first serves for streams, which have no extension. libpng, and so most viewers, stop at a million pixels a side.
 constexpr std::array formats{
-    Format{".png", 1'000'000, make_png_sink},
-    Format{".jpg", longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
-    Format{".jpeg", longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
-    Format{".npy", std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
+    Format{".png", Content::Colors, 1'000'000, make_png_sink},
+    Format{".jpg", Content::Colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
+    Format{".jpeg", Content::Colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
+    Format{".npy", Content::Counts, std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
 };
 
 const Format& format_of(const std::string& path) {
@@ -44,7 +45,7 @@ const Format& format_of(const std::string& path) {
 
 std::vector<std::string_view> sink_extensions() { return names_in(formats); }
 
-std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {
+Content check_format(const std::string& path, Size size) {
   const Format& format = format_of(path);
   if (size.area() == 0 || size.width > format.longest_side || size.height > format.longest_side) {
     throw InputError("cannot write {} at {}x{}: a {} file holds 1 to {} pixels a side", path, size.width, size.height,
@@ -54,12 +55,17 @@ std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {
     throw InputError("cannot write {} at {}x{}: a {} file is built in memory, up to {} million pixels; write a .png",
                      path, size.width, size.height, format.name, format.most_pixels / 1'000'000);
   }
+  return format.content;
+}
+
+std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {
+  check_format(path, size);
   OutputFile file(path);
   if (file.is_terminal()) {
     throw InputError("cannot write a picture to {}: it is a terminal; redirect it, or name a file",
                      path == "-" ? "standard output" : path);
   }
-  return format.make_sink(std::move(file));
+  return format_of(path).make_sink(std::move(file));
 }
 
 }  // namespace escapade

@@ -19,13 +19,16 @@ class NpySink final : public FileSink {
 
  private:
   void write_header(const ImageHeader& header) override {
-    // The data starts at a multiple of 64 bytes, and 128 is room enough for any shape.
     constexpr std::string_view magic_and_version{"\x93NUMPY\1\0", 8};
-    constexpr std::size_t text_length = 128 - magic_and_version.size() - sizeof(std::uint16_t);
-    const std::string text = fmt::format("{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                         header.size.height, header.size.width);
-    file().write(std::string(magic_and_version) + char{text_length} + '\0' +
-                 fmt::format("{:<{}}\n", text, text_length - 1));
+    constexpr std::size_t lead = magic_and_version.size() + sizeof(std::uint16_t);
+    std::string text = fmt::format("{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                   header.size.height, header.size.width);
+    // NumPy reads the header as a Python expression, which a comment may follow.
+    if (!header.remark.empty()) text += " # " + header.remark;
+    // The data starts at a multiple of 64 bytes.
+    const std::size_t length = round_up(lead + text.size() + 1, 64) - lead;
+    file().write(std::string(magic_and_version) + static_cast<char>(length) + static_cast<char>(length >> 8) +
+                 fmt::format("{:<{}}\n", text, length - 1));
   }
 
   void write_rows(const Rows& rows) override {

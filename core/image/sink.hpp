@@ -14,6 +14,8 @@ struct ImageHeader {
   Size size;
   unsigned depth = 8;  // Bits a channel: 8 or 16.
   std::string scene;   // UTF-8 text that formats with room for it carry along; may be empty.
+  std::string
+      remark;  // A line of ASCII, without its end, that goes near the start of the file as a comment; may be empty.
 };
 
 // Whole rows, valid during the call that is given them. A span that no sink asked for is empty.
@@ -38,6 +40,9 @@ class Sink {
   virtual void finish() = 0;
   virtual void commit() = 0;
 };
+
+// What the sink for this path takes. Opens nothing, and throws as open_sink does for the extension and the size.
+Content check_format(const std::string& path, Size size);
 
 // Chooses the format by the extension; "-" is PNG on standard output. Throws InputError for an unknown
 // extension, a size that the format cannot hold, or a place that cannot be written.

@@ -28,7 +28,7 @@ class FrameFiles final : public Outlet {
   // A frame is missing when its file is absent, empty or cut short, or foreign and to be replaced. Deletes nothing.
   // Throws InputError for a foreign file that is refused, in the range or not, and when missing frames cannot be
   // written.
-  [[nodiscard]] Stock take_stock(FrameRange range, Foreign foreign) const;
+  [[nodiscard]] Stock take_stock(FrameRange range, Foreign foreign);
   // The frames of the range that are not there, whole and this sequence's. Refuses nothing.
   [[nodiscard]] std::vector<std::uint32_t> lacking(FrameRange range) const;
 
@@ -37,16 +37,29 @@ class FrameFiles final : public Outlet {
 
   [[nodiscard]] Content content() const override { return content_; }
   [[nodiscard]] bool in_order() const override { return false; }
-  // Leaves a frame that is already there as it is.
+  // Leaves a frame that is already there as it is. A foreign file is a RunError, unless take_stock was told to replace.
   void write(const Frame& frame) override;
   void finish() override {}
 
  private:
+  enum class State : std::uint8_t { Missing, Good, Foreign };
+  struct Entry {
+    std::uint64_t number = 0;
+    State state = State::Missing;
+  };
+
+  [[nodiscard]] std::string stamp(std::uint64_t number) const;
+  [[nodiscard]] State inspect(std::uint64_t number) const;
+  // The files that match the pattern, by rising number.
+  [[nodiscard]] std::vector<Entry> entries() const;
+  [[nodiscard]] std::string describe_foreign(const std::vector<std::uint64_t>& numbers) const;
+
   FramePattern pattern_;
   std::string digest_;
   Size size_;
   std::uint32_t frames_;
   Content content_;
+  Foreign foreign_ = Foreign::Refuse;
 };
 
 }  // namespace escapade

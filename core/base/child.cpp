@@ -1,0 +1,164 @@
+#include "base/child.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/write_signals.hpp"
+
+namespace escapade {
+namespace {
+
+// What the child has as 0 to 4: input, messages twice, output and the lifeline.
+using Inheritance = std::array<int, 5>;
+
+[[noreturn]] void fail_to_start(std::string_view program, int error) {
+  throw RunError("cannot start {}: {}", shown(program),
+                 error == ENOENT ? "there is no such program" : std::generic_category().message(error));
+}
+
+struct Pipe {
+  Descriptor reading;
+  Descriptor writing;
+};
+
+Pipe open_pipe(std::string_view program) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start(program, errno);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+pid_t spawn(std::vector<std::string>& command, const Inheritance& inheritance) {
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  // Copies with higher numbers cannot be overwritten before their turn.
+  std::vector<Descriptor> copies;
+  for (const int descriptor : inheritance) {
+    copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, static_cast<int>(inheritance.size())));
+    if (!copies.back().is_open()) fail_to_start(command.front(), errno);
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (std::size_t i = 0; i < copies.size(); ++i) {
+    posix_spawn_file_actions_adddup2(&actions, copies[i].number(), static_cast<int>(i));
+  }
+
+  // The signals that this process blocks or ignores are its own affair.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
+
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, words.front(), &actions, &attributes, words.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail_to_start(command.front(), error);
+  return id;
+}
+
+// A parent that ignores SIGCHLD hands that on, and the system then discards exit statuses.
+void keep_exit_statuses() {
+  struct sigaction action {};
+  if (sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
+}
+
+int exit_status_of(pid_t id) {
+  int status = -1;
+  while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+}  // namespace
+
+Child::Child(std::vector<std::string> command, int output) {
+  keep_exit_statuses();
+  Pipe input = open_pipe(command.front());
+  Pipe messages = open_pipe(command.front());
+  Pipe lifeline = open_pipe(command.front());
+  constexpr int largest_unprivileged_pipe = 1 << 20;
+  fcntl(input.writing.number(), F_SETPIPE_SZ, largest_unprivileged_pipe);
+  fcntl(input.writing.number(), F_SETFL, O_NONBLOCK);
+  const int watched = lifeline.reading.number();
+  id_ = spawn(command, {input.reading.number(), messages.writing.number(), messages.writing.number(), output, watched});
+
+  // Nothing is written to the lifeline, so its only event is the closing of our end, at which the kernel kills the
+  // child's group. PR_SET_PDEATHSIG would need a fork, and would fire when the starting thread ends.
+  fcntl(watched, F_SETOWN, -id_);
+  fcntl(watched, F_SETSIG, SIGKILL);
+  fcntl(watched, F_SETFL, O_ASYNC);
+  input_ = std::move(input.writing);
+  messages_ = std::move(messages.reading);
+  lifeline_ = std::move(lifeline.writing);
+}
+
+Child::~Child() {
+  if (id_ == 0) return;
+  kill(-id_, SIGKILL);
+  exit_status_of(id_);
+}
+
+bool Child::write(std::span<const std::uint8_t> bytes) {
+  const WriteSignalsHeld held;
+  while (!bytes.empty() && input_.is_open()) {
+    // A child whose messages are not taken stops reading.
+    std::array<pollfd, 2> events{{{input_.number(), POLLOUT, 0}, {messages_.number(), POLLIN, 0}}};
+    if (poll(events.data(), events.size(), -1) < 0) continue;
+    if (events[1].revents != 0) listen();
+    const ssize_t written = ::write(input_.number(), bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes = bytes.subspan(static_cast<std::size_t>(written));
+    } else if (errno != EAGAIN && errno != EINTR) {
+      input_.close();
+    }
+  }
+  return bytes.empty();
+}
+
+void Child::listen() {
+  std::array<char, 4096> text{};
+  const ssize_t length = read(messages_.number(), text.data(), text.size());
+  if (length > 0) {
+    tail_.append(text.data(), static_cast<std::size_t>(length));
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), text.size()));
+  } else if (length == 0 || errno != EINTR) {
+    messages_.close();
+  }
+}
+
+bool Child::wait() {
+  input_.close();
+  while (messages_.is_open()) listen();
+  if (id_ != 0) status_ = exit_status_of(std::exchange(id_, 0));
+  return status_ == 0;
+}
+
+std::string Child::last_words() const {
+  constexpr std::size_t most_lines = 4;
+  std::string text = tail_;
+  std::ranges::replace(text, '\r', '\n');
+  std::vector<std::string_view> lines = split(text, '\n');
+  std::erase(lines, "");
+  std::string words = WIFSIGNALED(status_) ? fmt::format("killed by signal {}", WTERMSIG(status_))
+                                           : fmt::format("exit status {}", WEXITSTATUS(status_));
+  std::string_view separator = ": ";
+  for (const std::string_view line : std::span(lines).last(std::min(most_lines, lines.size()))) {
+    words.append(std::exchange(separator, " | ")).append(line);
+  }
+  return words;
+}
+
+}  // namespace escapade

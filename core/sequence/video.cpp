@@ -1,0 +1,180 @@
+#include "sequence/video.hpp"
+
+#include <sys/mman.h>
+
+#include <optional>
+
+#include "base/child.hpp"
+#include "base/error.hpp"
+#include "base/input_file.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+
+namespace escapade {
+namespace {
+
+Child start_ffmpeg(const Video& video, Feed feed, int output) {
+  try {
+    return Child(ffmpeg_command(video, feed), output);
+  } catch (const RunError& error) {
+    throw RunError(
+        "cannot write {}: {}; install ffmpeg, name it with --ffmpeg, or write frames with -o frames/%05d.png",
+        video.path, error.what());
+  }
+}
+
+// What ffmpeg has to say against a video of one black frame.
+std::optional<std::string> objection_to(const Video& video) {
+  const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
+  Child ffmpeg = start_ffmpeg(video, Feed::Rgb8, output.number());
+  const std::vector<std::uint8_t> row(std::size_t{3} * video.size.width);
+  std::uint32_t rows = 0;
+  while (rows < video.size.height && ffmpeg.write(row)) ++rows;
+  if (!ffmpeg.wait()) return ffmpeg.last_words();
+  if (lseek(output.number(), 0, SEEK_END) <= 0) return "it wrote nothing, with " + ffmpeg.last_words();
+  return std::nullopt;
+}
+
+OutputFile open_with_folders(const std::string& path) {
+  make_folder(std::filesystem::path(path).parent_path());
+  return OutputFile(path);
+}
+
+// A run of ffmpeg that writes the video's draft.
+class Encoding {
+ public:
+  Encoding(const Video& video, Feed feed)
+      : path_(video.path), file_(open_with_folders(path_)), ffmpeg_(start_ffmpeg(video, feed, file_.descriptor())) {}
+
+  void write(std::span<const std::uint8_t> bytes) {
+    if (ffmpeg_.write(bytes)) return;
+    std::ignore = ffmpeg_.wait();
+    fail("stopped before the last frame");
+  }
+
+  void commit() {
+    if (!ffmpeg_.wait()) fail("failed");
+    file_.commit();
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view how) const {
+    throw RunError("cannot write {}: ffmpeg {} ({})", path_, how, ffmpeg_.last_words());
+  }
+
+  std::string path_;
+  OutputFile file_;
+  Child ffmpeg_;
+};
+
+class VideoOutlet final : public Outlet {
+ public:
+  explicit VideoOutlet(Video video) : video_(std::move(video)) {}
+
+  [[nodiscard]] Content content() const override { return Content::Colors; }
+  [[nodiscard]] bool in_order() const override { return true; }
+
+  void write(const Frame& frame) override {
+    if (!encoding_) {
+      depth_ = frame.header.depth;
+      encoding_.emplace(video_, depth_ == 16 ? Feed::Rgb16 : Feed::Rgb8);
+    }
+    if (frame.rows.colors.size() != video_.size.area() * 3 * depth_ / 8) {
+      throw std::logic_error("a frame does not fit its video");
+    }
+    encoding_->write(frame.rows.colors);
+  }
+
+  void finish() override {
+    if (!encoding_) throw std::logic_error("a video ends before its first frame");
+    encoding_->commit();
+  }
+
+ private:
+  Video video_;
+  unsigned depth_ = 0;
+  std::optional<Encoding> encoding_;
+};
+
+class FrameStream final : public Outlet {
+ public:
+  [[nodiscard]] Content content() const override { return Content::Colors; }
+  [[nodiscard]] bool in_order() const override { return true; }
+
+  void write(const Frame& frame) override {
+    const std::unique_ptr<Sink> sink = open_sink("-", frame.header.size);
+    sink->begin(frame.header);
+    sink->write(frame.rows);
+    sink->commit();
+  }
+
+  void finish() override {}
+};
+
+void feed_file(Encoding& encoding, const std::string& path) {
+  constexpr std::uint64_t piece_bytes = 1U << 20;
+  try {
+    InputFile file(path);
+    for (std::string piece = file.read(piece_bytes); !piece.empty(); piece = file.read(piece_bytes)) {
+      encoding.write({reinterpret_cast<const std::uint8_t*>(piece.data()), piece.size()});
+    }
+  } catch (const InputError& error) {
+    throw RunError("{}: {}", path, error.what());
+  }
+}
+
+}  // namespace
+
+void check_video(const Video& video) {
+  check_writable(video.path);
+  const std::optional<std::string> objection = objection_to(video);
+  if (!objection) return;
+  const auto [width, height] = video.size;
+  Video even = video;
+  even.size = {width + width % 2, height + height % 2};
+  if (even.size != video.size && !objection_to(even)) {
+    throw InputError("cannot write {} at {}x{}: its codec needs an even width and height; use --size {}x{}", video.path,
+                     width, height, even.size.width, even.size.height);
+  }
+  throw InputError("cannot write {}: {} fails on a trial frame ({}); {}", video.path, video.options.ffmpeg, *objection,
+                   video.options.ffmpeg_arguments.empty()
+                       ? "choose another format or size, or name another build with --ffmpeg"
+                       : "check --ffmpeg-arg, which takes one argument each time");
+}
+
+std::unique_ptr<Outlet> open_video(const Video& video) {
+  check_video(video);
+  return std::make_unique<VideoOutlet>(video);
+}
+
+void check_encoding(const FrameFiles& files, const Video& video) {
+  if (files.content() != Content::Colors) {
+    throw InputError("cannot make {} from {}: those frames hold counts, not colors; write .png frames", video.path,
+                     files.pattern().text());
+  }
+  check_video(video);
+}
+
+void encode_frames(const FrameFiles& files, FrameRange range, const Video& video,
+                   const std::function<void(std::uint64_t, std::uint64_t)>& progress) {
+  check_encoding(files, video);
+  const std::uint32_t total = range.end - range.first;
+  if (const std::vector<std::uint32_t> lacking = files.lacking(range); !lacking.empty()) {
+    throw RunError("cannot make {}: it lacks {} of its {} frames, starting with {}; render them first", video.path,
+                   lacking.size(), total, files.pattern().path(lacking.front()));
+  }
+  Encoding encoding(video, lower_case(files.pattern().text()).ends_with(".png") ? Feed::Png : Feed::Jpeg);
+  for (std::uint32_t done = 0; done < total; ++done) {
+    feed_file(encoding, files.pattern().path(range.first + done));
+    progress(done + 1, total);
+  }
+  encoding.commit();
+}
+
+std::unique_ptr<Outlet> open_frame_stream(Size size) {
+  // Opening writes nothing, and refuses what every frame would.
+  open_sink("-", size);
+  return std::make_unique<FrameStream>();
+}
+
+}  // namespace escapade
