@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "base/output_file.hpp"
+#include "base/text.hpp"
 
 namespace escapade {
 namespace {
@@ -65,19 +66,38 @@ std::string with_prefix(double value) {
 ProgressBar::~ProgressBar() { erase_bar(); }
 
 void ProgressBar::show(std::string_view label, double share) {
+  share = std::clamp(share, 0.0, 1.0);
+  draw(share, pace(label, share), fmt::format("{:3.0f}%", 100 * share));
+}
+
+void ProgressBar::count(std::string_view label, std::uint64_t done, std::uint64_t total) {
+  const auto all = static_cast<double>(total);
+  const double share = done < total ? static_cast<double>(done) / all : 1;
+  const double per_second = pace(label, share);
+  draw(share, per_second, fmt::format("{}/{}  {}/s", done, total, with_prefix(per_second * all)));
+}
+
+double ProgressBar::pace(std::string_view label, double share) {
   if (label != label_) {
     label_ = label;
+    first_share_ = share;
     since_label_ = {};
   }
-  if (since_start_.elapsed() < Seconds(0.5) || since_drawn_.elapsed() < Seconds(0.1)) return;
-  if (isatty(STDERR_FILENO) == 0 || !spdlog::should_log(spdlog::level::info)) return;
+  first_share_ = std::min(first_share_, share);
+  return share > first_share_ ? (share - first_share_) / Seconds(since_label_.elapsed()).count() : 0;
+}
+
+void ProgressBar::draw(double share, double pace, std::string_view figures) {
+  static const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  if (!spdlog::should_log(spdlog::level::info) || (!on_terminal && in_logs_ == InLogs::Nothing)) return;
+  if (since_start_.elapsed() < Seconds(0.5) || since_drawn_.elapsed() < Seconds(on_terminal ? 0.1 : 30)) return;
   since_drawn_ = {};
-  constexpr std::size_t width = 30;
-  share = std::clamp(share, 0.0, 1.0);
-  const std::string line =
-      fmt::format("\r{} [{:<{}}] {:3.0f}%  {}\033[K", label, std::string(static_cast<std::size_t>(share * width), '#'),
-                  width, 100 * share, time_left(since_label_.elapsed() * ((1 - share) / share)));
-  std::fputs(line.c_str(), stderr);
+  const std::string tail = fmt::format("{}  {}", figures, pace > 0 ? time_left(Seconds((1 - share) / pace)) : "");
+  if (!on_terminal) return log_info(fmt::format("{} {}", label_, trim(tail)));
+  // With the longest figures, the line still fits in 80 columns.
+  constexpr std::size_t width = 24;
+  const std::string bar(static_cast<std::size_t>(share * width), '#');
+  std::fputs(fmt::format("\r{} [{:<{}}] {}\033[K", label_, bar, width, tail).c_str(), stderr);
   bar_is_shown = true;
 }
 

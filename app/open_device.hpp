@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "device/device.hpp"
 #include "render/problem.hpp"
@@ -13,6 +14,9 @@ void begin_work(const Problem& problem);
 
 // The device stays open until the process ends, which is quicker than closing it.
 Device& open_device(std::string_view choice);
+
+// For "all", every device that has the problem's precision, or every device if none has. Else the one that is chosen.
+std::vector<Device*> open_devices(std::string_view choice, const Problem& problem);
 
 // As fitted_to, and warns when that lowers the precision.
 Problem fitted_with_warning(const Device& device, const Problem& wanted);

@@ -4,34 +4,11 @@
 #include <filesystem>
 #include <set>
 
+#include "console.hpp"
 #include "scene/scene_sources.hpp"
 #include "scene/settings.hpp"
 
 namespace escapade {
-namespace {
-
-template <class Target>
-void add_flags(std::vector<Flag>& flags, std::span<const Setting<Target>> settings) {
-  for (const Setting<Target>& setting : settings) {
-    flags.push_back({std::string(setting.name), std::string(setting.group), setting.form, std::string(setting.help)});
-  }
-}
-
-// Returns the names of the settings that were given.
-template <class Target>
-std::vector<std::string_view> apply_flags(const Arguments& arguments, std::span<const Setting<Target>> settings,
-                                          Target& target) {
-  std::vector<std::string_view> given;
-  for (const Setting<Target>& setting : settings) {
-    for (const std::string& value : arguments.all(setting.name)) {
-      parse_flag(setting.name, value, [&](std::string_view text) { setting.parse(target, text); });
-      given.push_back(setting.name);
-    }
-  }
-  return given;
-}
-
-}  // namespace
 
 std::vector<Flag> scene_flags() {
   std::vector<Flag> flags;
@@ -79,6 +56,12 @@ Execution execution_from(const Arguments& arguments) {
   Execution execution;
   apply_flags(arguments, execution_settings(), execution);
   return execution;
+}
+
+void warn_about_look(const Scene& scene) {
+  if (scene.look.coloring == Coloring::Period && !scene.iteration.cycles) {
+    log_warning("--coloring period finds no period with --cycles off, so the inside stays plain; use --cycles on");
+  }
 }
 
 }  // namespace escapade

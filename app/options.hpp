@@ -23,6 +23,9 @@ constexpr const char* scene_operand_help =
 Scene scene_from(const Arguments& arguments);
 Execution execution_from(const Arguments& arguments);
 
+// Of a look that the rest of the scene defeats.
+void warn_about_look(const Scene& scene);
+
 // Throws InputError when two of these flags' values, or one and `implied`, name the same file.
 void check_distinct_outputs(const Arguments& arguments, const std::vector<std::string>& flags,
                             const std::string& implied = "");
@@ -45,6 +48,27 @@ auto open_for_flag(std::string_view flag, const Open& open) {
   } catch (const InputError& error) {
     throw InputError("--{}: {}", flag, error.what());
   }
+}
+
+template <class Target>
+void add_flags(std::vector<Flag>& flags, std::span<const Setting<Target>> settings) {
+  for (const Setting<Target>& setting : settings) {
+    flags.push_back({std::string(setting.name), std::string(setting.group), setting.form, std::string(setting.help)});
+  }
+}
+
+// Returns the names of the settings that were given.
+template <class Target>
+std::vector<std::string_view> apply_flags(const Arguments& arguments, std::span<const Setting<Target>> settings,
+                                          Target& target) {
+  std::vector<std::string_view> given;
+  for (const Setting<Target>& setting : settings) {
+    for (const std::string& value : arguments.all(setting.name)) {
+      parse_flag(setting.name, value, [&](std::string_view text) { setting.parse(target, text); });
+      given.push_back(setting.name);
+    }
+  }
+  return given;
 }
 
 }  // namespace escapade

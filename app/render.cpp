@@ -8,22 +8,10 @@
 #include "open_device.hpp"
 #include "options.hpp"
 #include "render/program.hpp"
+#include "timing_table.hpp"
 
 namespace escapade {
 namespace {
-
-std::string timing_table(const Report& report) {
-  std::string table = fmt::format("{}x{}, at most {} steps, on {}\n", report.size.width, report.size.height,
-                                  report.max_iter, report.device);
-  for (const auto& [name, stage] : stage_names) {
-    if (report.stages[stage].count() > 0)
-      table += fmt::format("  {:<10}{:>11.2f} ms\n", name, report.stages[stage].count());
-  }
-  table += fmt::format("  {:<10}{:>11.2f} ms\n", "total", report.total.count());
-  return table + fmt::format("{} steps taken, {} steps/s of compute time",
-                             with_prefix(static_cast<double>(report.tally.steps)),
-                             with_prefix(report.steps_per_second()));
-}
 
 std::string choices_made(const Report& report) {
   const Plan& plan = report.plan;
@@ -40,9 +28,7 @@ void run_render(const Arguments& arguments) {
   const Problem wanted = problem_of(scene_from(arguments));
   const Execution execution = execution_from(arguments);
   check_execution(wanted, execution);
-  if (wanted.scene.look.coloring == Coloring::Period && !wanted.scene.iteration.cycles) {
-    log_warning("--coloring period finds no period with --cycles off, so the inside stays plain; use --cycles on");
-  }
+  warn_about_look(wanted.scene);
   const auto paths = arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"};
   check_distinct_outputs(arguments, {"output", "report", "dump-kernel"}, arguments.has("output") ? "" : paths.front());
 

@@ -16,7 +16,7 @@ std::string form_of(const Table& table) {
 }
 
 std::string parse_device(std::string_view text) {
-  if (trim(text).empty()) throw InputError("give gpu, cpu, or an index or a name from `escapade devices`");
+  if (trim(text).empty()) throw InputError("give gpu, cpu, all, or an index or a name from `escapade devices`");
   return std::string(trim(text));
 }
 
@@ -36,7 +36,8 @@ std::string order_label(const Execution& execution) {
 std::span<const Setting<Execution>> execution_settings() {
   using Text = std::string_view;
   static const std::vector<Setting<Execution>> settings{
-      {"device", "Execution", "gpu|cpu|INDEX|NAME", "Where to compute (the best GPU, else the CPU)",
+      {"device", "Execution", "gpu|cpu|all|INDEX|NAME",
+       "Where to compute; only zoom uses all at once (the best GPU, else the CPU)",
        [](Execution& how, Text text) { how.device = parse_device(text); }},
       {"band-pixels", "Execution", "N", "The most pixels computed at once, which sets the memory used",
        [](Execution& how, Text text) { how.band_pixels = parse_count(text, 1, 1U << 28); }},

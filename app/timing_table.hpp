@@ -1,0 +1,12 @@
+// The table of stages that closes a run.
+#pragma once
+
+#include <string>
+
+#include "render/report.hpp"
+
+namespace escapade {
+
+std::string timing_table(const Report& report);
+
+}  // namespace escapade

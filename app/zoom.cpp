@@ -1,0 +1,261 @@
+// The `zoom` command.
+#include <algorithm>
+#include <numeric>
+
+#include "base/output_file.hpp"
+#include "console.hpp"
+#include "open_device.hpp"
+#include "options.hpp"
+#include "timing_table.hpp"
+#include "zoom_request.hpp"
+
+namespace escapade {
+namespace {
+
+using FrameNumbers = std::vector<std::uint32_t>;
+using OwnedOutlets = std::vector<std::unique_ptr<Outlet>>;
+
+// What depends on the precision, which only the device settles.
+struct Edition {
+  Sequence sequence;
+  std::vector<FrameFiles> files;  // One for each pattern.
+};
+
+Edition edition_of(const ZoomRequest& request, std::optional<Precision> precision) {
+  Scene scene = request.scene;
+  scene.iteration.precision = precision;
+  Sequence sequence = sequence_of(scene, request.motion, request.reuse);
+  std::vector<FrameFiles> files;
+  for (const FramePattern& pattern : request.outputs.patterns) {
+    open_for_flag("output", [&] {
+      files.emplace_back(pattern, sequence.digest(), sequence.deepest.view.size, sequence.path.frames());
+    });
+  }
+  return {std::move(sequence), std::move(files)};
+}
+
+FrameNumbers in_either(const FrameNumbers& some, const FrameNumbers& others) {
+  FrameNumbers all;
+  std::ranges::set_union(some, others, std::back_inserter(all));
+  return all;
+}
+
+FrameNumbers lacking_in(const Edition& edition, FrameRange range) {
+  FrameNumbers lacking;
+  for (const FrameFiles& files : edition.files) lacking = in_either(lacking, files.lacking(range));
+  return lacking;
+}
+
+// The edition that a device without FP64 makes of the same command, if some of its frames are there.
+std::optional<Edition> begun_without_fp64(const ZoomRequest& request) {
+  if (request.scene.iteration.precision) return std::nullopt;
+  try {
+    Edition edition = edition_of(request, Precision::Single);
+    const std::uint32_t frames = edition.sequence.path.frames();
+    const auto has_some = [&](const FrameFiles& files) { return files.lacking({0, frames}).size() < frames; };
+    return std::ranges::any_of(edition.files, has_some) ? std::optional(std::move(edition)) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void check_frames(const ZoomRequest& request, const Edition& edition, FrameRange range) {
+  const std::uint32_t count = range.end - range.first;
+  FrameNumbers lacking = lacking_in(edition, range);
+  if (lacking.size() == count) {
+    if (const auto single = begun_without_fp64(request)) lacking = lacking_in(*single, range);
+  }
+  if (lacking.empty()) return log_info(fmt::format("all {} frames are there", count));
+  std::string ranges;
+  for (std::size_t first = 0, i = 1; i <= lacking.size(); ++i) {
+    if (i < lacking.size() && lacking[i] == lacking[i - 1] + 1) continue;
+    ranges += fmt::format("{}:{}\n", lacking[first], lacking[i - 1] + 1);
+    first = i;
+  }
+  print_data(ranges);
+  throw RunError("{} of {} frames are missing or made with other settings; run without --check to render them",
+                 lacking.size(), count);
+}
+
+// One run of the command. Its constructor refuses all the bad input that shows without a device.
+class ZoomRun {
+ public:
+  ZoomRun(const ZoomRequest& request, Edition edition, Assignment assignment)
+      : request_(request), edition_(std::move(edition)), assignment_(std::move(assignment)) {
+    open_for_flag("output", [&] { open_outputs(); });
+    check_production(edition_.sequence, request_.execution, outlets());
+    if (!assignment_.strips.empty()) open_for_flag("strips", [&] { check_writable(assignment_.strips / "strips"); });
+    if (request_.report) open_for_flag("report", [&] { check_writable(*request_.report); });
+    try {
+      take_stock();
+    } catch (const InputError&) {
+      // The files in the way may be those of this very command, which only the device can tell.
+      if (!begun_without_fp64(request_)) throw;
+      settle_devices();
+      if (edition_.sequence.deepest.precision() == Precision::Double) throw;
+    }
+  }
+
+  SequenceReport render() {
+    if (!assignment_.missing.empty() && devices_.empty()) {
+      begin_work(edition_.sequence.deepest);
+      settle_devices();
+    }
+    for (const std::string& warning : stock_warnings_) log_warning(warning);
+    SequenceReport report;
+    report.whole.size = edition_.sequence.deepest.view.size;
+    report.reuse = request_.reuse;
+    if (!assignment_.missing.empty()) {
+      ProgressBar bar(ProgressBar::InLogs::Lines);
+      report = produce(devices_, edition_.sequence, request_.execution, assignment_, outlets(),
+                       [&](Stage stage, std::uint64_t done, std::uint64_t total) {
+                         if (stage != Stage::Reference) return bar.count("frames", done, total);
+                         bar.show("reference", static_cast<double>(done) / static_cast<double>(total));
+                       });
+    }
+    report.whole.stages[Stage::Open] = open_time_;
+    return report;
+  }
+
+  void finish_outputs() {
+    for (Outlet* outlet : outlets()) outlet->finish();
+    const auto source = request_.outputs.video_source();
+    if (!source) return;
+    for (const std::string& path : request_.outputs.videos) {
+      ProgressBar bar(ProgressBar::InLogs::Lines);
+      encode_frames(edition_.files[*source], assignment_.range, video_at(path),
+                    std::bind_front(&ProgressBar::count, &bar, "video"));
+    }
+  }
+
+  void log_summary(const SequenceReport& report) const {
+    for (const std::string& warning : report.whole.warnings) log_warning(warning);
+    for (const DeviceShare& share : report.devices) {
+      log_detail(fmt::format("{}: {} frames and {} strips", share.name, share.frames, share.strips));
+    }
+    if (report.frames_rendered > 0) {
+      log_detail(fmt::format("reuse {}, at most {} frames in a launch", report.reuse ? "on" : "off", report.batch));
+      log_info(timing_table(report.whole));
+    }
+    if (report.strips_computed + report.strips_loaded > 0) {
+      log_info(fmt::format("{} strips computed, {} loaded", report.strips_computed, report.strips_loaded));
+    }
+    log_info(frames_summary(report));
+    for (const FramePattern& pattern : request_.outputs.patterns) {
+      if (report.frames_rendered > 0) log_info("wrote " + pattern.text());
+    }
+    for (const std::string& path : request_.outputs.videos) log_info("wrote " + path);
+  }
+
+ private:
+  [[nodiscard]] Video video_at(const std::string& path) const {
+    return {path, edition_.sequence.deepest.view.size, request_.motion.fps, request_.video};
+  }
+
+  [[nodiscard]] std::string frames_summary(const SequenceReport& report) const {
+    const double rate = static_cast<double>(report.frames_rendered) / Seconds(report.whole.total).count();
+    const std::size_t there = assignment_.range.end - assignment_.range.first - assignment_.missing.size();
+    return fmt::format("{} frames rendered{}{}", report.frames_rendered,
+                       rate > 0 ? fmt::format(", {} frames/s", with_prefix(rate)) : "",
+                       there > 0 ? fmt::format("; {} were already there", there) : "");
+  }
+
+  std::vector<Outlet*> outlets() {
+    std::vector<Outlet*> all;
+    all.reserve(edition_.files.size() + live_.size());
+    for (FrameFiles& files : edition_.files) all.push_back(&files);
+    for (const auto& outlet : live_) all.push_back(outlet.get());
+    return all;
+  }
+
+  void open_outputs() {
+    const auto source = request_.outputs.video_source();
+    for (const std::string& path : request_.outputs.videos) {
+      if (source) {
+        check_encoding(edition_.files[*source], video_at(path));
+      } else {
+        live_.push_back(open_video(video_at(path)));
+      }
+    }
+    if (request_.outputs.stream) live_.push_back(open_frame_stream(edition_.sequence.deepest.view.size));
+  }
+
+  void take_stock() {
+    FrameNumbers& missing = assignment_.missing;
+    missing.resize(live_.empty() ? 0 : assignment_.range.end - assignment_.range.first);
+    std::iota(missing.begin(), missing.end(), assignment_.range.first);
+    stock_warnings_.clear();
+    for (const FrameFiles& files : edition_.files) {
+      const Stock stock =
+          open_for_flag("output", [&] { return files.take_stock(assignment_.range, request_.foreign); });
+      missing = in_either(missing, stock.missing);
+      if (!stock.warning.empty()) stock_warnings_.push_back(stock.warning);
+    }
+  }
+
+  // Frames say what precision made them, so a device that lowers it makes another edition.
+  void settle_devices() {
+    const Problem& wanted = edition_.sequence.deepest;
+    const Stopwatch opening;
+    devices_ = open_devices(request_.execution.device, wanted);
+    open_time_ = opening.elapsed();
+    if (fitted_with_warning(*devices_.front(), wanted).precision() == wanted.precision()) return;
+    edition_ = edition_of(request_, Precision::Single);
+    check_production(edition_.sequence, request_.execution, outlets());
+    take_stock();
+  }
+
+  const ZoomRequest& request_;
+  Edition edition_;
+  Assignment assignment_;
+  OwnedOutlets live_;  // The videos and the stream that take frames as they are rendered, and so need them all.
+  std::vector<std::string> stock_warnings_;
+  std::vector<Device*> devices_;
+  Milliseconds open_time_{};
+};
+
+void warn_about_videos(const ZoomRequest& request) {
+  if (request.video.bits > request.scene.look.depth && !request.outputs.videos.empty()) {
+    log_warning("--video-bits 10 gains little from frames of 8 bits; render them with --depth 16");
+  }
+  for (const std::string& path : request.outputs.videos) {
+    const double fps = played_fps({.path = path, .fps = request.motion.fps});
+    if (fps == request.motion.fps) continue;
+    log_warning(fmt::format("{0} plays at most {1:g} frames a second, so it lasts longer; use --fps {1:g}", path, fps));
+  }
+}
+
+void write_sequence_report(const std::string& path, const SequenceReport& report) {
+  make_folder(std::filesystem::path(path).parent_path());
+  OutputFile file(path);
+  file.write(to_json(report));
+  file.commit();
+}
+
+void run_zoom(const Arguments& arguments) {
+  const Stopwatch whole;
+  set_verbosity(arguments);
+  const ZoomRequest request = zoom_request(arguments);
+  Edition edition = edition_of(request, request.scene.iteration.precision);
+  Assignment assignment = assignment_from(arguments, edition.sequence.path.frames());
+  if (request.only_checks) return check_frames(request, edition, assignment.range);
+
+  ZoomRun run(request, std::move(edition), std::move(assignment));
+  warn_about_look(request.scene);
+  warn_about_videos(request);
+  SequenceReport report = run.render();
+  const Stopwatch finishing;
+  run.finish_outputs();
+  report.whole.stages[Stage::Encode] += finishing.elapsed();
+  report.whole.total = whole.elapsed();
+  if (request.report) write_sequence_report(*request.report, report);
+  run.log_summary(report);
+}
+
+}  // namespace
+
+Command zoom_command() {
+  return {"zoom", "Render a zoom as a movie or as frames", scene_operand, scene_operand_help, zoom_flags(), run_zoom};
+}
+
+}  // namespace escapade
