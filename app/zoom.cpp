@@ -185,7 +185,7 @@ class ZoomRun {
     missing.resize(live_.empty() ? 0 : assignment_.range.end - assignment_.range.first);
     std::iota(missing.begin(), missing.end(), assignment_.range.first);
     stock_warnings_.clear();
-    for (const FrameFiles& files : edition_.files) {
+    for (FrameFiles& files : edition_.files) {
       const Stock stock =
           open_for_flag("output", [&] { return files.take_stock(assignment_.range, request_.foreign); });
       missing = in_either(missing, stock.missing);
