@@ -13,6 +13,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# A unity build reads each target as one unit.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Contraction is off because the host's arithmetic decides points, and so counts.
@@ -20,8 +22,11 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
                     $<$<BOOL:${ESCAPADE_WERROR}>:-Werror>)
 
 include(cmake/dependencies.cmake)
+include(cmake/precompile.cmake)
 add_subdirectory(core)
 add_subdirectory(app)
+get_directory_property(parts DIRECTORY core BUILDSYSTEM_TARGETS)
+escapade_precompile(library_headers TARGETS ${parts} escapade)
 if(ESCAPADE_BENCHMARKS)
   add_subdirectory(bench)
 endif()

@@ -13,7 +13,7 @@ if(BOOST_COMPUTE_FOLDER)
   escapade_benchmark(scan_sort escapade_order)
   target_include_directories(bench_scan_sort SYSTEM PRIVATE ${BOOST_COMPUTE_FOLDER})
   # The host only queues kernels, and Boost's headers are slow to optimise.
-  target_compile_options(bench_scan_sort PRIVATE -O1)
+  target_compile_options(bench_scan_sort PRIVATE -Og)
 else()
   message(STATUS "Skipping bench_scan_sort, which needs Boost.Compute (libboost-dev)")
 endif()

@@ -8,7 +8,7 @@ endfunction()
 
 escapade_part(base fmt::fmt Threads::Threads PkgConfig::isal)
 escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB PkgConfig::stb)
-escapade_part(device escapade_base OpenCL::OpenCL ${CMAKE_DL_LIBS})
+escapade_part(device escapade_base escapade_opencl ${CMAKE_DL_LIBS})
 escapade_part(scene escapade_color escapade_image PkgConfig::mpfr)
 target_link_libraries(escapade_scene PRIVATE PkgConfig::toml)
 escapade_part(formula escapade_scene)
@@ -20,8 +20,6 @@ escapade_part(study escapade_render PkgConfig::stb)
 escapade_part(sequence escapade_render)
 
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
-target_compile_definitions(escapade_device PUBLIC CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120
-                                                  CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_TARGET_OPENCL_VERSION=120)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
@@ -32,9 +30,9 @@ add_custom_command(
   DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
   COMMENT "Embedding kernels")
 target_sources(escapade_device PRIVATE ${embedded})
-set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 # GCC 12 vectorises the row filter only at -O3.
-set_source_files_properties(image/png_strip.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(image/png_strip.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 # Its arithmetic is exact, so fusing changes no result.
-set_source_files_properties(orbit/digit_square.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+set_source_files_properties(orbit/digit_square.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)

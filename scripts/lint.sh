@@ -42,13 +42,13 @@ check_python() {
   "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${files[@]}"
 }
 
-# clang-tidy spends its time in library headers, so it reads each target as one unit. Names in anonymous namespaces
-# must therefore be unique within a folder.
+# clang-tidy spends its time parsing library headers, so it reads each target as one unit. Names in anonymous
+# namespaces must therefore be unique within a folder.
 check_cpp() {
   select_files -name '*.cpp' || return 0
   local lint=$build/lint/units file unit units=()
   rm -rf "$lint"
-  cmake -S . -B "$lint" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+  cmake -S . -B "$lint" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
     -DESCAPADE_TESTS=ON -DESCAPADE_BENCHMARKS=ON >/dev/null || return
   for file in "${files[@]}"; do
     # A file outside every unit is checked by itself.
@@ -56,7 +56,7 @@ check_cpp() {
     units+=("${unit:-$file}")
   done
   printf '%s\0' "${units[@]}" | sort -zu | xargs -0 -n1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" \
-    clang-tidy-16 -p "$lint" --quiet --extra-arg=-fno-caret-diagnostics
+    clang-tidy-22 -p "$lint" --quiet --extra-arg=-fno-caret-diagnostics
 }
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"

@@ -5,7 +5,7 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$root/build
 cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 
-# Debian 12 and Ubuntu 24.04 share these names.
+# Debian 12 and Ubuntu 24.04 share these names, but for clang-tidy-22, which Ubuntu gets from apt.llvm.org.
 # shellcheck disable=SC2034
 {
   build_packages=(
@@ -16,8 +16,8 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     libgmp-dev libmpfr-dev
   )
   test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg)
-  # The versions are fixed because each one formats and warns differently.
-  lint_packages=(clang-format-14 clang-tidy-16 shellcheck)
+  # The versions are fixed because each one formats and warns differently. From 22 on, clang-tidy skips library headers.
+  lint_packages=(clang-format-14 clang-tidy-22 shellcheck)
 }
 
 say() { printf '%s\n' "$*" >&2; }

@@ -28,10 +28,13 @@ foreach(folder IN LISTS folders)
   endif()
   escapade_test_run(${folder} test_${folder} -DeepZoom.*)
 endforeach()
+list(TRANSFORM folders PREPEND test_ OUTPUT_VARIABLE programs)
+escapade_precompile(test_headers HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock_main TARGETS ${programs})
 
-# Compiling kernels makes the renderer's tests the longest by far, so they run in two halves, and start first.
+# Compiling kernels makes the renderer's tests the longest by far, so they run in two halves. The longest start first.
 escapade_test_run(render_deep test_render DeepZoom.*)
 set_tests_properties(render render_deep PROPERTIES COST 100)
+set_tests_properties(app PROPERTIES COST 50)
 # These tests run the code that they generate.
 target_link_libraries(test_formula PRIVATE escapade_device)
 
@@ -60,4 +63,4 @@ escapade_order_run(
   --compute-units 2 --local-mem-size 65536 --max-errors 5 $<TARGET_FILE:test_order>
   --gtest_filter=GroupScan.*:Scan.*Boundary:RadixSort.*Boundary:RadixSort.*Greatest)
 # Each report names a kernel, or an OpenCL call.
-set_tests_properties(order_races PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND")
+set_tests_properties(order_races PROPERTIES COST 30 FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND")

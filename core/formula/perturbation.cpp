@@ -76,7 +76,7 @@ class ArithmeticAtC : public SnappingArithmetic {
 // At least one, or nothing when there are too many.
 std::optional<std::vector<BigComplex>> distinct_critical_points(const StepGraph& step, const BigComplex& c,
                                                                 mpfr_prec_t bits) {
-  const std::vector<BigComplex> only_zero = {{BigFloat(bits), BigFloat(bits)}};
+  std::vector<BigComplex> only_zero = {{BigFloat(bits), BigFloat(bits)}};
   const std::vector<std::size_t> parts = polynomial_parts(step);
   const auto differs = [&](std::size_t place) { return step.subterms[place].value != step.subterms[parts[0]].value; };
   if (parts.empty() || std::ranges::any_of(parts, differs)) return only_zero;
