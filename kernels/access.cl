@@ -11,10 +11,28 @@ typedef struct {
   global const real2* offsets;
 } Access;
 
-#define ACCESS_PARAMETERS \
+// What is a frame's own in a batch.
+typedef struct {
+  Grid grid;
+  long limit;
+} Layer;
+
+// One dimension is a list of points, with no index arithmetic at all. Two are a band under any order and access. The
+// third is the frame: each has its own stretch of every array, so that all else sees a single band.
+#define BAND_PARAMETERS \
   uint access_kind, Order order, Grid grid, global const uint *permutation, global const real2 *offsets
+#if DIMENSIONS == 3
+#define ACCESS_PARAMETERS BAND_PARAMETERS, global const Layer* layers
+#define FRAME ((uint)get_global_id(2))
+#define ENTER_FRAME (grid = layers[FRAME].grid, limit = layers[FRAME].limit)
+#else
+#define ACCESS_PARAMETERS BAND_PARAMETERS
+#define FRAME 0
+#define ENTER_FRAME
+#endif
+#define FRAME_START (FRAME * order.width * order.height)
 #define ACCESS_FROM_PARAMETERS \
-  { access_kind, order, grid, permutation, offsets }
+  { DIMENSIONS == 1 ? PACKED : DIMENSIONS == 3 ? COMPUTED : access_kind, order, grid, permutation, offsets }
 
 // Filled through a pointer, because NVIDIA's compiler copies a struct with padding by way of memory.
 typedef struct {
@@ -85,12 +103,12 @@ INLINE uints consecutive(uint first, uint last) {
 }
 
 INLINE void place_slots(Places* places, const Access* access, uint first, uint last) {
-  if (access->kind == COMPUTED && access->order.kind < SORTED) {
+  if (access->kind == COMPUTED && access->order.kind != LINEAR && access->order.kind < SORTED) {
     compute_places(places, access, first, last);
     return;
   }
   uints index = consecutive(first, last);
-  if (access->kind != PACKED) {
+  if (access->kind == INDIRECT || (access->kind == COMPUTED && access->order.kind != LINEAR)) {
     FOR_EACH_LANE(lane) LANE(index, lane) = access->permutation[LANE(index, lane)];
   }
   place_indices(places, access, index);

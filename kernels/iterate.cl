@@ -51,9 +51,13 @@ kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulon
                     global uint* lengths, global const uint* queue, global uint* next_queue) {
   local uint scratch[1 + GROUP_SCAN_SCRATCH];
   METERS_DECLARATION;
+  ENTER_FRAME;
+  lengths += 4 * FRAME;
+  queue += FRAME_START;
+  next_queue += FRAME_START;
   const Access access = ACCESS_FROM_PARAMETERS;
   const Job job = JOB_FROM_PARAMETERS;
-  const State state = {words, capacity};
+  const State state = {words + FRAME_START, capacity};
   const bool queued = pass.compacts && pass.done > 0;
   const uint end = queued ? min(pass.end, LENGTH(pass, 0)) : pass.end;
   const uint vectors = MOST_VECTORS > 1 ? pass.vectors : 1;

@@ -50,8 +50,11 @@ INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, int lane) {
 
 kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
                     uint record, global long* counts, global Escape* escapes) {
+  ENTER_FRAME;
+  counts += FRAME_START;
+  escapes += FRAME_START;
   const Access access = ACCESS_FROM_PARAMETERS;
-  const State state = {words, capacity};
+  const State state = {words + FRAME_START, capacity};
   const uint first = get_global_id(0) * LANES;
   if (first >= count) return;
   const uint lanes = min((uint)LANES, count - first);
@@ -93,8 +96,8 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
 // A GPU wants neighbors to read side by side, a CPU wants each to read on; `gap` and `spacing` give either.
 kernel void tally(global ulong* words, ulong work_start, uint count, uint share, uint gap, uint spacing,
                   global ulong4* sums) {
-  const State state = {words, 0};
-  const State work = {words + work_start, 0};
+  const State state = {words + FRAME * count, 0};
+  const State work = {state.words + work_start, 0};
   ulong moves = 0;
   ulong interiors = 0;
   ulong escape_steps = 0;
@@ -105,5 +108,5 @@ kernel void tally(global ulong* words, ulong work_start, uint count, uint share,
     interiors += interior;
     escape_steps += interior ? 0 : steps_at(state, index);
   }
-  sums[get_global_id(0)] = (ulong4)(moves, interiors, escape_steps, 0);
+  sums[FRAME * get_global_size(0) + get_global_id(0)] = (ulong4)(moves, interiors, escape_steps, 0);
 }

@@ -8,6 +8,24 @@ kernel void make_grid(uint count, Grid grid, uint width, global real2* offsets) 
   offsets[index] = (real2)(offset.x, offset.y);
 }
 
+// Lists `count` points of a strip, from `first` on.
+kernel void make_strip(uint count, uint first, Grid grid, global const Level* levels, global const real2* rays,
+                       global real2* offsets) {
+  if (get_global_id(0) >= count) return;
+  const uint index = first + get_global_id(0);
+  while (index >= levels->first + levels->columns * levels->rows) ++levels;
+  const Level level = *levels;
+  const uint in_tile = index % (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT);
+  const uint2 tile =
+      pixel_at((index - level.first) / (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT), level.columns / STRIP_TILE_WIDTH);
+  const uint column = tile.x * STRIP_TILE_WIDTH + in_tile % STRIP_TILE_WIDTH;
+  const uint row = tile.y * STRIP_TILE_HEIGHT + in_tile / STRIP_TILE_WIDTH;
+  const real2 place = rays[level.first_ray + column] * rays[level.first_ray + level.columns + row].x;
+  grid.left = grid.top = 0;
+  const Points offset = offsets_of(grid, place.x, -place.y);
+  offsets[get_global_id(0)] = (real2)(offset.x, offset.y);
+}
+
 kernel void make_permutation(uint count, Order order, global uint* permutation) {
   const uint slot = get_global_id(0);
   if (slot >= count) return;

@@ -80,6 +80,7 @@ Device::Device(FoundDevice found)
       download_queue_(context_, found_.handle, CL_QUEUE_PROFILING_ENABLE) {}
 
 cl::Program Device::program(const ProgramSource& source) {
+  const std::lock_guard lock(building_);
   if (const auto known = programs_.find(source.text()); known != programs_.end()) return known->second;
 
   const std::filesystem::path folder = cache_folder();

@@ -3,6 +3,7 @@
 
 #include <CL/opencl.hpp>
 #include <map>
+#include <mutex>
 #include <string>
 
 #include "device/device_info.hpp"
@@ -39,6 +40,7 @@ class Device {
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::CommandQueue download_queue_;
+  std::mutex building_;
   std::map<std::string, cl::Program> programs_;
   unsigned programs_compiled_ = 0;
 };

@@ -18,10 +18,11 @@ struct Reals {
   std::vector<double> values;
 };
 
-// Work-items, rounded up to whole groups at the launch.
+// Work-items, rounded up to whole groups at the launch, for each of its frames.
 struct Items {
   std::uint64_t count = 0;
   std::uint32_t group = 1;
+  std::uint32_t frames = 1;  // The third dimension.
 };
 
 template <class Value>
@@ -52,7 +53,8 @@ cl::Event launch(cl::CommandQueue& queue, cl::Kernel& kernel, Items items, const
   cl_uint index = 0;
   (set_argument(kernel, index, arguments), ...);
   cl::Event event;
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, round_up(items.count, items.group), items.group, nullptr, &event);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(items.count, items.group), 1, items.frames},
+                             {items.group, 1, 1}, nullptr, &event);
   return event;
 }
 

@@ -28,11 +28,11 @@ Delivery::Delivery(Device& device, std::span<Sink* const> sinks, const ImageHead
   for (Sink* sink : sinks) sink->begin(header);
 }
 
-const Delivery::Parcel& Delivery::next_parcel() {
-  Parcel& parcel = parcels_.at(sent_ % 2);
-  if (color_bytes_ > 0 && parcel.colors() == nullptr) parcel.colors = device_.allocate(band_pixels_ * color_bytes_);
-  if (count_bytes_ > 0 && parcel.counts() == nullptr) parcel.counts = device_.allocate(band_pixels_ * count_bytes_);
-  return parcel;
+const Canvas& Delivery::next_canvas() {
+  Canvas& canvas = canvases_.at(sent_ % 2);
+  if (color_bytes_ > 0 && canvas.colors() == nullptr) canvas.colors = device_.allocate(band_pixels_ * color_bytes_);
+  if (count_bytes_ > 0 && canvas.counts() == nullptr) canvas.counts = device_.allocate(band_pixels_ * count_bytes_);
+  return canvas;
 }
 
 void Delivery::send(std::uint32_t rows) {
@@ -40,10 +40,10 @@ void Delivery::send(std::uint32_t rows) {
   device_.queue().enqueueMarkerWithWaitList(nullptr, &ready);
   device_.queue().flush();
   if (underway_.valid()) underway_.get();
-  underway_ = std::async(std::launch::async, &Delivery::deliver, this, parcels_.at(sent_++ % 2), rows, ready);
+  underway_ = std::async(std::launch::async, &Delivery::deliver, this, canvases_.at(sent_++ % 2), rows, ready);
 }
 
-void Delivery::deliver(const Parcel& parcel, std::uint32_t rows, const cl::Event& ready) {
+void Delivery::deliver(const Canvas& canvas, std::uint32_t rows, const cl::Event& ready) {
   const auto download = [&](std::uint32_t top) {
     const std::uint32_t height = std::min(piece_rows_, rows - top);
     const std::size_t pixels = height * width_;
@@ -56,8 +56,8 @@ void Delivery::deliver(const Parcel& parcel, std::uint32_t rows, const cl::Event
                                                  &event);
       timeline_.record(Stage::Download, event);
     };
-    read(parcel.counts, count_bytes_, counts);
-    read(parcel.colors, color_bytes_, colors);
+    read(canvas.counts, count_bytes_, counts);
+    read(canvas.colors, color_bytes_, colors);
     return Rows{height, {colors, pixels * color_bytes_}, {counts, count_bytes_ > 0 ? pixels : 0}};
   };
 

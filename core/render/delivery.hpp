@@ -7,7 +7,7 @@
 
 #include "device/device.hpp"
 #include "image/sink.hpp"
-#include "render/timeline.hpp"
+#include "render/painter.hpp"
 
 namespace escapade {
 
@@ -15,23 +15,17 @@ bool any_wants(std::span<Sink* const> sinks, Content content);
 
 class Delivery {
  public:
-  // A band on the device. A buffer that no sink wants is null.
-  struct Parcel {
-    cl::Buffer colors;
-    cl::Buffer counts;
-  };
-
   Delivery(Device& device, std::span<Sink* const> sinks, const ImageHeader& header, std::uint64_t band_pixels);
 
   // Where to put the next band. The band before it may still be on its way.
-  const Parcel& next_parcel();
+  const Canvas& next_canvas();
   // Delivers that band, once the work now on the device's queue is done.
   void send(std::uint32_t rows);
   // Finishes every sink, and returns the times of the two stages.
   StageTimes finish();
 
  private:
-  void deliver(const Parcel& parcel, std::uint32_t rows, const cl::Event& ready);
+  void deliver(const Canvas& canvas, std::uint32_t rows, const cl::Event& ready);
 
   Device& device_;
   std::span<Sink* const> sinks_;
@@ -40,7 +34,7 @@ class Delivery {
   std::size_t color_bytes_;  // Of a pixel, like the next; 0 when not wanted.
   std::size_t count_bytes_;
   std::uint32_t piece_rows_;
-  std::array<Parcel, 2> parcels_;
+  std::array<Canvas, 2> canvases_;
   std::size_t sent_ = 0;
   std::array<std::unique_ptr<std::int64_t[]>, 2> pieces_;
   Timeline timeline_;

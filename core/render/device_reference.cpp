@@ -49,6 +49,8 @@ DeviceReference upload_orbits(Device& device, const Reference& reference, Precis
   there.gaps = upload_wide(device, gaps, precision);
   there.grazes = copy_to(device, reference.grazes);
   there.margins = upload_wide(device, reference.margins, precision);
+  there.phases = copy_to(device, reference.phases);
+  there.end_count = reference.ends.size();
   there.graze_count = reference.grazes.size();
   there.blocks = (reference.entries() - first_entry) / skip_steps;
   there.entry_count = reference.entries();
@@ -57,38 +59,41 @@ DeviceReference upload_orbits(Device& device, const Reference& reference, Precis
 
 }  // namespace
 
-DeviceReference upload_reference(Device& device, const cl::Program& program, const Problem& problem, Timeline& timeline,
-                                 const ShareDone& waiting) {
+Reach reach_of(const View& view) {
+  return {view.exponent, std::exp2(view.log2_radius() - static_cast<double>(view.exponent))};
+}
+
+DeviceReference upload_reference(Device& device, const Problem& problem, Timeline& timeline, const ShareDone& waiting) {
   const Reference& reference = problem.reference->wait(waiting);
   const Stopwatch uploading;
   const bool doubles = problem.precision() == Precision::Double;
   const std::size_t real_bytes = doubles ? sizeof(double) : sizeof(float);
   const std::size_t skip_bytes = ((problem.traits.conformal ? 4 : 8) + 2) * real_bytes + 4 * sizeof(cl_int);
   DeviceReference there = upload_orbits(device, reference, problem.precision());
-  there.exponent = static_cast<cl_int>(problem.view.exponent);
   there.entries = device.allocate(there.entry_count * entry_reals(reference.columns) * real_bytes);
   there.skips = device.allocate(2 * std::size_t{there.blocks} * skip_bytes);
-  const cl::Buffer phases = copy_to(device, reference.phases);
   timeline.add(Stage::Reference, problem.reference->time() + uploading.elapsed());
+  return there;
+}
 
+void build_skips(Device& device, const cl::Program& program, const Problem& problem, Reach reach,
+                 DeviceReference& there, Timeline& timeline) {
+  there.exponent = static_cast<cl_int>(reach.exponent);
   const auto run = [&](const char* name, std::uint64_t count, const auto&... arguments) {
     if (count == 0) return;
     cl::Kernel kernel(program, name);
     const Items items{count, std::min(64U, device.info().max_group_size)};
     timeline.record(Stage::Reference, launch(device.queue(), kernel, items, static_cast<cl_uint>(count), arguments...));
   };
-  const auto end_count = static_cast<cl_uint>(reference.ends.size());
-  const double c_radius =
-      problem.formula.julia ? 0 : std::exp2(problem.view.log2_radius() - static_cast<double>(problem.view.exponent));
-  const Reals view{doubles, {problem.scene.iteration.bailout, c_radius}};
-  run("make_skips", there.blocks, there.columns, phases, there.ends, end_count, there.graze_arguments(), view,
-      there.exponent, there.skips);
+  const Reals view{problem.precision() == Precision::Double,
+                   {problem.scene.iteration.bailout, problem.formula.julia ? 0 : reach.radius}};
+  run("make_skips", there.blocks, there.columns, there.phases, there.ends, there.end_count, there.graze_arguments(),
+      view, there.exponent, there.skips);
   for (cl_int level = 1; there.blocks >> level > 0; ++level) {
     run("join_skips", there.blocks >> level, level, view, there.exponent, there.skips);
   }
-  run("make_entries", there.entry_count, there.columns, there.ends, end_count, there.graze_arguments(), there.blocks,
-      there.skips, there.entries);
-  return there;
+  run("make_entries", there.entry_count, there.columns, there.ends, there.end_count, there.graze_arguments(),
+      there.blocks, there.skips, there.entries);
 }
 
 }  // namespace escapade

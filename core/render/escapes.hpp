@@ -19,9 +19,9 @@ struct EscapeDetail {
 enum class Record : std::uint32_t { Counts, Details, IssuedSteps };
 
 struct Escapes {
-  std::uint32_t count = 0;
-  cl::Buffer counts;   // Of std::int64_t.
-  cl::Buffer details;  // Of EscapeDetail.
+  std::uint32_t count = 0;  // In each frame.
+  cl::Buffer counts;        // Of std::int64_t.
+  cl::Buffer details;       // Of EscapeDetail.
 };
 
 inline Escapes allocate_escapes(Device& device, std::uint64_t pixels) {

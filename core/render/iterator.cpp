@@ -6,6 +6,7 @@ namespace escapade {
 namespace {
 
 constexpr std::uint32_t most_tally_items = 1U << 15;
+constexpr std::uint32_t tally_group = 32;
 constexpr std::uint64_t few_orbits = 1U << 20;
 
 // The ring of kernels/iterate.cl.
@@ -50,6 +51,7 @@ Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations)
 Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline,
                    const ShareDone& waiting)
     : device_(device),
+      problem_(problem),
       plan_(plan),
       timeline_(timeline),
       program_(iteration_program(problem, plan, device.info())),
@@ -57,31 +59,39 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
       capacity_(round_up(plan.band_pixels, 512) + 80),
       pacer_(first_guess(device.info(), plan, program_.operations_per_step)) {
   const Stopwatch compiling;
-  const cl::Program program = device.program(program_.source);
-  iterate_ = cl::Kernel(program, "iterate");
-  measure_ = cl::Kernel(program, "measure");
-  tally_ = cl::Kernel(program, "tally");
+  built_ = device.program(program_.source);
+  iterate_ = cl::Kernel(built_, "iterate");
+  measure_ = cl::Kernel(built_, "measure");
+  tally_ = cl::Kernel(built_, "tally");
   timeline.add(Stage::Compile, compiling.elapsed());
 
   state_ = device.allocate(capacity_ * program_.state_fields * sizeof(cl_ulong));
-  lengths_ = device.allocate(sizeof(Lengths));
+  lengths_ = device.allocate(plan.load.frames * sizeof(Lengths));
   if (plan.schedule == Schedule::Compact) {
     for (cl::Buffer& queue : queues_) queue = device.allocate(plan.band_pixels * sizeof(cl_uint));
   }
-  sums_ = device.allocate(most_tally_items * sizeof(cl_ulong4));
+  sums_ = device.allocate((most_tally_items + plan.load.frames * 2 * tally_group) * sizeof(cl_ulong4));
   escapes_ = allocate_escapes(device, plan.band_pixels);
   if (plan.method == Method::Perturb) {
-    reference_ = upload_reference(device, program, problem, timeline, waiting);
+    reference_ = upload_reference(device, problem, timeline, waiting);
     // Skips take an orbit round its reference in a few moves.
     program_.farthest_scout = std::max<std::uint64_t>(program_.farthest_scout / 16, 1024 * reference_->entry_count);
   }
+  aim(reach_of(problem.view));
 }
 
-void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDone& progress) {
-  limit_ = limit;
-  device_.queue().enqueueFillBuffer(lengths_, cl_uint{0}, 0, sizeof(Lengths));
+void Iterator::aim(Reach reach) {
+  if (std::exchange(reach_, reach) == reach) return;
+  constants_ = constants_of(problem_, reach.exponent);
+  if (reference_) build_skips(device_, built_, problem_, reach, *reference_, timeline_);
+}
+
+void Iterator::iterate(const Points& points, std::vector<std::uint64_t> limits, const ShareDone& progress) {
+  limits_ = std::move(limits);
+  limit_ = std::ranges::max(limits_);
+  device_.queue().enqueueFillBuffer(lengths_, cl_uint{0}, 0, frames() * sizeof(Lengths));
   double work_done = 0;
-  for (Sweep sweep{points.count()}; sweep.running > 0;) {
+  for (Sweep sweep{std::uint64_t{points.count()} * frames(), points.count()}; sweep.running > 0;) {
     const std::uint64_t done_before = sweep.done;
     std::vector<QueuedPass> passes{queue_pass(points, sweep)};
     // While the host looks the device idles, which tells on a short pass. There the next is queued unseen.
@@ -94,16 +104,17 @@ void Iterator::iterate(const Points& points, std::uint64_t limit, const ShareDon
     const auto running = static_cast<double>(sweep.running);
     work_done += running * static_cast<double>(sweep.done - done_before);
     // Direct orbits may all run to the limit. How many moves perturbed ones have left is unknown; guess as many again.
-    const auto steps_left = static_cast<double>(reference_ ? sweep.done : limit - sweep.done);
+    const auto steps_left = static_cast<double>(reference_ ? sweep.done : limit_ - sweep.done);
     progress(running == 0 ? 1 : work_done / (work_done + running * steps_left));
   }
 }
 
 Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
   const bool compacts = plan_.schedule == Schedule::Compact;
-  const std::uint64_t slots = compacts ? sweep.running : points.count();
+  const std::uint64_t slots = compacts ? sweep.longest : points.count();
   // One running orbit keeps all the lanes that step with it busy.
-  const std::uint64_t busy_lanes = std::min(slots, sweep.running * plan_.lockstep);
+  const std::uint64_t busy_lanes =
+      std::min(compacts ? sweep.running : slots * frames(), sweep.running * plan_.lockstep);
   const std::uint64_t left = horizon() - sweep.done;
   const bool crowded = sweep.running > lanes_at_once(device_.info());
   const std::uint64_t wanted = compacts && crowded ? steps_until_packing(sweep.done, left, sweep.survival) : left;
@@ -112,10 +123,12 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
 
   // A whole number of strides may be a little more than the pacer allowed, and that is no reason to cut the pass.
   const std::uint64_t fitting = pacer_.lanes_for(pass.steps) * 5 / 4;
-  const std::uint64_t a_launch = busy_lanes <= fitting ? slots : round_up(fitting, plan_.lanes * plan_.iterate_group);
+  const std::uint64_t a_launch =
+      busy_lanes <= fitting ? slots : round_up(divide_up(fitting, frames()), plan_.lanes * plan_.iterate_group);
   for (std::uint64_t first = 0; first < slots; first += a_launch) {
     const std::uint64_t end = std::min(first + a_launch, slots);
-    const std::uint32_t vectors = vectors_an_item(end - first, plan_, device_.info());
+    const std::uint32_t vectors =
+        vectors_an_item(std::min(busy_lanes, (end - first) * frames()), plan_, device_.info());
     const PassRange range{sweep.done,
                           pass.steps,
                           static_cast<std::uint32_t>(first),
@@ -124,9 +137,9 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
                           compacts,
                           pass.steps >= left,
                           vectors};
-    const Items items{divide_up(end - first, plan_.lanes * vectors), plan_.iterate_group};
-    pass.launches.push_back(launch(device_.queue(), iterate_, items, points.arguments(), program_.constants, limit_,
-                                   reference_, state_, capacity_, range, lengths_, queues_.at(pass.number % 2),
+    const Items items{divide_up(end - first, plan_.lanes * vectors), plan_.iterate_group, frames()};
+    pass.launches.push_back(launch(device_.queue(), iterate_, items, points.arguments(), constants_, limit_, reference_,
+                                   state_, capacity_, range, lengths_, queues_.at(pass.number % 2),
                                    queues_.at((pass.number + 1) % 2)));
   }
   sweep.done += std::min<std::uint64_t>(pass.steps, left);
@@ -134,18 +147,23 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
 }
 
 void Iterator::look(const std::vector<QueuedPass>& passes, Sweep& sweep) {
-  Lengths lengths{};
-  device_.queue().enqueueReadBuffer(lengths_, CL_TRUE, 0, sizeof lengths, lengths.data());
+  std::vector<Lengths> rings(frames());
+  device_.queue().enqueueReadBuffer(lengths_, CL_TRUE, 0, rings.size() * sizeof(Lengths), rings.data());
   for (const QueuedPass& pass : passes) {
-    Pacer::Pass seen{pass.steps, lengths.at((pass.number + 1) % lengths.size())};
+    Pacer::Pass seen{pass.steps};
+    sweep.longest = 0;
+    for (const Lengths& ring : rings) {
+      const std::uint64_t survivors = ring.at((pass.number + 1) % ring.size());
+      seen.survivors += survivors;
+      sweep.longest = std::max(sweep.longest, survivors);
+    }
     for (const cl::Event& event : pass.launches) {
       seen.total += duration_of(event);
       seen.longest_launch = std::max<Seconds>(seen.longest_launch, duration_of(event));
     }
     pacer_.learn(seen);
     timeline_.add(Stage::Iterate, seen.total);
-    launches_ = {launches_.count + pass.launches.size(),
-                 std::max<Milliseconds>(launches_.longest, seen.longest_launch)};
+    launches_ += {pass.launches.size(), seen.longest_launch};
     sweep.survival =
         static_cast<double>(seen.survivors) / static_cast<double>(std::max<std::uint64_t>(sweep.running, 1));
     sweep.running = seen.survivors;
@@ -154,30 +172,30 @@ void Iterator::look(const std::vector<QueuedPass>& passes, Sweep& sweep) {
 
 Escapes Iterator::measure(const Points& points, Record record) {
   escapes_.count = points.count();
-  const Items items{divide_up(points.count(), plan_.lanes), plan_.lanes > 1 ? 1 : plan_.stage_group};
-  timeline_.record(Stage::Color,
-                   launch(device_.queue(), measure_, items, points.arguments(), program_.constants, limit_, state_,
-                          capacity_, points.count(), record, escapes_.counts, escapes_.details));
+  const Items items{divide_up(points.count(), plan_.lanes), plan_.lanes > 1 ? 1 : plan_.stage_group, frames()};
+  timeline_.record(Stage::Color, launch(device_.queue(), measure_, items, points.arguments(), constants_, limit_,
+                                        state_, capacity_, points.count(), record, escapes_.counts, escapes_.details));
   return escapes_;
 }
 
-Tally Iterator::tally(const Points& points) {
+std::vector<Tally> Iterator::tally(const Points& points) {
   const bool on_cpu = device_.info().kind == DeviceKind::Cpu;
   // Few enough counts a work-item that their sum fits 64 bits.
-  const auto share =
-      static_cast<std::uint32_t>(std::max<std::uint64_t>(512, divide_up(points.count(), most_tally_items)));
-  const std::uint32_t group = on_cpu ? 1 : plan_.stage_group;
+  const auto share = static_cast<std::uint32_t>(
+      std::max<std::uint64_t>(512, divide_up(std::uint64_t{points.count()} * frames(), most_tally_items)));
+  const std::uint32_t group = on_cpu ? 1 : std::min(tally_group, plan_.stage_group);
   const auto items = static_cast<std::uint32_t>(round_up(divide_up(points.count(), share), group));
-  launch(device_.queue(), tally_, {items, group}, work(), points.count(), share, on_cpu ? share : 1, on_cpu ? 1 : items,
-         sums_);
-  std::vector<std::array<cl_ulong, 4>> sums(items);
+  launch(device_.queue(), tally_, {items, group, frames()}, work(), points.count(), share, on_cpu ? share : 1,
+         on_cpu ? 1 : items, sums_);
+  std::vector<std::array<cl_ulong, 4>> sums(std::size_t{items} * frames());
   device_.queue().enqueueReadBuffer(sums_, CL_TRUE, 0, sums.size() * sizeof sums[0], sums.data());
 
-  Tally tally;
-  for (const auto& [moves, interiors, escape_steps, unused] : sums) {
-    tally += {escape_steps + StepSum{interiors} * limit_, moves};
+  std::vector<Tally> tallies(frames());
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const auto& [moves, interiors, escape_steps, unused] = sums[i];
+    tallies[i / items] += {escape_steps + StepSum{interiors} * limits_[i / items], moves};
   }
-  return tally;
+  return tallies;
 }
 
 }  // namespace escapade

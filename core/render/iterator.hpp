@@ -21,10 +21,15 @@ class Iterator {
       Device& device, const Problem& problem, const Plan& plan, Timeline& timeline,
       const ShareDone& waiting = [](double) {});
 
-  void iterate(const Points& points, std::uint64_t limit, const ShareDone& progress);
+  // Readies it for other offsets than those of the problem's view.
+  void aim(Reach reach);
+  [[nodiscard]] Reach reach() const { return reach_; }
+
+  // Each frame of the points has a limit.
+  void iterate(const Points& points, std::vector<std::uint64_t> limits, const ShareDone& progress);
   // These two read the state that `iterate` left.
   Escapes measure(const Points& points, Record record);
-  Tally tally(const Points& points);
+  std::vector<Tally> tally(const Points& points);
 
   // The state, and where in it the array of moves made starts.
   [[nodiscard]] auto work() const { return std::tuple(state_, program_.work_field * capacity_); }
@@ -35,7 +40,8 @@ class Iterator {
  private:
   // How far a band has come.
   struct Sweep {
-    std::uint64_t running = 0;  // When the host last looked.
+    std::uint64_t running = 0;  // When the host last looked, in all frames.
+    std::uint64_t longest = 0;  // And in the frame that had most.
     double survival = 0;        // The share of orbits that came through the last pass it saw.
     std::uint64_t done = 0;     // Steps, in the passes queued so far.
     std::uint32_t passes = 0;
@@ -49,18 +55,24 @@ class Iterator {
   // After so many steps of passes every orbit has ended. A perturbed pass counts effort, which the limit does not
   // bound.
   [[nodiscard]] std::uint64_t horizon() const { return reference_ ? UINT64_MAX / 16 : limit_; }
+  [[nodiscard]] std::uint32_t frames() const { return limits_.size(); }
   QueuedPass queue_pass(const Points& points, Sweep& sweep);
   // Waits for the passes, and learns from them.
   void look(const std::vector<QueuedPass>& passes, Sweep& sweep);
 
   Device& device_;
+  const Problem& problem_;
   const Plan& plan_;
   Timeline& timeline_;
   IterationProgram program_;
   std::uint64_t capacity_;  // Entries in each array of the state.
   Pacer pacer_;
-  std::uint64_t limit_ = 0;
+  Reach reach_;
+  Reals constants_;
+  std::vector<std::uint64_t> limits_;
+  std::uint64_t limit_ = 0;  // The greatest of them.
   Launches launches_;
+  cl::Program built_;
   cl::Kernel iterate_;
   cl::Kernel measure_;
   cl::Kernel tally_;

@@ -1,6 +1,7 @@
 #include "render/painter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "color/palette.hpp"
@@ -11,6 +12,26 @@ namespace escapade {
 namespace {
 
 constexpr std::uint32_t ring_size = 2048;
+
+// `Look` in kernels/light.cl.
+struct LookParameters {
+  std::int64_t limit;
+  std::int64_t least_count;
+  float least_fraction;
+  float per_step;
+  float turns;
+  float scale, offset;
+  float relief;
+  float picture_height;
+  std::array<float, 3> interior;
+  Coloring coloring;
+  std::uint32_t palette_size;
+  std::uint32_t first_quantile, quantile_count;
+  std::uint32_t samples;
+  std::uint32_t depth;
+  std::uint32_t dither;
+  std::uint32_t width;
+};
 
 std::array<float, 3> floats_of(Light light) {
   return {static_cast<float>(light.red), static_cast<float>(light.green), static_cast<float>(light.blue)};
@@ -36,48 +57,63 @@ float turns_a_doubling(const std::vector<float>& rises, float spread) {
   return std::max(usual, wanted / std::max(1.0F, std::log2(1 + high / spread)));
 }
 
-}  // namespace
-
-Painter::Painter(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline)
-    : device_(device), plan_(plan), timeline_(timeline), palette_(upload_ring(device, problem.scene.look.palette)) {
-  const Stopwatch compiling;
-  color_ = cl::Kernel(device.program(coloring_program()), "color");
-  timeline.add(Stage::Compile, compiling.elapsed());
-
+// Adds the tint's quantiles, counted from the first, to `all_rises`.
+LookParameters parameters_of(const Look& look, Size picture, const Tint& tint, std::vector<float>& all_rises) {
   // When no probe escaped, any pixel that does is likely to do so late.
-  std::vector<double> quantiles = problem.scene.survey.value().quantiles;
-  if (quantiles.size() < 2) quantiles = {0, static_cast<double>(problem.limit())};
+  std::vector<double> quantiles = tint.survey.quantiles;
+  if (quantiles.size() < 2) quantiles = {0, static_cast<double>(tint.limit)};
   const double least = quantiles.front();
   std::vector<float> rises(quantiles.size());
   std::ranges::transform(quantiles, rises.begin(), [least](double count) { return static_cast<float>(count - least); });
-  quantiles_ = upload(device.context(), rises);
+  all_rises.insert(all_rises.end(), rises.begin(), rises.end());
 
   const float spread = std::max(rises[rises.size() / 2], 4.0F);
-  const Look& look = problem.scene.look;
-  parameters_ = {.limit = static_cast<std::int64_t>(problem.limit()),
-                 .least_count = static_cast<std::int64_t>(std::floor(least)),
-                 .least_fraction = static_cast<float>(least - std::floor(least)),
-                 .per_step = 1 / spread,
-                 .turns = turns_a_doubling(rises, spread),
-                 .scale = static_cast<float>(look.palette_scale),
-                 .offset = static_cast<float>(look.palette_offset - std::floor(look.palette_offset)),
-                 .relief = static_cast<float>(look.relief),
-                 .picture_height = static_cast<float>(problem.view.size.height),
-                 .interior = floats_of(light_from_srgb(look.interior)),
-                 .coloring = look.coloring,
-                 .palette_size = ring_size,
-                 .quantile_count = static_cast<std::uint32_t>(rises.size()),
-                 .samples = look.samples,
-                 .depth = look.depth,
-                 .dither = look.dither,
-                 .width = problem.view.size.width};
-  if (look.samples > 1) sums_ = device.allocate(plan.band_pixels * sizeof(cl_float4));
+  return {.limit = static_cast<std::int64_t>(tint.limit),
+          .least_count = static_cast<std::int64_t>(std::floor(least)),
+          .least_fraction = static_cast<float>(least - std::floor(least)),
+          .per_step = 1 / spread,
+          .turns = turns_a_doubling(rises, spread),
+          .scale = static_cast<float>(look.palette_scale),
+          .offset = static_cast<float>(tint.palette_offset - std::floor(tint.palette_offset)),
+          .relief = static_cast<float>(look.relief),
+          .picture_height = static_cast<float>(picture.height),
+          .interior = floats_of(light_from_srgb(look.interior)),
+          .coloring = look.coloring,
+          .palette_size = ring_size,
+          .first_quantile = static_cast<std::uint32_t>(all_rises.size() - rises.size()),
+          .quantile_count = static_cast<std::uint32_t>(rises.size()),
+          .samples = look.samples,
+          .depth = look.depth,
+          .dither = look.dither,
+          .width = picture.width};
 }
 
-void Painter::color(const Escapes& escapes, Band band, std::uint32_t sample, const cl::Buffer& colors) {
-  timeline_.record(Stage::Color,
-                   launch(device_.queue(), color_, {escapes.count, plan_.stage_group}, parameters_, palette_,
-                          quantiles_, band.top, escapes.count, sample, escapes.counts, escapes.details, sums_, colors));
+}  // namespace
+
+DeviceLook::DeviceLook(Device& device, const Look& look, Size picture)
+    : device_(device), look_(look), picture_(picture), palette_(upload_ring(device, look.palette)) {}
+
+void DeviceLook::tint(std::span<const Tint> frames) {
+  std::vector<LookParameters> looks;
+  std::vector<float> rises;
+  for (const Tint& tint : frames) looks.push_back(parameters_of(look_, picture_, tint, rises));
+  looks_ = upload(device_.context(), looks);
+  quantiles_ = upload(device_.context(), rises);
+  frames_ = frames.size();
+}
+
+Painter::Painter(Device& device, const DeviceLook& look, const Plan& plan, Timeline& timeline)
+    : device_(device), look_(look), group_(plan.stage_group), timeline_(timeline) {
+  const Stopwatch compiling;
+  color_ = cl::Kernel(device.program(coloring_program(false)), "color");
+  timeline.add(Stage::Compile, compiling.elapsed());
+  if (samples() > 1) sums_ = device.allocate(plan.band_pixels * sizeof(cl_float4));
+}
+
+void Painter::color(const Escapes& escapes, Band band, std::uint32_t sample, const Canvas& canvas) {
+  timeline_.record(Stage::Color, launch(device_.queue(), color_, {escapes.count, group_, look_.frames()},
+                                        look_.arguments(), band.top, escapes.count, sample, escapes.counts,
+                                        escapes.details, sums_, canvas.colors, canvas.first_pixel));
 }
 
 }  // namespace escapade

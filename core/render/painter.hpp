@@ -1,7 +1,8 @@
 // The color stage: turns escape records into sRGB pixels on the device.
 #pragma once
 
-#include <array>
+#include <span>
+#include <tuple>
 
 #include "render/escapes.hpp"
 #include "render/plan.hpp"
@@ -9,42 +10,54 @@
 
 namespace escapade {
 
-class Painter {
- public:
-  // The problem has been surveyed.
-  Painter(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline);
+// The part of a look that may change from frame to frame.
+struct Tint {
+  Survey survey;
+  std::uint64_t limit = 0;
+  double palette_offset = 0;
+};
 
-  // Takes a band's samples in their order, and writes the pixels with the last.
-  void color(const Escapes& escapes, Band band, std::uint32_t sample, const cl::Buffer& colors);
+// A look on the device, with a tint for each frame of a batch.
+class DeviceLook {
+ public:
+  DeviceLook(Device& device, const Look& look, Size picture);
+
+  void tint(std::span<const Tint> frames);
+  [[nodiscard]] std::uint32_t frames() const { return frames_; }
+  [[nodiscard]] unsigned samples() const { return look_.samples; }
+  [[nodiscard]] auto arguments() const { return std::tuple(looks_, palette_, quantiles_); }
 
  private:
-  // `Look` in kernels/color.cl.
-  struct Parameters {
-    std::int64_t limit;
-    std::int64_t least_count;
-    float least_fraction;
-    float per_step;
-    float turns;
-    float scale, offset;
-    float relief;
-    float picture_height;
-    std::array<float, 3> interior;
-    Coloring coloring;
-    std::uint32_t palette_size;
-    std::uint32_t quantile_count;
-    std::uint32_t samples;
-    std::uint32_t depth;
-    std::uint32_t dither;
-    std::uint32_t width;
-  };
-
   Device& device_;
-  const Plan& plan_;
-  Timeline& timeline_;
-  Parameters parameters_{};
-  cl::Kernel color_;
+  Look look_;
+  Size picture_;
+  std::uint32_t frames_ = 0;
+  cl::Buffer looks_;
   cl::Buffer palette_;
   cl::Buffer quantiles_;
+};
+
+// Where a band goes on the device. A buffer that is not wanted is null.
+struct Canvas {
+  cl::Buffer colors;
+  cl::Buffer counts;
+  std::uint64_t first_pixel = 0;
+};
+
+class Painter {
+ public:
+  Painter(Device& device, const DeviceLook& look, const Plan& plan, Timeline& timeline);
+
+  [[nodiscard]] unsigned samples() const { return look_.samples(); }
+  // Takes a band's samples in their order, and writes the pixels with the last.
+  void color(const Escapes& escapes, Band band, std::uint32_t sample, const Canvas& canvas);
+
+ private:
+  Device& device_;
+  const DeviceLook& look_;
+  std::uint32_t group_;
+  Timeline& timeline_;
+  cl::Kernel color_;
   cl::Buffer sums_;
 };
 

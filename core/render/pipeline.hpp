@@ -6,8 +6,13 @@
 
 namespace escapade {
 
-struct Request {
+// A picture, or one frame of a batch. Its view has the problem's center.
+struct Subject {
+  View view;
   std::uint64_t limit = 0;
+};
+
+struct Request {
   Record record = Record::Details;
   ShareDone progress = [](double) {};
   // Gives every slot this pixel's point: the same order and memory traffic, with equal work in all lanes.
@@ -18,17 +23,22 @@ struct Request {
 
 class Pipeline {
  public:
-  // Builds the programs, and allocates for the largest band. The device and the plan must outlive it.
+  // Builds the programs, and allocates for the largest band. The first three arguments must outlive it.
   // `waiting` is told how the problem's reference orbit is coming along.
   Pipeline(
       Device& device, const Problem& problem, const Plan& plan, const ShareDone& waiting = [](double) {});
 
-  // The records last until the next call. `view` is the problem's, under any grid.
-  Escapes compute(const View& view, Band band, const Request& request);
+  // Readies it for views that do not lie within the problem's, or are far smaller.
+  void aim(Reach reach) { iterator_.aim(reach); }
+
+  // The records last until the next call. Those of a batch, in which a band is a whole frame, lie frame after frame.
+  Escapes compute(std::span<const Subject> frames, Band band, const Request& request = {});
+  // The same for so many points of the plan's strip, laid over the subject's view.
+  Escapes compute_strip(const Subject& subject, std::uint32_t first, std::uint32_t count);
   // The same for a small grid of the renderer's own, to which the plan's order and access do not apply.
   Escapes probe(const View& view, Band band, std::uint64_t limit, const ShareDone& progress);
-  // Of the latest band.
-  Tally tally() { return iterator_.tally(points_); }
+  // Of the latest records, frame by frame.
+  std::vector<Tally> tallies() { return iterator_.tally(points_); }
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] std::uint64_t farthest_scout() const { return iterator_.farthest_scout(); }
@@ -37,6 +47,8 @@ class Pipeline {
   Timeline& timeline() { return timeline_; }
 
  private:
+  [[nodiscard]] Grid grid_for(const View& view, Band band) const;
+
   Device& device_;
   const Plan& plan_;
   Timeline timeline_;

@@ -1,6 +1,7 @@
 #include "render/placement.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "render/program.hpp"
 
@@ -10,6 +11,28 @@ namespace {
 // A probe that lasts this long marks its tile as dear, and following it further would cost more than it tells.
 constexpr std::uint64_t most_probe_steps = 2047;
 constexpr std::uint64_t most_deep_key = 65535;
+
+cl::Buffer upload_rays(const Device& device, const StripShape& shape, Precision precision) {
+  const std::vector<std::array<double, 2>> rays = shape.rays();
+  if (precision == Precision::Double) return upload(device.context(), rays);
+  std::vector<float> floats;
+  for (const auto& ray : rays) floats.insert(floats.end(), ray.begin(), ray.end());
+  return upload(device.context(), floats);
+}
+
+template <class Real>
+std::vector<std::uint64_t> words_of(std::span<const Layer> layers, const Plan& plan) {
+  std::vector<std::uint64_t> words;
+  for (const Layer& layer : layers) {
+    const std::vector<double> values = layer.grid.reals(plan).values;
+    const std::vector<Real> reals(values.begin(), values.end());
+    const std::size_t length = std::span(reals).size_bytes() / sizeof words[0];
+    words.resize(words.size() + length);
+    std::memcpy(&words[words.size() - length], reals.data(), length * sizeof words[0]);
+    words.push_back(layer.limit);
+  }
+  return words;
+}
 
 }  // namespace
 
@@ -24,8 +47,14 @@ Placement::Placement(Device& device, const Plan& plan, Timeline& timeline, Itera
   }
   timeline.add(Stage::Compile, compiling.elapsed());
 
-  if (has_grid || plan.order >= Order::Sorted) permutation_ = device.allocate(plan.band_pixels * sizeof(cl_uint));
+  if (plan.dimensions() == 3) layers_ = device.allocate(plan.load.frames * sizeof(Layer));
   if (has_grid) offsets_ = device.allocate(plan.band_pixels * sizeof(cl_double2));
+  if (plan.load.strip) {
+    levels_ = upload(device.context(), plan.load.strip->levels());
+    rays_ = upload_rays(device, *plan.load.strip, plan.precision);
+    return;
+  }
+  if (has_grid || plan.order >= Order::Sorted) permutation_ = device.allocate(plan.band_pixels * sizeof(cl_uint));
   if (plan.access != Access::Packed) return;
   packed_offsets_ = device.allocate(plan.band_pixels * sizeof(cl_double2));
   unpacked_ = allocate_escapes(device, plan.band_pixels);
@@ -55,11 +84,11 @@ void Placement::arrange(const Grid& grid, Size band, std::uint64_t limit) {
 void Placement::sort_by_cost(const Grid& grid, std::uint64_t limit) {
   const Size tiles{static_cast<std::uint32_t>(divide_up(order_.band.width, order_.tile.width)),
                    static_cast<std::uint32_t>(divide_up(order_.band.height, order_.tile.height))};
-  const Points probes = probe_points(grid.coarsened(order_.tile), tiles, plan_);
+  const Points probes = probe({grid.coarsened(order_.tile)}, tiles);
   // At depth the count says nothing of the cost until the end, since most early steps are skipped.
   const bool deep = plan_.method == Method::Perturb;
   const auto most_key = static_cast<cl_uint>(deep ? most_deep_key : std::min(limit, most_probe_steps));
-  iterator_.iterate(probes, deep ? limit : most_key, [](double) {});
+  iterator_.iterate(probes, {deep ? limit : most_key}, [](double) {});
 
   const auto record = [&](const std::vector<cl::Event>& events) {
     for (const cl::Event& event : events) timeline_.record(Stage::Permute, event);
@@ -76,8 +105,28 @@ void Placement::sort_by_cost(const Grid& grid, std::uint64_t limit) {
   run(Stage::Permute, "spread_tiles", count * order_.tile.area(), order_, ranked, starts, permutation_);
 }
 
-Points Placement::permute(const Grid& grid) {
-  Points points{plan_.access, order_, grid.reals(plan_), permutation_, offsets_};
+std::optional<Layers> Placement::table_of(std::span<const Layer> layers) {
+  if (plan_.dimensions() < 3) return std::nullopt;
+  const auto words = (plan_.precision == Precision::Double ? words_of<double> : words_of<float>)(layers, plan_);
+  device_.queue().enqueueWriteBuffer(layers_, CL_TRUE, 0, std::span(words).size_bytes(), words.data());
+  return Layers{layers_};
+}
+
+Points Placement::probe(const Layer& layer, Size size) {
+  const BandOrder order = order_over(size, Order::Tiled, tile_for(plan_.lockstep), 0);
+  const Reals grid = layer.grid.reals(plan_);
+  if (plan_.dimensions() > 1) return {Access::Computed, order, grid, {}, {}, table_of({&layer, 1})};
+  run(Stage::Grid, "make_grid", size.area(), grid, size.width, offsets_);
+  return {Access::Packed, order, grid, {}, offsets_};
+}
+
+Points Placement::strip(const Grid& grid, std::uint32_t first, std::uint32_t count) {
+  run(Stage::Grid, "make_strip", count, first, grid.reals(plan_), levels_, rays_, offsets_);
+  return {Access::Packed, order_over({count, 1}, Order::Linear, {1, 1}, 0), grid.reals(plan_), {}, offsets_};
+}
+
+Points Placement::permute(std::span<const Layer> layers) {
+  Points points{plan_.access, order_, layers.front().grid.reals(plan_), permutation_, offsets_, table_of(layers)};
   if (plan_.access == Access::Computed) return points;
   run(Stage::Grid, "make_grid", points.count(), points.grid, order_.band.width, offsets_);
   if (plan_.access == Access::Indirect) return points;

@@ -14,12 +14,6 @@ constexpr std::uint64_t most_band_pixels = 1U << 28;
 constexpr std::uint64_t bytes_in_all = 256;
 constexpr std::uint64_t bytes_in_largest = 144;
 
-// A CPU gains nothing from larger bands, and with small ones encoding starts early. A GPU idles at each band's end.
-std::uint64_t band_budget(const DeviceInfo& device) {
-  const std::uint64_t wanted = device.kind == DeviceKind::Cpu || device.shares_host_memory ? 1U << 20 : 1U << 24;
-  return std::min({wanted, device.memory / 4 / bytes_in_all, device.max_allocation / bytes_in_largest});
-}
-
 // A step's longest chain takes about eight cycles, and four registers of orbits keep two FMA units busy that long.
 std::uint32_t lanes_for(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
   if (device.kind != DeviceKind::Cpu || execution.kernel != Kernel::Tuned) return 1;
@@ -27,7 +21,37 @@ std::uint32_t lanes_for(const Problem& problem, const Execution& execution, cons
   return execution.lanes.value_or(4 * device.vector_bytes / real_bytes > 16 ? 32 : 16);
 }
 
+// Sets the load, the size of bands and the schedule.
+void size_bands(Plan& plan, const Problem& problem, const Execution& execution, const DeviceInfo& device,
+                const Load& load) {
+  const Size picture = problem.view.size;
+  const Size probes = survey_size(problem);
+  const std::uint64_t largest = std::min(most_band_pixels, device.max_allocation / bytes_in_largest);
+  // A given order spans the whole picture.
+  const bool whole = plan.order == Order::Given;
+  if (whole && picture.area() > device.max_allocation / bytes_in_largest) {
+    throw RunError("a given order needs the whole picture in one band, and {} cannot hold it; lower --size",
+                   device.name);
+  }
+  const std::uint64_t room =
+      std::min(largest, whole ? picture.area() : execution.band_pixels.value_or(band_budget(device)));
+  const bool may_batch = !load.strip && plan.access == Access::Computed && plan.order < Order::Sorted;
+  plan.load = load;
+  plan.load.frames = may_batch ? std::clamp<std::uint64_t>(room / picture.area(), 1, load.frames) : 1;
+  const std::uint64_t pixels = load.strip ? load.strip->points() : picture.area() * plan.load.frames;
+  plan.band_pixels =
+      std::max<std::uint64_t>({std::min(room, std::max(pixels, probes.area())), picture.width, probes.width});
+  const Schedule fitting = pixels > lanes_at_once(device) ? Schedule::Compact : Schedule::Static;
+  plan.schedule = execution.schedule == Schedule::Auto ? fitting : execution.schedule;
+}
+
 }  // namespace
+
+// A CPU gains nothing from larger bands, and with small ones encoding starts early. A GPU idles at each band's end.
+std::uint64_t band_budget(const DeviceInfo& device) {
+  const std::uint64_t wanted = device.kind == DeviceKind::Cpu || device.shares_host_memory ? 1U << 20 : 1U << 24;
+  return std::min({wanted, device.memory / 4 / bytes_in_all, device.max_allocation / bytes_in_largest});
+}
 
 std::uint64_t lanes_at_once(const DeviceInfo& device) {
   return std::uint64_t{device.compute_units} * (device.kind == DeviceKind::Cpu ? 16 : 128);
@@ -61,7 +85,7 @@ void check_execution(const Problem& problem, const Execution& execution) {
   }
 }
 
-Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
+Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device, const Load& load) {
   const bool on_cpu = device.kind == DeviceKind::Cpu;
   check_execution(problem, execution);
   if (execution.group_size > device.max_group_size) {
@@ -73,8 +97,11 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
   plan.order = execution.order == Order::Auto ? Order::Tiled : execution.order;
   plan.access = execution.access == Access::Auto ? Access::Computed : execution.access;
   plan.permutation = execution.permutation;
-  const Schedule fitting = problem.view.size.area() > lanes_at_once(device) ? Schedule::Compact : Schedule::Static;
-  plan.schedule = execution.schedule == Schedule::Auto ? fitting : execution.schedule;
+  if (load.strip) {
+    // A strip's points are listed in tiles to begin with.
+    plan.order = Order::Tiled;
+    plan.access = Access::Packed;
+  }
   plan.seed = execution.seed;
   plan.lanes = lanes_for(problem, execution, device);
   plan.lockstep = plan.lanes * device.warp_width;
@@ -87,19 +114,7 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
   plan.method = problem.method();
   plan.precision = problem.precision();
   plan.most_pass_steps = execution.pass_steps.value_or(1U << 30);
-
-  const Size picture = problem.view.size;
-  const Size probes = survey_size(problem);
-  // A given order spans the whole picture.
-  const bool whole = plan.order == Order::Given;
-  if (whole && picture.area() > device.max_allocation / bytes_in_largest) {
-    throw RunError("a given order needs the whole picture in one band, and {} cannot hold it; lower --size",
-                   device.name);
-  }
-  const std::uint64_t wanted = whole ? picture.area() : execution.band_pixels.value_or(band_budget(device));
-  plan.band_pixels = std::min(
-      {wanted, most_band_pixels, device.max_allocation / bytes_in_largest, std::max(picture.area(), probes.area())});
-  plan.band_pixels = std::max<std::uint64_t>({plan.band_pixels, picture.width, probes.width});
+  size_bands(plan, problem, execution, device, load);
   return plan;
 }
 

@@ -7,6 +7,7 @@
 #include "device/device_info.hpp"
 #include "render/execution.hpp"
 #include "render/problem.hpp"
+#include "render/strip.hpp"
 
 namespace escapade {
 
@@ -14,6 +15,12 @@ namespace escapade {
 struct Band {
   std::uint32_t top = 0;
   Size size;
+};
+
+// What a plan's launches hold, if not bands of one picture.
+struct Load {
+  std::uint32_t frames = 1;  // The most that it is worth taking at once.
+  std::shared_ptr<const StripShape> strip;
 };
 
 struct Plan {
@@ -34,10 +41,16 @@ struct Plan {
   std::uint32_t short_block = 1;
   std::uint32_t stride = 1;  // Steps in a long block. A pass is a whole number of them.
   std::uint32_t most_pass_steps = 0;
-  std::uint64_t band_pixels = 0;  // No band has more.
+  std::uint64_t band_pixels = 0;  // No band has more, nor have the frames of a batch together.
+  Load load;
 
+  // Of a launch: a list of a strip's points, a band, or a batch of frames.
+  [[nodiscard]] unsigned dimensions() const { return load.strip ? 1 : load.frames > 1 ? 3 : 2; }
   [[nodiscard]] std::vector<Band> bands(Size picture) const;
 };
+
+// The pixels that it is best to work on at once.
+std::uint64_t band_budget(const DeviceInfo& device);
 
 // Packing frees lanes for other orbits, which is no gain once the device has a lane for each.
 std::uint64_t lanes_at_once(const DeviceInfo& device);
@@ -52,6 +65,7 @@ inline std::string_view order_name(const Plan& plan) {
 // Throws InputError when the two do not go together, whatever the device.
 void check_execution(const Problem& problem, const Execution& execution);
 
-Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device);
+// The plan takes fewer frames at once than `load` asks for where they would not fit a band, or need a permutation.
+Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device, const Load& load = {});
 
 }  // namespace escapade

@@ -59,8 +59,4 @@ Grid grid_of(const View& view, Band band, const Plan& plan) {
           rest_after_rounding(view.center.im, plan.precision)};
 }
 
-Points probe_points(const Grid& grid, Size size, const Plan& plan) {
-  return {Access::Computed, order_over(size, Order::Tiled, tile_for(plan.lockstep), 0), grid.reals(plan)};
-}
-
 }  // namespace escapade

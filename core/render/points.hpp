@@ -26,7 +26,20 @@ struct Grid {
   [[nodiscard]] Reals reals(const Plan& plan) const;
 };
 
+// What is a frame's own in a launch.
+struct Layer {
+  Grid grid;
+  std::uint64_t limit = 0;
+};
+
 Grid grid_of(const View& view, Band band, const Plan& plan);
+
+// The table of a batch's frames: `Layer` in kernels/access.cl.
+struct Layers {
+  cl::Buffer table;
+
+  [[nodiscard]] auto arguments() const { return std::tuple(table); }
+};
 
 // Where slots find their points.
 struct Points {
@@ -35,13 +48,12 @@ struct Points {
   Reals grid;
   cl::Buffer permutation;
   cl::Buffer offsets;
+  std::optional<Layers> layers;
 
+  // In each frame.
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(order.band.area()); }
   // ACCESS_PARAMETERS in kernels/access.cl.
-  [[nodiscard]] auto arguments() const { return std::tuple(access, order, grid, permutation, offsets); }
+  [[nodiscard]] auto arguments() const { return std::tuple(access, order, grid, permutation, offsets, layers); }
 };
-
-// Points for a small grid of the renderer's own, which need no buffer whatever the plan's order.
-Points probe_points(const Grid& grid, Size size, const Plan& plan);
 
 }  // namespace escapade

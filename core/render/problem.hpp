@@ -33,6 +33,9 @@ struct Problem {
   [[nodiscard]] bool needs_slopes() const { return scene.look.coloring == Coloring::Distance || scene.look.relief > 0; }
 };
 
+// For the problem's own view, or another of the same center. Throws InputError when no method can draw it.
+Method method_for(const Problem& problem, const View& view);
+
 // Throws InputError for a scene that cannot be drawn.
 Problem problem_of(const Scene& scene);
 

@@ -34,20 +34,6 @@ unsigned unrolled_steps(const Problem& problem, const Plan& plan, double operati
   return operations <= 8 ? plan.stride : plan.short_block;
 }
 
-Reals constants_of(const Problem& problem, double far_squared) {
-  const Iteration& iteration = problem.scene.iteration;
-  const bool doubles = problem.precision() == Precision::Double;
-  // A subnormal scale would slow a CPU, and counts for nothing beside the center.
-  const bool is_negligible = problem.view.exponent < (doubles ? -1000 : -120);
-  const double deep_scale = is_negligible ? 0 : std::ldexp(1, static_cast<int>(problem.view.exponent));
-  const double scale = problem.method() == Method::Direct ? 1 : deep_scale;
-  const ExactComplex julia = problem.formula.julia.value_or(ExactComplex());
-  return {doubles,
-          {problem.view.center.re.to_double(), problem.view.center.im.to_double(), scale, julia.re.to_double(),
-           julia.im.to_double(), iteration.bailout * iteration.bailout,
-           doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22), far_squared}};
-}
-
 void add_direct_iteration(IterationProgram& program, const Problem& problem, const Plan& plan) {
   const Iteration& iteration = problem.scene.iteration;
   const bool known_interior =
@@ -87,6 +73,21 @@ unsigned own_fields(Method method, unsigned slopes, bool cycles) {
 
 }  // namespace
 
+Reals constants_of(const Problem& problem, std::int64_t exponent) {
+  const Iteration& iteration = problem.scene.iteration;
+  const bool doubles = problem.precision() == Precision::Double;
+  // A subnormal scale would slow a CPU, and counts for nothing beside the center.
+  const bool is_negligible = exponent < (doubles ? -1000 : -120);
+  const double deep_scale = is_negligible ? 0 : std::ldexp(1, static_cast<int>(exponent));
+  const double scale = problem.method() == Method::Direct ? 1 : deep_scale;
+  const ExactComplex julia = problem.formula.julia.value_or(ExactComplex());
+  return {doubles,
+          {problem.view.center.re.to_double(), problem.view.center.im.to_double(), scale, julia.re.to_double(),
+           julia.im.to_double(), iteration.bailout * iteration.bailout,
+           doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22),
+           smoothing_for(problem.traits.growth).far_squared}};
+}
+
 IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device) {
   const StepCode step = emit_step(problem.formula, plan.precision);
   const Smoothing smoothing = smoothing_for(problem.traits.growth);
@@ -96,7 +97,6 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
   const bool direct = plan.method == Method::Direct;
   IterationProgram program{.state_fields = 3 + 2 * slopes,
                            .operations_per_step = std::max(step.operations, 4.0) * (1 + 1.5 * slopes),
-                           .constants = constants_of(problem, smoothing.far_squared),
                            .farthest_scout = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
   if (!direct) program.work_field = program.state_fields;
   program.state_fields += own_fields(plan.method, slopes, cycles) + (plan.instrumented ? 1 : 0);
@@ -104,6 +104,7 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
   add_group_scan(source, best_sub_groups(device), plan.iterate_group);
   add_numbers(source, plan.precision)
       .define("STATE_FIELDS", program.state_fields)
+      .define("DIMENSIONS", plan.dimensions())
       .define("INSTRUMENTED", plan.instrumented)
       .define("WARP_WIDTH", device.warp_width)
       .define("LANES", plan.lanes)
@@ -129,14 +130,17 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
 ProgramSource ordering_program(Precision precision) {
   ProgramSource source;
   add_numbers(source, precision).define("LANES", 1);
-  for (const char* file : {"lanes.cl", "grid.cl", "order.cl", "escape.cl", "state.cl", "permute.cl", "cost_order.cl"})
+  for (const char* file :
+       {"lanes.cl", "grid.cl", "order.cl", "escape.cl", "state.cl", "strip.cl", "permute.cl", "cost_order.cl"})
     source.include(file);
   return source;
 }
 
-ProgramSource coloring_program() {
+ProgramSource coloring_program(bool from_strips) {
   ProgramSource source;
-  return add_numbers(source, Precision::Single).include("logarithm.cl").include("escape.cl").include("color.cl");
+  add_numbers(source, Precision::Single);
+  for (const char* file : {"logarithm.cl", "escape.cl", "light.cl", "pixel.cl"}) source.include(file);
+  return from_strips ? source.include("strip.cl").include("resample.cl") : source.include("color.cl");
 }
 
 }  // namespace escapade

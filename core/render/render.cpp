@@ -1,39 +1,13 @@
 #include "render/render.hpp"
 
-#include <optional>
+#include <memory>
 
 #include "render/delivery.hpp"
-#include "render/painter.hpp"
-#include "render/pipeline.hpp"
+#include "render/drawing.hpp"
 #include "render/survey.hpp"
 #include "scene/scene_file.hpp"
 
 namespace escapade {
-namespace {
-
-// Computes each sample of a band, and leaves in the parcel the colors of all and the counts of the first.
-Tally draw_band(Pipeline& pipeline, std::optional<Painter>& painter, const Problem& problem, Band band,
-                const Delivery::Parcel& parcel, const ShareDone& progress) {
-  const std::uint32_t samples = painter ? problem.scene.look.samples : 1;
-  Tally tally;
-  for (std::uint32_t sample = 0; sample < samples; ++sample) {
-    const Request request{.limit = problem.limit(),
-                          .record = painter ? Record::Details : Record::Counts,
-                          .progress = [&](double share) { progress((sample + share) / samples); },
-                          .sample = sample};
-    const Escapes escapes = pipeline.compute(problem.view, band, request);
-    if (painter) painter->color(escapes, band, sample, parcel.colors);
-    if (sample == 0 && parcel.counts() != nullptr) {
-      pipeline.device().queue().enqueueCopyBuffer(escapes.counts, parcel.counts, 0, 0,
-                                                  escapes.count * sizeof(std::int64_t));
-    }
-    const Tally taken = pipeline.tally();
-    tally += {sample == 0 ? taken.iterations : 0, taken.steps};
-  }
-  return tally;
-}
-
-}  // namespace
 
 Report render(Device& device, const Problem& wanted, const Execution& execution, std::span<Sink* const> sinks,
               const Progress& progress) {
@@ -51,8 +25,13 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
     scene.survey = take_survey(
         pipeline, problem, [&](double share) { progress(Stage::Survey, share); }, warnings);
   }
-  std::optional<Painter> painter;
-  if (in_color) painter.emplace(device, problem, plan, pipeline.timeline());
+  DeviceLook look(device, scene.look, size);
+  std::unique_ptr<Painter> painter;
+  if (in_color) {
+    look.tint(std::array{Tint{*scene.survey, problem.limit(), scene.look.palette_offset}});
+    painter = std::make_unique<Painter>(device, look, plan, pipeline.timeline());
+  }
+  const std::array picture{Subject{problem.view, problem.limit()}};
   Delivery delivery(device, sinks, {size, scene.look.depth, to_toml(scene)}, plan.band_pixels);
 
   Report report{device.info().name, size, problem.limit(), plan};
@@ -60,7 +39,7 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
     const auto advance = [&](double share) {
       progress(Stage::Iterate, (band.top + share * band.size.height) / size.height);
     };
-    report.tally += draw_band(pipeline, painter, problem, band, delivery.next_parcel(), advance);
+    report.tally += draw_band(pipeline, painter.get(), picture, band, delivery.next_canvas(), advance).front();
     delivery.send(band.size.height);
   }
 

@@ -1,34 +1,34 @@
 #include "render/report.hpp"
 
 #include <limits>
-#include <nlohmann/json.hpp>
+
+#include "render/report_json.hpp"
 
 namespace escapade {
-namespace {
 
-nlohmann::ordered_json sum_to_json(StepSum sum) {
+nlohmann::ordered_json json_of(StepSum sum) {
   if (sum > std::numeric_limits<std::uint64_t>::max()) return static_cast<double>(sum);
   return static_cast<std::uint64_t>(sum);
 }
 
-}  // namespace
+std::string_view method_name(Method method) { return method == Method::Direct ? "direct" : "perturb"; }
 
 double Report::steps_per_second() const {
   const double seconds = Seconds(stages.compute()).count();
   return seconds > 0 ? static_cast<double>(tally.steps) / seconds : 0;
 }
 
-std::string to_json(const Report& report) {
+nlohmann::ordered_json json_of(const Report& report) {
   nlohmann::ordered_json stages;
   for (const auto& [name, stage] : stage_names) stages[std::string(name)] = report.stages[stage].count();
-  const nlohmann::ordered_json json{
+  return {
       {"version", ESCAPADE_VERSION},
       {"device", report.device},
       {"width", report.size.width},
       {"height", report.size.height},
       {"max_iter", report.max_iter},
-      {"iterations", sum_to_json(report.tally.iterations)},
-      {"steps_taken", sum_to_json(report.tally.steps)},
+      {"iterations", json_of(report.tally.iterations)},
+      {"steps_taken", json_of(report.tally.steps)},
       {"steps_per_second", report.steps_per_second()},
       {"total_ms", report.total.count()},
       {"compute_ms", report.stages.compute().count()},
@@ -37,14 +37,19 @@ std::string to_json(const Report& report) {
       {"schedule", name_of(schedule_names, report.plan.schedule)},
       {"access", name_of(access_names, report.plan.access)},
       {"kernel", name_of(kernel_names, report.plan.kernel)},
-      {"method", report.plan.method == Method::Direct ? "direct" : "perturb"},
+      {"method", method_name(report.plan.method)},
       {"precision", report.plan.precision == Precision::Double ? "double" : "single"},
-      {"bands", report.plan.bands(report.size).size()},
+      {"bands", report.plan.band_pixels == 0 ? 0 : report.plan.bands(report.size).size()},
       {"launches", report.launches.count},
       {"longest_launch_ms", report.launches.longest.count()},
       {"programs_compiled", report.programs_compiled},
   };
+}
+
+std::string text_of(const nlohmann::ordered_json& json) {
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
+
+std::string to_json(const Report& report) { return text_of(json_of(report)); }
 
 }  // namespace escapade

@@ -1,6 +1,7 @@
 // What a render did, and how long each stage of it took.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -56,6 +57,12 @@ struct Tally {
 struct Launches {
   std::uint64_t count = 0;
   Milliseconds longest{};
+
+  Launches& operator+=(const Launches& other) {
+    count += other.count;
+    longest = std::max(longest, other.longest);
+    return *this;
+  }
 };
 
 struct Report {

@@ -18,18 +18,21 @@ std::string survey_table(const Survey& survey, std::string_view digest) {
                      toml_array(quantiles));
 }
 
-}  // namespace
-
-std::string survey_basis(const Scene& scene) {
+std::string basis_of(const Scene& scene, bool of_look) {
   const Scene defaults;
   std::string basis;
   for (const Setting<Scene>& setting : scene_settings()) {
-    if (setting.section == "look" || setting.name == "size") continue;
+    if ((setting.section == "look") != of_look || setting.name == "size") continue;
     const std::string value = setting.print(scene);
     if (!value.empty() && value != setting.print(defaults)) basis += fmt::format("{}={}\n", setting.name, value);
   }
   return basis;
 }
+
+}  // namespace
+
+std::string survey_basis(const Scene& scene) { return basis_of(scene, false); }
+std::string look_basis(const Scene& scene) { return basis_of(scene, true); }
 
 std::string survey_digest(const Scene& scene) {
   const std::string basis = survey_basis(scene);

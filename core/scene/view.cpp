@@ -137,6 +137,17 @@ double View::log2_radius() const {
   return static_cast<double>(exponent) + std::log2(std::max(reach(1), reach(-1)));
 }
 
+double View::stretch() const {
+  const auto length = [](double x, double y) { return std::sqrt(x * x + y * y); };
+  return (length(matrix.xx + matrix.yy, matrix.yx - matrix.xy) + length(matrix.xx - matrix.yy, matrix.yx + matrix.xy)) /
+         2;
+}
+
+View View::in_units_of(std::int64_t other) const {
+  const double unit = std::ldexp(1, static_cast<int>(exponent - other));
+  return {size, center, other, {matrix.xx * unit, matrix.xy * unit, matrix.yx * unit, matrix.yy * unit}};
+}
+
 View View::resampled(Size other) const {
   const double across = static_cast<double>(size.width) / other.width;
   const double up = static_cast<double>(size.height) / other.height;

@@ -24,6 +24,10 @@ struct View {
   // Base-2 logarithms of the least distance between neighboring pixels, and of the farthest pixel's offset.
   [[nodiscard]] double log2_spacing() const;
   [[nodiscard]] double log2_radius() const;
+  // The most by which the matrix lengthens anything.
+  [[nodiscard]] double stretch() const;
+  // The same points under another exponent, which is not far from this one.
+  [[nodiscard]] View in_units_of(std::int64_t other) const;
   // The same part of the plane under another grid.
   [[nodiscard]] View resampled(Size other) const;
 };

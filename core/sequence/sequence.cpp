@@ -1,1 +1,77 @@
 #include "sequence/sequence.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/digest.hpp"
+#include "render/strip.hpp"
+#include "scene/scene_file.hpp"
+
+namespace escapade {
+namespace {
+
+Framing framing_at(Framing framing, const Pose& pose) {
+  framing.zoom = pose.zoom;
+  if (pose.turn != 0) framing.rotate = std::fmod(framing.rotate + pose.turn, 360);
+  return framing;
+}
+
+}  // namespace
+
+Shot Sequence::shot(std::uint32_t frame) const {
+  const Pose pose = path.pose(frame);
+  Shot shot{frame, pose, view_of(framing_at(scene.framing, pose))};
+  shot.method = deepest.method() == Method::Direct ? Method::Direct : method_for(deepest, shot.view);
+  return shot;
+}
+
+double Sequence::palette_offset_at(const Pose& pose) const {
+  return pose.drift == 0 ? scene.look.palette_offset : std::fmod(scene.look.palette_offset + pose.drift, 1);
+}
+
+Scene Sequence::scene_of(const Shot& shot) const {
+  Scene frame = scene;
+  frame.framing = framing_at(scene.framing, shot.pose);
+  frame.look.palette_offset = palette_offset_at(shot.pose);
+  frame.survey = shot.survey;
+  return frame;
+}
+
+View Sequence::view_at(int depth) const {
+  View view = deepest.view;
+  view.exponent += depth;
+  return view;
+}
+
+Reach Sequence::reach_at(int depth) const {
+  return {deepest.view.exponent + depth, deepest.view.stretch() * strip_radius(deepest.view.size)};
+}
+
+std::string Sequence::digest() const {
+  const Size size = deepest.view.size;
+  return digest_of(fmt::format("{}{}size={}x{}\npath={}\nreuse={}\n", survey_basis(scene), look_basis(scene),
+                               size.width, size.height, path.text(), reuse) +
+                   survey_text(deepest.scene.survey));
+}
+
+std::string survey_text(const std::optional<Survey>& survey) {
+  return survey ? fmt::format("survey={} {}\n", survey->max_iter, fmt::join(survey->quantiles, " ")) : "";
+}
+
+Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
+  const Problem last = problem_of(scene);
+  Scene end = last.scene;
+  end.framing = without_extent(end.framing);
+  end.framing.size = last.view.size;
+  end.framing.side.reset();
+  Path path(*end.framing.zoom, motion);
+
+  Scene deepest = end;
+  deepest.framing.zoom = path.deepest();
+  if (deepest.framing.zoom != end.framing.zoom) deepest.survey.reset();
+  Problem problem = problem_of(deepest);
+  return {std::move(end), std::move(path), std::move(problem), reuse};
+}
+
+}  // namespace escapade

@@ -3,10 +3,19 @@
 
 #include <string>
 
-#include "render/problem.hpp"
+#include "render/device_reference.hpp"
 #include "sequence/path.hpp"
 
 namespace escapade {
+
+// A frame, ready to draw but for its survey.
+struct Shot {
+  std::uint32_t number = 0;
+  Pose pose;
+  View view;
+  Method method = Method::Direct;
+  std::optional<Survey> survey;
+};
 
 struct Sequence {
   Scene scene;  // That of the last frame, with a center, a zoom and a size.
@@ -14,9 +23,21 @@ struct Sequence {
   Problem deepest;  // Its reference orbit serves every frame.
   bool reuse = false;
 
+  [[nodiscard]] Shot shot(std::uint32_t frame) const;
+  [[nodiscard]] double palette_offset_at(const Pose& pose) const;
+  // What `render` would draw as that frame.
+  [[nodiscard]] Scene scene_of(const Shot& shot) const;
+  // The deepest view, zoomed out by so many doublings.
+  [[nodiscard]] View view_at(int depth) const;
+  // Covers that view at any rotation, and the strip that is laid over it.
+  [[nodiscard]] Reach reach_at(int depth) const;
+
   // 16 hexadecimal digits, which differ between sequences whose frames do.
   [[nodiscard]] std::string digest() const;
 };
+
+// All of a survey, for the basis of what is made from it.
+std::string survey_text(const std::optional<Survey>& survey);
 
 // Throws InputError for a sequence that cannot be drawn.
 Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse);

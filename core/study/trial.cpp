@@ -23,13 +23,14 @@ cl::Event download_counts(Device& device, const Escapes& escapes, BandCounts& co
   return event;
 }
 
-Trial time_bands(Device& device, const Problem& problem, const Execution& execution, Request&& request,
-                 const BandReader& read) {
+Trial time_bands(Device& device, const Problem& problem, const Execution& execution, std::uint64_t limit,
+                 Request&& request, const BandReader& read) {
   const Plan plan = plan_for_study(problem, execution, device.info());
   const std::vector<Band> bands = plan.bands(problem.view.size);
   Pipeline pipeline(device, problem, plan);
   // New buffers get their pages at the first touch, and that would pass for slow memory access.
-  pipeline.compute(problem.view, bands.front(), {.limit = 1, .record = request.record});
+  pipeline.compute(std::array{Subject{problem.view, 1}}, bands.front(), {request.record});
+  const std::array picture{Subject{problem.view, limit}};
   pipeline.timeline().take();
 
   Trial trial;
@@ -44,7 +45,7 @@ Trial time_bands(Device& device, const Problem& problem, const Execution& execut
       worked += now - std::exchange(mark, now);
       waited += std::exchange(since_mark, {}).elapsed();
     };
-    const Escapes escapes = pipeline.compute(problem.view, band, request);
+    const Escapes escapes = pipeline.compute(picture, band, request);
     trial.stages += pipeline.timeline().take();
     read(pipeline, band, escapes, trial);
   }
@@ -95,7 +96,7 @@ Trial run_trial(Device& device, const Problem& problem, const Execution& executi
   std::int64_t highest = -1;
   const auto read = [&](Pipeline& pipeline, Band band, const Escapes& escapes, Trial& trial) {
     trial.stages[Stage::Download] += duration_of(download_counts(device, escapes, counts));
-    trial.tally += pipeline.tally();
+    trial.tally += pipeline.tallies().front();
     for (std::uint32_t row = 0; row < band.size.height; ++row) {
       const std::span line(&counts[std::size_t{row} * band.size.width], band.size.width);
       const std::string_view bytes(reinterpret_cast<const char*>(line.data()), line.size_bytes());
@@ -106,12 +107,12 @@ Trial run_trial(Device& device, const Problem& problem, const Execution& executi
       }
     }
   };
-  return time_bands(device, problem, execution, {.limit = problem.limit(), .record = Record::Counts}, read);
+  return time_bands(device, problem, execution, problem.limit(), {.record = Record::Counts}, read);
 }
 
 Trial run_equal_work(Device& device, const Problem& problem, const Execution& execution, Pixel pixel,
                      std::uint64_t steps) {
-  return time_bands(device, problem, execution, {.limit = steps, .record = Record::Counts, .only_pixel = pixel},
+  return time_bands(device, problem, execution, steps, {.record = Record::Counts, .only_pixel = pixel},
                     [](Pipeline&, Band, const Escapes&, Trial&) {});
 }
 
@@ -120,6 +121,7 @@ LaneUse count_lanes(Device& device, const Problem& problem, const Execution& exe
   plan.instrumented = true;
   const Size picture = problem.view.size;
   const std::uint64_t limit = problem.limit();
+  const std::array subject{Subject{problem.view, limit}};
   Pipeline pipeline(device, problem, plan);
 
   LaneUse use;
@@ -127,11 +129,11 @@ LaneUse count_lanes(Device& device, const Problem& problem, const Execution& exe
   BandCounts issued;
   BandCounts counts;
   for (const Band& band : plan.bands(picture)) {
-    download_counts(device, pipeline.compute(problem.view, band, {limit, Record::IssuedSteps}), issued);
-    use.useful += pipeline.tally().steps;
+    download_counts(device, pipeline.compute(subject, band, {Record::IssuedSteps}), issued);
+    use.useful += pipeline.tallies().front().steps;
     use.issued = std::accumulate(issued.begin(), issued.end(), use.issued);
     if (!with_map) continue;
-    download_counts(device, pipeline.compute(problem.view, band, {limit, Record::Counts}), counts);
+    download_counts(device, pipeline.compute(subject, band, {Record::Counts}), counts);
     add_to_map(use.map, picture, band, counts, issued);
   }
   return use;

@@ -30,7 +30,7 @@ std::vector<std::uint32_t> permutation_of(std::string_view words) {
   Placement placement(test_device(), plan, timeline, iterator);
   const Grid grid = grid_of(problem.view, {}, plan);
   placement.arrange(grid, problem.view.size, wish.scene.iteration.max_iter.value_or(1));
-  const Points points = placement.permute(grid);
+  const Points points = placement.permute(std::array{Layer{grid}});
   std::vector<std::uint32_t> pixels(points.count());
   test_device().queue().enqueueReadBuffer(points.permutation, CL_TRUE, 0, 4 * pixels.size(), pixels.data());
   return pixels;

@@ -87,7 +87,7 @@ inline Records records_of(std::string_view words) {
   const Problem problem = with_limit(test_device(), problem_of(wish.scene));
   const Plan plan = make_plan(problem, wish.execution, test_device().info());
   Pipeline pipeline(test_device(), problem, plan);
-  const Escapes escapes = pipeline.compute(problem.view, {0, problem.view.size}, {problem.limit()});
+  const Escapes escapes = pipeline.compute(std::array{Subject{problem.view, problem.limit()}}, {0, problem.view.size});
   Records records{std::vector<std::int64_t>(escapes.count), std::vector<EscapeDetail>(escapes.count)};
   test_device().queue().enqueueReadBuffer(escapes.counts, CL_TRUE, 0, escapes.count * sizeof(std::int64_t),
                                           records.counts.data());

@@ -1,0 +1,34 @@
+// The one queue of frames, from which devices take runs that can be drawn together.
+#pragma once
+
+#include <mutex>
+#include <span>
+
+#include "sequence/sequence.hpp"
+
+namespace escapade {
+
+struct Batch {
+  std::size_t rank = 0;  // Of its first frame, among those in the queue.
+  int depth = 0;         // A whole depth that covers all its frames. With reuse, that of the outermost strip.
+  std::vector<Shot> shots;
+};
+
+class Batches {
+ public:
+  // `takers` is how many threads call `take`.
+  Batches(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t takers)
+      : sequence_(sequence), frames_(frames), takers_(takers) {}
+
+  // Has no shots when the queue is empty.
+  Batch take(std::uint32_t longest_batch);
+
+ private:
+  const Sequence& sequence_;
+  std::span<const std::uint32_t> frames_;
+  std::size_t takers_;
+  std::mutex mutex_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace escapade

@@ -1,0 +1,170 @@
+#include "sequence/drawing_frames.hpp"
+
+#include <cmath>
+#include <thread>
+
+#include "render/drawing.hpp"
+#include "render/resampler.hpp"
+#include "sequence/courier.hpp"
+#include "sequence/strip_supply.hpp"
+
+namespace escapade {
+namespace {
+
+// Gives each shot its survey, and the look its tints.
+void tint_batch(const Shoot& shoot, Batch& batch, DeviceLook& look) {
+  std::vector<Tint> tints;
+  for (Shot& shot : batch.shots) {
+    shot.survey = shoot.stations.at(shot.pose.depth);
+    tints.push_back({*shot.survey, shot.survey->max_iter, shoot.sequence.palette_offset_at(shot.pose)});
+  }
+  look.tint(tints);
+}
+
+std::uint64_t limit_of(const Sequence& sequence, const Shot& shot) {
+  return shot.survey ? shot.survey->max_iter : sequence.scene.iteration.max_iter.value();
+}
+
+std::vector<FrameReport> reports_of(const Sequence& sequence, const Batch& batch, std::uint32_t device) {
+  std::vector<FrameReport> reports;
+  for (const Shot& shot : batch.shots) {
+    reports.push_back({shot.number, shot.pose.zoom, limit_of(sequence, shot), shot.method, device});
+  }
+  return reports;
+}
+
+// Enters the times in the whole report, and shares them among the frames.
+void charge(Dispatch& dispatch, std::uint32_t device, const StageTimes& times, std::vector<FrameReport>& frames) {
+  const auto count = static_cast<double>(frames.size());
+  double steps = count;
+  for (const FrameReport& frame : frames) steps += static_cast<double>(frame.tally.steps);
+  for (FrameReport& frame : frames) {
+    frame.compute += times.compute() * ((static_cast<double>(frame.tally.steps) + 1) / steps);
+    frame.color += times[Stage::Color] / count;
+  }
+  dispatch.account([&](SequenceReport& report) {
+    report.whole.stages += times;
+    report.devices.at(device).frames += frames.size();
+  });
+}
+
+void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device, Courier& courier) {
+  const Sequence& sequence = shoot.sequence;
+  Studio& studio = shoot.studios[device];
+  const Size size = sequence.deepest.view.size;
+  Timeline timeline;
+  DeviceLook look(studio.device(), sequence.scene.look, size);
+  const auto painter = shoot.dispatch.color_bytes() > 0
+                           ? std::make_unique<Painter>(studio.device(), look, studio.plan(), timeline)
+                           : nullptr;
+  for (Batch batch; !(batch = batches.take(studio.plan().load.frames)).shots.empty();) {
+    if (painter || !sequence.scene.iteration.max_iter) {
+      for (const Shot& shot : batch.shots)
+        shoot.stations.survey(stations_between(shot.pose.depth, shot.pose.depth), studio);
+      tint_batch(shoot, batch, look);
+    }
+    std::vector<Subject> subjects;
+    for (const Shot& shot : batch.shots) subjects.push_back({shot.view, limit_of(sequence, shot)});
+    std::vector<FrameReport> reports = reports_of(sequence, batch, device);
+
+    Pipeline& pipeline = studio.pipeline(batch.shots.front().method, batch.depth);
+    Canvas canvas = courier.next_canvas();
+    for (const Band& band : studio.plan().bands(size)) {
+      canvas.first_pixel = std::uint64_t{band.top} * size.width;
+      const std::vector<Tally> tallies =
+          draw_band(pipeline, painter.get(), subjects, band, canvas, [&](double) { shoot.dispatch.throw_if_failed(); });
+      for (std::size_t i = 0; i < tallies.size(); ++i) reports[i].tally += tallies[i];
+    }
+    timeline.add(studio.take_times());
+    charge(shoot.dispatch, device, timeline.take(), reports);
+    courier.send(std::move(batch), std::move(reports));
+  }
+}
+
+// The angle by which `view` is turned against `base`, as seen in their pixels.
+double turn_between(const View& base, const View& view) {
+  const Matrix& a = base.matrix;
+  const Matrix& b = view.matrix;
+  const double sign = a.xx * a.yy - a.xy * a.yx < 0 ? -1 : 1;
+  return std::atan2(sign * (a.xx * b.yx - a.yx * b.xx), sign * (a.yy * b.xx - a.xy * b.yx));
+}
+
+void resample_batches(const Shoot& shoot, StripSupply& supply, std::uint32_t longest_batch, Courier& courier) {
+  const Sequence& sequence = shoot.sequence;
+  Studio& studio = shoot.studios.front();
+  const Size size = sequence.deepest.view.size;
+  Timeline timeline;
+  DeviceLook look(studio.device(), sequence.scene.look, size);
+  Resampler resampler(studio.device(), look, *studio.plan().load.strip, size, timeline);
+  Batches batches(sequence, shoot.frames, 1);
+  std::optional<int> depth;
+  for (Batch batch; !(batch = batches.take(longest_batch)).shots.empty();) {
+    FrameReport of_strips;
+    const auto hold = [&](const Strip& strip) {
+      resampler.hold(strip.depth, strip.counts, strip.details);
+      of_strips.tally += strip.tally;
+      of_strips.compute += strip.times.compute();
+      shoot.dispatch.account([&](SequenceReport& report) {
+        report.whole.stages += strip.times;
+        ++(strip.was_loaded ? report.strips_loaded : report.strips_computed);
+        ++report.devices.at(strip.device).strips;
+      });
+    };
+    for (auto due = strips_entering(std::exchange(depth, batch.depth), batch.depth).size(); due > 0; --due) {
+      if (!supply.use_next(hold)) return;
+    }
+    tint_batch(shoot, batch, look);
+    const Canvas canvas = courier.next_canvas();
+    for (std::uint32_t frame = 0; const Shot& shot : batch.shots) {
+      resampler.resample(frame++, shot.pose.depth, turn_between(sequence.deepest.view, shot.view), canvas.colors);
+    }
+    std::vector<FrameReport> reports = reports_of(sequence, batch, 0);
+    charge(shoot.dispatch, 0, timeline.take(), reports);
+    reports.front().tally = of_strips.tally;
+    reports.front().compute = of_strips.compute;
+    courier.send(std::move(batch), std::move(reports));
+  }
+}
+
+std::vector<int> strips_in_order(const Shoot& shoot) {
+  std::vector<int> strips;
+  std::optional<int> before;
+  for (const std::uint32_t frame : shoot.frames) {
+    const auto depth = static_cast<int>(std::ceil(shoot.sequence.path.pose(frame).depth));
+    for (const int strip : strips_entering(std::exchange(before, depth), depth)) strips.push_back(strip);
+  }
+  return strips;
+}
+
+}  // namespace
+
+void iterate_frames(const Shoot& shoot) {
+  Batches batches(shoot.sequence, shoot.frames, shoot.studios.size());
+  std::vector<std::jthread> threads;
+  for (std::uint32_t device = 0; device < shoot.studios.size(); ++device) {
+    threads.emplace_back([&, device] {
+      Studio& studio = shoot.studios[device];
+      Courier courier(studio.device(), shoot.dispatch, shoot.sequence.deepest.view.size, studio.plan().load.frames);
+      reporting_failure(shoot.dispatch, [&] { iterate_batches(shoot, batches, device, courier); });
+    });
+  }
+}
+
+void resample_frames(const Shoot& shoot, const StripFolder* folder) {
+  StripSupply supply(shoot.sequence, shoot.stations, folder, strips_in_order(shoot), shoot.studios.size());
+  std::vector<std::jthread> threads;
+  for (std::uint32_t device = 0; device < shoot.studios.size(); ++device) {
+    threads.emplace_back([&, device] {
+      if (!reporting_failure(shoot.dispatch, [&] { supply.work(shoot.studios[device], device); })) supply.stop();
+    });
+  }
+  Device& device = shoot.studios.front().device();
+  const Size size = shoot.sequence.deepest.view.size;
+  const auto longest_batch =
+      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(band_budget(device.info()) / size.area(), 1, 64));
+  Courier courier(device, shoot.dispatch, size, longest_batch);
+  reporting_failure(shoot.dispatch, [&] { resample_batches(shoot, supply, longest_batch, courier); });
+  supply.stop();
+}
+
+}  // namespace escapade

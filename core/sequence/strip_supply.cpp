@@ -1,0 +1,97 @@
+#include "sequence/strip_supply.hpp"
+
+#include "device/launch.hpp"
+
+namespace escapade {
+namespace {
+
+void compute(Strip& strip, Pipeline& pipeline, const Subject& subject) {
+  const std::uint64_t band = pipeline.plan().band_pixels;
+  for (std::uint64_t first = 0; first < strip.counts.size(); first += band) {
+    const Escapes escapes = pipeline.compute_strip(subject, first, std::min(band, strip.counts.size() - first));
+    strip.tally += pipeline.tallies().front();
+    const auto download = [&](const cl::Buffer& buffer, auto& records) {
+      cl::Event event;
+      pipeline.device().download_queue().enqueueReadBuffer(buffer, CL_TRUE, 0, escapes.count * sizeof records[0],
+                                                           &records[first], nullptr, &event);
+      pipeline.timeline().record(Stage::Download, event);
+    };
+    download(escapes.counts, strip.counts);
+    download(escapes.details, strip.details);
+  }
+}
+
+}  // namespace
+
+std::vector<int> strips_entering(std::optional<int> before, int depth) {
+  std::vector<int> entering;
+  for (int strip = depth; strip > depth - strips_in_view; --strip) {
+    if (!before || strip > *before || strip <= *before - strips_in_view) entering.push_back(strip);
+  }
+  return entering;
+}
+
+StripSupply::StripSupply(const Sequence& sequence, Stations& stations, const StripFolder* folder,
+                         std::vector<int> depths, std::size_t devices)
+    : sequence_(sequence), stations_(stations), folder_(folder), depths_(std::move(depths)), slots_(2 * devices - 1) {}
+
+void StripSupply::work(Studio& studio, std::uint32_t device) {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [&] { return stopped_ || begun_ == depths_.size() || begun_ < used_ + slots_.size(); });
+    if (stopped_ || begun_ == depths_.size()) return;
+    Slot& slot = slots_[begun_ % slots_.size()];
+    slot.strip.depth = depths_[begun_++];
+    slot.strip.device = device;
+    lock.unlock();
+    make(slot.strip, studio);
+    lock.lock();
+    slot.is_ready = true;
+    changed_.notify_all();
+  }
+}
+
+void StripSupply::make(Strip& strip, Studio& studio) {
+  // Each frame draws its own limit's interior, so a strip is iterated as far as any frame that shows it may ask.
+  const StationRange stations = stations_between(std::max(0, strip.depth - 1), strip.depth + strips_in_view - 1);
+  stations_.survey(stations, studio);
+  const std::uint64_t limit = stations_.greatest_limit(stations);
+
+  const std::uint32_t points = studio.plan().load.strip->points();
+  strip.counts.resize(points);
+  strip.details.resize(points);
+  strip.tally = {};
+  const std::string name = fmt::format("strip{}", strip.depth);
+  const std::string basis = fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n", stations_.basis(), points,
+                                        limit, sequence_.deepest.needs_slopes(), studio.plan().kernel == Kernel::Polar);
+  strip.was_loaded = folder_ != nullptr && folder_->load(name, basis, strip.counts, strip.details);
+  if (!strip.was_loaded) {
+    // Its cells are about as large as the pixels of the view one doubling further in.
+    compute(strip, studio.pipeline(studio.method_at(strip.depth - 1), strip.depth),
+            {sequence_.view_at(strip.depth), limit});
+    if (folder_ != nullptr) folder_->store(name, basis, strip.counts, strip.details);
+  }
+  strip.times = studio.take_times();
+}
+
+bool StripSupply::use_next(const std::function<void(const Strip&)>& use) {
+  std::unique_lock lock(mutex_);
+  Slot& slot = slots_[used_ % slots_.size()];
+  changed_.wait(lock, [&] { return stopped_ || slot.is_ready; });
+  if (stopped_) return false;
+  lock.unlock();
+  use(slot.strip);
+  lock.lock();
+  slot.is_ready = false;
+  ++used_;
+  changed_.notify_all();
+  return true;
+}
+
+void StripSupply::stop() {
+  const std::lock_guard lock(mutex_);
+  stopped_ = true;
+  changed_.notify_all();
+}
+
+}  // namespace escapade

@@ -1,0 +1,55 @@
+// Computes or loads the strips that frames need, on every device, a little ahead of the frames.
+#pragma once
+
+#include <condition_variable>
+
+#include "sequence/stations.hpp"
+
+namespace escapade {
+
+struct Strip {
+  int depth = 0;
+  std::vector<std::int64_t> counts;
+  std::vector<EscapeDetail> details;
+  bool was_loaded = false;
+  std::uint32_t device = 0;
+  Tally tally;
+  StageTimes times;
+};
+
+// The strips that come into view with a frame at this whole depth, after one at `before`.
+std::vector<int> strips_entering(std::optional<int> before, int depth);
+
+class StripSupply {
+ public:
+  // `depths` are those of the strips, in the order in which they will be used. `folder` may be null.
+  StripSupply(const Sequence& sequence, Stations& stations, const StripFolder* folder, std::vector<int> depths,
+              std::size_t devices);
+
+  // Each device's thread calls this. It returns when no strip is left to make.
+  void work(Studio& studio, std::uint32_t device);
+  // Waits for the next strip. Its stations have been surveyed by then. Returns false after `stop`.
+  bool use_next(const std::function<void(const Strip&)>& use);
+  void stop();
+
+ private:
+  struct Slot {
+    Strip strip;
+    bool is_ready = false;
+  };
+
+  void make(Strip& strip, Studio& studio);
+
+  const Sequence& sequence_;
+  Stations& stations_;
+  const StripFolder* folder_;
+  std::vector<int> depths_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Slot> slots_;
+  std::size_t begun_ = 0;
+  std::size_t used_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace escapade

@@ -1,0 +1,20 @@
+// The layout of an exponential-map strip, which core/render/strip.hpp describes.
+
+#define STRIP_TILE_WIDTH 8
+#define STRIP_TILE_HEIGHT 4
+
+typedef struct {
+  uint first;  // Among the strip's points.
+  uint columns, rows;
+  uint first_ray;  // In the table of directions, which the radii of its rows follow.
+} Level;
+
+// The index of a point is the sum of these two.
+INLINE uint row_start(Level level, uint row) {
+  return level.first + row / STRIP_TILE_HEIGHT * STRIP_TILE_HEIGHT * level.columns +
+         row % STRIP_TILE_HEIGHT * STRIP_TILE_WIDTH;
+}
+
+INLINE uint column_start(uint column) {
+  return column / STRIP_TILE_WIDTH * (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT) + column % STRIP_TILE_WIDTH;
+}
