@@ -15,7 +15,8 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     libisal-dev libstb-dev zlib1g-dev
     libgmp-dev libmpfr-dev
   )
-  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg)
+  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg jq parallel)
+  slurm_packages=(slurmctld slurmd slurm-client munge iproute2)
   # The versions are fixed because each one formats and warns differently. From 22 on, clang-tidy skips library headers.
   lint_packages=(clang-format-14 clang-tidy-22 shellcheck)
 }

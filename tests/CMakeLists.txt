@@ -64,3 +64,11 @@ escapade_order_run(
   --gtest_filter=GroupScan.*:Scan.*Boundary:RadixSort.*Boundary:RadixSort.*Greatest)
 # Each report names a kernel, or an OpenCL call.
 set_tests_properties(order_races PROPERTIES COST 30 FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND")
+
+# The batch scripts run the program itself.
+add_test(NAME batch_scripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/scripts.sh)
+add_test(NAME batch_slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/slurm.sh --if-installed)
+set_tests_properties(
+  batch_scripts batch_slurm
+  PROPERTIES SKIP_RETURN_CODE 77 COST 20
+             ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>")

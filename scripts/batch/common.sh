@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# What the batch scripts share: finding the program, help, and checking options. Source it.
+
+script=$(readlink -f -- "$0")
+program=${ESCAPADE:-$(command -v escapade || echo "${script%/*}/../../build/escapade")}
+
+say() { printf '%s\n' "$*" >&2; }
+
+refuse() {
+  say "error: $*"
+  exit 2
+}
+
+# Prints the comment that opens the script.
+show_help() {
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$script"
+  exit 0
+}
+
+need_command() { command -v -- "$1" >/dev/null || { say "error: $1: not found; $2" && exit 1; }; }
+
+need_program() {
+  need_command "$program" "put escapade on PATH, or set ESCAPADE to its path"
+  # Another machine may have another PATH.
+  program=$(realpath --no-symlinks -- "$(command -v -- "$program")")
+}
+
+# need_value OPTION [VALUE...]
+need_value() { [[ ${2---} != -- ]] || refuse "$1: needs a value; see --help"; }
+
+# need_count OPTION VALUE LEAST
+need_count() { [[ $2 =~ ^(0|[1-9][0-9]{0,5})$ && $2 -ge $3 ]] || refuse "$1 $2: write a whole number, $3 or more"; }
+
+refuse_option() { refuse "$1: not an option of ${script##*/}; escapade's arguments go after --"; }
+
+# lacks_frames MOVIE ZOOM_ARGUMENT...
+# Stops at bad input before any work is handed out. Succeeds if frames are missing.
+lacks_frames() {
+  local movie=$1 argument messages status=0
+  shift
+  for argument; do
+    case ${argument%%=*} in
+      --shard | --check) refuse "$argument: the script adds this itself; leave it out" ;;
+      --report) refuse "--report: the shards would overwrite each other's; leave it out" ;;
+    esac
+  done
+  messages=$("$program" zoom "$@" ${movie:+"--output=$movie"} --check 2>&1) || status=$?
+  ((status <= 1)) || { say "$messages" && exit "$status"; }
+  ((status == 1))
+}
+
+# finish_sequence MOVIE ZOOM_ARGUMENT...
+# Without the check, encoding would render the missing frames here, where there may be no GPU.
+finish_sequence() {
+  local movie=$1
+  shift
+  if ! "$program" zoom "$@" --check; then
+    say "error: a shard has failed, and its messages say why; running this script again renders only what is missing"
+    exit 1
+  fi
+  [[ -z $movie ]] || "$program" zoom "$@" --output="$movie"
+}
