@@ -23,7 +23,7 @@ need_command jq "install the package jq"
 scratch=$(mktemp -d)
 trap 'rm -rf -- "$scratch"' EXIT
 
-columns=frame,zoom,max_iter,method,iterations,steps,compute_ms,color_ms
+columns=frame,zoom,max_iter,method,iterations,steps_taken,compute_ms,color_ms
 echo "order,schedule,device,$columns" >"$scratch/rows"
 for order in "${orders[@]}"; do
   say "order $order"

@@ -23,12 +23,14 @@ sequence=("scenes/$awkward.toml" --center '-0.7453, 0.1127' --zoom 600 --from 1 
 echo "A sweep has a row for each order and frame, and quotes its text"
 "$REAL_ESCAPADE" zoom "${sequence[@]}" -o alone/%05d.png --report alone.json
 "$scripts/sweep-orders.sh" --order linear --order hilbert -- "${sequence[@]}" >sweep.csv
-expect header "$(head -n1 sweep.csv)" order,schedule,device,frame,zoom,max_iter,method,iterations,steps,compute_ms,color_ms
+expect header "$(head -n1 sweep.csv)" \
+  order,schedule,device,frame,zoom,max_iter,method,iterations,steps_taken,compute_ms,color_ms
 for order in linear hilbert; do
   expect "iterations under $order" "$(awk -F, "/^\"$order\",/ { print \$(NF - 3) }" sweep.csv)" \
     "$(jq '.frames[].iterations' alone.json)"
 done
 expect lines "$(wc -l <sweep.csv)" 13
+! grep -e ,, -e ",$" sweep.csv || fail "a field is empty"
 expect_status 2 "$scripts/sweep-orders.sh" --order no-such-order -- "${sequence[@]}" >bad.csv
 [[ ! -s bad.csv ]] || fail "a failed sweep printed rows"
 

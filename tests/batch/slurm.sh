@@ -105,7 +105,8 @@ sequence=("$awkward.toml" --center '-0.7453, 0.1127' --zoom 600 --from 1 --frame
 
 # submit CASE OPTION...
 submit() {
-  ESCAPADE=$root/tests/batch/faulty.sh "$scripts/slurm.sh" --logs "$1-logs" "${@:2}" -- "${sequence[@]}" -o "$1/%05d.png"
+  ESCAPADE=$root/tests/batch/faulty.sh "$scripts/slurm.sh" --logs "$1-logs" "${@:2}" \
+    -- "${sequence[@]}" -o "$1/%05d.png"
 }
 
 echo kill >killed.1.fault
