@@ -1,8 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-# The zoom command links only with the code that produces frames.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/core/sequence/production.cpp)
-  list(FILTER sources EXCLUDE REGEX "/zoom.cpp$")
-endif()
 add_executable(escapade ${sources})
 target_link_libraries(escapade PRIVATE escapade_study escapade_sequence CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
 # No inner loop is here, and the parser's and logger's templates are slow to optimise.

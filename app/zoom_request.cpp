@@ -147,6 +147,9 @@ ZoomRequest zoom_request(const Arguments& arguments) {
   request.outputs = zoom_outputs_from(arguments);
   check_zoom_modes(arguments, request.outputs);
   request.reuse = reuse_from(arguments, request.outputs);
+  if (request.execution.kernel == Kernel::Polar && (!request.outputs.patterns.empty() || arguments.has("strips"))) {
+    throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");
+  }
   request.foreign = arguments.has("force") ? Foreign::Replace : Foreign::Refuse;
   request.only_checks = arguments.has("check");
   request.report = arguments.last("report");

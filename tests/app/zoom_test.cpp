@@ -1,0 +1,251 @@
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <thread>
+
+#include "app/process.hpp"
+
+namespace escapade {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Files by name, each with a hash of its bytes, so that a failure prints little.
+using FileHashes = std::map<std::string, std::size_t>;
+
+const std::string small_zoom = "zoom --center -0.7453,0.1127 --zoom 615 --size 64x36 ";
+
+testing::AssertionResult says(const std::string& text, std::string_view part) {
+  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << '"' << text << "\" lacks \"" << part << '"';
+}
+
+class Zoom : public testing::Test, public Shell {
+ public:
+  // Returns the report.
+  nlohmann::json zoom(const std::string& flags, const std::string& environment = "") {
+    const Outcome outcome = run(environment + " \"$ESCAPADE\" " + small_zoom + "--report report.json " + flags);
+    if (outcome.code != 0) throw std::runtime_error(flags + ": " + outcome.err);
+    return nlohmann::json::parse(read_file(folder() / "report.json"));
+  }
+
+  int rendered_by(const std::string& flags, const std::string& environment = "") {
+    return zoom(flags, environment).at("frames_rendered");
+  }
+
+  [[nodiscard]] FileHashes frames_in(std::string_view name) const {
+    FileHashes frames;
+    std::error_code absent;
+    for (const auto& entry : fs::directory_iterator(folder() / name, absent)) {
+      const std::string file = entry.path().filename();
+      if (file[0] != '.') frames[file] = std::hash<std::string>()(read_file(entry));
+    }
+    return frames;
+  }
+
+  // A stream that nobody reads stalls the run midway, however quick the machine is.
+  void kill_midway(const std::string& flags, std::string_view frames) const {
+    const pid_t process = start("mkfifo pipe && exec \"$ESCAPADE\" " + small_zoom + flags + " --batch 2 -o - 1<>pipe");
+    for (int tries = 0; tries < 6000 && frames_in(frames).size() < 3; ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    kill(process, SIGKILL);
+    const Outcome outcome = finish(process);
+    if (outcome.signal != SIGKILL) throw std::runtime_error("the run ended by itself: " + outcome.err);
+  }
+
+  [[nodiscard]] std::string probe(const std::string& video, const std::string& entries) const {
+    return run("ffprobe -v error -count_frames -of csv=p=0 -show_entries stream=" + entries + " " + video).out;
+  }
+
+  [[nodiscard]] bool has_ffmpeg() const { return run("command -v ffmpeg && command -v ffprobe").code == 0; }
+};
+
+class ZoomEitherWay : public Zoom, public testing::WithParamInterface<const char*> {
+ public:
+  static std::string flags() { return std::string("--frames 120 --spin 30 --drift 0.5 --reuse ") + GetParam() + " "; }
+};
+INSTANTIATE_TEST_SUITE_P(Reuse, ZoomEitherWay, testing::Values("on", "off"));
+
+TEST_P(ZoomEitherWay, OneProcessThreeShardsAndAResumedRunGiveTheSameBytes) {
+  ASSERT_EQ(rendered_by(flags() + "-o one/%03d.png"), 120);
+  const FileHashes expected = frames_in("one");
+  std::set<std::size_t> different;
+  for (const auto& [name, hash] : expected) different.insert(hash);
+  ASSERT_EQ(different.size(), 120);
+
+  int in_shards = 0;
+  for (const char* shard : {"2/3", "0/3", "1/3"}) {
+    const int rendered = rendered_by(flags() + "-o shards/%03d.png --shard " + shard);
+    EXPECT_GT(rendered, 10) << shard;
+    in_shards += rendered;
+  }
+  EXPECT_EQ(in_shards, 120);
+  EXPECT_EQ(frames_in("shards"), expected);
+
+  kill_midway(flags() + "-o killed/%03d.png", "killed");
+  const std::size_t survivors = frames_in("killed").size();
+  ASSERT_GE(survivors, 3);
+  ASSERT_LT(survivors, 120);
+  EXPECT_EQ(rendered_by(flags() + "-o killed/%03d.png"), 120 - survivors);
+  EXPECT_EQ(frames_in("killed"), expected);
+}
+
+TEST_P(ZoomEitherWay, TwoDevicesShareTheWorkAndGiveTheSameBytes) {
+  const std::string two = "POCL_DEVICES='pthread pthread'";
+  const auto found = run(two + " \"$ESCAPADE\" devices --json");
+  if (nlohmann::json::parse(found.out).size() != 2) GTEST_SKIP() << "this needs PoCL, and no other device";
+  zoom(flags() + "-o one/%03d.png");
+  const nlohmann::json devices = zoom(flags() + "-o two/%03d.png --device all --batch 2", two).at("devices");
+  ASSERT_EQ(devices.size(), 2);
+  for (const auto& device : devices) EXPECT_GT(device.at("frames").get<int>() + device.at("strips").get<int>(), 0);
+  EXPECT_EQ(frames_in("two"), frames_in("one"));
+}
+
+TEST_F(Zoom, RenderTakesOneOfAllDevicesAndSaysSo) {
+  const Outcome outcome = run("POCL_DEVICES='pthread pthread' \"$ESCAPADE\" render --size 64x36 --device ALL");
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_TRUE(says(outcome.err, "only zoom uses several devices"));
+}
+
+TEST_F(Zoom, FramesOfOtherSettingsAreReplacedOnlyByForce) {
+  zoom("--frames 6 -o f/%d.png");
+  const FileHashes before = frames_in("f");
+  const Outcome refused = without_opencl(small_zoom + "--frames 6 --palette-offset 0.5 -o f/%d.png");
+  EXPECT_EQ(refused.code, 2);
+  EXPECT_TRUE(says(refused.err, "--force"));
+  EXPECT_EQ(frames_in("f"), before);
+
+  EXPECT_EQ(rendered_by("--frames 6 --palette-offset 0.5 -o f/%d.png --force"), 6);
+  zoom("--frames 6 --palette-offset 0.5 -o g/%d.png");
+  EXPECT_EQ(frames_in("f"), frames_in("g"));
+  EXPECT_NE(frames_in("f"), before);
+}
+
+TEST_F(Zoom, CheckPrintsTheMissingRangesWithoutADevice) {
+  const std::string flags = "--frames 12 -o f/%02d.png ";
+  const Outcome nothing = without_opencl(small_zoom + flags + "--check --report r.json");
+  EXPECT_EQ(nothing.code, 1);
+  EXPECT_EQ(nothing.out, "0:12\n");
+  EXPECT_TRUE(folder().names().empty());
+
+  EXPECT_EQ(rendered_by(flags + "--frame-range 2:9"), 7);
+  fs::resize_file(folder() / "f/05.png", 500);
+  const Outcome gaps = without_opencl(small_zoom + flags + "--check");
+  EXPECT_EQ(gaps.code, 1);
+  EXPECT_EQ(gaps.out, "0:2\n5:6\n9:12\n");
+  EXPECT_EQ(without_opencl(small_zoom + flags + "--check --frame-range 6:9").code, 0);
+
+  EXPECT_EQ(rendered_by(flags), 6);
+  const Outcome whole = without_opencl(small_zoom + flags + "--check");
+  EXPECT_EQ(whole.code, 0);
+  EXPECT_EQ(whole.out, "");
+  EXPECT_EQ(without_opencl(small_zoom + flags + "--check --spin 1").out, "0:12\n");
+}
+
+TEST_F(Zoom, AFrameIsRenderedWhenAnyPatternLacksIt) {
+  zoom("--frames 5 -o f/%d.png --frame-range :3");
+  zoom("--frames 5 -o f/%d.npy --frame-range 2:");
+  EXPECT_EQ(rendered_by("--frames 5 -o f/%d.png -o f/%d.npy"), 4);
+  EXPECT_EQ(frames_in("f").size(), 10);
+}
+
+TEST_F(Zoom, AStreamHasThePixelsOfTheFrameFilesInOrder) {
+  zoom("--frames 3 -o %d.png");
+  const std::string stream = escapade(small_zoom + "--frames 3 -o -").out;
+  std::size_t at = 0;
+  for (const char* name : {"0.png", "1.png", "2.png"}) {
+    const std::string file = read_file(folder() / name);
+    const std::string pixels = file.substr(file.find("IDAT"));
+    at = stream.find("IDAT", at);
+    ASSERT_TRUE(stream.substr(at, pixels.size()) == pixels) << name;
+    at += pixels.size();
+  }
+  EXPECT_EQ(at, stream.size());
+}
+
+TEST_F(Zoom, ADeviceWithoutFp64ResumesItsOwnFrames) {
+  // Single frames need no kernel but those of `render`.
+  const std::string flags = "--frames 4 --batch 1 -o f/%d.png ";
+  EXPECT_EQ(rendered_by(flags + "--frame-range :3", "ESCAPADE_HIDE_FP64=1"), 3);
+  EXPECT_EQ(escapade(small_zoom + flags).code, 2);
+  EXPECT_EQ(rendered_by(flags + "--device all", "ESCAPADE_HIDE_FP64=1"), 1);
+  EXPECT_EQ(without_opencl(small_zoom + flags + "--check").code, 0);
+  EXPECT_EQ(rendered_by(flags + "--precision single"), 0);
+}
+
+TEST_F(Zoom, AVideoHasTheFramesAskedFor) {
+  if (!has_ffmpeg()) GTEST_SKIP() << "install ffmpeg";
+  const nlohmann::json report = zoom("--seconds 1.5 --fps 30000/1001 --hold 0.2 --ease both");
+  EXPECT_EQ(report.at("reuse"), true);
+  EXPECT_EQ(report.at("frames").size(), 45);
+  EXPECT_EQ(probe("escapade.mp4", "width,height,r_frame_rate,nb_read_frames"), "64,36,30000/1001,45\n");
+  zoom("--frames 45 --frame-range 40: -o part.mkv --ffmpeg-arg -pix_fmt --ffmpeg-arg yuv444p");
+  EXPECT_EQ(probe("part.mkv", "pix_fmt,nb_read_frames"), "yuv444p,5\n");
+}
+
+TEST_F(Zoom, AVideoIsMadeFromFrameFilesAndNeedsNoDeviceOnceTheyAreThere) {
+  if (!has_ffmpeg()) GTEST_SKIP() << "install ffmpeg";
+  zoom("--frames 20 -o f/%02d.png --shard 1/2");
+  EXPECT_LT(rendered_by("--frames 20 -o f/%02d.png -o first.mp4"), 20);
+  EXPECT_EQ(probe("first.mp4", "nb_read_frames"), "20\n");
+  const Outcome again = without_opencl(small_zoom + "--frames 20 -o f/%02d.png -o new/again.mp4 --report new/r.json");
+  EXPECT_EQ(again.code, 0);
+  EXPECT_TRUE(says(again.err, "0 frames rendered; 20 were already there"));
+  EXPECT_EQ(probe("new/again.mp4", "nb_read_frames"), "20\n");
+  EXPECT_EQ(nlohmann::json::parse(read_file(folder() / "new/r.json")).at("frames_rendered"), 0);
+}
+
+TEST_F(Zoom, ColoringAgainFromStripsTakesNoStep) {
+  const nlohmann::json first = zoom("--frames 20 --strips strips -o a/%d.png");
+  EXPECT_GT(first.at("steps_taken"), 0);
+  const nlohmann::json second = zoom("--frames 20 --strips strips -o b/%d.png --palette ember");
+  EXPECT_EQ(second.at("steps_taken"), 0);
+  EXPECT_EQ(second.at("strips_loaded"), first.at("strips_computed"));
+  zoom("--frames 20 --reuse on -o c/%d.png --palette ember");
+  EXPECT_EQ(frames_in("b"), frames_in("c"));
+  EXPECT_NE(frames_in("b"), frames_in("a"));
+}
+
+TEST_F(Zoom, BadInputIsRefusedBeforeAnyDeviceOpensOrFolderIsMade) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"-o zoom.png", "%05d"},
+      {"-o zoom.avi", ".mp4"},
+      {"-o g/%s.png", "%s"},
+      {"-o g/%d.xyz", ".png"},
+      {"-o g/%03d.gif", "leave out the number"},
+      {"-o ./f/%d.png", "its own file"},
+      {"--seconds 2", "only one"},
+      {"--key 9:5", "choose a frame between"},
+      {"--from 0", "--from 0: use a zoom"},
+      {"--frame-range 4:4", "write 4:5"},
+      {"--frame-range 4", "A:B"},
+      {"--frame-range 4:11", "within 0:10"},
+      {"--shard 3/3", "0/3 to 2/3"},
+      {"--shard 1", "as 0/8"},
+      {"--shard 0/2 -o a.mp4", "without --shard"},
+      {"--shard 0/2 -o -", "without --shard"},
+      {"--shard 0/2 --check", "leave --shard out"},
+      {"--kernel polar", "use tuned or plain"},
+      {"--batch 0", "or auto"},
+      {"--reuse maybe", "on or off"},
+      {"--strips s --reuse off", "use --reuse on"},
+      {"--strips /dev/null/s", "--strips: cannot write /dev/null/s"},
+      {"--strips s --report /dev/null/r/r.json", "--report: cannot write /dev/null/r"},
+      {"--report r/r.json -o /dev/null/%d.png", "/dev/null"}};
+  const std::string sound = small_zoom + "--frames 10 -o f/%d.png ";
+  for (const auto& [flags, fix] : cases) {
+    const Outcome outcome = without_opencl(sound + flags);
+    EXPECT_EQ(outcome.code, 2) << flags;
+    EXPECT_TRUE(says(outcome.err, fix)) << flags;
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+    EXPECT_TRUE(folder().names().empty()) << flags;
+  }
+  EXPECT_TRUE(says(without_opencl("zoom --check").err, "-o frames/%05d.png"));
+}
+
+}  // namespace
+}  // namespace escapade
