@@ -5,6 +5,7 @@ function(escapade_benchmark name)
 endfunction()
 
 escapade_benchmark(encode escapade_image PkgConfig::stb)
+escapade_benchmark(fidelity escapade_base PkgConfig::stb)
 escapade_benchmark(peak escapade_device nlohmann_json::nlohmann_json)
 escapade_benchmark(reference escapade_orbit)
 

@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices cycles single picture large deep reference scan)
+all_sections=(kernel choices cycles single picture large deep reference scan frames reuse)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -135,6 +135,54 @@ section_reference() {
   done
 }
 
+# zoom SCENE FOLDER [FLAG...] renders a sequence afresh, and prints the seconds and the KiB of the whole process.
+zoom() {
+  local flags=("$1")
+  [[ -f $1 ]] || read -ra flags <<<"${views[$1]}"
+  rm -rf "${scratch:?}/$2" "$scratch"/*.json
+  env time -f '%e %M' "$bin/escapade" zoom "${flags[@]}" --device "$device" --quiet -o "$scratch/$2/%05d.png" "${@:3}" 2>&1
+}
+zoom_seconds() { for ((run = 0; run <= runs; run++)); do zoom "$@"; done | sed '1d; s/ .*//' | median; }
+
+section_frames() {
+  echo "From zoom 1 to spiral with --reuse off, to PNG files: whole process"
+  local limit batched count reuse
+  for limit in 20000 auto; do
+    calculate "  600 frames of $frame_size, max-iter $limit: %.0f frames/s\n" \
+      "600 / $(zoom_seconds spiral frames --frames 600 --size "$frame_size" --max-iter $limit)"
+  done
+  batched=$(zoom_seconds spiral frames --frames 1000 --size 128x128)
+  count=$(zoom_seconds spiral frames --frames 1000 --size 128x128 --batch 1)
+  calculate "  1000 frames of 128x128: %.2f s one by one, %.2f s batched: %.1fx\n" "$count, $batched, $count / $batched"
+  for reuse in off on; do
+    zoom spiral frames --frames 2 --size 320x180 --zoom 1 --reuse $reuse >/dev/null
+    for count in 600 6000; do
+      echo "  $count frames of 320x180, reuse $reuse: s, KiB: $(zoom spiral frames --frames $count --size 320x180 --reuse $reuse)"
+    done
+  done
+}
+
+# At 60 frames a doubling, 1e100 is 19,933 frames away.
+section_reuse() {
+  echo "To 1e100 at 60 frames a doubling, $movie_size"
+  local scene=$root/renders/abyss.toml reuse range times=()
+  local flags=(--zoom 1e100 --frames 19933 --size "$movie_size" --samples 1)
+  for reuse in off on; do
+    "$bin/escapade" zoom "$scene" "${flags[@]}" --device "$device" --quiet --reuse $reuse -o - \
+      --report "$scratch/whole.json" >/dev/null
+    times+=("$(values compute_ms | sed -n 1p)")
+    calculate "  reuse $reuse: compute %.2f s, whole process %.1f s\n" "${times[-1]} / 1e3, $(figure total_ms) / 1e3"
+  done
+  calculate "  %.1f times less compute time with reuse\n" "${times[0]} / ${times[1]}"
+  for range in 300:430 9000:9130 19803:19933; do
+    echo "  Frames $range against 16 samples"
+    zoom "$scene" truth "${flags[@]}" --frame-range $range --samples 16 >/dev/null
+    zoom "$scene" one-sample "${flags[@]}" --frame-range $range >/dev/null
+    zoom "$scene" reuse "${flags[@]}" --frame-range $range --reuse on >/dev/null
+    "$bin/bench_fidelity" "$scratch"/{truth,one-sample,reuse}
+  done
+}
+
 section_scan() { "$bin/bench_scan_sort" "$device"; }
 
 for section in "$@"; do
@@ -150,9 +198,9 @@ trap 'rm -rf "$scratch"' EXIT
 
 runs=1 measure home --size 64x64
 name=$(values device)
-size=4096x4096 small_size=4096x4096 deep_size=3840x2160
+size=4096x4096 small_size=4096x4096 deep_size=3840x2160 frame_size=1920x1080 movie_size=${MOVIE_SIZE:-960x540}
 if "$bin/escapade" devices | grep -F "cpu  ${name//\"/}" >/dev/null; then
-  size=1024x1024 small_size=320x180 deep_size=960x540
+  size=1024x1024 small_size=320x180 deep_size=960x540 frame_size=160x90 movie_size=64x36
 fi
 echo "Device: $name"
 for section in "${@:-${all_sections[@]}}"; do "section_$section"; done
