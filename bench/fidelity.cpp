@@ -44,7 +44,8 @@ Difference difference_of(const Levels& truth, const Levels& frame) {
     const double x = (i / 3 % truth.width) + 0.5 - truth.width / 2.0;
     const double y = row + 0.5 - truth.height / 2.0;
     // Rings of equal area, up to the frame's sides.
-    const auto ring = std::min(rings - 1, static_cast<std::size_t>(4 * rings * (x * x + y * y) / truth.width / truth.width));
+    const auto ring =
+        std::min(rings - 1, static_cast<std::size_t>(4 * rings * (x * x + y * y) / truth.width / truth.width));
     const double error = frame.values[i] - truth.values[i];
     squares += error * error;
     sums[ring] += error;
@@ -65,7 +66,9 @@ void compare_folders(const std::filesystem::path& truth, const std::vector<std::
   std::vector<Difference> first;
   for (const std::filesystem::path& folder : folders) {
     std::vector<Difference> all(names.size());
-    parallel_for(names.size(), [&](std::size_t i) { all[i] = difference_of(levels_of(truth / names[i]), levels_of(folder / names[i])); });
+    parallel_for(names.size(), [&](std::size_t i) {
+      all[i] = difference_of(levels_of(truth / names[i]), levels_of(folder / names[i]));
+    });
     if (first.empty()) first = all;
     double sum = 0;
     double step = 0;
@@ -77,8 +80,10 @@ void compare_folders(const std::filesystem::path& truth, const std::vector<std::
       bias = std::max(bias, all[i].ring_bias);
       lead = std::min(lead, all[i].psnr - first[i].psnr);
     }
-    fmt::print("  {:<10} mean PSNR {:.1f} dB, least lead over {} {:.1f} dB, largest step {:.2f} dB, ring bias {:.2f} levels\n",
-               folder.filename().string(), sum / static_cast<double>(all.size()), folders.front().filename().string(), lead, step, bias);
+    fmt::print(
+        "  {:<10} mean PSNR {:.1f} dB, least lead over {} {:.1f} dB, largest step {:.2f} dB, ring bias {:.2f} levels\n",
+        folder.filename().string(), sum / static_cast<double>(all.size()), folders.front().filename().string(), lead,
+        step, bias);
   }
 }
 

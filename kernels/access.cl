@@ -40,12 +40,6 @@ typedef struct {
   Points offset;
 } Places;
 
-INLINE uints lane_numbers(void) {
-  uints numbers;
-  FOR_EACH_LANE(lane) LANE(numbers, lane) = lane;
-  return numbers;
-}
-
 INLINE void place_pixels(Places* places, const Access* access, uints column, uints row) {
   places->index = row * access->order.width + column;
   places->offset =
@@ -94,12 +88,6 @@ INLINE void compute_places(Places* places, const Access* access, uint first, uin
   }
   place_pixels(places, access, column.all, row.all);
 #endif
-}
-
-// From `first` on. Lanes past `last` repeat it.
-INLINE uints consecutive(uint first, uint last) {
-  const uints numbers = first + lane_numbers();
-  return numbers < last ? numbers : (uints)last;
 }
 
 INLINE void place_slots(Places* places, const Access* access, uint first, uint last) {

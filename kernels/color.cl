@@ -1,20 +1,27 @@
 // Colors the escape records of a band, or of a batch of frames.
 
-// Runs once for each sample. `sums` carries the light of the earlier ones, and the last writes the pixel.
-kernel void color(global const Look* restrict looks, global const float4* palette, global const float* quantiles,
-                  uint top, uint count, uint sample, global const long* counts, global const Escape* escapes,
-                  global float4* sums, global uchar* colors, ulong first_color) {
-  const uint in_frame = get_global_id(0);
-  if (in_frame >= count) return;
-  global const Look* const look = &looks[get_global_id(2)];
-  const uint index = (uint)get_global_id(2) * count + in_frame;
-  float4 light = light_of(look, palette, quantiles, AT(long, counts, index), AT(Escape, escapes, index));
+// Runs once for each sample. `sums` carries the light of the earlier ones, and the last writes the pixels.
+kernel void color(STYLE_PARAMETERS, uint top, uint rows, uint sample, global const long* counts,
+                  global const Escape* escapes, global float4* sums, global uchar* colors, ulong first_color) {
+  const uint frame = get_global_id(2);
+  const Style style = STYLE_OF_FRAME(frame);
+  global const Look* const look = style.look;
+  const uint2 pixel = first_pixel_of_item(look->width);
+  if (pixel.y >= rows) return;
+  const uint first = (frame * rows + pixel.y) * look->width;
+  const Records records = {counts, escapes, first + consecutive(pixel.x, look->width - 1), 1, 0};
+  Lights light = light_of(&style, &records);
   if (look->samples > 1) {
-    if (sample > 0) light += sums[index];
-    sums[index] = light;
-    if (sample + 1 < look->samples) return;
-    light *= 1.0f / look->samples;
+    float4 totals[LANES];
+    FOR_EACH_LANE(lane) {
+      totals[lane] = (float4)(LANE(light.red, lane), LANE(light.green, lane), LANE(light.blue, lane), 0);
+      if (sample > 0) totals[lane] += AT(float4, sums, LANE(records.index, lane));
+    }
+    if (sample + 1 < look->samples) {
+      FOR_EACH_LANE(lane) AT(float4, sums, LANE(records.index, lane)) = totals[lane];
+      return;
+    }
+    light = dimmed(channels_of(totals), 1.0f / look->samples);
   }
-  const uint row = in_frame / look->width;
-  store_pixel(look, light, (uint2)(in_frame - row * look->width, top + row), colors, first_color + index);
+  store_pixels(look, light, pixel.x, top + pixel.y, row_in(look, colors, first_color + first));
 }

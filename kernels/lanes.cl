@@ -45,6 +45,18 @@ INLINE bool any_of_16(JOIN(REAL_SIZED_INT, 16) mask) {
 }
 #endif
 
+INLINE uints lane_numbers(void) {
+  uints numbers;
+  FOR_EACH_LANE(lane) LANE(numbers, lane) = lane;
+  return numbers;
+}
+
+// From `first` on. Lanes past `last` repeat it.
+INLINE uints consecutive(uint first, uint last) {
+  const uints numbers = first + lane_numbers();
+  return numbers < last ? numbers : (uints)last;
+}
+
 // The built-in functions stop at 16 lanes.
 #if LANES == 32
 INLINE reals fused(reals a, reals b, reals c) {

@@ -1,4 +1,4 @@
-// The light that an escape record stands for.
+// The light that escape records stand for, in all lanes at once.
 
 // As in core/scene/scene.hpp.
 enum { SMOOTH, BANDS, HISTOGRAM, DISTANCE, PERIOD };
@@ -23,83 +23,169 @@ typedef struct {
   uint width;
 } Look;
 
-// The palette is a ring of colors in linear light, with the first repeated at the end.
-INLINE float4 palette_at(global const Look* look, global const float4* palette, float turns) {
-  turns = fma(turns, look->scale, look->offset);
-  const float position = (turns - floor(turns)) * look->palette_size;
-  const uint index = min((uint)position, look->palette_size - 1);
-  return fma(palette[index + 1] - palette[index], (float4)(position - index), palette[index]);
+typedef struct {
+  global const Look* look;
+  global const float4* palette;  // A ring of colors in linear light, with the first repeated at the end.
+  global const float* quantiles;
+} Style;
+
+#define STYLE_PARAMETERS \
+  global const Look *restrict looks, global const float4 *restrict palette, global const float *restrict quantiles
+#define STYLE_OF_FRAME(frame) \
+  { &looks[frame], palette, quantiles + looks[frame].first_quantile }
+
+typedef struct {
+  reals red, green, blue;
+} Lights;
+
+INLINE Lights lights_of(float red, float green, float blue) { return (Lights){(reals)red, (reals)green, (reals)blue}; }
+
+INLINE Lights dimmed(Lights a, reals factor) { return (Lights){a.red * factor, a.green * factor, a.blue * factor}; }
+
+INLINE Lights mixed(Lights a, Lights b, reals part) {
+  return (Lights){mix(a.red, b.red, part), mix(a.green, b.green, part), mix(a.blue, b.blue, part)};
+}
+
+INLINE Lights chosen(ints first, Lights a, Lights b) {
+  return (Lights){first ? a.red : b.red, first ? a.green : b.green, first ? a.blue : b.blue};
+}
+
+// Reading whole colors and sorting them into channels is far quicker on a CPU than gathering each channel.
+INLINE Lights channels_of(const float4* colors) {
+#if LANES == 1
+  return lights_of(colors->x, colors->y, colors->z);
+#else
+#define FOUR_FROM(i) ((float16)(colors[i], colors[(i) + 1], colors[(i) + 2], colors[(i) + 3]))
+#define CHANNEL(parts) (float16)(FOUR_FROM(0).parts, FOUR_FROM(4).parts, FOUR_FROM(8).parts, FOUR_FROM(12).parts)
+  return (Lights){CHANNEL(s048c), CHANNEL(s159d), CHANNEL(s26ae)};
+#endif
+}
+
+INLINE Lights palette_at(const Style* style, reals turns) {
+  global const Look* const look = style->look;
+  turns = fused(turns, look->scale, look->offset);
+  const reals position = (turns - floor(turns)) * (float)look->palette_size;
+  const ints index = clamp(CONVERT(ints, position), 0, (int)look->palette_size - 1);
+  const reals part = position - CONVERT(reals, index);
+  float4 colors[LANES];
+  FOR_EACH_LANE(lane) {
+    global const float4* const pair = style->palette + LANE(index, lane);
+    colors[lane] = fma(pair[1] - pair[0], (float4)(LANE(part, lane)), pair[0]);
+  }
+  return channels_of(colors);
 }
 
 // Counts rise without bound towards the set, so the palette follows their logarithm.
-INLINE float smooth_turns(global const Look* look, float rise) {
-  return look->turns * copysign(quick_log2(1 + fabs(rise * look->per_step)), rise);
+INLINE reals smooth_turns(global const Look* look, reals rise) {
+  return look->turns * copysign(log2_of(1 + absolute(rise * look->per_step)), rise);
 }
 
 // The share of the picture that has a lower count. The quantiles are counted from the first.
-INLINE float rank_of(global const Look* look, global const float* quantiles, float rise) {
-  uint below = 0;
-  uint above = look->quantile_count - 1;
-  while (above - below > 1) {
-    const uint middle = (below + above) / 2;
-    below = quantiles[middle] <= rise ? middle : below;
-    above = below == middle ? above : middle;
+INLINE reals rank_of(const Style* style, reals rise) {
+  const int last = style->look->quantile_count - 1;
+  ints below = 0;
+  reals low, high;
+  for (int step = 1 << (31 - clz(last)); step > 0; step /= 2) {
+    const ints tried = min(below + step, last - 1);
+    FOR_EACH_LANE(lane) LANE(low, lane) = style->quantiles[LANE(tried, lane)];
+    below = low <= rise ? tried : below;
   }
-  const float part = (rise - quantiles[below]) / fmax(quantiles[above] - quantiles[below], 1e-6f);
-  return (below + clamp(part, -1.0f, 2.0f)) / (look->quantile_count - 1);
+  FOR_EACH_LANE(lane) {
+    LANE(low, lane) = style->quantiles[LANE(below, lane)];
+    LANE(high, lane) = style->quantiles[LANE(below, lane) + 1];
+  }
+  return (CONVERT(reals, below) + clamp((rise - low) / max(high - low, 1e-6f), -1.0f, 2.0f)) / (float)last;
 }
 
+// Records in memory, and how the picture lies against the grid that they were measured on.
+typedef struct {
+  global const long* counts;
+  global const Escape* escapes;
+  uints index;
+  float magnification;
+  float turn;  // In radians.
+} Records;
+
+#define READ_LANES(values, records, member) \
+  FOR_EACH_LANE(lane) LANE(values, lane) = AT(Escape, (records)->escapes, LANE((records)->index, lane)).member
+
 // The level lines are the slopes of a landscape that is lit from the upper left.
-INLINE float4 in_relief(global const Look* look, float4 light, Escape escape) {
-  const float facing = escape.distance > 0 ? cos(escape.angle - 0.75f * M_PI_F) : 0;
-  const float lit = (facing + 1.4f) / 2.4f;
-  const float glint = lit * lit * (lit * lit);
+INLINE Lights in_relief(global const Look* look, Lights light, const Records* records) {
+  reals distance, angle;
+  READ_LANES(distance, records, distance);
+  READ_LANES(angle, records, angle);
+  const reals facing = distance > 0 ? cos(angle - records->turn - 0.75f * M_PI_F) : (reals)0;
+  const reals lit = (facing + 1.4f) / 2.4f;
+  const reals glint = lit * lit * (lit * lit);
   // The glint is white, but goes by the surface's own light, or it would lie on dark areas like a haze.
-  const float shine = 0.35f * glint * glint * light.y;
-  return mix(light, fmin(light * (1.9f * lit * lit * lit + 0.03f) + shine, 1.0f), look->relief);
+  const reals shine = 0.35f * glint * glint * light.green;
+  const Lights shaded = dimmed(light, 1.9f * lit * lit * lit + 0.03f);
+  return mixed(light,
+               (Lights){min(shaded.red + shine, 1.0f), min(shaded.green + shine, 1.0f), min(shaded.blue + shine, 1.0f)},
+               look->relief);
 }
 
 // The hue goes by distance in picture heights, so that it is the same at any size; the ink goes by pixels. Among dense
 // filaments every distance is a tiny part of a pixel, so both follow its logarithm, and level off.
-INLINE float4 distance_light(global const Look* look, global const float4* palette, float distance, float4 ink) {
-  const float pixels = fmax(distance, 1e-20f);
-  const float nearness = quick_log2(1 + look->picture_height / (3 * pixels));
-  const float depth = quick_log2(1 + 0.25f / pixels) / 7;
-  return mix(ink, palette_at(look, palette, 0.8f * nearness / sqrt(fma(nearness, nearness, 150.0f))),
-             1 / fma(depth * depth, depth, 1.0f));
+INLINE Lights distance_light(const Style* style, const Records* records, Lights ink) {
+  reals distance;
+  READ_LANES(distance, records, distance);
+  const reals pixels = max(distance * records->magnification, 1e-20f);
+  const reals nearness = log2_of(1 + style->look->picture_height / (3 * pixels));
+  const reals depth = log2_of(1 + 0.25f / pixels) / 7;
+  return mixed(ink, palette_at(style, 0.8f * nearness / sqrt(fused(nearness, nearness, 150.0f))),
+               1 / fused(depth * depth, depth, 1.0f));
 }
 
-INLINE float4 exterior_light(global const Look* look, global const float4* palette, global const float* quantiles,
-                             long count, Escape escape, float4 interior) {
-  const float whole_rise = (float)(count - look->least_count) - look->least_fraction;
-  const float rise = whole_rise + escape.fraction;
-  switch (look->coloring) {
-    case BANDS: return palette_at(look, palette, smooth_turns(look, whole_rise + 0.5f)) * (count & 1 ? 0.75f : 1.0f);
-    case HISTOGRAM: {
-      const float rank = rank_of(look, quantiles + look->first_quantile, rise);
-      // Most of a picture is calm, so the bright colors are kept for its highest ranks.
-      const float cube = rank * rank * rank;
-      return palette_at(look, palette, 0.28f * rank + 0.48f * cube * cube);
-    }
-    case DISTANCE: return distance_light(look, palette, escape.distance, interior);
-    case PERIOD: {
-      // A quiet slate gray leaves the colors to the interior.
-      const float height = fmax(smooth_turns(look, rise), 0.0f);
-      const float cube = height * height * height;
-      return mix((float4)(0.002f, 0.003f, 0.007f, 0), (float4)(0.62f, 0.68f, 0.8f, 0), cube / (0.4f + cube));
-    }
-    default: return palette_at(look, palette, smooth_turns(look, rise));
+INLINE Lights exterior_light(const Style* style, const Records* records, reals whole_rise, Lights interior) {
+  global const Look* const look = style->look;
+  if (look->coloring == DISTANCE) return distance_light(style, records, interior);
+  reals rise = 0.5f;
+  if (look->coloring != BANDS) READ_LANES(rise, records, fraction);
+  rise += whole_rise;
+  reals turns;
+  if (look->coloring == HISTOGRAM) {
+    const reals rank = rank_of(style, rise);
+    // Most of a picture is calm, so the bright colors are kept for its highest ranks.
+    const reals cube = rank * rank * rank;
+    turns = 0.28f * rank + 0.48f * cube * cube;
+  } else {
+    turns = smooth_turns(look, rise);
   }
+  if (look->coloring == PERIOD) {
+    // A quiet slate gray leaves the colors to the interior.
+    const reals height = max(turns, 0.0f);
+    const reals cube = height * height * height;
+    return mixed(lights_of(0.002f, 0.003f, 0.007f), lights_of(0.62f, 0.68f, 0.8f), cube / (0.4f + cube));
+  }
+  const Lights light = palette_at(style, turns);
+  if (look->coloring != BANDS) return light;
+  ints odd;
+  FOR_EACH_LANE(lane) LANE(odd, lane) = AT(long, records->counts, LANE(records->index, lane)) & 1;
+  return dimmed(light, odd != 0 ? (reals)0.75f : (reals)1);
 }
 
-INLINE float4 light_of(global const Look* look, global const float4* palette, global const float* quantiles, long count,
-                       Escape escape) {
-  const float4 interior = (float4)(look->interior[0], look->interior[1], look->interior[2], 0);
-  if (count >= look->limit) {
-    if (look->coloring != PERIOD || escape.period == 0) return interior;
+INLINE Lights light_of(const Style* style, const Records* records) {
+  global const Look* const look = style->look;
+  reals whole_rise;
+  ints inside;
+  FOR_EACH_LANE(lane) {
+    const long count = AT(long, records->counts, LANE(records->index, lane));
+    LANE(whole_rise, lane) = count - look->least_count;
+    LANE(inside, lane) = MASK(count >= look->limit);
+  }
+  Lights interior = lights_of(look->interior[0], look->interior[1], look->interior[2]);
+  Lights light = interior;
+  if (ANY(UNLESS(inside))) {
+    light = exterior_light(style, records, whole_rise - look->least_fraction, interior);
+    if (look->relief > 0) light = in_relief(look, light, records);
+  }
+  if (look->coloring == PERIOD) {
+    uints period;
+    READ_LANES(period, records, period);
     // Steps of the golden ratio keep neighboring periods apart. The ends of a palette are too dark to tell apart.
-    return palette_at(look, palette, 0.12f + 0.72f * 0x1p-32f * (escape.period * 0x9e3779b9U + 0x80000000U));
+    const reals turns = 0.12f + 0.72f * 0x1p-32f * CONVERT(reals, period * 0x9e3779b9U + 0x80000000U);
+    interior = chosen(period == 0, interior, palette_at(style, turns));
   }
-  const float4 light = exterior_light(look, palette, quantiles, count, escape, interior);
-  return look->relief > 0 ? in_relief(look, light, escape) : light;
+  return chosen(inside, interior, light);
 }

@@ -17,20 +17,31 @@
     return fma(sum, t, convert_##floats(exponent));                        \
   }
 DEFINE_LOG2(quick_log2, float, int)
-DEFINE_LOG2(quick_log2_of_4, float4, int4)
 
 // For |x| < 126. The polynomial is a least-squares fit of 2^t on [-0.5, 0.5].
-INLINE float4 quick_exp2_of_4(float4 x) {
-  const float4 rounded = x + 0x1.8p23f;
-  const float4 t = x - (rounded - 0x1.8p23f);
-  float4 sum = 0.00133908674f;
-  sum = fma(sum, t, (float4)0.00966637369f);
-  sum = fma(sum, t, (float4)0.055503571f);
-  sum = fma(sum, t, (float4)0.240223489f);
-  sum = fma(sum, t, (float4)0.693147188f);
-  sum = fma(sum, t, (float4)1.0f);
-  return as_float4(as_uint4(sum) + (as_uint4(rounded) << 23));
-}
+#define DEFINE_EXP2(name, floats, uints)                               \
+  INLINE floats name(floats x) {                                       \
+    const floats rounded = x + 0x1.8p23f;                              \
+    const floats t = x - (rounded - 0x1.8p23f);                        \
+    floats sum = 0.00133908674f;                                       \
+    sum = fma(sum, t, (floats)0.00966637369f);                         \
+    sum = fma(sum, t, (floats)0.055503571f);                           \
+    sum = fma(sum, t, (floats)0.240223489f);                           \
+    sum = fma(sum, t, (floats)0.693147188f);                           \
+    sum = fma(sum, t, (floats)1.0f);                                   \
+    return as_##floats(as_##uints(sum) + (as_##uints(rounded) << 23)); \
+  }
+
+DEFINE_EXP2(quick_exp2, float, uint)
+
+// The same for the lanes of a coloring program.
+#if LANES == 1
+DEFINE_LOG2(log2_of, float, int)
+DEFINE_EXP2(exp2_of, float, uint)
+#else
+DEFINE_LOG2(log2_of, float16, int16)
+DEFINE_EXP2(exp2_of, float16, uint16)
+#endif
 
 // For positive, finite x, of any magnitude that a real has.
 INLINE float log2_of_real(real x) {

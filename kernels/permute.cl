@@ -16,8 +16,7 @@ kernel void make_strip(uint count, uint first, Grid grid, global const Level* le
   while (index >= levels->first + levels->columns * levels->rows) ++levels;
   const Level level = *levels;
   const uint in_tile = index % (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT);
-  const uint2 tile =
-      pixel_at((index - level.first) / (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT), level.columns / STRIP_TILE_WIDTH);
+  const uint2 tile = tile_of(level, index);
   const uint column = tile.x * STRIP_TILE_WIDTH + in_tile % STRIP_TILE_WIDTH;
   const uint row = tile.y * STRIP_TILE_HEIGHT + in_tile / STRIP_TILE_WIDTH;
   const real2 place = rays[level.first_ray + column] * rays[level.first_ray + level.columns + row].x;

@@ -1,26 +1,45 @@
 // Turns light into sRGB pixels.
 
-INLINE float4 to_srgb(float4 light) {
-  const float4 curved = fma(quick_exp2_of_4(quick_log2_of_4(light) * (1 / 2.4f)), (float4)1.055f, (float4)(-0.055f));
-  return light > 0.0031308f ? curved : light * 12.92f;
+INLINE reals to_srgb(reals light) {
+  return light > 0.0031308f ? fused(exp2_of(log2_of(light) * (1 / 2.4f)), 1.055f, -0.055f) : light * 12.92f;
 }
 
 // Bayer's 4x4 pattern, between 0 and 1. Noise would hide the steps of a slow gradient too, but would not deflate.
-INLINE float dither_threshold(uint column, uint row) {
-  const uint mixed = column ^ row;
-  return (((mixed & 1) << 3 | (row & 1) << 2 | (mixed & 2) | (row & 2) >> 1) + 0.5f) / 16;
+INLINE reals dither_threshold(ints column, int row) {
+  const ints mixed = column ^ row;
+  return (CONVERT(reals, (mixed & 1) << 3 | (row & 1) << 2 | (mixed & 2) | (row & 2) >> 1) + 0.5f) / 16;
 }
 
-INLINE void store_pixel(global const Look* look, float4 light, uint2 pixel, global uchar* colors, size_t index) {
-  const float4 shade = to_srgb(light);
+// Lanes are neighbors in a row. `colors` is where that row starts, and lanes past its end are left out.
+INLINE void store_pixels(global const Look* look, Lights light, uint column, uint row, global uchar* colors) {
+  const int top = look->depth == 16 ? 65535 : 255;
+  const reals threshold =
+      look->dither && look->depth == 8 ? dither_threshold(CONVERT(ints, column + lane_numbers()), row) : (reals)0.5f;
+#define LEVELS_OF(channel) min(CONVERT(ints, fused(to_srgb(light.channel), (float)top, threshold)), top)
+  const ints red = LEVELS_OF(red), green = LEVELS_OF(green), blue = LEVELS_OF(blue);
+  const uint lanes = min((uint)LANES, look->width - column);
   if (look->depth == 16) {
-    const int4 level = min(convert_int4(fma(shade, (float4)65535, (float4)0.5f)), 65535);
-    vstore3(convert_ushort3((level.xyz >> 8 | level.xyz << 8) & 65535), index, (global ushort*)colors);
+    for (uint lane = 0; lane < lanes; ++lane) {
+      const int3 level = (int3)(LANE(red, lane), LANE(green, lane), LANE(blue, lane));
+      vstore3(convert_ushort3((level >> 8 | level << 8) & 65535), column + lane, (global ushort*)colors);
+    }
     return;
   }
-  const float threshold = look->dither ? dither_threshold(pixel.x, pixel.y) : 0.5f;
-  const int4 level = min(convert_int4(fma(shade, (float4)255, (float4)threshold)), 255);
-  colors[3 * index] = level.x;
-  colors[3 * index + 1] = level.y;
-  colors[3 * index + 2] = level.z;
+  const ints packed = red | green << 8 | blue << 16;
+  FOR_EACH_LANE(lane) {
+    if (lane >= lanes) break;
+    for (int channel = 0; channel < 3; ++channel)
+      colors[3 * (column + lane) + channel] = LANE(packed, lane) >> 8 * channel;
+  }
+}
+
+INLINE global uchar* row_in(global const Look* look, global uchar* colors, ulong first_pixel) {
+  return colors + first_pixel * (3 * look->depth / 8);
+}
+
+// The first pixel of this work-item, in a launch that has whole work-items for each row.
+INLINE uint2 first_pixel_of_item(uint width) {
+  const uint across = (width + LANES - 1) / LANES;
+  const uint row = (uint)get_global_id(0) / across;
+  return (uint2)(((uint)get_global_id(0) - row * across) * LANES, row);
 }

@@ -18,3 +18,10 @@ INLINE uint row_start(Level level, uint row) {
 INLINE uint column_start(uint column) {
   return column / STRIP_TILE_WIDTH * (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT) + column % STRIP_TILE_WIDTH;
 }
+
+// The column and row of the tile that holds one of the level's points.
+INLINE uint2 tile_of(Level level, uint index) {
+  const uint tile = (index - level.first) / (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT);
+  const uint across = level.columns / STRIP_TILE_WIDTH;
+  return (uint2)(tile % across, tile / across);
+}

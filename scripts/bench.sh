@@ -167,6 +167,7 @@ section_reuse() {
   echo "To 1e100 at 60 frames a doubling, $movie_size"
   local scene=$root/renders/abyss.toml reuse range times=()
   local flags=(--zoom 1e100 --frames 19933 --size "$movie_size" --samples 1)
+  rm -f "$scratch"/*.json
   for reuse in off on; do
     "$bin/escapade" zoom "$scene" "${flags[@]}" --device "$device" --quiet --reuse $reuse -o - \
       --report "$scratch/whole.json" >/dev/null

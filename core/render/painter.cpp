@@ -103,17 +103,18 @@ void DeviceLook::tint(std::span<const Tint> frames) {
 }
 
 Painter::Painter(Device& device, const DeviceLook& look, const Plan& plan, Timeline& timeline)
-    : device_(device), look_(look), group_(plan.stage_group), timeline_(timeline) {
+    : device_(device), look_(look), timeline_(timeline) {
   const Stopwatch compiling;
-  color_ = cl::Kernel(device.program(coloring_program(false)), "color");
+  color_ = cl::Kernel(device.program(coloring_program(device.info(), false)), "color");
   timeline.add(Stage::Compile, compiling.elapsed());
   if (samples() > 1) sums_ = device.allocate(plan.band_pixels * sizeof(cl_float4));
 }
 
 void Painter::color(const Escapes& escapes, Band band, std::uint32_t sample, const Canvas& canvas) {
-  timeline_.record(Stage::Color, launch(device_.queue(), color_, {escapes.count, group_, look_.frames()},
-                                        look_.arguments(), band.top, escapes.count, sample, escapes.counts,
-                                        escapes.details, sums_, canvas.colors, canvas.first_pixel));
+  timeline_.record(Stage::Color,
+                   launch(device_.queue(), color_, coloring_items(device_.info(), band.size, look_.frames()),
+                          look_.arguments(), band.top, band.size.height, sample, escapes.counts, escapes.details, sums_,
+                          canvas.colors, canvas.first_pixel));
 }
 
 }  // namespace escapade

@@ -55,7 +55,6 @@ class Painter {
  private:
   Device& device_;
   const DeviceLook& look_;
-  std::uint32_t group_;
   Timeline& timeline_;
   cl::Kernel color_;
   cl::Buffer sums_;

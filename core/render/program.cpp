@@ -136,10 +136,10 @@ ProgramSource ordering_program(Precision precision) {
   return source;
 }
 
-ProgramSource coloring_program(bool from_strips) {
+ProgramSource coloring_program(const DeviceInfo& device, bool from_strips) {
   ProgramSource source;
-  add_numbers(source, Precision::Single);
-  for (const char* file : {"logarithm.cl", "escape.cl", "light.cl", "pixel.cl"}) source.include(file);
+  add_numbers(source, Precision::Single).define("LANES", coloring_lanes(device));
+  for (const char* file : {"lanes.cl", "logarithm.cl", "escape.cl", "light.cl", "pixel.cl"}) source.include(file);
   return from_strips ? source.include("strip.cl").include("resample.cl") : source.include("color.cl");
 }
 

@@ -22,7 +22,14 @@ Reals constants_of(const Problem& problem, std::int64_t exponent);
 IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device);
 // Has the kernels of permute.cl and cost_order.cl.
 ProgramSource ordering_program(Precision precision);
-// Has the kernel resample, or else color.
-ProgramSource coloring_program(bool from_strips);
+// Has the kernels of resample.cl, or else of color.cl.
+ProgramSource coloring_program(const DeviceInfo& device, bool from_strips);
+
+// The pixels that a work-item colors, and the work-items for so many rows.
+inline std::uint32_t coloring_lanes(const DeviceInfo& device) { return device.kind == DeviceKind::Cpu ? 16 : 1; }
+inline Items coloring_items(const DeviceInfo& device, Size rows, std::uint32_t frames = 1) {
+  const std::uint32_t group = std::min(device.kind == DeviceKind::Cpu ? 16U : 256U, device.max_group_size);
+  return {divide_up(rows.width, coloring_lanes(device)) * rows.height, group, frames};
+}
 
 }  // namespace escapade

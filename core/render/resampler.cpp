@@ -15,15 +15,16 @@ namespace {
 struct Lens {
   float log2_radius;
   float overhang;
-  float magnification;
   float turn;
   std::uint32_t level_count;
+  std::uint32_t points;
   std::uint32_t height;
 };
 
 void check_room(const DeviceInfo& device, const StripShape& shape) {
-  const std::uint64_t largest = shape.points() * sizeof(EscapeDetail);
-  const std::uint64_t all = strips_in_view * (largest + shape.points() * sizeof(std::int64_t));
+  const std::uint64_t points = std::uint64_t{strips_in_view} * shape.points();
+  const std::uint64_t largest = points * sizeof(cl_ushort4);
+  const std::uint64_t all = largest + points * (sizeof(std::int64_t) + sizeof(EscapeDetail));
   if (largest <= device.max_allocation && all <= device.memory / 4 * 3) return;
   throw RunError(
       "the strips of these frames take {} MiB, which {} cannot hold; lower --size or --samples, or use --reuse off",
@@ -41,8 +42,11 @@ Resampler::Resampler(Device& device, const DeviceLook& look, const StripShape& s
       levels_(upload(device.context(), shape.levels())) {
   check_room(device.info(), shape);
   const Stopwatch compiling;
-  resample_ = cl::Kernel(device.program(coloring_program(true)), "resample");
+  const cl::Program program = device.program(coloring_program(device.info(), true));
+  light_ = cl::Kernel(program, "light_strip");
+  resample_ = cl::Kernel(program, "resample");
   timeline.add(Stage::Compile, compiling.elapsed());
+  lights_ = device.allocate(std::uint64_t{strips_in_view} * shape.points() * sizeof(cl_ushort4));
   for (Escapes& strip : strips_) strip = allocate_escapes(device, shape.points());
 }
 
@@ -57,20 +61,30 @@ void Resampler::hold(int strip, std::span<const std::int64_t> counts, std::span<
 
 void Resampler::resample(std::uint32_t frame, double depth, double turn, const cl::Buffer& colors) {
   const auto outermost = static_cast<int>(std::ceil(depth));
-  const Lens lens{static_cast<float>(std::log2(shape_.radius())),     static_cast<float>(outermost - depth),
-                  static_cast<float>(std::exp2(outermost - depth)),   static_cast<float>(turn / (2 * std::numbers::pi)),
-                  static_cast<std::uint32_t>(shape_.levels().size()), frame_.height};
-  const auto strip = [&](int inward) {
-    return std::tuple(place_of(outermost - inward).counts, place_of(outermost - inward).details);
+  const Lens lens{static_cast<float>(std::log2(shape_.radius())),
+                  static_cast<float>(outermost - depth),
+                  static_cast<float>(turn / (2 * std::numbers::pi)),
+                  static_cast<std::uint32_t>(shape_.levels().size()),
+                  shape_.points(),
+                  frame_.height};
+  const DeviceInfo& device = device_.info();
+  const auto run = [&](cl::Kernel& kernel, Size pixels, const auto&... arguments) {
+    timeline_.record(Stage::Color, launch(device_.queue(), kernel, coloring_items(device, pixels), look_.arguments(),
+                                          frame, lens, levels_, arguments...));
   };
-  // A pixel reads a dozen records, so a launch takes fewer of them than a band has.
-  const std::uint64_t pixels = band_budget(device_.info()) / 4 / divide_up(look_.samples(), 4);
-  const auto rows = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(pixels / frame_.width, 1, frame_.height));
+  const auto a_launch = static_cast<std::uint32_t>(round_up(band_budget(device), 32));
+  for (cl_uint strip = 0; strip < strips_in_view; ++strip) {
+    const Escapes& records = place_of(outermost - static_cast<int>(strip));
+    for (std::uint32_t first = 0; first < shape_.points(); first += a_launch) {
+      const std::uint32_t count = std::min(a_launch, shape_.points() - first);
+      run(light_, {count, 1}, strip, first, first + count, records.counts, records.details, lights_);
+    }
+  }
+  // A pixel reads a dozen records, so a launch takes fewer.
+  const std::uint32_t rows = std::max<std::uint64_t>(a_launch / 4 / divide_up(look_.samples(), 4) / frame_.width, 1);
   for (std::uint32_t top = 0; top < frame_.height; top += rows) {
-    const std::uint32_t count = std::min(rows, frame_.height - top) * frame_.width;
-    const Items items{count, std::min(128U, device_.info().max_group_size)};
-    timeline_.record(Stage::Color, launch(device_.queue(), resample_, items, look_.arguments(), frame, lens, levels_,
-                                          strip(0), strip(1), strip(2), strip(3), top, count, colors));
+    const std::uint32_t height = std::min(rows, frame_.height - top);
+    run(resample_, {frame_.width, height}, lights_, top, height, colors);
   }
 }
 

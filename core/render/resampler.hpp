@@ -26,7 +26,9 @@ class Resampler {
   const StripShape& shape_;
   Size frame_;
   Timeline& timeline_;
+  cl::Kernel light_;
   cl::Kernel resample_;
+  cl::Buffer lights_;
   cl::Buffer levels_;
   std::array<Escapes, strips_in_view> strips_;
 };

@@ -11,13 +11,9 @@ Canvas Courier::next_canvas() {
   Tray& tray = trays_.at(sent_ % trays_.size());
   if (tray.underway.valid()) tray.underway.get();
   dispatch_.throw_if_failed();
-  if (dispatch_.color_bytes() > 0 && !tray.colors) {
-    tray.canvas.colors = device_.allocate(most_pixels_ * dispatch_.color_bytes());
-    tray.colors = std::make_unique_for_overwrite<std::uint8_t[]>(most_pixels_ * dispatch_.color_bytes());
-  }
-  if (dispatch_.count_bytes() > 0 && !tray.counts) {
-    tray.canvas.counts = device_.allocate(most_pixels_ * dispatch_.count_bytes());
-    tray.counts = std::make_unique_for_overwrite<std::int64_t[]>(most_pixels_);
+  if (sent_ < trays_.size()) {
+    if (dispatch_.color_bytes() > 0) tray.canvas.colors = device_.allocate(most_pixels_ * dispatch_.color_bytes());
+    if (dispatch_.count_bytes() > 0) tray.canvas.counts = device_.allocate(most_pixels_ * dispatch_.count_bytes());
   }
   return tray.canvas;
 }
@@ -33,7 +29,10 @@ void Courier::send(Batch batch, std::vector<FrameReport> reports) {
       });
 }
 
-void Courier::deliver(const Tray& tray, const Batch& batch, std::vector<FrameReport> reports, const cl::Event& ready) {
+void Courier::deliver(Tray& tray, const Batch& batch, std::vector<FrameReport> reports, const cl::Event& ready) {
+  if (dispatch_.color_bytes() > 0 && tray.colors.values().empty())
+    tray.colors = {device_, most_pixels_ * dispatch_.color_bytes()};
+  if (dispatch_.count_bytes() > 0 && tray.counts.values().empty()) tray.counts = {device_, most_pixels_};
   ready.wait();
   const auto download = [&](const cl::Buffer& buffer, std::size_t pixel_bytes, void* to) {
     if (pixel_bytes == 0) return;
@@ -42,9 +41,9 @@ void Courier::deliver(const Tray& tray, const Batch& batch, std::vector<FrameRep
                                                nullptr, &event);
     dispatch_.account([&](SequenceReport& report) { report.whole.stages[Stage::Download] += duration_of(event); });
   };
-  download(tray.canvas.colors, dispatch_.color_bytes(), tray.colors.get());
-  download(tray.canvas.counts, dispatch_.count_bytes(), tray.counts.get());
-  dispatch_.write(batch, tray.colors.get(), tray.counts.get(), std::move(reports));
+  download(tray.canvas.colors, dispatch_.color_bytes(), tray.colors.values().data());
+  download(tray.canvas.counts, dispatch_.count_bytes(), tray.counts.values().data());
+  dispatch_.write(batch, tray.colors.values().data(), tray.counts.values().data(), std::move(reports));
 }
 
 }  // namespace escapade

@@ -4,6 +4,7 @@
 #include <array>
 #include <future>
 
+#include "device/host_array.hpp"
 #include "render/painter.hpp"
 #include "sequence/dispatch.hpp"
 
@@ -22,12 +23,12 @@ class Courier {
  private:
   struct Tray {
     Canvas canvas;
-    std::unique_ptr<std::uint8_t[]> colors;
-    std::unique_ptr<std::int64_t[]> counts;
+    HostArray<std::uint8_t> colors;
+    HostArray<std::int64_t> counts;
     std::future<void> underway;  // Last, so that it is waited for before the rest is destroyed.
   };
 
-  void deliver(const Tray& tray, const Batch& batch, std::vector<FrameReport> reports, const cl::Event& ready);
+  void deliver(Tray& tray, const Batch& batch, std::vector<FrameReport> reports, const cl::Event& ready);
 
   Device& device_;
   Dispatch& dispatch_;

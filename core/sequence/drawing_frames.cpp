@@ -27,6 +27,7 @@ std::uint64_t limit_of(const Sequence& sequence, const Shot& shot) {
 
 std::vector<FrameReport> reports_of(const Sequence& sequence, const Batch& batch, std::uint32_t device) {
   std::vector<FrameReport> reports;
+  reports.reserve(batch.shots.size());
   for (const Shot& shot : batch.shots) {
     reports.push_back({shot.number, shot.pose.zoom, limit_of(sequence, shot), shot.method, device});
   }
@@ -64,6 +65,7 @@ void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device,
       tint_batch(shoot, batch, look);
     }
     std::vector<Subject> subjects;
+    subjects.reserve(batch.shots.size());
     for (const Shot& shot : batch.shots) subjects.push_back({shot.view, limit_of(sequence, shot)});
     std::vector<FrameReport> reports = reports_of(sequence, batch, device);
 
@@ -101,7 +103,7 @@ void resample_batches(const Shoot& shoot, StripSupply& supply, std::uint32_t lon
   for (Batch batch; !(batch = batches.take(longest_batch)).shots.empty();) {
     FrameReport of_strips;
     const auto hold = [&](const Strip& strip) {
-      resampler.hold(strip.depth, strip.counts, strip.details);
+      resampler.hold(strip.depth, strip.counts.values(), strip.details.values());
       of_strips.tally += strip.tally;
       of_strips.compute += strip.times.compute();
       shoot.dispatch.account([&](SequenceReport& report) {
@@ -141,6 +143,7 @@ std::vector<int> strips_in_order(const Shoot& shoot) {
 void iterate_frames(const Shoot& shoot) {
   Batches batches(shoot.sequence, shoot.frames, shoot.studios.size());
   std::vector<std::jthread> threads;
+  threads.reserve(shoot.studios.size());
   for (std::uint32_t device = 0; device < shoot.studios.size(); ++device) {
     threads.emplace_back([&, device] {
       Studio& studio = shoot.studios[device];
@@ -153,6 +156,7 @@ void iterate_frames(const Shoot& shoot) {
 void resample_frames(const Shoot& shoot, const StripFolder* folder) {
   StripSupply supply(shoot.sequence, shoot.stations, folder, strips_in_order(shoot), shoot.studios.size());
   std::vector<std::jthread> threads;
+  threads.reserve(shoot.studios.size());
   for (std::uint32_t device = 0; device < shoot.studios.size(); ++device) {
     threads.emplace_back([&, device] {
       if (!reporting_failure(shoot.dispatch, [&] { supply.work(shoot.studios[device], device); })) supply.stop();

@@ -71,6 +71,8 @@ Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
   deepest.framing.zoom = path.deepest();
   if (deepest.framing.zoom != end.framing.zoom) deepest.survey.reset();
   Problem problem = problem_of(deepest);
+  // Frames that say "auto" are made in double, so the two spellings are one sequence.
+  if (end.iteration.precision == Precision::Double) end.iteration.precision.reset();
   return {std::move(end), std::move(path), std::move(problem), reuse};
 }
 

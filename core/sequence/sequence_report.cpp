@@ -7,6 +7,10 @@ namespace escapade {
 std::string to_json(const SequenceReport& report) {
   nlohmann::ordered_json json = json_of(report.whole);
   const double seconds = Seconds(report.whole.total).count();
+  if (report.devices.empty()) {
+    // No frame was missing, so nothing was planned.
+    for (const char* key : {"order", "schedule", "access", "kernel", "method", "precision"}) json.erase(key);
+  }
   json["reuse"] = report.reuse;
   json["batch"] = report.batch;
   json["frames_rendered"] = report.frames_rendered;

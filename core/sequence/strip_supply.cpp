@@ -6,18 +6,19 @@ namespace escapade {
 namespace {
 
 void compute(Strip& strip, Pipeline& pipeline, const Subject& subject) {
+  const std::uint64_t points = strip.counts.values().size();
   const std::uint64_t band = pipeline.plan().band_pixels;
-  for (std::uint64_t first = 0; first < strip.counts.size(); first += band) {
-    const Escapes escapes = pipeline.compute_strip(subject, first, std::min(band, strip.counts.size() - first));
+  for (std::uint64_t first = 0; first < points; first += band) {
+    const Escapes escapes = pipeline.compute_strip(subject, first, std::min(band, points - first));
     strip.tally += pipeline.tallies().front();
-    const auto download = [&](const cl::Buffer& buffer, auto& records) {
+    const auto download = [&](const cl::Buffer& buffer, auto records) {
       cl::Event event;
       pipeline.device().download_queue().enqueueReadBuffer(buffer, CL_TRUE, 0, escapes.count * sizeof records[0],
                                                            &records[first], nullptr, &event);
       pipeline.timeline().record(Stage::Download, event);
     };
-    download(escapes.counts, strip.counts);
-    download(escapes.details, strip.details);
+    download(escapes.counts, strip.counts.values());
+    download(escapes.details, strip.details.values());
   }
 }
 
@@ -58,18 +59,20 @@ void StripSupply::make(Strip& strip, Studio& studio) {
   const std::uint64_t limit = stations_.greatest_limit(stations);
 
   const std::uint32_t points = studio.plan().load.strip->points();
-  strip.counts.resize(points);
-  strip.details.resize(points);
+  if (strip.counts.values().empty()) {
+    strip.counts = {studio.device(), points};
+    strip.details = {studio.device(), points};
+  }
   strip.tally = {};
   const std::string name = fmt::format("strip{}", strip.depth);
   const std::string basis = fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n", stations_.basis(), points,
                                         limit, sequence_.deepest.needs_slopes(), studio.plan().kernel == Kernel::Polar);
-  strip.was_loaded = folder_ != nullptr && folder_->load(name, basis, strip.counts, strip.details);
+  strip.was_loaded = folder_ != nullptr && folder_->load(name, basis, strip.counts.values(), strip.details.values());
   if (!strip.was_loaded) {
     // Its cells are about as large as the pixels of the view one doubling further in.
     compute(strip, studio.pipeline(studio.method_at(strip.depth - 1), strip.depth),
             {sequence_.view_at(strip.depth), limit});
-    if (folder_ != nullptr) folder_->store(name, basis, strip.counts, strip.details);
+    if (folder_ != nullptr) folder_->store(name, basis, strip.counts.values(), strip.details.values());
   }
   strip.times = studio.take_times();
 }

@@ -3,14 +3,15 @@
 
 #include <condition_variable>
 
+#include "device/host_array.hpp"
 #include "sequence/stations.hpp"
 
 namespace escapade {
 
 struct Strip {
   int depth = 0;
-  std::vector<std::int64_t> counts;
-  std::vector<EscapeDetail> details;
+  HostArray<std::int64_t> counts;
+  HostArray<EscapeDetail> details;
   bool was_loaded = false;
   std::uint32_t device = 0;
   Tally tally;

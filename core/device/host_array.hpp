@@ -1,0 +1,29 @@
+// Memory on the host that a device copies to and from at its full speed.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "device/device.hpp"
+
+namespace escapade {
+
+// Ordinary memory goes through the driver's own buffer, at a sixth of the speed, and holds up launches meanwhile.
+// Pinning takes a while, so this is for memory that is used again and again.
+std::shared_ptr<void> pinned_memory(Device& device, std::size_t bytes);
+
+// Its values start undefined.
+template <class Value>
+class HostArray {
+ public:
+  HostArray() = default;
+  HostArray(Device& device, std::size_t count) : memory_(pinned_memory(device, count * sizeof(Value))), count_(count) {}
+
+  [[nodiscard]] std::span<Value> values() const { return {static_cast<Value*>(memory_.get()), count_}; }
+
+ private:
+  std::shared_ptr<void> memory_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace escapade
