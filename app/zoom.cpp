@@ -1,5 +1,6 @@
 // The `zoom` command.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/output_file.hpp"
@@ -225,6 +226,14 @@ void warn_about_videos(const ZoomRequest& request) {
   }
 }
 
+void warn_about_speed(const Sequence& sequence) {
+  const std::uint32_t frames = sequence.path.frames();
+  const double doublings = std::abs(sequence.path.pose(0).depth - sequence.path.pose(frames - 1).depth);
+  if (sequence.reuse && frames < 3 * doublings) {
+    log_warning("with under 3 frames a doubling, strips cost more than the frames would; --reuse off is quicker");
+  }
+}
+
 void write_sequence_report(const std::string& path, const SequenceReport& report) {
   make_folder(std::filesystem::path(path).parent_path());
   OutputFile file(path);
@@ -240,6 +249,7 @@ void run_zoom(const Arguments& arguments) {
   Assignment assignment = assignment_from(arguments, edition.sequence.path.frames());
   if (request.only_checks) return check_frames(request, edition, assignment.range);
 
+  warn_about_speed(edition.sequence);
   ZoomRun run(request, std::move(edition), std::move(assignment));
   warn_about_look(request.scene);
   warn_about_videos(request);
