@@ -7,6 +7,7 @@
 #include "console.hpp"
 #include "open_device.hpp"
 #include "options.hpp"
+#include "sequence/frame_stream.hpp"
 #include "timing_table.hpp"
 #include "zoom_request.hpp"
 
@@ -22,10 +23,10 @@ struct Edition {
   std::vector<FrameFiles> files;  // One for each pattern.
 };
 
-Edition edition_of(const ZoomRequest& request, std::optional<Precision> precision) {
+Edition edition_of(const ZoomRequest& request, std::optional<Precision> precision, bool reuse) {
   Scene scene = request.scene;
   scene.iteration.precision = precision;
-  Sequence sequence = sequence_of(scene, request.motion, request.reuse);
+  Sequence sequence = sequence_of(scene, request.motion, reuse);
   std::vector<FrameFiles> files;
   for (const FramePattern& pattern : request.outputs.patterns) {
     open_for_flag("output", [&] {
@@ -47,17 +48,28 @@ FrameNumbers lacking_in(const Edition& edition, FrameRange range) {
   return lacking;
 }
 
-// The edition that a device without FP64 makes of the same command, if some of its frames are there.
-std::optional<Edition> begun_without_fp64(const ZoomRequest& request) {
-  if (request.scene.iteration.precision) return std::nullopt;
+// That edition of the same command, if some of its frames are there.
+std::optional<Edition> begun_as(const ZoomRequest& request, std::optional<Precision> precision, bool reuse) {
   try {
-    Edition edition = edition_of(request, Precision::Single);
+    Edition edition = edition_of(request, precision, reuse);
     const std::uint32_t frames = edition.sequence.path.frames();
     const auto has_some = [&](const FrameFiles& files) { return files.lacking({0, frames}).size() < frames; };
     return std::ranges::any_of(edition.files, has_some) ? std::optional(std::move(edition)) : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+std::optional<Edition> begun_without_fp64(const ZoomRequest& request) {
+  return request.scene.iteration.precision ? std::nullopt : begun_as(request, Precision::Single, request.reuse);
+}
+
+// The default of --reuse goes by the outputs, so it is the setting that changes most easily unnoticed.
+void check_same_reuse(const ZoomRequest& request) {
+  if (!begun_as(request, request.scene.iteration.precision, !request.reuse)) return;
+  throw InputError(
+      "--output {0}: its frames were made with --reuse {1}; give --reuse {1} again, or replace them with --force",
+      request.outputs.patterns.front().text(), request.reuse ? "off" : "on");
 }
 
 void check_frames(const ZoomRequest& request, const Edition& edition, FrameRange range) {
@@ -74,8 +86,10 @@ void check_frames(const ZoomRequest& request, const Edition& edition, FrameRange
     first = i;
   }
   print_data(ranges);
-  throw RunError("{} of {} frames are missing or made with other settings; run without --check to render them",
-                 lacking.size(), count);
+  throw RunError(
+      "{} of {} frames are missing or made with other settings; run without --check to render them, and with --force "
+      "to replace any others",
+      lacking.size(), count);
 }
 
 // One run of the command. Its constructor refuses all the bad input that shows without a device.
@@ -90,6 +104,7 @@ class ZoomRun {
     try {
       take_stock();
     } catch (const InputError&) {
+      check_same_reuse(request_);
       // The files in the way may be those of this very command, which only the device can tell.
       if (!begun_without_fp64(request_)) throw;
       settle_devices();
@@ -201,7 +216,7 @@ class ZoomRun {
     devices_ = open_devices(request_.execution.device, wanted);
     open_time_ = opening.elapsed();
     if (fitted_with_warning(*devices_.front(), wanted).precision() == wanted.precision()) return;
-    edition_ = edition_of(request_, Precision::Single);
+    edition_ = edition_of(request_, Precision::Single, request_.reuse);
     check_production(edition_.sequence, request_.execution, outlets());
     take_stock();
   }
@@ -245,7 +260,7 @@ void run_zoom(const Arguments& arguments) {
   const Stopwatch whole;
   set_verbosity(arguments);
   const ZoomRequest request = zoom_request(arguments);
-  Edition edition = edition_of(request, request.scene.iteration.precision);
+  Edition edition = edition_of(request, request.scene.iteration.precision, request.reuse);
   Assignment assignment = assignment_from(arguments, edition.sequence.path.frames());
   if (request.only_checks) return check_frames(request, edition, assignment.range);
 

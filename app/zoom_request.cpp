@@ -146,6 +146,10 @@ ZoomRequest zoom_request(const Arguments& arguments) {
   apply_flags(arguments, video_settings(), request.video);
   request.outputs = zoom_outputs_from(arguments);
   check_zoom_modes(arguments, request.outputs);
+  if (!arguments.has("fps") && request.outputs.patterns.empty()) {
+    for (const std::string& path : request.outputs.videos)
+      request.motion.fps = played_fps({.path = path, .fps = request.motion.fps});
+  }
   request.reuse = reuse_from(arguments, request.outputs);
   if (request.execution.kernel == Kernel::Polar && (!request.outputs.patterns.empty() || arguments.has("strips"))) {
     throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");

@@ -161,6 +161,7 @@ OutputFile::OutputFile(OutputFile&& other) noexcept
     : name_(std::move(other.name_)),
       target_(std::move(other.target_)),
       hidden_(std::exchange(other.hidden_, {})),
+      memory_(other.memory_),
       descriptor_(std::exchange(other.descriptor_, -1)),
       state_(std::exchange(other.state_, State::Failed)) {}
 
@@ -179,6 +180,7 @@ void OutputFile::write(std::span<const std::uint8_t> bytes) {
 
 void OutputFile::write(std::string_view text) {
   if (state_ != State::Writing) throw std::logic_error("an output is written after it has ended");
+  if (memory_ != nullptr) return void(memory_->append(text));
   const WriteSignalsHeld held;
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor_, text.data(), text.size());
@@ -197,7 +199,7 @@ void OutputFile::write(std::string_view text) {
 
 void OutputFile::finish() {
   if (state_ == State::Failed) throw RunError("cannot write {}: an earlier write failed", name_);
-  if (state_ != State::Writing) return;
+  if (state_ != State::Writing || memory_ != nullptr) return;
   // Network file systems report errors at close. An unnamed draft must stay open, but closing a copy reports them too.
   const bool unnamed = !target_.empty() && hidden_.empty();
   const int closing = unnamed ? fcntl(descriptor_, F_DUPFD_CLOEXEC, 0) : std::exchange(descriptor_, -1);

@@ -19,6 +19,8 @@ class OutputFile {
 
   // "-" is standard output. Throws InputError for a place that cannot be written; the other members throw RunError.
   explicit OutputFile(std::string path, Draft draft = Draft::Unnamed);
+  // Appends to the string instead, which must outlive it.
+  explicit OutputFile(std::string* memory) : memory_(memory) {}
   OutputFile(OutputFile&& other) noexcept;
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -46,6 +48,7 @@ class OutputFile {
   std::string name_;              // As messages show it.
   std::filesystem::path target_;  // Empty when there is no draft.
   std::filesystem::path hidden_;  // The draft's name, while it has one.
+  std::string* memory_ = nullptr;
   int descriptor_ = -1;
   State state_ = State::Writing;
 };

@@ -28,6 +28,7 @@ void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::
   const auto hand_over = [&](std::size_t i, bool in_order) {
     const Stopwatch encoding;
     for (Outlet* outlet : outlets_) {
+      if (!in_order) outlet->prepare(frames[i]);
       if (outlet->in_order() == in_order) outlet->write(frames[i]);
     }
     reports[i].encode += encoding.elapsed();

@@ -108,6 +108,10 @@ Stock FrameFiles::take_stock(FrameRange range, Foreign foreign) {
     if (state == State::Foreign) strangers.push_back(number);
   }
   if (!strangers.empty() && foreign == Foreign::Refuse) {
+    if (std::ranges::min(strangers) >= frames_) {
+      throw InputError("{}; delete the files numbered from {} on, or choose another folder",
+                       describe_foreign(strangers), frames_);
+    }
     throw InputError("{}; add --force to replace frames made with other settings, or choose another folder",
                      describe_foreign(strangers));
   }

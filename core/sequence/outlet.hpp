@@ -21,6 +21,8 @@ class Outlet {
   [[nodiscard]] virtual Content content() const = 0;
   // Such an outlet gets one frame at a time, by rising number. Any other gets them in any order, from many threads.
   [[nodiscard]] virtual bool in_order() const = 0;
+  // Sees each frame before `write` does, in any order and from many threads.
+  virtual void prepare(const Frame&) {}
   virtual void write(const Frame& frame) = 0;
   // After the last frame. An outlet destroyed before this leaves no partial file.
   virtual void finish() = 0;

@@ -51,12 +51,7 @@ Reach Sequence::reach_at(int depth) const {
 std::string Sequence::digest() const {
   const Size size = deepest.view.size;
   return digest_of(fmt::format("{}{}size={}x{}\npath={}\nreuse={}\n", survey_basis(scene), look_basis(scene),
-                               size.width, size.height, path.text(), reuse) +
-                   survey_text(deepest.scene.survey));
-}
-
-std::string survey_text(const std::optional<Survey>& survey) {
-  return survey ? fmt::format("survey={} {}\n", survey->max_iter, fmt::join(survey->quantiles, " ")) : "";
+                               size.width, size.height, path.text(), reuse));
 }
 
 Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
@@ -65,11 +60,12 @@ Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
   end.framing = without_extent(end.framing);
   end.framing.size = last.view.size;
   end.framing.side.reset();
+  // A sequence takes its own surveys, so that a picture and its scene file give the same one.
+  end.survey.reset();
   Path path(*end.framing.zoom, motion);
 
   Scene deepest = end;
   deepest.framing.zoom = path.deepest();
-  if (deepest.framing.zoom != end.framing.zoom) deepest.survey.reset();
   Problem problem = problem_of(deepest);
   // Frames that say "auto" are made in double, so the two spellings are one sequence.
   if (end.iteration.precision == Precision::Double) end.iteration.precision.reset();

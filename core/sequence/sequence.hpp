@@ -36,9 +36,6 @@ struct Sequence {
   [[nodiscard]] std::string digest() const;
 };
 
-// All of a survey, for the basis of what is made from it.
-std::string survey_text(const std::optional<Survey>& survey);
-
 // Throws InputError for a sequence that cannot be drawn.
 Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse);
 

@@ -18,18 +18,28 @@ struct Weighted {
   double weight;
 };
 
-// A cubic B-spline, which evens out the chance in single surveys. Station -1 is station 1 mirrored in station 0, so
-// that the spline ends there.
-std::vector<Weighted> weights_at(double depth) {
+// In doublings either way. Colors take twice this long to settle after the view has left a region behind.
+constexpr int color_reach = 4;
+constexpr int limit_reach = 2;
+
+double cubic_b_spline(double x) {
+  const double far = std::max(0.0, 2 - std::abs(x));
+  const double near = std::max(0.0, 1 - std::abs(x));
+  return (far * far * far - 4 * near * near * near) / 6;
+}
+
+// They sum to 1. Beyond station 0 the others are taken as mirrored in it, so that the curve ends there.
+std::vector<Weighted> weights_at(double depth, int reach) {
+  const double scale = 2.0 / reach;
   const auto below = static_cast<int>(depth);
-  const double t = depth - below;
-  const double s = 1 - t;
-  const double first = s * s * s / 6;
-  const double second = 2.0 / 3 - t * t * (1 + s) / 2;
-  const double third = 2.0 / 3 - s * s * (1 + t) / 2;
-  const double fourth = t * t * t / 6;
-  if (below == 0) return {{0, second + 2 * first}, {1, third - first}, {2, fourth}};
-  return {{below - 1, first}, {below, second}, {below + 1, third}, {below + 2, fourth}};
+  std::vector<Weighted> weights{{0, 1}};
+  for (int station = std::max(1, below + 1 - reach); station <= below + reach; ++station) {
+    weights.push_back(
+        {station, scale * (cubic_b_spline((depth - station) * scale) - cubic_b_spline((depth + station) * scale))});
+    weights.front().weight -= weights.back().weight;
+  }
+  if (below >= reach) weights.erase(weights.begin());
+  return weights;
 }
 
 double quantile_at(const std::vector<double>& quantiles, std::size_t rank) {
@@ -60,24 +70,23 @@ std::vector<double> blend_quantiles(const std::vector<Weighted>& weights,
 }  // namespace
 
 StationRange stations_between(double least_depth, double greatest_depth) {
-  return {std::max(0, static_cast<int>(least_depth) - 2), static_cast<int>(greatest_depth) + 2};
+  return {std::max(0, static_cast<int>(least_depth) + 1 - color_reach), static_cast<int>(greatest_depth) + color_reach};
 }
 
 Survey blend_surveys(double depth, const std::function<const Survey&(int)>& station) {
   if (depth == 0) return station(0);
-  const std::vector<Weighted> weights = weights_at(depth);
   // A limit that lags behind would paint the middle of the view as interior, so each station takes the next one's too.
   double log_limit = 0;
   std::uint64_t least = most_steps;
   std::uint64_t greatest = 0;
-  for (const auto& [number, weight] : weights) {
+  for (const auto& [number, weight] : weights_at(depth, limit_reach)) {
     const std::uint64_t limit = std::max(station(number).max_iter, station(std::max(0, number - 1)).max_iter);
     log_limit += weight * std::log2(static_cast<double>(limit));
     least = std::min(least, limit);
     greatest = std::max(greatest, limit);
   }
   const auto limit = std::clamp<std::uint64_t>(std::llround(std::exp2(log_limit)), least, greatest);
-  return {limit, blend_quantiles(weights, station)};
+  return {limit, blend_quantiles(weights_at(depth, color_reach), station)};
 }
 
 Stations::Stations(const Sequence& sequence, const StripFolder* folder)
@@ -100,7 +109,6 @@ void Stations::survey(StationRange range, Studio& studio) {
 }
 
 Survey Stations::take(int station, Studio& studio) {
-  if (station == 0 && sequence_.deepest.scene.survey) return *sequence_.deepest.scene.survey;
   const std::string name = fmt::format("survey{}", station);
   if (const auto numbers = folder_ != nullptr ? folder_->load(name, basis_) : std::nullopt;
       numbers && !numbers->empty()) {
@@ -132,9 +140,10 @@ Survey Stations::at(double depth) const {
   return blend_surveys(depth, [this](int station) -> const Survey& { return known(station); });
 }
 
-std::uint64_t Stations::greatest_limit(StationRange range) const {
+std::uint64_t Stations::greatest_limit(int least_depth, int greatest_depth) const {
   std::uint64_t limit = 0;
-  for (int station = range.first; station <= range.last; ++station) limit = std::max(limit, known(station).max_iter);
+  for (int station = std::max(0, least_depth - limit_reach); station <= greatest_depth + limit_reach; ++station)
+    limit = std::max(limit, known(station).max_iter);
   return limit;
 }
 

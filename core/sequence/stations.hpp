@@ -32,7 +32,7 @@ class Stations {
   void survey(StationRange range, Studio& studio);
   // These two need their stations surveyed.
   [[nodiscard]] Survey at(double depth) const;
-  [[nodiscard]] std::uint64_t greatest_limit(StationRange range) const;
+  [[nodiscard]] std::uint64_t greatest_limit(int least_depth, int greatest_depth) const;
 
   // About how many direct steps' work a pixel is there.
   double effort(int station, Studio& studio);

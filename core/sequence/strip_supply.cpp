@@ -54,9 +54,10 @@ void StripSupply::work(Studio& studio, std::uint32_t device) {
 
 void StripSupply::make(Strip& strip, Studio& studio) {
   // Each frame draws its own limit's interior, so a strip is iterated as far as any frame that shows it may ask.
-  const StationRange stations = stations_between(std::max(0, strip.depth - 1), strip.depth + strips_in_view - 1);
-  stations_.survey(stations, studio);
-  const std::uint64_t limit = stations_.greatest_limit(stations);
+  const int least_depth = std::max(0, strip.depth - 1);
+  const int greatest_depth = strip.depth + strips_in_view - 1;
+  stations_.survey(stations_between(least_depth, greatest_depth), studio);
+  const std::uint64_t limit = stations_.greatest_limit(least_depth, greatest_depth);
 
   const std::uint32_t points = studio.plan().load.strip->points();
   if (strip.counts.values().empty()) {

@@ -8,7 +8,6 @@ Studio::Studio(Device& device, const Sequence& sequence, const Execution& execut
   for (const Method method : {Method::Direct, Method::Perturb}) {
     Set& set = sets_.at(static_cast<std::size_t>(method));
     set.problem = sequence.deepest;
-    set.problem.scene.survey.reset();
     if (method == Method::Direct) {
       set.problem.perturbation.reset();
       set.problem.reference.reset();

@@ -96,21 +96,6 @@ class VideoOutlet final : public Outlet {
   std::optional<Encoding> encoding_;
 };
 
-class FrameStream final : public Outlet {
- public:
-  [[nodiscard]] Content content() const override { return Content::Colors; }
-  [[nodiscard]] bool in_order() const override { return true; }
-
-  void write(const Frame& frame) override {
-    const std::unique_ptr<Sink> sink = open_sink("-", frame.header.size);
-    sink->begin(frame.header);
-    sink->write(frame.rows);
-    sink->commit();
-  }
-
-  void finish() override {}
-};
-
 void feed_file(Encoding& encoding, const std::string& path) {
   constexpr std::uint64_t piece_bytes = 1U << 20;
   try {
@@ -169,12 +154,6 @@ void encode_frames(const FrameFiles& files, FrameRange range, const Video& video
     progress(done + 1, total);
   }
   encoding.commit();
-}
-
-std::unique_ptr<Outlet> open_frame_stream(Size size) {
-  // Opening writes nothing, and refuses what every frame would.
-  open_sink("-", size);
-  return std::make_unique<FrameStream>();
 }
 
 }  // namespace escapade

@@ -24,7 +24,4 @@ void encode_frames(
     const FrameFiles& files, FrameRange range, const Video& video,
     const std::function<void(std::uint64_t done, std::uint64_t total)>& progress = [](std::uint64_t, std::uint64_t) {});
 
-// PNG after PNG on standard output. Throws InputError for a terminal.
-std::unique_ptr<Outlet> open_frame_stream(Size size);
-
 }  // namespace escapade

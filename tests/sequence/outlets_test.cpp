@@ -13,6 +13,7 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "image/carried_scene.hpp"
+#include "sequence/frame_stream.hpp"
 #include "sequence/strip_folder.hpp"
 #include "sequence/video.hpp"
 #include "support/scratch_folder.hpp"

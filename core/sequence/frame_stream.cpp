@@ -1,0 +1,50 @@
+#include "sequence/frame_stream.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "image/formats.hpp"
+
+namespace escapade {
+namespace {
+
+class FrameStream final : public Outlet {
+ public:
+  [[nodiscard]] Content content() const override { return Content::Colors; }
+  [[nodiscard]] bool in_order() const override { return true; }
+
+  void prepare(const Frame& frame) override {
+    std::string bytes;
+    const std::unique_ptr<Sink> sink = make_png_sink(OutputFile(&bytes));
+    sink->begin(frame.header);
+    sink->write(frame.rows);
+    sink->commit();
+    const std::lock_guard lock(mutex_);
+    encoded_[frame.number] = std::move(bytes);
+  }
+
+  void write(const Frame& frame) override {
+    std::unique_lock lock(mutex_);
+    const std::string bytes = std::move(encoded_.at(frame.number));
+    encoded_.erase(frame.number);
+    lock.unlock();
+    output_.write(bytes);
+  }
+
+  void finish() override { output_.commit(); }
+
+ private:
+  OutputFile output_{"-"};
+  std::mutex mutex_;
+  std::map<std::uint32_t, std::string> encoded_;
+};
+
+}  // namespace
+
+std::unique_ptr<Outlet> open_frame_stream(Size size) {
+  // Opening writes nothing, and refuses what every frame would.
+  open_sink("-", size);
+  return std::make_unique<FrameStream>();
+}
+
+}  // namespace escapade

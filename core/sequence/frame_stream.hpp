@@ -1,0 +1,11 @@
+// Frames as one PNG after another on standard output.
+#pragma once
+
+#include "sequence/outlet.hpp"
+
+namespace escapade {
+
+// Throws InputError when that is a terminal.
+std::unique_ptr<Outlet> open_frame_stream(Size size);
+
+}  // namespace escapade
