@@ -5,11 +5,12 @@
 
 namespace escapade {
 
+double linear_from_srgb(double level) {
+  return level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4);
+}
+
 Light light_from_srgb(unsigned code) {
-  const auto channel = [code](unsigned shift) {
-    const double level = (code >> shift & 255U) / 255.0;
-    return level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4);
-  };
+  const auto channel = [code](unsigned shift) { return linear_from_srgb((code >> shift & 255U) / 255.0); };
   return {channel(16), channel(8), channel(0)};
 }
 

@@ -12,6 +12,8 @@ struct Oklab {
   double lightness = 0, a = 0, b = 0;
 };
 
+// Of a level from 0 to 1.
+double linear_from_srgb(double level);
 // From 0xRRGGBB.
 Light light_from_srgb(unsigned code);
 // The nearest 0xRRGGBB.

@@ -1,6 +1,9 @@
 #include "color/palette.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
 
 namespace escapade {
 namespace {
@@ -12,6 +15,35 @@ double blend(double before, double from, double to, double after, double t) {
   const double start = slope(from - before, rise);
   const double end = slope(rise, after - to);
   return from + t * (start + t * (3 * rise - 2 * start - end + t * (start + end - 2 * rise)));
+}
+
+using Levels = std::array<double, 3>;
+
+Levels levels_between(const Levels& from, const Levels& to, double t) {
+  return {std::lerp(from[0], to[0], t), std::lerp(from[1], to[1], t), std::lerp(from[2], to[2], t)};
+}
+
+Levels cosine_entry(const std::vector<unsigned>& keys, std::size_t entry) {
+  constexpr std::size_t entries = 1024;
+  const auto levels = [&](std::size_t key) {
+    const unsigned code = keys[key % keys.size()];
+    return Levels{static_cast<double>(code >> 16), static_cast<double>(code >> 8 & 255),
+                  static_cast<double>(code & 255)};
+  };
+  const std::size_t key = entry * keys.size() / entries;
+  const double t = static_cast<double>(entry * keys.size() % entries) / entries;
+  Levels blended = levels_between(levels(key), levels(key + 1), (1 - std::cos(std::numbers::pi * t)) / 2);
+  for (double& level : blended) level = std::floor(level);
+  return blended;
+}
+
+Light unblended_or_cosine(const Palette& palette, std::size_t index, std::size_t size) {
+  if (palette.blend == Blend::None) return light_from_srgb(palette.keys[index * palette.keys.size() / size]);
+  const std::size_t entry = index * 1024 / size;
+  const double t = static_cast<double>(index * 1024 % size) / static_cast<double>(size);
+  const auto [red, green, blue] =
+      levels_between(cosine_entry(palette.keys, entry), cosine_entry(palette.keys, entry + 1), t);
+  return {linear_from_srgb(red / 255), linear_from_srgb(green / 255), linear_from_srgb(blue / 255)};
 }
 
 }  // namespace
@@ -41,6 +73,10 @@ std::vector<Light> sample_ring(const Palette& palette, std::size_t size) {
   std::ranges::transform(palette.keys, keys.begin(), [](unsigned code) { return to_oklab(light_from_srgb(code)); });
   std::vector<Light> ring(size);
   for (std::size_t i = 0; i < size; ++i) {
+    if (palette.blend != Blend::Oklab) {
+      ring[i] = unblended_or_cosine(palette, i, size);
+      continue;
+    }
     const std::size_t key = i * keys.size() / size + keys.size();
     const double t = static_cast<double>(i * keys.size() % size) / static_cast<double>(size);
     const auto part = [&](double Oklab::*member) {

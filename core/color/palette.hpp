@@ -1,4 +1,4 @@
-// Palettes: rings of key colors, blended in Oklab.
+// Palettes: rings of key colors.
 #pragma once
 
 #include <cstddef>
@@ -10,9 +10,14 @@
 
 namespace escapade {
 
+// How the ring goes from key to key: smoothly in Oklab; by half a cosine wave of sRGB levels, through a table of 1024
+// entries, as in Kalles Fraktaler; or in steps.
+enum class Blend { Oklab, Cosine, None };
+
 struct Palette {
   std::string name;            // Of a built-in palette; else empty.
   std::vector<unsigned> keys;  // 0xRRGGBB, spread evenly around the ring.
+  Blend blend = Blend::Oklab;
 };
 
 std::span<const Palette> built_in_palettes();

@@ -1,6 +1,7 @@
 // Where a picture goes, a band of rows at a time.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -10,12 +11,25 @@
 
 namespace escapade {
 
+// All that coloring knows about a pixel, but for its count: `Escape` in kernels/escape.cl.
+struct EscapeDetail {
+  float fraction;  // count + fraction is continuous from pixel to pixel. It need not lie between 0 and 1.
+  float distance;  // To the set, in pixels; 0 when not estimated.
+  float angle;     // Of the direction towards higher |z|, anticlockwise from the picture's right, in radians.
+  // Inside, that of the cycle, or 0 when none was found. Outside, in the records of a sink, the angle of the z that
+  // escaped, in 2^-32 turns.
+  std::uint32_t period;
+};
+
 struct ImageHeader {
   Size size;
   unsigned depth = 8;  // Bits a channel: 8 or 16.
   std::string scene;   // UTF-8 text that formats with room for it carry along; may be empty.
   std::string
       remark;  // A line of ASCII, without its end, that goes near the start of the file as a comment; may be empty.
+  // For records: the count of an interior pixel, and what to add to count + fraction to get n − log_p(ln |z_n| / ln R).
+  std::uint64_t limit = 0;
+  double smooth_shift = 0;
 };
 
 // Whole rows, valid during the call that is given them. A span that no sink asked for is empty.
@@ -23,9 +37,12 @@ struct Rows {
   std::uint32_t height = 0;
   std::span<const std::uint8_t> colors;  // sRGB R, G, B without padding; 16-bit channels are big-endian.
   std::span<const std::int64_t> counts;
+  std::span<const EscapeDetail> details;
+  std::span<const std::array<float, 4>> lights;  // Linear R, G, B and a spare.
 };
 
-enum class Content { Colors, Counts };
+// Records are counts, details and lights.
+enum class Content { Colors, Counts, Records };
 
 // Call begin, write the rows from the top down in bands of any height, then finish and commit.
 // A sink destroyed before commit leaves nothing behind, and any older file as it was.

@@ -4,16 +4,9 @@
 #include <cstdint>
 
 #include "device/device.hpp"
+#include "image/sink.hpp"
 
 namespace escapade {
-
-// `Escape` in kernels/escape.cl.
-struct EscapeDetail {
-  float fraction;
-  float distance;
-  float angle;
-  std::uint32_t period;
-};
 
 // What to record of each pixel. Issued steps, which an instrumented plan counts, take the place of the counts.
 enum class Record : std::uint32_t { Counts, Details, IssuedSteps };

@@ -23,8 +23,12 @@ struct Framing {
   // Those that are left empty frame the formula's whole set.
   std::optional<ExactComplex> center;
   std::optional<Decimal> zoom;
-  double rotate = 0;             // Degrees, anticlockwise.
-  std::optional<Extent> extent;  // Replaces the three above.
+  double rotate = 0;    // Degrees, anticlockwise.
+  bool mirror = false;  // Turns the grid upside down before that.
+  // Then the grid is lengthened by this factor along this direction of the plane, and shortened as much across it.
+  double stretch = 1;
+  double stretch_angle = 0;
+  std::optional<Extent> extent;  // Replaces all the above.
   std::optional<Size> size;
   std::optional<std::uint32_t> side;  // Asks for about side² pixels, in the shape of the extent or else of the size.
 };
@@ -52,12 +56,17 @@ struct Iteration {
   friend bool operator==(const Iteration&, const Iteration&) = default;
 };
 
-// The values are those of kernels/color.cl.
-enum class Coloring : std::uint32_t { Smooth, Bands, Histogram, Distance, Period };
+// The values of these two are those of kernels/light.cl.
+enum class Coloring : std::uint32_t { Smooth, Bands, Histogram, Distance, Period, Count };
+// The count coloring is at palette_scale · curve(μ) / 1024 + palette_offset turns, whatever the survey found. μ is
+// n − log_p(ln |z_n| / ln bailout), where n is the count plus 1. `Range` takes the survey's counts to 0..1024.
+enum class CountCurve : std::uint32_t { Linear, SquareRoot, CubeRoot, FourthRoot, Log, LogLog, Arctangent, Range };
 
 struct Look {
   Palette palette = default_palette();
   Coloring coloring = Coloring::Smooth;
+  CountCurve count_curve = CountCurve::Linear;
+  bool flat = false;          // The count coloring drops the fraction of μ.
   double palette_scale = 1;   // Above 1 the colors change faster.
   double palette_offset = 0;  // In turns through the palette.
   unsigned interior = 0;      // 0xRRGGBB.

@@ -23,11 +23,22 @@ constexpr std::array<Named<std::optional<Precision>>, 3> precisions{
     {{"auto", std::nullopt}, {"single", Precision::Single}, {"double", Precision::Double}}};
 constexpr std::array<Named<std::optional<Method>>, 3> methods{
     {{"auto", std::nullopt}, {"direct", Method::Direct}, {"perturb", Method::Perturb}}};
-constexpr std::array<Named<Coloring>, 5> colorings{{{"smooth", Coloring::Smooth},
+constexpr std::array<Named<Coloring>, 6> colorings{{{"smooth", Coloring::Smooth},
                                                     {"bands", Coloring::Bands},
                                                     {"histogram", Coloring::Histogram},
                                                     {"distance", Coloring::Distance},
-                                                    {"period", Coloring::Period}}};
+                                                    {"period", Coloring::Period},
+                                                    {"count", Coloring::Count}}};
+constexpr std::array<Named<CountCurve>, 8> count_curves{{{"linear", CountCurve::Linear},
+                                                         {"sqrt", CountCurve::SquareRoot},
+                                                         {"cbrt", CountCurve::CubeRoot},
+                                                         {"root4", CountCurve::FourthRoot},
+                                                         {"log", CountCurve::Log},
+                                                         {"loglog", CountCurve::LogLog},
+                                                         {"atan", CountCurve::Arctangent},
+                                                         {"range", CountCurve::Range}}};
+constexpr std::array<Named<Blend>, 3> blends{
+    {{"oklab", Blend::Oklab}, {"cosine", Blend::Cosine}, {"none", Blend::None}}};
 
 Decimal within_reach(const Decimal& coordinate) {
   if (std::abs(coordinate.to_double()) > farthest) throw InputError("keep each coordinate within ±{:g}", farthest);
@@ -151,6 +162,15 @@ SceneSettings view_settings() {
       {"rotate", "View", "DEG", "Turns the grid anticlockwise",
        [](Scene& scene, Text text) { centered(scene).rotate = parse_real(text, -1e9, 1e9); }, "view",
        [](const Scene& scene) { return scene.framing.extent ? "" : toml_real(scene.framing.rotate); }},
+      {"mirror", "View", "on|off", "Turns the grid upside down, so that +Im is down (off)",
+       [](Scene& scene, Text text) { centered(scene).mirror = parse_name(switches, text); }, "view",
+       [](const Scene& scene) { return scene.framing.extent ? "" : print_switch(scene.framing.mirror); }},
+      {"stretch", "View", "F", "Lengthens the grid by F in one direction and shortens it across, to undo a skew (1)",
+       [](Scene& scene, Text text) { centered(scene).stretch = parse_real(text, 1e-7, 1e7); }, "view",
+       [](const Scene& scene) { return scene.framing.extent ? "" : toml_real(scene.framing.stretch); }},
+      {"stretch-angle", "View", "DEG", "That direction, anticlockwise from +Re (0)",
+       [](Scene& scene, Text text) { centered(scene).stretch_angle = parse_real(text, -1e9, 1e9); }, "view",
+       [](const Scene& scene) { return scene.framing.extent ? "" : toml_real(scene.framing.stretch_angle); }},
       {"extent", "View", "X1,X2,Y1,Y2", "The picture's outer edges, in place of center, zoom and rotation", set_extent,
        "view", print_extent},
       {"size", "View", "WxH", "Pixels (1920x1080)", set_size, "view", print_size},
@@ -204,11 +224,20 @@ SceneSettings look_settings() {
       {"palette", "Look", "NAME|HEX,...|FILE", palette_help,
        [](Scene& scene, Text text) { scene.look.palette = parse_palette(text); }, "look", print_palette,
        names_palette_file},
+      {"palette-blend", "Look", choices_of(blends), "How colors go from key to key (as the palette has it)",
+       [](Scene& scene, Text text) { scene.look.palette.blend = parse_name(blends, text); }, "look",
+       [](const Scene& scene) { return toml_string(name_of(blends, scene.look.palette.blend)); }},
       {"coloring", "Look", choices_of(colorings), "What picks a pixel's color (smooth)",
        [](Scene& scene, Text text) { scene.look.coloring = parse_name(colorings, text); }, "look",
        [](const Scene& scene) { return toml_string(name_of(colorings, scene.look.coloring)); }},
+      {"count-curve", "Look", choices_of(count_curves), "How --coloring count goes through the palette (linear)",
+       [](Scene& scene, Text text) { scene.look.count_curve = parse_name(count_curves, text); }, "look",
+       [](const Scene& scene) { return toml_string(name_of(count_curves, scene.look.count_curve)); }},
+      {"flat", "Look", "on|off", "Give --coloring count whole counts (off)",
+       [](Scene& scene, Text text) { scene.look.flat = parse_name(switches, text); }, "look",
+       [](const Scene& scene) { return print_switch(scene.look.flat); }},
       {"palette-scale", "Look", "S", "Above 1 the colors change faster (1)",
-       [](Scene& scene, Text text) { scene.look.palette_scale = parse_real(text, 1e-6, 1e6); }, "look",
+       [](Scene& scene, Text text) { scene.look.palette_scale = parse_real(text, 1e-12, 1e12); }, "look",
        [](const Scene& scene) { return toml_real(scene.look.palette_scale); }},
       {"palette-offset", "Look", "TURNS", "Where in the palette the colors start (0)",
        [](Scene& scene, Text text) { scene.look.palette_offset = parse_real(text, -1e3, 1e3); }, "look",
@@ -259,8 +288,13 @@ std::string key_spelling(std::string_view name) {
 }
 
 void check_together(const std::vector<std::string_view>& names, std::string_view prefix) {
-  constexpr std::array<std::array<std::string_view, 2>, 4> rivals{
-      {{"center", "extent"}, {"zoom", "extent"}, {"rotate", "extent"}, {"size", "side"}}};
+  constexpr std::array<std::array<std::string_view, 2>, 7> rivals{{{"center", "extent"},
+                                                                   {"mirror", "extent"},
+                                                                   {"stretch", "extent"},
+                                                                   {"stretch-angle", "extent"},
+                                                                   {"zoom", "extent"},
+                                                                   {"rotate", "extent"},
+                                                                   {"size", "side"}}};
   for (const auto& [one, other] : rivals) {
     if (std::ranges::count(names, one) > 0 && std::ranges::count(names, other) > 0) {
       throw InputError("{0}{1} and {0}{2} both place the grid; give only one of them", prefix, one, other);

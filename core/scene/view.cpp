@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
 
 #include "base/error.hpp"
@@ -42,6 +43,15 @@ Matrix rotation(double degrees, double scale) {
   return {c, -s, s, c};
 }
 
+Matrix scaled_shape(const Framing& framing, double scale) {
+  Matrix shape = rotation(framing.rotate, scale);
+  if (framing.mirror) shape = {shape.xx, -shape.xy, shape.yx, -shape.yy};
+  return framing.stretch == 1 ? shape : stretch_by(framing.stretch, framing.stretch_angle) * shape;
+}
+
+double to_13_digits(double value) { return Decimal(fmt::format("{:.13g}", value)).to_double(); }
+double in_degrees(double radians) { return std::round(radians * (180 / std::numbers::pi) * 1e11) / 1e11 + 0.0; }
+
 View view_of_center(const Framing& framing) {
   View view;
   view.size = framing.size.value_or(default_size);
@@ -50,7 +60,7 @@ View view_of_center(const Framing& framing) {
   BigFloat spacing(framing.zoom.value_or(Decimal("1.5")), 128);
   mpfr_mul_ui(spacing.get(), spacing.get(), view.size.height, MPFR_RNDN);
   mpfr_ui_div(spacing.get(), 4, spacing.get(), MPFR_RNDN);
-  view.matrix = rotation(framing.rotate, mpfr_get_d_2exp(&view.exponent, spacing.get(), MPFR_RNDN));
+  view.matrix = scaled_shape(framing, mpfr_get_d_2exp(&view.exponent, spacing.get(), MPFR_RNDN));
   const mpfr_prec_t bits = bits_for(view.exponent);
   const ExactComplex center = framing.center.value_or(ExactComplex{Decimal("-0.65"), Decimal()});
   view.center = {BigFloat(center.re, bits), BigFloat(center.im, bits)};
@@ -123,9 +133,30 @@ Decimal exact_middle(const Decimal& from, const Decimal& to) {
 
 }  // namespace
 
+Matrix rotation_by(double degrees) { return rotation(degrees, 1); }
+
+Matrix stretch_by(double factor, double degrees) {
+  return rotation_by(degrees) * Matrix{factor, 0, 0, 1 / factor} * rotation_by(-degrees);
+}
+
+Matrix shape_of(const Framing& framing) { return scaled_shape(framing, 1); }
+
+// Any matrix is the sum of one that turns and one that reflects, and the second is all of the stretch.
+void set_shape(Framing& framing, const Matrix& shape) {
+  framing.mirror = shape.xx * shape.yy < shape.xy * shape.yx;
+  const Matrix upright = framing.mirror ? shape * upside_down : shape;
+  const std::complex<double> turning(upright.xx + upright.yy, upright.yx - upright.xy);
+  const std::complex<double> reflecting(upright.xx - upright.yy, upright.yx + upright.xy);
+  framing.rotate = in_degrees(std::arg(turning));
+  framing.stretch = to_13_digits((std::abs(turning) + std::abs(reflecting)) / 2);
+  framing.stretch_angle = framing.stretch == 1 ? 0 : in_degrees(std::arg(turning * reflecting) / 2);
+}
+
 double View::log2_spacing() const {
   const double least = std::min(std::hypot(matrix.xx, matrix.yx), std::hypot(matrix.xy, matrix.yy));
-  return static_cast<double>(exponent) + std::log2(least);
+  // Under a slanted stretch, rows lie closer together than any two neighbors.
+  const double thinnest = std::abs(matrix.xx * matrix.yy - matrix.xy * matrix.yx) / stretch();
+  return static_cast<double>(exponent) + std::log2(thinnest < 0.99 * least ? thinnest : least);
 }
 
 double View::log2_radius() const {
@@ -155,6 +186,19 @@ View View::resampled(Size other) const {
 }
 
 View view_of(const Framing& framing) { return framing.extent ? view_of_extent(framing) : view_of_center(framing); }
+
+Framing restated(const Framing& framing) {
+  Framing centered = without_extent(framing);
+  if (!framing.extent) return centered;
+  const Matrix pixel = view_of(framing).matrix;
+  const double widening = std::sqrt(std::abs(pixel.xx / pixel.yy));
+  set_shape(centered, {std::copysign(widening, pixel.xx), 0, 0, std::copysign(1 / widening, pixel.yy)});
+  if (centered.stretch == 1) return centered;
+  BigFloat zoom(*centered.zoom, 128);
+  mpfr_div_d(zoom.get(), zoom.get(), widening, MPFR_RNDN);
+  centered.zoom = decimal_near(zoom, 16);
+  return centered;
+}
 
 Framing without_extent(const Framing& framing) {
   if (!framing.extent) return framing;

@@ -14,6 +14,12 @@ struct Matrix {
   double yx = 0, yy = 1;
 };
 
+constexpr Matrix upside_down{1, 0, 0, -1};
+
+constexpr Matrix operator*(const Matrix& a, const Matrix& b) {
+  return {a.xx * b.xx + a.xy * b.yx, a.xx * b.xy + a.xy * b.yy, a.yx * b.xx + a.yy * b.yx, a.yx * b.xy + a.yy * b.yy};
+}
+
 // The point of column i and row j is center + 2^exponent · matrix · (i + ½ − W/2, H/2 − j − ½).
 struct View {
   Size size;
@@ -34,6 +40,16 @@ struct View {
 
 // Throws InputError when the framing gives no usable picture.
 View view_of(const Framing& framing);
+
+// The framing's turn, mirror and stretch as one matrix, whose determinant is 1 or -1; and the inverse, to 13 digits.
+Matrix shape_of(const Framing& framing);
+void set_shape(Framing& framing, const Matrix& shape);
+// Anticlockwise; and what lengthens by `factor` along that direction, and shortens as much across it.
+Matrix rotation_by(double degrees);
+Matrix stretch_by(double factor, double degrees);
+
+// The very same view, stated without an extent.
+Framing restated(const Framing& framing);
 
 // Restates an extent as a center, a zoom, a rotation and a size. These cannot mirror a view or stretch its pixels.
 Framing without_extent(const Framing& framing);

@@ -57,7 +57,7 @@ std::string Sequence::digest() const {
 Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
   const Problem last = problem_of(scene);
   Scene end = last.scene;
-  end.framing = without_extent(end.framing);
+  end.framing = restated(end.framing);
   end.framing.size = last.view.size;
   end.framing.side.reset();
   // A sequence takes its own surveys, so that a picture and its scene file give the same one.

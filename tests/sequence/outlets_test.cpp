@@ -54,7 +54,9 @@ void write_card(Outlet& outlet, std::uint32_t number, Size size = card_size, uns
     }
   }
   const std::vector<std::int64_t> counts(size.area(), number);
-  outlet.write({number, {size, depth, "format = 1\n"}, {size.height, colors, counts}});
+  const Frame frame{number, {size, depth, "format = 1\n"}, {size.height, colors, counts}};
+  outlet.prepare(frame);
+  outlet.write(frame);
 }
 
 FrameFiles files_at(const std::string& pattern, std::uint32_t frames, const char* digest = "0123456789abcdef") {
