@@ -59,11 +59,14 @@ void add_zoom_output(ZoomOutputs& outputs, const std::string& path) {
     outputs.stream = true;
   } else if (is_video(path) && looks_like_pattern(stem) && stem.ends_with('d')) {
     throw InputError("{}: a video is one file; leave out the number, or write frames as {}", shown(path),
-                     list_choices(sink_extensions()));
+                     list_choices(frame_extensions()));
   } else if (is_video(path)) {
     outputs.videos.push_back(path);
-  } else if (looks_like_pattern(path) || std::ranges::count(sink_extensions(), extension_in(path)) > 0) {
+  } else if (std::ranges::count(frame_extensions(), extension_in(path)) > 0) {
     outputs.patterns.emplace_back(path);
+  } else if (looks_like_pattern(path) || std::ranges::count(sink_extensions(), extension_in(path)) > 0) {
+    throw InputError("{}: frames cannot have this format; end the pattern in {}", shown(path),
+                     list_choices(frame_extensions()));
   } else {
     throw InputError("{} is neither a video nor a pattern; end it in {}, or name frames as frames/%05d.png",
                      shown(path), list_choices(video_extensions()));

@@ -8,6 +8,7 @@ endfunction()
 
 escapade_part(base fmt::fmt Threads::Threads PkgConfig::isal)
 escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB PkgConfig::stb)
+target_link_libraries(escapade_image PRIVATE OpenEXR::OpenEXRCore Imath::Imath)
 escapade_part(device escapade_base escapade_opencl ${CMAKE_DL_LIBS})
 escapade_part(scene escapade_color escapade_image PkgConfig::mpfr)
 target_link_libraries(escapade_scene PRIVATE PkgConfig::toml)
@@ -32,7 +33,8 @@ add_custom_command(
 target_sources(escapade_device PRIVATE ${embedded})
 set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
-# GCC 12 vectorises the row filter only at -O3.
-set_source_files_properties(image/png_strip.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+# GCC 12 vectorises the row filters only at -O3.
+set_source_files_properties(image/png_strip.cpp image/exr_row.cpp
+                            PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 # Its arithmetic is exact, so fusing changes no result.
 set_source_files_properties(orbit/digit_square.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)

@@ -35,6 +35,8 @@ escapade_precompile(test_headers HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock_
 escapade_test_run(render_deep test_render DeepZoom.*)
 set_tests_properties(render render_deep PROPERTIES COST 100)
 set_tests_properties(app PROPERTIES COST 50)
+# OpenEXR's own decoder checks the files.
+target_link_libraries(test_image PRIVATE OpenEXR::OpenEXR)
 # These tests run the code that they generate.
 target_link_libraries(test_formula PRIVATE escapade_device)
 

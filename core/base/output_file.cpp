@@ -197,6 +197,12 @@ void OutputFile::write(std::string_view text) {
   }
 }
 
+void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
+  if (state_ != State::Writing) throw std::logic_error("an output is written after it has ended");
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail(errno);
+  write(bytes);
+}
+
 void OutputFile::finish() {
   if (state_ == State::Failed) throw RunError("cannot write {}: an earlier write failed", name_);
   if (state_ != State::Writing || memory_ != nullptr) return;

@@ -33,6 +33,8 @@ class OutputFile {
 
   void write(std::span<const std::uint8_t> bytes);
   void write(std::string_view text);
+  // For a format that goes back to fill in a table. It fails on a pipe or a string.
+  void write_at(std::uint64_t offset, std::string_view bytes);
   // Ends the writing and reports errors that the system held back. Finish all of a job's files before committing any.
   void finish();
   // Finishes, if that is still to do.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/names.hpp"
+#include "image/exr_row.hpp"
 
 namespace escapade {
 namespace {
@@ -27,6 +28,7 @@ constexpr std::array formats{
     Format{".jpg", Content::Colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
     Format{".jpeg", Content::Colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
     Format{".npy", Content::Counts, std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
+    Format{".exr", Content::Records, longest_exr_side, make_exr_sink},
 };
 
 const Format& format_of(const std::string& path) {
@@ -45,6 +47,14 @@ const Format& format_of(const std::string& path) {
 
 std::vector<std::string_view> sink_extensions() { return names_in(formats); }
 
+std::vector<std::string_view> frame_extensions() {
+  std::vector<std::string_view> names;
+  for (const Format& format : formats) {
+    if (format.content != Content::Records) names.push_back(format.name);
+  }
+  return names;
+}
+
 Content check_format(const std::string& path, Size size) {
   const Format& format = format_of(path);
   if (size.area() == 0 || size.width > format.longest_side || size.height > format.longest_side) {
@@ -54,6 +64,12 @@ Content check_format(const std::string& path, Size size) {
   if (size.area() > format.most_pixels) {
     throw InputError("cannot write {} at {}x{}: a {} file is built in memory, up to {} million pixels; write a .png",
                      path, size.width, size.height, format.name, format.most_pixels / 1'000'000);
+  }
+  if (format.content == Content::Records && is_stream(path)) {
+    throw InputError(
+        "cannot write {}: a {} file is not written in order, so it cannot go to a pipe or a device; name "
+        "a regular file",
+        path, format.name);
   }
   return format.content;
 }

@@ -12,9 +12,12 @@ namespace escapade {
 
 // What open_sink accepts, in lower case and with the dot.
 std::vector<std::string_view> sink_extensions();
+// Those that the frames of a sequence may have.
+std::vector<std::string_view> frame_extensions();
 
 std::unique_ptr<Sink> make_png_sink(OutputFile file);
 std::unique_ptr<Sink> make_jpeg_sink(OutputFile file);
 std::unique_ptr<Sink> make_npy_sink(OutputFile file);
+std::unique_ptr<Sink> make_exr_sink(OutputFile file);
 
 }  // namespace escapade

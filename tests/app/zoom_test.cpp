@@ -216,6 +216,7 @@ TEST_F(Zoom, BadInputIsRefusedBeforeAnyDeviceOpensOrFolderIsMade) {
       {"-o zoom.avi", ".mp4"},
       {"-o g/%s.png", "%s"},
       {"-o g/%d.xyz", ".png"},
+      {"-o g/%03d.exr", "end the pattern in .png, .jpg, .jpeg or .npy"},
       {"-o g/%03d.gif", "leave out the number"},
       {"-o ./f/%d.png", "its own file"},
       {"--seconds 2", "only one"},

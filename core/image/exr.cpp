@@ -1,0 +1,115 @@
+// Records as an OpenEXR file. The library writes the header and the table of chunks. The chunks are packed here,
+// because its own deflate is several times slower.
+#include <algorithm>
+#include <climits>
+#include <exception>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "image/carried_scene.hpp"
+#include "image/exr_context.hpp"
+#include "image/exr_row.hpp"
+#include "image/file_sink.hpp"
+#include "image/formats.hpp"
+
+namespace escapade {
+namespace {
+
+// Bounds the chunks that can be waiting for their turn in the file, unless that would leave cores idle.
+constexpr std::size_t exr_batch_bytes = std::size_t{64} << 20;
+constexpr exr_attr_chromaticities_t srgb_primaries{0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F, 0.3127F, 0.329F};
+
+class ExrSink final : public FileSink {
+ public:
+  using FileSink::FileSink;
+
+  [[nodiscard]] Content content() const override { return Content::Records; }
+
+ private:
+  void write_header(const ImageHeader& header) override {
+    header_ = header;
+    exr_context_initializer_t options = quiet_exr_options();
+    options.user_data = this;
+    options.write_fn = write_for_library;
+    check(exr_start_write(context_.place(), "output", EXR_WRITE_FILE_DIRECTLY, &options));
+    int part = 0;
+    check(exr_add_part(context_.get(), nullptr, EXR_STORAGE_SCANLINE, &part));
+    check(exr_initialize_required_attr_simple(context_.get(), part, static_cast<int>(header.size.width),
+                                              static_cast<int>(header.size.height), EXR_COMPRESSION_ZIPS));
+    for (const ExrChannel& channel : exr_channels(header.limit)) {
+      check(exr_add_channel(context_.get(), part, channel.name, static_cast<exr_pixel_type_t>(channel.type),
+                            EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+    }
+    check(exr_attr_set_chromaticities(context_.get(), part, "chromaticities", &srgb_primaries));
+    check(header.limit <= INT_MAX
+              ? exr_attr_set_int(context_.get(), part, "Iterations", static_cast<int>(header.limit))
+              : exr_attr_set_string(context_.get(), part, "Iterations", std::to_string(header.limit).c_str()));
+    check(exr_attr_set_int(context_.get(), part, "IterationsBias", exr_count_bias));
+    if (!header.scene.empty()) {
+      check(exr_attr_set_string(context_.get(), part, std::string(scene_label).c_str(), header.scene.c_str()));
+    }
+    check(exr_write_header(context_.get()));
+  }
+
+  void write_rows(const Rows& rows) override {
+    if (rows.details.size() != rows.counts.size() || rows.lights.size() != rows.counts.size()) {
+      throw std::logic_error("a band lacks a part of its records");
+    }
+    const auto batch = static_cast<std::uint32_t>(
+        std::max<std::size_t>(core_count(), exr_batch_bytes / exr_row_bytes(header_.size.width, header_.limit)));
+    for (std::uint32_t top = 0; top < rows.height; top += batch) {
+      write_batch(rows, top, std::min(batch, rows.height - top));
+    }
+  }
+
+  // Whichever thread packs the next row of the file writes it, while the others go on packing.
+  void write_batch(const Rows& rows, std::uint32_t top, std::uint32_t height) {
+    std::vector<std::vector<std::uint8_t>> chunks(height);
+    std::mutex mutex;
+    std::size_t next = 0;
+    parallel_for(height, [&](std::size_t row) {
+      std::vector<std::uint8_t> packed = pack_exr_row(header_, rows, top + static_cast<std::uint32_t>(row));
+      std::unique_lock lock(mutex);
+      chunks[row] = std::move(packed);
+      if (row != next) return;
+      for (; next < height && !chunks[next].empty(); ++next) {
+        const std::vector<std::uint8_t> chunk = std::move(chunks[next]);
+        lock.unlock();
+        check(exr_write_scanline_chunk(context_.get(), 0, rows_written_++, chunk.data(), chunk.size()));
+        lock.lock();
+      }
+    });
+  }
+
+  // An exception must not pass through the library, so it waits for `check`.
+  static std::int64_t write_for_library(exr_const_context_t /*context*/, void* self, const void* bytes,
+                                        std::uint64_t size, std::uint64_t offset,
+                                        exr_stream_error_func_ptr_t /*report*/) noexcept {
+    auto& sink = *static_cast<ExrSink*>(self);
+    try {
+      if (!sink.failure_) sink.file().write_at(offset, {static_cast<const char*>(bytes), size});
+    } catch (...) {
+      sink.failure_ = std::current_exception();
+    }
+    return sink.failure_ ? -1 : static_cast<std::int64_t>(size);
+  }
+
+  void check(exr_result_t result) const {
+    if (failure_) std::rethrow_exception(failure_);
+    if (result != EXR_ERR_SUCCESS) {
+      throw RunError("OpenEXR cannot write the picture: {}", exr_get_default_error_message(result));
+    }
+  }
+
+  ImageHeader header_;
+  int rows_written_ = 0;
+  std::exception_ptr failure_;
+  ExrContext context_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_exr_sink(OutputFile file) { return std::make_unique<ExrSink>(std::move(file)); }
+
+}  // namespace escapade

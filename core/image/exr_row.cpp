@@ -1,0 +1,222 @@
+#include "image/exr_row.hpp"
+
+#include <Imath/half.h>
+#include <isa-l/igzip_lib.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "image/deflate.hpp"
+
+namespace escapade {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "samples are stored as they lie in memory");
+
+constexpr std::uint32_t all_ones = std::numeric_limits<std::uint32_t>::max();
+// Between these lengths, a vector of floats keeps its direction.
+constexpr float shortest_vector = 0x1p-124F;
+constexpr float longest_vector = 0x1p124F;
+constexpr std::size_t plane_count = static_cast<std::size_t>(ExrPlane::Period) + 1;
+
+bool needs_two_words(std::uint64_t limit) { return limit + exr_count_bias >= all_ones; }
+
+std::size_t sample_bytes(const ExrChannel& channel) { return channel.type == ExrType::Half ? 2 : 4; }
+
+// A row without compression: all samples of one channel, then all of the next.
+class PlainRow {
+ public:
+  PlainRow(std::uint8_t* bytes, std::size_t width, std::uint64_t limit) {
+    for (const ExrChannel& channel : exr_channels(limit)) {
+      starts_.at(static_cast<std::size_t>(channel.plane)) = bytes;
+      bytes += width * sample_bytes(channel);
+    }
+  }
+
+  [[nodiscard]] bool has(ExrPlane plane) const { return start(plane) != nullptr; }
+
+  template <class Sample>
+  void set(ExrPlane plane, std::size_t column, Sample sample) const {
+    std::memcpy(start(plane) + column * sizeof sample, &sample, sizeof sample);
+  }
+
+  template <class Sample>
+  [[nodiscard]] Sample get(ExrPlane plane, std::size_t column) const {
+    Sample sample{};
+    std::memcpy(&sample, start(plane) + column * sizeof sample, sizeof sample);
+    return sample;
+  }
+
+ private:
+  [[nodiscard]] std::uint8_t* start(ExrPlane plane) const { return starts_[static_cast<std::size_t>(plane)]; }
+
+  std::array<std::uint8_t*, plane_count> starts_{};
+};
+
+// Kept by each thread, because touching fresh pages costs more than filling them.
+struct RowBuffers {
+  std::vector<std::uint8_t> plain;
+  std::vector<std::uint8_t> filtered;
+};
+
+RowBuffers& row_buffers(std::size_t bytes) {
+  thread_local RowBuffers buffers;
+  buffers.plain.resize(bytes);
+  buffers.filtered.resize(bytes);
+  return buffers;
+}
+
+void store_record(const PlainRow& row, std::size_t column, const ImageHeader& header, std::int64_t count,
+                  const EscapeDetail& detail) {
+  constexpr float below_one = 1 - 0x1p-24F;
+  const bool inside = static_cast<std::uint64_t>(count) >= header.limit;
+  // The other programs count the step that escapes.
+  const std::int64_t stored = inside ? -1 : count + 1 + exr_count_bias;
+  row.set(ExrPlane::CountLow, column, static_cast<std::uint32_t>(stored));
+  if (row.has(ExrPlane::CountHigh)) row.set(ExrPlane::CountHigh, column, static_cast<std::uint32_t>(stored >> 32));
+  const auto shifted = static_cast<float>(detail.fraction + header.smooth_shift);
+  row.set(ExrPlane::Clamped, column, !inside && shifted > 0 ? std::min(shifted, below_one) : 0.0F);
+  row.set(ExrPlane::Fraction, column, detail.fraction);
+  // Cutting to a float's 24 bits keeps the angle below a whole turn.
+  row.set(ExrPlane::Turns, column, inside ? 0.0F : static_cast<float>(detail.period >> 8) * 0x1p-24F);
+  row.set(ExrPlane::Period, column, inside ? detail.period : 0);
+  const bool has_distance = !inside && detail.distance > 0;
+  const float distance = std::clamp(detail.distance, shortest_vector, longest_vector);
+  row.set(ExrPlane::DistanceX, column, has_distance ? distance * std::cos(detail.angle) : 0.0F);
+  row.set(ExrPlane::DistanceY, column, has_distance ? -distance * std::sin(detail.angle) : 0.0F);  // Down the rows.
+}
+
+// False for a count that no pixel can have.
+bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, std::int64_t& count,
+                 EscapeDetail& detail) {
+  const auto low = row.get<std::uint32_t>(ExrPlane::CountLow, column);
+  const std::uint64_t high = row.has(ExrPlane::CountHigh) ? row.get<std::uint32_t>(ExrPlane::CountHigh, column) : 0;
+  detail = {.fraction = row.get<float>(ExrPlane::Fraction, column)};
+  if (low == all_ones && (high == all_ones || !row.has(ExrPlane::CountHigh))) {
+    count = static_cast<std::int64_t>(limit);
+    detail.period = row.get<std::uint32_t>(ExrPlane::Period, column);
+    return true;
+  }
+  const std::uint64_t steps = (high << 32 | low) - 1 - exr_count_bias;
+  count = static_cast<std::int64_t>(steps);
+  const auto turns = row.get<float>(ExrPlane::Turns, column);
+  detail.period = turns > 0 && turns < 1 ? static_cast<std::uint32_t>(turns * 0x1p32F) : 0;
+  const auto right = row.get<float>(ExrPlane::DistanceX, column);
+  const auto down = row.get<float>(ExrPlane::DistanceY, column);
+  detail.distance = static_cast<float>(std::sqrt(double{right} * right + double{down} * down));
+  detail.angle = std::atan2(-down, right);
+  return steps < limit;
+}
+
+// ZIPS deflates the even bytes and then the odd ones, each as its difference from the one before, plus 128.
+void filter_row(std::span<const std::uint8_t> plain, std::span<std::uint8_t> filtered) {
+  const std::size_t pairs = plain.size() / 2;
+  filtered[0] = plain[0];
+  filtered[pairs] = static_cast<std::uint8_t>(plain[1] - plain[plain.size() - 2] + 128);
+  for (std::size_t i = 1; i < pairs; ++i) {
+    filtered[i] = static_cast<std::uint8_t>(plain[2 * i] - plain[2 * i - 2] + 128);
+  }
+  for (std::size_t i = 1; i < pairs; ++i) {
+    filtered[pairs + i] = static_cast<std::uint8_t>(plain[2 * i + 1] - plain[2 * i - 1] + 128);
+  }
+}
+
+void unfilter_row(std::span<const std::uint8_t> filtered, std::span<std::uint8_t> plain) {
+  const std::size_t pairs = plain.size() / 2;
+  std::uint8_t byte = 128;
+  for (std::size_t odd = 0; odd < 2; ++odd) {
+    for (std::size_t i = 0; i < pairs; ++i) {
+      byte += static_cast<std::uint8_t>(filtered[odd * pairs + i] - 128);
+      plain[2 * i + odd] = byte;
+    }
+  }
+}
+
+std::vector<std::uint8_t> zlib_stream_of(std::span<std::uint8_t> bytes) {
+  const std::span<const std::uint8_t> blocks = deflate_blocks(bytes);
+  const std::uint32_t sum = isal_adler32(1, bytes.data(), bytes.size());
+  // The header, the blocks, an empty final block and the sum.
+  std::vector<std::uint8_t> stream(blocks.size() + 8);
+  stream[0] = 0x78;
+  stream[1] = 0x01;
+  std::ranges::copy(blocks, stream.begin() + 2);
+  stream[blocks.size() + 2] = 0x03;
+  for (std::size_t i = 0; i < 4; ++i) stream[stream.size() - 1 - i] = static_cast<std::uint8_t>(sum >> 8 * i);
+  return stream;
+}
+
+bool inflate_exactly(std::span<std::uint8_t> stream, std::span<std::uint8_t> bytes) {
+  thread_local const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_ZLIB;
+  state->next_in = stream.data();
+  state->avail_in = static_cast<std::uint32_t>(stream.size());
+  state->next_out = bytes.data();
+  state->avail_out = static_cast<std::uint32_t>(bytes.size());
+  return isal_inflate(state.get()) == ISAL_DECOMP_OK && state->block_state == ISAL_BLOCK_FINISH &&
+         state->avail_out == 0;
+}
+
+}  // namespace
+
+std::vector<ExrChannel> exr_channels(std::uint64_t limit) {
+  const bool two_words = needs_two_words(limit);
+  std::vector<ExrChannel> channels{
+      {ExrPlane::Blue, "B", ExrType::Half},
+      {ExrPlane::DistanceX, "DEX", ExrType::Float},
+      {ExrPlane::DistanceY, "DEY", ExrType::Float},
+      {ExrPlane::Green, "G", ExrType::Half},
+      {ExrPlane::CountLow, two_words ? "N0" : "N", ExrType::Unsigned},
+      {ExrPlane::CountHigh, "N1", ExrType::Unsigned},
+      {ExrPlane::Clamped, "NF", ExrType::Float},
+      {ExrPlane::Red, "R", ExrType::Half},
+      {ExrPlane::Turns, "T", ExrType::Float},
+      {ExrPlane::Fraction, "escapade.fraction", ExrType::Float},
+      {ExrPlane::Period, "escapade.period", ExrType::Unsigned},
+  };
+  if (!two_words) channels.erase(std::ranges::find(channels, ExrPlane::CountHigh, &ExrChannel::plane));
+  return channels;
+}
+
+std::size_t exr_row_bytes(std::uint32_t width, std::uint64_t limit) {
+  std::size_t bytes = 0;
+  for (const ExrChannel& channel : exr_channels(limit)) bytes += width * sample_bytes(channel);
+  return bytes;
+}
+
+std::vector<std::uint8_t> pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row) {
+  const std::uint32_t width = header.size.width;
+  auto& [plain, filtered] = row_buffers(exr_row_bytes(width, header.limit));
+  const PlainRow samples(plain.data(), width, header.limit);
+  for (std::size_t column = 0, pixel = std::size_t{row} * width; column < width; ++column, ++pixel) {
+    store_record(samples, column, header, rows.counts[pixel], rows.details[pixel]);
+    samples.set(ExrPlane::Red, column, imath_float_to_half(rows.lights[pixel][0]));
+    samples.set(ExrPlane::Green, column, imath_float_to_half(rows.lights[pixel][1]));
+    samples.set(ExrPlane::Blue, column, imath_float_to_half(rows.lights[pixel][2]));
+  }
+  filter_row(plain, filtered);
+  std::vector<std::uint8_t> chunk = zlib_stream_of(filtered);
+  // Readers know by its length a chunk that did not shrink.
+  if (chunk.size() >= plain.size()) chunk = plain;
+  return chunk;
+}
+
+bool unpack_exr_row(std::span<std::uint8_t> chunk, std::uint64_t limit, std::span<std::int64_t> counts,
+                    std::span<EscapeDetail> details) {
+  auto& [plain, filtered] = row_buffers(exr_row_bytes(static_cast<std::uint32_t>(counts.size()), limit));
+  if (chunk.size() != plain.size()) {
+    if (!inflate_exactly(chunk, filtered)) return false;
+    unfilter_row(filtered, plain);
+    chunk = plain;
+  }
+  const PlainRow samples(chunk.data(), counts.size(), limit);
+  for (std::size_t column = 0; column < counts.size(); ++column) {
+    if (!load_record(samples, column, limit, counts[column], details[column])) return false;
+  }
+  return true;
+}
+
+}  // namespace escapade

@@ -1,0 +1,124 @@
+#include "image/record_file.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <stdexcept>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "base/input_file.hpp"
+#include "base/parallel.hpp"
+#include "image/carried_scene.hpp"
+#include "image/exr_context.hpp"
+#include "image/exr_row.hpp"
+
+namespace escapade {
+namespace {
+
+[[noreturn]] void reject_records(const std::string& path, std::string_view cause) {
+  throw InputError("{}: the picture is damaged: {}; use another copy of it", path, cause);
+}
+
+bool is_exr_file(const std::string& path) {
+  std::error_code missing;
+  if (path == "-" || !std::filesystem::is_regular_file(path, missing)) return false;
+  try {
+    return InputFile(path).read(exr_magic.size()) == exr_magic;
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", path, error.what());
+  }
+}
+
+// 0 when the file states none.
+std::uint64_t limit_stated_in(exr_const_context_t file) {
+  const exr_attribute_t* stated = nullptr;
+  if (exr_get_attribute_by_name(file, 0, "Iterations", &stated) != EXR_ERR_SUCCESS) return 0;
+  std::int64_t limit = stated->type == EXR_ATTR_INT ? stated->i : 0;
+  if (stated->type == EXR_ATTR_STRING) {
+    std::from_chars(stated->string->str, stated->string->str + stated->string->length, limit);
+  }
+  return std::max<std::int64_t>(limit, 0);
+}
+
+// A file that another program has saved since may have other channels, or tiles, or a lossy compression.
+bool has_our_layout(exr_const_context_t file, std::uint64_t limit) {
+  exr_storage_t storage{};
+  exr_compression_t compression{};
+  const exr_attr_chlist_t* channels = nullptr;
+  if (exr_get_storage(file, 0, &storage) != EXR_ERR_SUCCESS || storage != EXR_STORAGE_SCANLINE ||
+      exr_get_compression(file, 0, &compression) != EXR_ERR_SUCCESS || compression != EXR_COMPRESSION_ZIPS ||
+      exr_get_channels(file, 0, &channels) != EXR_ERR_SUCCESS) {
+    return false;
+  }
+  return std::ranges::equal(std::span(channels->entries, channels->num_channels), exr_channels(limit),
+                            [](const exr_attr_chlist_entry_t& found, const ExrChannel& ours) {
+                              return std::string_view(found.name.str, found.name.length) == ours.name &&
+                                     found.pixel_type == static_cast<exr_pixel_type_t>(ours.type) &&
+                                     found.x_sampling == 1 && found.y_sampling == 1;
+                            });
+}
+
+}  // namespace
+
+struct RecordFile::Source {
+  std::string path;
+  ExrContext context;
+  Size size;
+  std::uint64_t limit = 0;
+
+  // Threads may call it at once.
+  [[nodiscard]] std::vector<std::uint8_t> chunk_of(std::uint32_t row) const {
+    exr_chunk_info_t place{};
+    if (exr_read_scanline_chunk_info(context.get(), 0, static_cast<int>(row), &place) == EXR_ERR_SUCCESS &&
+        place.packed_size > 0 && place.packed_size <= exr_row_bytes(size.width, limit)) {
+      std::vector<std::uint8_t> chunk(place.packed_size);
+      if (exr_read_chunk(context.get(), 0, &place, chunk.data()) == EXR_ERR_SUCCESS) return chunk;
+    }
+    reject_records(path, fmt::format("row {} is missing or cut short", row));
+  }
+};
+
+std::optional<RecordFile> RecordFile::open(const std::string& path) {
+  if (!is_exr_file(path)) return std::nullopt;
+  const auto source = std::make_shared<Source>();
+  source->path = path;
+  const exr_context_initializer_t options = quiet_exr_options();
+  exr_attr_box2i_t window{};
+  if (exr_start_read(source->context.place(), path.c_str(), &options) != EXR_ERR_SUCCESS ||
+      exr_get_data_window(source->context.get(), 0, &window) != EXR_ERR_SUCCESS) {
+    reject_records(path, "its header cannot be read");
+  }
+  source->limit = limit_stated_in(source->context.get());
+  const bool cropped = window.min.x != 0 || window.min.y != 0;
+  if (source->limit == 0 || cropped || !has_our_layout(source->context.get(), source->limit)) return std::nullopt;
+  source->size = {static_cast<std::uint32_t>(window.max.x) + 1, static_cast<std::uint32_t>(window.max.y) + 1};
+  const auto [width, height] = source->size;
+  if (source->size.area() == 0 || std::max(width, height) > longest_exr_side) {
+    reject_records(path, fmt::format("it claims to have {}x{} pixels", width, height));
+  }
+  // A copy that was cut short shows here, before any work is done.
+  std::ignore = source->chunk_of(height - 1);
+  return RecordFile(source);
+}
+
+Size RecordFile::size() const { return source_->size; }
+
+std::uint64_t RecordFile::limit() const { return source_->limit; }
+
+void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts,
+                      std::span<EscapeDetail> details) const {
+  const std::size_t width = size().width;
+  if (std::uint64_t{top} + rows > size().height || counts.size() < rows * width || details.size() < rows * width) {
+    throw std::logic_error("a band does not fit its file of records");
+  }
+  parallel_for(rows, [&](std::size_t i) {
+    const auto row = static_cast<std::uint32_t>(top + i);
+    std::vector<std::uint8_t> chunk = source_->chunk_of(row);
+    if (!unpack_exr_row(chunk, limit(), counts.subspan(i * width, width), details.subspan(i * width, width))) {
+      reject_records(source_->path, fmt::format("row {} cannot be unpacked", row));
+    }
+  });
+}
+
+}  // namespace escapade
