@@ -105,4 +105,12 @@ std::vector<TextLine> filled_lines(std::string_view text) {
   return lines;
 }
 
+std::vector<TextLine> uncommented_lines(std::string_view text) {
+  std::vector<TextLine> lines = filled_lines(text);
+  std::erase_if(lines, [](const TextLine& line) {
+    return line.text.starts_with('#') || line.text.starts_with(';') || line.text.starts_with("//");
+  });
+  return lines;
+}
+
 }  // namespace escapade

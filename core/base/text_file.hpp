@@ -18,5 +18,7 @@ struct TextLine {
 
 // The lines of decoded text that are not blank, trimmed. They point into the text.
 std::vector<TextLine> filled_lines(std::string_view text);
+// The same without those that start with #, ; or //.
+std::vector<TextLine> uncommented_lines(std::string_view text);
 
 }  // namespace escapade

@@ -62,7 +62,7 @@ std::vector<KfEntry> kf_entries(std::string_view text, std::string_view name) {
       // A shader that is pasted in by hand runs on to the next key.
       entries.back().value.append("\n").append(line);
     } else if (const std::string fault = fault_of(line, word, rest); !fault.empty()) {
-      throw name.empty() ? InputError("line {}: {}", number, fault) : InputError("{}:{}: {}", name, number, fault);
+      throw InputError("{}:{}: {}", name, number, fault);
     }
   }
   return entries;

@@ -16,8 +16,7 @@ struct KfEntry {
 };
 
 // The entries of decoded text, in order; a key may come twice. Comments and lines of prose are passed over. A line that
-// looks like a mistyped entry, or like the rest of a number, throws InputError as "NAME:LINE: cause", or as
-// "line LINE: cause" when the name is empty.
+// looks like a mistyped entry, or like the rest of a number, throws InputError as "NAME:LINE: cause".
 std::vector<KfEntry> kf_entries(std::string_view text, std::string_view name);
 
 // From the value of `Colors`: blue, green and red for each key. Throws InputError; the caller adds the line.

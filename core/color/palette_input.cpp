@@ -11,12 +11,15 @@
 #include "base/input_file.hpp"
 #include "base/names.hpp"
 #include "base/size.hpp"
+#include "base/text_file.hpp"
+#include "color/palette_file.hpp"
 
 namespace escapade {
 namespace {
 
 constexpr std::size_t most_listed_colors = 1024;
 constexpr std::uint32_t most_picture_keys = 256;
+constexpr std::uint64_t most_palette_text_bytes = std::uint64_t{8} << 20;
 constexpr std::uint64_t most_picture_bytes = std::uint64_t{64} << 20;
 constexpr std::uint64_t most_picture_pixels = 64'000'000;
 
@@ -68,16 +71,14 @@ std::vector<unsigned> keys_along(const stbi_uc* rgba, Size size) {
   return keys;
 }
 
-Palette palette_of_picture(const std::string& path) {
-  const std::string file = read_input(path, most_picture_bytes);
+// Empty for a file that is no picture.
+std::optional<Palette> palette_of_picture(std::string_view file) {
   const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto length = static_cast<int>(file.size());
   int width = 0;
   int height = 0;
   int channels = 0;
-  if (stbi_info_from_memory(bytes, length, &width, &height, &channels) == 0) {
-    throw InputError("it is not a picture that can be read; give a small PNG, JPEG, BMP, GIF or PPM file");
-  }
+  if (stbi_info_from_memory(bytes, length, &width, &height, &channels) == 0) return std::nullopt;
   // A BMP whose rows run downward has a negative height.
   if (std::abs(std::int64_t{width} * height) > std::int64_t{most_picture_pixels}) {
     throw InputError("the picture is {}x{}; scale it down to at most {} million pixels", width, height,
@@ -91,6 +92,22 @@ Palette palette_of_picture(const std::string& path) {
   return palette;
 }
 
+Palette palette_of_file(const std::string& path) {
+  const std::string name = path.substr(path.rfind('/') + 1);
+  const std::string file = read_input(path, has_palette_extension(name) ? most_palette_text_bytes : most_picture_bytes);
+  if (auto palette = palette_of_picture(file)) return *palette;
+  std::string text;
+  try {
+    if (file.size() <= most_palette_text_bytes) text = decode_text(file);
+  } catch (const InputError&) {
+    // Binary data under another name is more likely a picture of some other kind.
+    if (has_palette_extension(name)) throw;
+  }
+  if (auto palette = palette_in_text(text, name)) return *palette;
+  throw InputError(
+      "it is not a palette or a picture that can be read; give a .kfp, .map, .ggr, PNG, JPEG, BMP, GIF or PPM file");
+}
+
 }  // namespace
 
 unsigned parse_color(std::string_view text) {
@@ -99,12 +116,12 @@ unsigned parse_color(std::string_view text) {
 }
 
 Palette parse_palette(std::string_view text) {
-  if (names_palette_file(text)) return palette_of_picture(std::string(text));
+  if (names_palette_file(text)) return palette_of_file(std::string(text));
   const std::string word = lower_case(trim(text));
   const auto palettes = built_in_palettes();
   if (const auto named = std::ranges::find(palettes, word, &Palette::name); named != palettes.end()) return *named;
   if (hex_color(word) || word.find_first_of("#, \t\n") != std::string::npos) return palette_of_list(word);
-  throw InputError("choose {}; or give hex colors, as 012,f80,fff; or a picture, as sunset.png",
+  throw InputError("choose {}; or give hex colors, as 012,f80,fff; or a file, as fire.map or sunset.png",
                    list_choices(names_in(palettes)));
 }
 

@@ -1,4 +1,4 @@
-// Colors and palettes as users give them: by name, in hex, or as a picture.
+// Colors and palettes as users give them: by name, in hex, or as a file.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace escapade {
 // These throw InputError with the cause and the fix. The caller adds the flag or the line.
 // #rgb or #rrggbb, with or without the #.
 unsigned parse_color(std::string_view text);
-// A built-in name, a list of colors, or the path of a picture.
+// A built-in name, a list of colors, or the path of a palette file or a picture.
 Palette parse_palette(std::string_view text);
 
 // Whether parse_palette takes the text for a path, which it does when there is a dot or a slash in it.

@@ -218,8 +218,9 @@ SceneSettings iteration_settings() {
 }
 
 SceneSettings look_settings() {
-  static const std::string palette_help = fmt::format(
-      "{}; hex colors; or a picture ({})", list_choices(names_in(built_in_palettes())), default_palette().name);
+  static const std::string palette_help =
+      fmt::format("{}; hex colors; a .kfp, .map or .ggr file; or a picture ({})",
+                  list_choices(names_in(built_in_palettes())), default_palette().name);
   return {
       {"palette", "Look", "NAME|HEX,...|FILE", palette_help,
        [](Scene& scene, Text text) { scene.look.palette = parse_palette(text); }, "look", print_palette,

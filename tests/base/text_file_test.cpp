@@ -1,0 +1,61 @@
+#include "base/text_file.hpp"
+
+#include <gtest/gtest.h>
+
+#include "base/error.hpp"
+
+namespace escapade {
+namespace {
+
+std::string utf16_bytes(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    const auto low = static_cast<char>(unit & 0xffU);
+    const auto high = static_cast<char>(unit >> 8);
+    bytes += big_endian ? std::string{high, low} : std::string{low, high};
+  }
+  return bytes;
+}
+
+TEST(TextFile, EachWayOfSavingGivesTheSameText) {
+  const std::string clean = "Zoom: 1\n# é € 😀\n";
+  for (const std::string& bytes :
+       {clean, "\xef\xbb\xbf" + clean, clean + "\x1a\x1a left over", clean + std::string(3, '\0'),
+        std::string("Zoom: 1\r\n# é € 😀\r\n"), std::string("Zoom: 1\r# \xe9 € 😀\r")}) {
+    EXPECT_EQ(decode_text(bytes), clean);
+  }
+  for (const bool big_endian : {false, true}) {
+    for (const std::u16string_view text : {u"\ufeffZoom: 1\r\n# é € 😀\r\n", u"Zoom: 1\n# é € 😀\n\x1a"}) {
+      EXPECT_EQ(decode_text(utf16_bytes(text, big_endian)), clean);
+    }
+    EXPECT_EQ(decode_text(utf16_bytes(u"\ufeff\u041a\u0100", big_endian) + '\x1a'), "\u041a\u0100");
+  }
+  EXPECT_EQ(decode_text(""), "");
+}
+
+TEST(TextFile, WhatOnlyResemblesUtf8IsLatin1) {
+  EXPECT_EQ(decode_text("\xc0\xaf"), "\u00c0\u00af");
+  EXPECT_EQ(decode_text("\xed\xa0\xa1"), "\u00ed\u00a0\u00a1");
+  EXPECT_EQ(decode_text("\xf4\xa1\xa1\xa1"), "\u00f4\u00a1\u00a1\u00a1");
+  EXPECT_EQ(decode_text("\xe2\xa2"), "\u00e2\u00a2");
+}
+
+TEST(TextFile, BinaryDataAndBrokenUtf16AreRefused) {
+  EXPECT_THROW(decode_text(std::string("GIF89a\1\0\1\0\x80 more", 16)), InputError);
+  EXPECT_THROW(decode_text(std::string(100, '\0')), InputError);
+  EXPECT_THROW(decode_text(utf16_bytes(u"\ufeffRe: 1", false) + '2'), InputError);
+  EXPECT_THROW(decode_text(utf16_bytes(u"\ufeffRe: \xd800 1", true)), InputError);
+}
+
+TEST(TextFile, LinesKeepTheirNumbers) {
+  const auto listed = [](const std::vector<TextLine>& lines) {
+    std::string list;
+    for (const TextLine& line : lines) list += fmt::format("{}={}|", line.number, line.text);
+    return list;
+  };
+  EXPECT_EQ(listed(filled_lines("\n a \n\t\n#b\nc")), "2=a|4=#b|5=c|");
+  EXPECT_EQ(listed(uncommented_lines("a\n #b\n;c\n// d\ne # f\n")), "1=a|5=e # f|");
+}
+
+}  // namespace
+}  // namespace escapade
