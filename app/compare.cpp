@@ -33,7 +33,7 @@ class StudyOutputs {
 
   [[nodiscard]] bool wants_plot() const { return !plots_.empty(); }
 
-  void draw(const Canvas& plot) {
+  void draw(const Sheet& plot) {
     for (const auto& sink : plots_) plot.send_to(*sink);
   }
 

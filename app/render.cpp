@@ -7,7 +7,10 @@
 #include "image/formats.hpp"
 #include "open_device.hpp"
 #include "options.hpp"
+#include "render/delivery.hpp"
 #include "render/program.hpp"
+#include "render/recolor.hpp"
+#include "scene/scene_sources.hpp"
 #include "timing_table.hpp"
 
 namespace escapade {
@@ -22,59 +25,95 @@ std::string choices_made(const Report& report) {
       report.launches.longest.count());
 }
 
+// An operand that holds the scene's escape records, if there is one. The scene then has one sample, as they do.
+std::optional<RecordFile> records_for(const Arguments& arguments, Scene& scene) {
+  for (const std::string& path : arguments.operands) {
+    std::optional<RecordFile> file = RecordFile::open(path);
+    if (!file) continue;
+    const Scene recorded = scene_of(std::array{read_scene_source(path)});
+    const bool asks_for_samples =
+        scene.look.samples > 1 && (arguments.has("samples") || scene.look.samples != recorded.look.samples);
+    if (asks_for_samples || !has_same_records(recorded, scene) || file->size() != view_of(scene.framing).size ||
+        file->limit() != scene.survey->max_iter) {
+      log_info(fmt::format(
+          "{} was made with another view, size, formula, iteration or sampling, so this run iterates afresh", path));
+      continue;
+    }
+    if (scene.look.samples > 1)
+      log_warning(fmt::format("{} keeps one sample a pixel; --samples {} iterates afresh", path, scene.look.samples));
+    scene.look.samples = 1;
+    return file;
+  }
+  return std::nullopt;
+}
+
+// All that a run writes, opened before any work so that a bad name is refused at once.
+struct RenderOutputs {
+  std::vector<std::string> paths;
+  std::vector<std::unique_ptr<Sink>> owned;
+  std::vector<Sink*> sinks;
+  std::optional<OutputFile> report;
+  std::optional<OutputFile> kernel;
+
+  RenderOutputs(const Arguments& arguments, Size size)
+      : paths(arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"}) {
+    check_distinct_outputs(arguments, {"output", "report", "dump-kernel"},
+                           arguments.has("output") ? "" : paths.front());
+    for (const std::string& path : paths) {
+      owned.push_back(open_for_flag("output", [&] { return open_sink(path, size); }));
+      sinks.push_back(owned.back().get());
+    }
+    if (const auto path = arguments.last("report")) open_for_flag("report", [&] { report.emplace(*path); });
+    if (const auto path = arguments.last("dump-kernel")) open_for_flag("dump-kernel", [&] { kernel.emplace(*path); });
+  }
+
+  void commit(const Report& done) {
+    if (report) {
+      report->write(to_json(done));
+      report->finish();
+    }
+    for (Sink* sink : sinks) sink->commit();
+    if (report) report->commit();
+  }
+};
+
 void run_render(const Arguments& arguments) {
   const Stopwatch whole;
   set_verbosity(arguments);
-  const Problem wanted = problem_of(scene_from(arguments));
+  Scene scene = scene_from(arguments);
+  std::optional<RecordFile> records = records_for(arguments, scene);
+  Problem wanted = problem_of(scene);
   const Execution execution = execution_from(arguments);
+  RenderOutputs outputs(arguments, wanted.view.size);
+  wanted.records_distances = any_wants(outputs.sinks, Content::Records);
   check_execution(wanted, execution);
   warn_about_look(wanted.scene);
-  const auto paths = arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"};
-  check_distinct_outputs(arguments, {"output", "report", "dump-kernel"}, arguments.has("output") ? "" : paths.front());
 
-  std::vector<std::unique_ptr<Sink>> owned;
-  std::vector<Sink*> sinks;
-  sinks.reserve(paths.size());
-  for (const std::string& path : paths) {
-    owned.push_back(open_for_flag("output", [&] { return open_sink(path, wanted.view.size); }));
-    sinks.push_back(owned.back().get());
-  }
-  std::optional<OutputFile> report_file;
-  if (const auto path = arguments.last("report")) open_for_flag("report", [&] { report_file.emplace(*path); });
-
-  std::optional<OutputFile> kernel_file;
-  if (const auto path = arguments.last("dump-kernel"))
-    open_for_flag("dump-kernel", [&] { kernel_file.emplace(*path); });
-
-  begin_work(wanted);
+  if (!records) begin_work(wanted);
   const Stopwatch opening;
   Device& device = open_device(execution.device);
   const Milliseconds open_time = opening.elapsed();
-  const Problem problem = fitted_with_warning(device, wanted);
+  const Problem problem = records ? wanted : fitted_with_warning(device, wanted);
 
   // Written first, because it is most wanted when it does not build.
-  if (kernel_file) {
+  if (outputs.kernel) {
     const Plan plan = make_plan(problem, execution, device.info());
-    kernel_file->write(iteration_program(problem, plan, device.info()).source.text());
-    kernel_file->commit();
+    outputs.kernel->write(iteration_program(problem, plan, device.info()).source.text());
+    outputs.kernel->commit();
   }
 
   ProgressBar bar;
-  Report report = render(device, problem, execution, sinks,
-                         [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); });
+  const auto progress = [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); };
+  Report report = records ? recolor(device, problem, execution, *records, outputs.sinks, progress)
+                          : render(device, problem, execution, outputs.sinks, progress);
   report.stages[Stage::Open] = open_time;
   report.total = whole.elapsed();
-  if (report_file) {
-    report_file->write(to_json(report));
-    report_file->finish();
-  }
-  for (Sink* sink : sinks) sink->commit();
-  if (report_file) report_file->commit();
+  outputs.commit(report);
 
   for (const std::string& warning : report.warnings) log_warning(warning);
   log_detail(choices_made(report));
   log_info(timing_table(report));
-  for (const std::string& path : paths) {
+  for (const std::string& path : outputs.paths) {
     if (path != "-") log_info("wrote " + path);
   }
 }

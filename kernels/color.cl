@@ -1,8 +1,10 @@
 // Colors the escape records of a band, or of a batch of frames.
 
-// Runs once for each sample. `sums` carries the light of the earlier ones, and the last writes the pixels.
+// Runs once for each sample. `sums` carries the light of the earlier ones, and the last writes the pixels: as sRGB, as
+// light, or both.
 kernel void color(STYLE_PARAMETERS, uint top, uint rows, uint sample, global const long* counts,
-                  global const Escape* escapes, global float4* sums, global uchar* colors, ulong first_color) {
+                  global const Escape* escapes, global float4* sums, global uchar* colors, global float4* lights,
+                  ulong first_color) {
   const uint frame = get_global_id(2);
   const Style style = STYLE_OF_FRAME(frame);
   global const Look* const look = style.look;
@@ -23,5 +25,11 @@ kernel void color(STYLE_PARAMETERS, uint top, uint rows, uint sample, global con
     }
     light = dimmed(channels_of(totals), 1.0f / look->samples);
   }
-  store_pixels(look, light, pixel.x, top + pixel.y, row_in(look, colors, first_color + first));
+  if (lights != 0) {
+    FOR_EACH_LANE(lane) {
+      lights[first_color + LANE(records.index, lane)] =
+          (float4)(LANE(light.red, lane), LANE(light.green, lane), LANE(light.blue, lane), 0);
+    }
+  }
+  if (colors != 0) store_pixels(look, light, pixel.x, top + pixel.y, row_in(look, colors, first_color + first));
 }

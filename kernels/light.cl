@@ -1,7 +1,8 @@
 // The light that escape records stand for, in all lanes at once.
 
 // As in core/scene/scene.hpp.
-enum { SMOOTH, BANDS, HISTOGRAM, DISTANCE, PERIOD };
+enum { SMOOTH, BANDS, HISTOGRAM, DISTANCE, PERIOD, COUNT };
+enum { LINEAR, SQUARE_ROOT, CUBE_ROOT, FOURTH_ROOT, LOG, LOG_LOG, ARCTANGENT, RANGE };
 
 // As in core/render/painter.cpp.
 typedef struct {
@@ -15,6 +16,9 @@ typedef struct {
   float picture_height;
   float interior[3];
   uint coloring;
+  uint curve;
+  uint flat;
+  float smooth_shift;  // From a smooth count to the μ of the count coloring.
   uint palette_size;
   uint first_quantile, quantile_count;
   uint samples;
@@ -97,6 +101,27 @@ INLINE reals rank_of(const Style* style, reals rise) {
   return (CONVERT(reals, below) + clamp((rise - low) / max(high - low, 1e-6f), -1.0f, 2.0f)) / (float)last;
 }
 
+// For the count coloring, whose rise is counted from a whole number. The host adds the turns of that to the offset of a
+// linear curve.
+INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
+  global const Look* const look = style->look;
+  fraction += look->smooth_shift;
+  const reals rise = whole_rise + (look->flat ? floor(fraction) : fraction);
+  if (look->curve == LINEAR) return rise / 1024;
+  if (look->curve == RANGE) return (rise - look->smooth_shift) / max(style->quantiles[look->quantile_count - 1], 1.0f);
+  const reals mu = max(rise + (float)look->least_count, 0x1p-60f);
+  reals height;
+  switch (look->curve) {
+    case SQUARE_ROOT: height = sqrt(mu); break;
+    case CUBE_ROOT: height = exp2_of(log2_of(mu) / 3); break;
+    case FOURTH_ROOT: height = sqrt(sqrt(mu)); break;
+    case LOG: height = M_LN2_F * log2_of(max(mu, 1.0f)); break;
+    case LOG_LOG: height = M_LN2_F * log2_of(1 + M_LN2_F * log2_of(1 + mu)); break;
+    default: height = 2 * M_PI_F * angle_of(1, mu);
+  }
+  return height / 1024;
+}
+
 // Records in memory, and how the picture lies against the grid that they were measured on.
 typedef struct {
   global const long* counts;
@@ -140,11 +165,13 @@ INLINE Lights distance_light(const Style* style, const Records* records, Lights 
 INLINE Lights exterior_light(const Style* style, const Records* records, reals whole_rise, Lights interior) {
   global const Look* const look = style->look;
   if (look->coloring == DISTANCE) return distance_light(style, records, interior);
-  reals rise = 0.5f;
-  if (look->coloring != BANDS) READ_LANES(rise, records, fraction);
-  rise += whole_rise;
+  reals fraction = 0.5f;
+  if (look->coloring != BANDS) READ_LANES(fraction, records, fraction);
+  const reals rise = whole_rise + fraction;
   reals turns;
-  if (look->coloring == HISTOGRAM) {
+  if (look->coloring == COUNT) {
+    turns = count_turns(style, whole_rise, fraction);
+  } else if (look->coloring == HISTOGRAM) {
     const reals rank = rank_of(style, rise);
     // Most of a picture is calm, so the bright colors are kept for its highest ranks.
     const reals cube = rank * rank * rank;

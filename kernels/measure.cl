@@ -1,7 +1,7 @@
 // Turns the state of finished orbits into escape records.
 
 // As `Record` in core/render/escapes.hpp.
-enum { COUNTS, DETAILS, ISSUED_STEPS };
+enum { COUNTS, DETAILS, ISSUED_STEPS, DETAILS_AND_ANGLES };
 
 #define MOST_EXTRA_STEPS 64
 
@@ -46,6 +46,13 @@ INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, int lane) {
   escape->distance = fmin(fmax(0.5f * M_LN2_F * log2_of_real(norm), 0.1f) / steepness, (real)1e30f);
   escape->angle = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
 }
+
+// In 2^-32 turns.
+INLINE uint escape_angle(State state, uint index) {
+  const real x = FIELD(state, real, FIELD_X, index), y = FIELD(state, real, FIELD_Y, index);
+  const real size = fmax(fabs(x), fabs(y));
+  return size < INFINITY ? (long)(atan2((float)(y / size), (float)(x / size)) * (0x1p31f / M_PI_F)) : 0;
+}
 #endif
 
 kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
@@ -64,7 +71,7 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
     if (record == ISSUED_STEPS) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
 #endif
   }
-  if (record != DETAILS) return;
+  if (record != DETAILS && record != DETAILS_AND_ANGLES) return;
 
   Places places;
   place_indices(&places, &access, consecutive(first, count - 1));
@@ -85,6 +92,7 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
                         fraction_of(constants, LANE(norm, lane), LANE(phase, lane), LANE(extra_steps, lane));
 #if SLOPES
       add_distance(&escape, grid, &z, lane);
+      if (record == DETAILS_AND_ANGLES) escape.period = escape_angle(state, first + lane);
 #endif
     }
     escapes[first + lane] = escape;

@@ -15,7 +15,8 @@ bool any_wants(std::span<Sink* const> sinks, Content content);
 
 class Delivery {
  public:
-  Delivery(Device& device, std::span<Sink* const> sinks, const ImageHeader& header, std::uint64_t band_pixels);
+  // The problem has its limit.
+  Delivery(Device& device, std::span<Sink* const> sinks, const Problem& problem, std::uint64_t band_pixels);
 
   // Where to put the next band. The band before it may still be on its way.
   const Canvas& next_canvas();
@@ -25,14 +26,16 @@ class Delivery {
   StageTimes finish();
 
  private:
+  Rows download(const Canvas& canvas, std::uint32_t top, std::uint32_t height);
   void deliver(const Canvas& canvas, std::uint32_t rows, const cl::Event& ready);
 
   Device& device_;
   std::span<Sink* const> sinks_;
   std::uint64_t band_pixels_;
   std::size_t width_;
-  std::size_t color_bytes_;  // Of a pixel, like the next; 0 when not wanted.
+  std::size_t color_bytes_;  // Of a pixel, like the next two; 0 when not wanted.
   std::size_t count_bytes_;
+  std::size_t record_bytes_;  // Of its details, and of its light.
   std::uint32_t piece_rows_;
   std::array<Canvas, 2> canvases_;
   std::size_t sent_ = 0;

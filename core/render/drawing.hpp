@@ -6,8 +6,11 @@
 
 namespace escapade {
 
-// Computes each sample, and leaves on the canvas the colors of all and the counts of the first. Without a painter there
-// are no colors. Returns a tally for each frame.
+// Those that the canvas wants.
+void copy_records(Device& device, const Escapes& escapes, std::size_t frames, const Canvas& canvas);
+
+// Computes each sample, and leaves on the canvas the colors of all and the records of the first. Without a painter
+// there are no colors. Returns a tally for each frame.
 std::vector<Tally> draw_band(
     Pipeline& pipeline, Painter* painter, std::span<const Subject> frames, Band band, const Canvas& canvas,
     const ShareDone& progress = [](double) {});

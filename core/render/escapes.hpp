@@ -9,7 +9,8 @@
 namespace escapade {
 
 // What to record of each pixel. Issued steps, which an instrumented plan counts, take the place of the counts.
-enum class Record : std::uint32_t { Counts, Details, IssuedSteps };
+// Angles are those that sinks want of exterior pixels, and come only with distances.
+enum class Record : std::uint32_t { Counts, Details, IssuedSteps, DetailsAndAngles };
 
 struct Escapes {
   std::uint32_t count = 0;  // In each frame.

@@ -7,11 +7,15 @@
 #include "color/palette.hpp"
 #include "device/launch.hpp"
 #include "render/program.hpp"
+#include "render/smoothing.hpp"
 
 namespace escapade {
 namespace {
 
-constexpr std::uint32_t ring_size = 2048;
+// Hard edges and long lists of keys need the finer ring.
+std::uint32_t ring_size(const Palette& palette) {
+  return palette.blend == Blend::Oklab && palette.keys.size() <= 512 ? 2048 : 8192;
+}
 
 // `Look` in kernels/light.cl.
 struct LookParameters {
@@ -25,6 +29,9 @@ struct LookParameters {
   float picture_height;
   std::array<float, 3> interior;
   Coloring coloring;
+  CountCurve curve;
+  std::uint32_t flat;
+  float smooth_shift;
   std::uint32_t palette_size;
   std::uint32_t first_quantile, quantile_count;
   std::uint32_t samples;
@@ -39,7 +46,7 @@ std::array<float, 3> floats_of(Light light) {
 
 cl::Buffer upload_ring(Device& device, const Palette& palette) {
   std::vector<std::array<float, 4>> ring;
-  for (const Light& light : sample_ring(palette, ring_size)) {
+  for (const Light& light : sample_ring(palette, ring_size(palette))) {
     const auto [red, green, blue] = floats_of(light);
     ring.push_back({red, green, blue, 0});
   }
@@ -58,7 +65,8 @@ float turns_a_doubling(const std::vector<float>& rises, float spread) {
 }
 
 // Adds the tint's quantiles, counted from the first, to `all_rises`.
-LookParameters parameters_of(const Look& look, Size picture, const Tint& tint, std::vector<float>& all_rises) {
+LookParameters parameters_of(const Look& look, Size picture, double shift, const Tint& tint,
+                             std::vector<float>& all_rises) {
   // When no probe escaped, any pixel that does is likely to do so late.
   std::vector<double> quantiles = tint.survey.quantiles;
   if (quantiles.size() < 2) quantiles = {0, static_cast<double>(tint.limit)};
@@ -68,18 +76,24 @@ LookParameters parameters_of(const Look& look, Size picture, const Tint& tint, s
   all_rises.insert(all_rises.end(), rises.begin(), rises.end());
 
   const float spread = std::max(rises[rises.size() / 2], 4.0F);
+  const bool by_count = look.coloring == Coloring::Count;
+  const bool is_linear = by_count && look.count_curve == CountCurve::Linear;
+  const double offset = tint.palette_offset + (is_linear ? std::floor(least) * look.palette_scale / 1024 : 0);
   return {.limit = static_cast<std::int64_t>(tint.limit),
           .least_count = static_cast<std::int64_t>(std::floor(least)),
-          .least_fraction = static_cast<float>(least - std::floor(least)),
+          .least_fraction = by_count ? 0 : static_cast<float>(least - std::floor(least)),
           .per_step = 1 / spread,
           .turns = turns_a_doubling(rises, spread),
           .scale = static_cast<float>(look.palette_scale),
-          .offset = static_cast<float>(tint.palette_offset - std::floor(tint.palette_offset)),
+          .offset = static_cast<float>(offset - std::floor(offset)),
           .relief = static_cast<float>(look.relief),
           .picture_height = static_cast<float>(picture.height),
           .interior = floats_of(light_from_srgb(look.interior)),
           .coloring = look.coloring,
-          .palette_size = ring_size,
+          .curve = look.count_curve,
+          .flat = look.flat,
+          .smooth_shift = static_cast<float>(shift),
+          .palette_size = ring_size(look.palette),
           .first_quantile = static_cast<std::uint32_t>(all_rises.size() - rises.size()),
           .quantile_count = static_cast<std::uint32_t>(rises.size()),
           .samples = look.samples,
@@ -90,13 +104,17 @@ LookParameters parameters_of(const Look& look, Size picture, const Tint& tint, s
 
 }  // namespace
 
-DeviceLook::DeviceLook(Device& device, const Look& look, Size picture)
-    : device_(device), look_(look), picture_(picture), palette_(upload_ring(device, look.palette)) {}
+DeviceLook::DeviceLook(Device& device, const Problem& problem)
+    : device_(device),
+      look_(problem.scene.look),
+      picture_(problem.view.size),
+      smooth_shift_(smooth_shift(problem.traits.growth, problem.scene.iteration.bailout)),
+      palette_(upload_ring(device, look_.palette)) {}
 
 void DeviceLook::tint(std::span<const Tint> frames) {
   std::vector<LookParameters> looks;
   std::vector<float> rises;
-  for (const Tint& tint : frames) looks.push_back(parameters_of(look_, picture_, tint, rises));
+  for (const Tint& tint : frames) looks.push_back(parameters_of(look_, picture_, smooth_shift_, tint, rises));
   looks_ = upload(device_.context(), looks);
   quantiles_ = upload(device_.context(), rises);
   frames_ = frames.size();
@@ -114,7 +132,7 @@ void Painter::color(const Escapes& escapes, Band band, std::uint32_t sample, con
   timeline_.record(Stage::Color,
                    launch(device_.queue(), color_, coloring_items(device_.info(), band.size, look_.frames()),
                           look_.arguments(), band.top, band.size.height, sample, escapes.counts, escapes.details, sums_,
-                          canvas.colors, canvas.first_pixel));
+                          canvas.colors, canvas.lights, canvas.first_pixel));
 }
 
 }  // namespace escapade

@@ -20,7 +20,7 @@ struct Tint {
 // A look on the device, with a tint for each frame of a batch.
 class DeviceLook {
  public:
-  DeviceLook(Device& device, const Look& look, Size picture);
+  DeviceLook(Device& device, const Problem& problem);
 
   void tint(std::span<const Tint> frames);
   [[nodiscard]] std::uint32_t frames() const { return frames_; }
@@ -31,6 +31,7 @@ class DeviceLook {
   Device& device_;
   Look look_;
   Size picture_;
+  double smooth_shift_;
   std::uint32_t frames_ = 0;
   cl::Buffer looks_;
   cl::Buffer palette_;
@@ -41,6 +42,8 @@ class DeviceLook {
 struct Canvas {
   cl::Buffer colors;
   cl::Buffer counts;
+  cl::Buffer details;
+  cl::Buffer lights;
   std::uint64_t first_pixel = 0;
 };
 

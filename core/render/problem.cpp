@@ -92,7 +92,9 @@ Problem fitted_to(const DeviceInfo& device, const Problem& problem) {
   }
   Scene scene = problem.scene;
   scene.iteration.precision = Precision::Single;
-  return problem_of(scene);
+  Problem fitted = problem_of(scene);
+  fitted.records_distances = problem.records_distances;
+  return fitted;
 }
 
 }  // namespace escapade

@@ -22,6 +22,7 @@ struct Problem {
   std::optional<Perturbation> perturbation;
   std::shared_ptr<ReferenceTask> reference;
   std::vector<std::string> warnings;
+  bool records_distances = false;  // For an output that keeps them, whatever the look.
 
   // The most steps a pixel takes. With --max-iter auto it is known only after the survey.
   [[nodiscard]] std::uint64_t limit() const {
@@ -29,8 +30,10 @@ struct Problem {
   }
   [[nodiscard]] Precision precision() const { return scene.iteration.precision.value_or(Precision::Double); }
   [[nodiscard]] Method method() const { return perturbation ? Method::Perturb : Method::Direct; }
-  // Whether the look needs the derivative of z.
-  [[nodiscard]] bool needs_slopes() const { return scene.look.coloring == Coloring::Distance || scene.look.relief > 0; }
+  // Whether orbits carry the derivative of z.
+  [[nodiscard]] bool needs_slopes() const {
+    return records_distances || scene.look.coloring == Coloring::Distance || scene.look.relief > 0;
+  }
 };
 
 // For the problem's own view, or another of the same center. Throws InputError when no method can draw it.

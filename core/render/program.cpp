@@ -139,7 +139,8 @@ ProgramSource ordering_program(Precision precision) {
 ProgramSource coloring_program(const DeviceInfo& device, bool from_strips) {
   ProgramSource source;
   add_numbers(source, Precision::Single).define("LANES", coloring_lanes(device));
-  for (const char* file : {"lanes.cl", "logarithm.cl", "escape.cl", "light.cl", "pixel.cl"}) source.include(file);
+  for (const char* file : {"lanes.cl", "logarithm.cl", "angle.cl", "escape.cl", "light.cl", "pixel.cl"})
+    source.include(file);
   return from_strips ? source.include("strip.cl").include("resample.cl") : source.include("color.cl");
 }
 

@@ -5,7 +5,6 @@
 #include "render/delivery.hpp"
 #include "render/drawing.hpp"
 #include "render/survey.hpp"
-#include "scene/scene_file.hpp"
 
 namespace escapade {
 
@@ -13,6 +12,7 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
               const Progress& progress) {
   const unsigned compiled_before = device.programs_compiled();
   Problem problem = fitted_to(device.info(), wanted);
+  problem.records_distances |= any_wants(sinks, Content::Records);
   Scene& scene = problem.scene;
   const Size size = problem.view.size;
   const Plan plan = make_plan(problem, execution, device.info());
@@ -20,19 +20,19 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
   Pipeline pipeline(device, problem, plan, [&](double share) { progress(Stage::Reference, share); });
 
   std::vector<std::string> warnings;
-  const bool in_color = any_wants(sinks, Content::Colors);
+  const bool in_color = any_wants(sinks, Content::Colors) || any_wants(sinks, Content::Records);
   if (!scene.survey && (in_color || !scene.iteration.max_iter)) {
     scene.survey = take_survey(
         pipeline, problem, [&](double share) { progress(Stage::Survey, share); }, warnings);
   }
-  DeviceLook look(device, scene.look, size);
+  DeviceLook look(device, problem);
   std::unique_ptr<Painter> painter;
   if (in_color) {
     look.tint(std::array{Tint{*scene.survey, problem.limit(), scene.look.palette_offset}});
     painter = std::make_unique<Painter>(device, look, plan, pipeline.timeline());
   }
   const std::array picture{Subject{problem.view, problem.limit()}};
-  Delivery delivery(device, sinks, {size, scene.look.depth, to_toml(scene)}, plan.band_pixels);
+  Delivery delivery(device, sinks, problem, plan.band_pixels);
 
   Report report{device.info().name, size, problem.limit(), plan};
   for (const Band& band : plan.bands(size)) {

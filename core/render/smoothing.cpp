@@ -38,7 +38,11 @@ Smoothing smoothing_for(const std::vector<Growth>& steps) {
   return {fmt::format("#define GROWS_REGULARLY {:d}\n#define STEPS_A_DOUBLING {:.7e}f\nconstant float2 "
                       "growth_at_phase[] = {{{}}};\n",
                       regular, regular ? 1 / doublings : 1, rows),
-          std::exp2(std::ceil(far_height))};
+          std::exp2(std::ceil(far_height)), regular ? 1 / doublings : 0};
+}
+
+double smooth_shift(const std::vector<Growth>& steps, double bailout) {
+  return bailout > 1 ? std::log2(std::log2(bailout)) * smoothing_for(steps).steps_a_doubling : 0;
 }
 
 }  // namespace escapade

@@ -54,7 +54,7 @@ void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device,
   Studio& studio = shoot.studios[device];
   const Size size = sequence.deepest.view.size;
   Timeline timeline;
-  DeviceLook look(studio.device(), sequence.scene.look, size);
+  DeviceLook look(studio.device(), sequence.deepest);
   const auto painter = shoot.dispatch.color_bytes() > 0
                            ? std::make_unique<Painter>(studio.device(), look, studio.plan(), timeline)
                            : nullptr;
@@ -96,7 +96,7 @@ void resample_batches(const Shoot& shoot, StripSupply& supply, std::uint32_t lon
   Studio& studio = shoot.studios.front();
   const Size size = sequence.deepest.view.size;
   Timeline timeline;
-  DeviceLook look(studio.device(), sequence.scene.look, size);
+  DeviceLook look(studio.device(), sequence.deepest);
   Resampler resampler(studio.device(), look, *studio.plan().load.strip, size, timeline);
   Batches batches(sequence, shoot.frames, 1);
   std::optional<int> depth;

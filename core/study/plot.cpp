@@ -51,34 +51,34 @@ double tick_step(double longest) {
   return 10 * power;
 }
 
-std::string shortened(const Canvas& canvas, std::string text, int width) {
-  if (canvas.width_of(text, body_pen.height) <= width) return text;
-  while (!text.empty() && canvas.width_of("..." + text, body_pen.height) > width) text.erase(0, 1);
+std::string shortened(const Sheet& sheet, std::string text, int width) {
+  if (sheet.width_of(text, body_pen.height) <= width) return text;
+  while (!text.empty() && sheet.width_of("..." + text, body_pen.height) > width) text.erase(0, 1);
   return "..." + text;
 }
 
 // Each of these draws from `top` down, and returns where it ended.
 
-int draw_legend(Canvas& canvas, int top) {
-  canvas.write(page_margin, top, "Compute time", heading_pen);
+int draw_legend(Sheet& sheet, int top) {
+  sheet.write(page_margin, top, "Compute time", heading_pen);
   int x = page_margin + 240;
   for (std::size_t i = 0; i < compute_stages.size(); ++i) {
     const std::string_view name = name_of(stage_names, compute_stages.at(i));
-    canvas.fill({x, top - 8, 16, 16}, stage_inks.at(i));
-    canvas.write(x + 24, top, name, note_pen);
-    x += canvas.width_of(name, note_pen.height) + 52;
+    sheet.fill({x, top - 8, 16, 16}, stage_inks.at(i));
+    sheet.write(x + 24, top, name, note_pen);
+    x += sheet.width_of(name, note_pen.height) + 52;
   }
-  canvas.write(page_width - page_margin, top, "lanes busy", aligned(note_pen, Align::Right));
+  sheet.write(page_width - page_margin, top, "lanes busy", aligned(note_pen, Align::Right));
   return top + 28;
 }
 
-void draw_bar(Canvas& canvas, const Comparison& comparison, const ComparedRow& row, Box bar) {
+void draw_bar(Sheet& sheet, const Comparison& comparison, const ComparedRow& row, Box bar) {
   double whole = 0;
   for (const Stage stage : compute_stages) whole += row.stage(stage).median;
   double before = 0;
   for (std::size_t i = 0; i < compute_stages.size(); ++i) {
     const auto start = static_cast<int>(bar.width * ratio_of(before, whole));
-    canvas.fill({bar.left + start, bar.top, bar.width - start, bar.height}, stage_inks.at(i));
+    sheet.fill({bar.left + start, bar.top, bar.width - start, bar.height}, stage_inks.at(i));
     before += row.stage(compute_stages.at(i)).median;
   }
   const int middle = bar.top + bar.height / 2;
@@ -86,19 +86,19 @@ void draw_bar(Canvas& canvas, const Comparison& comparison, const ComparedRow& r
   const std::string figures =
       fmt::format(" {:.2f} ms   {:.2f}x{} ", time, ratio_of(time, comparison.fastest().compute().median),
                   row.identical ? "" : "   differs");
-  canvas.fill({bar.left + bar.width, bar.top, canvas.width_of(figures, note_pen.height) + 6, bar.height}, paper_ink);
-  canvas.write(bar.left + bar.width + 6, middle, figures, {row.identical ? body_pen.ink : alarm_ink, note_pen.height});
-  canvas.write(bar.left - 14, middle, shortened(canvas, row.label, bar.left - 14 - page_margin),
-               aligned(body_pen, Align::Right));
-  canvas.write(page_width - page_margin, middle, fmt::format("{:.0f}%", 100 * row.lanes.busy()),
-               aligned(body_pen, Align::Right));
+  sheet.fill({bar.left + bar.width, bar.top, sheet.width_of(figures, note_pen.height) + 6, bar.height}, paper_ink);
+  sheet.write(bar.left + bar.width + 6, middle, figures, {row.identical ? body_pen.ink : alarm_ink, note_pen.height});
+  sheet.write(bar.left - 14, middle, shortened(sheet, row.label, bar.left - 14 - page_margin),
+              aligned(body_pen, Align::Right));
+  sheet.write(page_width - page_margin, middle, fmt::format("{:.0f}%", 100 * row.lanes.busy()),
+              aligned(body_pen, Align::Right));
 }
 
-int draw_bars(Canvas& canvas, const Comparison& comparison, int top) {
+int draw_bars(Sheet& sheet, const Comparison& comparison, int top) {
   int label_width = 0;
   double longest = 1e-3;
   for (const ComparedRow& row : comparison.rows) {
-    label_width = std::max(label_width, canvas.width_of(row.label, body_pen.height));
+    label_width = std::max(label_width, sheet.width_of(row.label, body_pen.height));
     longest = std::max(longest, row.compute().median);
   }
   const int left = page_margin + std::min(label_width, inner_width / 3) + 14;
@@ -107,11 +107,11 @@ int draw_bars(Canvas& canvas, const Comparison& comparison, int top) {
   const double step = tick_step(longest);
   for (int tick = 0; tick * step <= longest; ++tick) {
     const int x = left + static_cast<int>(tick * step * scale);
-    canvas.fill({x, top, 1, height + 4}, rule_ink);
-    canvas.write(x, top + height + 20, fmt::format("{:g} ms", tick * step), aligned(note_pen, Align::Center));
+    sheet.fill({x, top, 1, height + 4}, rule_ink);
+    sheet.write(x, top + height + 20, fmt::format("{:g} ms", tick * step), aligned(note_pen, Align::Center));
   }
   for (const ComparedRow& row : comparison.rows) {
-    draw_bar(canvas, comparison, row, {left, top + 7, static_cast<int>(row.compute().median * scale), bar_pitch - 14});
+    draw_bar(sheet, comparison, row, {left, top + 7, static_cast<int>(row.compute().median * scale), bar_pitch - 14});
     top += bar_pitch;
   }
   return top + 76;
@@ -120,34 +120,34 @@ int draw_bars(Canvas& canvas, const Comparison& comparison, int top) {
 // The scale is logarithmic, and the same for all maps.
 double heat_share(double steps, double most) { return std::log1p(steps) / std::log1p(most); }
 
-int draw_heat_scale(Canvas& canvas, double most, int top) {
+int draw_heat_scale(Sheet& sheet, double most, int top) {
   constexpr int width = 420;
   constexpr int left = page_width - page_margin - width;
-  canvas.write(page_margin, top, "Where lanes idle", heading_pen);
-  canvas.write(left - 16, top, "idle steps a pixel", aligned(note_pen, Align::Right));
-  for (int x = 0; x < width; ++x) canvas.fill({left + x, top - 7, 1, 14}, heat_of(x / (width - 1.0)));
-  canvas.write(left, top + 22, "0", aligned(note_pen, Align::Center));
+  sheet.write(page_margin, top, "Where lanes idle", heading_pen);
+  sheet.write(left - 16, top, "idle steps a pixel", aligned(note_pen, Align::Right));
+  for (int x = 0; x < width; ++x) sheet.fill({left + x, top - 7, 1, 14}, heat_of(x / (width - 1.0)));
+  sheet.write(left, top + 22, "0", aligned(note_pen, Align::Center));
   const auto decades = static_cast<int>(std::log10(most));
   const int stride = decades / 7 + 1;
   for (int decade = stride; decade <= decades; decade += stride) {
     const double steps = std::pow(10, decade);
-    canvas.write(left + static_cast<int>(width * heat_share(steps, most)), top + 22,
-                 decade < 4 ? fmt::format("{:g}", steps) : fmt::format("1e{}", decade),
-                 aligned(note_pen, Align::Center));
+    sheet.write(left + static_cast<int>(width * heat_share(steps, most)), top + 22,
+                decade < 4 ? fmt::format("{:g}", steps) : fmt::format("1e{}", decade),
+                aligned(note_pen, Align::Center));
   }
   return top + 48;
 }
 
-void draw_map(Canvas& canvas, const IdleMap& map, double most, Box box) {
+void draw_map(Sheet& sheet, const IdleMap& map, double most, Box box) {
   for (int y = 0; y < box.height; ++y) {
     for (int x = 0; x < box.width; ++x) {
       const std::size_t cell = y * map.size.height / box.height * map.size.width + x * map.size.width / box.width;
-      canvas.fill({box.left + x, box.top + y, 1, 1}, heat_of(heat_share(map.steps[cell], most)));
+      sheet.fill({box.left + x, box.top + y, 1, 1}, heat_of(heat_share(map.steps[cell], most)));
     }
   }
 }
 
-int draw_maps(Canvas& canvas, const Comparison& comparison, int top) {
+int draw_maps(Sheet& sheet, const Comparison& comparison, int top) {
   const auto count = static_cast<int>(comparison.rows.size());
   const int columns = count <= 6 && count != 4 ? 3 : 4;
   const int slot = (inner_width - (columns - 1) * map_gap) / columns;
@@ -158,54 +158,53 @@ int draw_maps(Canvas& canvas, const Comparison& comparison, int top) {
   double most = 1;
   for (const ComparedRow& row : comparison.rows) most = std::max(most, std::ranges::max(row.lanes.map.steps));
 
-  top = draw_heat_scale(canvas, most, top);
+  top = draw_heat_scale(sheet, most, top);
   for (int i = 0; i < count; ++i) {
     const ComparedRow& row = comparison.rows[i];
     const Box box{page_margin + i % columns * (slot + map_gap), top + i / columns * (height + caption_height), width,
                   height};
-    draw_map(canvas, row.lanes.map, most, box);
+    draw_map(sheet, row.lanes.map, most, box);
     const std::string idle = fmt::format("{:.0f}% idle", 100 * (1 - row.lanes.busy()));
     const int y = box.top + height + 20;
-    canvas.write(box.left, y, shortened(canvas, row.label, slot - canvas.width_of(idle, note_pen.height) - 10),
-                 body_pen);
-    canvas.write(box.left + slot, y, idle, aligned(note_pen, Align::Right));
+    sheet.write(box.left, y, shortened(sheet, row.label, slot - sheet.width_of(idle, note_pen.height) - 10), body_pen);
+    sheet.write(box.left + slot, y, idle, aligned(note_pen, Align::Right));
   }
   return top + (count + columns - 1) / columns * (height + caption_height) + 12;
 }
 
-int draw_paragraph(Canvas& canvas, std::string_view text, int top) {
+int draw_paragraph(Sheet& sheet, std::string_view text, int top) {
   int x = page_margin;
   for (const std::string_view word : split(text, ' ')) {
-    const int width = canvas.width_of(fmt::format("{} ", word), body_pen.height);
+    const int width = sheet.width_of(fmt::format("{} ", word), body_pen.height);
     if (x > page_margin && x + width > page_width - page_margin) {
       x = page_margin;
       top += line_pitch;
     }
-    canvas.write(x, top, word, body_pen);
+    sheet.write(x, top, word, body_pen);
     x += width;
   }
   return top + line_pitch;
 }
 
-int draw_page(Canvas& canvas, const Comparison& comparison) {
-  canvas.write(page_margin, 56, "Pixel orders compared", title_pen);
-  canvas.write(page_margin, 96, comparison.device.name, note_pen);
-  canvas.write(page_margin, 122, conditions_of(comparison), note_pen);
-  int top = draw_maps(canvas, comparison, draw_bars(canvas, comparison, draw_legend(canvas, 178)));
-  canvas.fill({page_margin, top - 16, inner_width, 1}, rule_ink);
+int draw_page(Sheet& sheet, const Comparison& comparison) {
+  sheet.write(page_margin, 56, "Pixel orders compared", title_pen);
+  sheet.write(page_margin, 96, comparison.device.name, note_pen);
+  sheet.write(page_margin, 122, conditions_of(comparison), note_pen);
+  int top = draw_maps(sheet, comparison, draw_bars(sheet, comparison, draw_legend(sheet, 178)));
+  sheet.fill({page_margin, top - 16, inner_width, 1}, rule_ink);
   top += 14;
-  for (const std::string& sentence : verdict_of(comparison)) top = draw_paragraph(canvas, sentence, top);
+  for (const std::string& sentence : verdict_of(comparison)) top = draw_paragraph(sheet, sentence, top);
   return top + 16;
 }
 
 }  // namespace
 
-Canvas plot_of(const Comparison& comparison, const std::string& font) {
-  // Drawing on a canvas with no height tells how high the page is.
-  Canvas ruler({page_width, 0}, paper_ink, font);
-  Canvas canvas({page_width, static_cast<std::uint32_t>(draw_page(ruler, comparison))}, paper_ink, font);
-  draw_page(canvas, comparison);
-  return canvas;
+Sheet plot_of(const Comparison& comparison, const std::string& font) {
+  // Drawing on a sheet with no height tells how high the page is.
+  Sheet ruler({page_width, 0}, paper_ink, font);
+  Sheet sheet({page_width, static_cast<std::uint32_t>(draw_page(ruler, comparison))}, paper_ink, font);
+  draw_page(sheet, comparison);
+  return sheet;
 }
 
 }  // namespace escapade

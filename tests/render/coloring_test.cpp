@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <complex>
+#include <functional>
 #include <numbers>
 #include <set>
 
@@ -50,6 +52,37 @@ TEST(Colorings, HaveNoSeamBetweenBands) {
 TEST(Colors, AreThoseAskedFor) {
   const Drawing drawing = draw("extent=-1.5,4.5,-1,1 size=2x1 max-iter=50 interior=#123456 palette=#fedcba");
   EXPECT_EQ(drawing.colors, std::vector<std::uint8_t>({0x12, 0x34, 0x56, 0xfe, 0xdc, 0xba}));
+}
+
+TEST(CountColoring, FollowsEachCurveOfTheSmoothCountAtTheBailout) {
+  const auto mu_at = [](std::complex<double> c) {
+    double n = 1;
+    std::complex<double> z = c;
+    for (; std::abs(z) <= 1e4; ++n) z = z * z + c;
+    return n - std::log2(std::log(std::abs(z)) / std::log(1e4));
+  };
+  const std::vector<std::pair<const char*, std::function<double(double)>>> curves{
+      {"linear", [](double mu) { return mu; }},
+      {"linear flat=on", [](double mu) { return std::floor(mu); }},
+      {"sqrt", [](double mu) { return std::sqrt(mu); }},
+      {"cbrt", [](double mu) { return std::cbrt(mu); }},
+      {"root4", [](double mu) { return std::pow(mu, 0.25); }},
+      {"log", [](double mu) { return std::log(mu); }},
+      {"loglog", [](double mu) { return std::log1p(std::log1p(mu)); }},
+      {"atan", [](double mu) { return std::atan(mu); }}};
+  for (const auto& [name, curve] : curves) {
+    const Drawing row =
+        draw(fmt::format("extent=0.251,0.551,-1e-9,1e-9 size=30x1 max-iter=1000 bailout=1e4 coloring=count "
+                         "count-curve={} palette=#000,#f00 "
+                         "palette-blend=cosine palette-scale=150 palette-offset=0.3 dither=off",
+                         name));
+    for (std::size_t i = 0; i < 30; ++i) {
+      // With these two keys, red is one whole cosine wave.
+      const double turns = 150 * curve(mu_at(0.256 + 0.01 * static_cast<double>(i))) / 1024 + 0.3;
+      EXPECT_NEAR(row.colors.at(3 * i), 255 * (1 - std::cos(2 * std::numbers::pi * turns)) / 2, 1.6)
+          << name << ", " << i;
+    }
+  }
 }
 
 TEST(Samples, AreAveragedInLinearLightAndLeaveTheCountsAlone) {

@@ -1,4 +1,4 @@
-#include "study/canvas.hpp"
+#include "study/sheet.hpp"
 
 #include <stb_easy_font.h>
 #include <stb_truetype.h>
@@ -47,12 +47,12 @@ std::string system_font() {
   return "";
 }
 
-Canvas::Canvas(Size size, Ink paper, std::string font) : size_(size), font_(std::move(font)) {
+Sheet::Sheet(Size size, Ink paper, std::string font) : size_(size), font_(std::move(font)) {
   colors_.reserve(paper.size() * size.area());
   for (std::uint64_t i = 0; i < size.area(); ++i) colors_.insert(colors_.end(), paper.begin(), paper.end());
 }
 
-void Canvas::fill(Box box, Ink ink, double opacity) {
+void Sheet::fill(Box box, Ink ink, double opacity) {
   const int right = std::min(box.left + box.width, static_cast<int>(size_.width));
   const int bottom = std::min(box.top + box.height, static_cast<int>(size_.height));
   for (int y = std::max(box.top, 0); y < bottom; ++y) {
@@ -66,7 +66,7 @@ void Canvas::fill(Box box, Ink ink, double opacity) {
   }
 }
 
-int Canvas::width_of(std::string_view text, int height) const {
+int Sheet::width_of(std::string_view text, int height) const {
   std::string letters = printable(text);
   const auto font = open_font(font_);
   if (!font) return stb_easy_font_width(letters.data()) * pixel_font_scale(height);
@@ -75,13 +75,13 @@ int Canvas::width_of(std::string_view text, int height) const {
   return static_cast<int>(std::ceil(width));
 }
 
-void Canvas::write(int x, int y, std::string_view text, const Pen& pen) {
+void Sheet::write(int x, int y, std::string_view text, const Pen& pen) {
   if (pen.align != Align::Left) x -= width_of(text, pen.height) / (pen.align == Align::Center ? 2 : 1);
   if (open_font(font_)) return write_outlines(x, y, printable(text), pen);
   write_pixels(x, y, printable(text), pen);
 }
 
-void Canvas::write_outlines(int left, int y, const std::string& text, const Pen& pen) {
+void Sheet::write_outlines(int left, int y, const std::string& text, const Pen& pen) {
   const stbtt_fontinfo font = *open_font(font_);
   const float scale = stbtt_ScaleForPixelHeight(&font, static_cast<float>(pen.height));
   const int baseline = y + pen.height * 3 / 10;
@@ -100,7 +100,7 @@ void Canvas::write_outlines(int left, int y, const std::string& text, const Pen&
   }
 }
 
-void Canvas::write_pixels(int left, int y, std::string text, const Pen& pen) {
+void Sheet::write_pixels(int left, int y, std::string text, const Pen& pen) {
   struct Corner {
     float x, y, z;
     std::uint32_t color;
@@ -119,7 +119,7 @@ void Canvas::write_pixels(int left, int y, std::string text, const Pen& pen) {
   }
 }
 
-void Canvas::send_to(Sink& sink) const {
+void Sheet::send_to(Sink& sink) const {
   sink.begin({size_});
   sink.write({size_.height, colors_, {}});
   sink.finish();

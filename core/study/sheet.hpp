@@ -31,12 +31,12 @@ struct Pen {
 // The bytes of a common sans-serif TrueType font, or nothing when the system has none.
 std::string system_font();
 
-class Canvas {
+class Sheet {
  public:
   // With no font, text is set in a built-in pixel font.
-  Canvas(Size size, Ink paper, std::string font);
+  Sheet(Size size, Ink paper, std::string font);
 
-  // What lies outside the canvas is cut off.
+  // What lies outside the sheet is cut off.
   void fill(Box box, Ink ink, double opacity = 1);
   // `y` is the middle of the line. Bytes other than printable ASCII show as '?'.
   void write(int x, int y, std::string_view text, const Pen& pen);
