@@ -43,6 +43,7 @@ struct Command {
 Command render_command();
 Command compare_command();
 Command zoom_command();
+Command find_command();
 Command info_command();
 Command devices_command();
 
