@@ -34,7 +34,7 @@ CriticalOrbit::CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bi
 WideComplex CriticalOrbit::next() {
   if (has_escaped()) return rounded_;
   if (!squares_) {
-    z_ = raised(std::move(z_), power_) + c_;
+    z_ = raised(z_, power_) + c_;
     return rounded_ = complex_of(z_);
   }
   WideMatrix unused;

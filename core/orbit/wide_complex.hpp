@@ -74,7 +74,7 @@ inline std::complex<double> in_units(WideComplex z, std::int64_t unit) {
 
 // For an exponent of at least 1.
 template <class Wide>
-Wide raised(Wide base, unsigned exponent) {
+Wide raised(const Wide& base, unsigned exponent) {
   Wide result = base;
   for (unsigned bit = std::bit_floor(exponent) / 2; bit > 0; bit /= 2) {
     result = result * result;
