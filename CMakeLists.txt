@@ -3,6 +3,7 @@ project(escapade VERSION 0.1.0 LANGUAGES CXX)
 
 option(ESCAPADE_TESTS "Build the tests" OFF)
 option(ESCAPADE_BENCHMARKS "Build the benchmark programs" OFF)
+option(ESCAPADE_FUZZ "Build the fuzzer, with Clang, and all else under ASan and UBSan" OFF)
 option(ESCAPADE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -21,6 +22,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                     $<$<BOOL:${ESCAPADE_WERROR}>:-Werror>)
 
+if(ESCAPADE_FUZZ)
+  if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    message(FATAL_ERROR "ESCAPADE_FUZZ needs Clang; run scripts/fuzz.sh, or set CMAKE_CXX_COMPILER")
+  endif()
+  add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/precompile.cmake)
 add_subdirectory(core)
@@ -29,6 +39,9 @@ get_directory_property(parts DIRECTORY core BUILDSYSTEM_TARGETS)
 escapade_precompile(library_headers TARGETS ${parts} escapade)
 if(ESCAPADE_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+if(ESCAPADE_TESTS OR ESCAPADE_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 if(ESCAPADE_TESTS)
   enable_testing()
