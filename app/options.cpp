@@ -28,8 +28,9 @@ std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
 Scene scene_from(const Arguments& arguments) {
   std::vector<SceneSource> sources(arguments.operands.size());
   std::ranges::transform(arguments.operands, sources.begin(), read_scene_source);
-  return scene_of(sources,
-                  [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); });
+  return scene_of(
+      sources, [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); },
+      log_warning);
 }
 
 void check_distinct_outputs(const Arguments& arguments, const std::vector<std::string>& flags,

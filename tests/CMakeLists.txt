@@ -37,6 +37,8 @@ set_tests_properties(render render_deep PROPERTIES COST 100)
 set_tests_properties(app PROPERTIES COST 50)
 # OpenEXR's own decoder checks the files.
 target_link_libraries(test_image PRIVATE OpenEXR::OpenEXR)
+# Imported formulas are checked by evaluating them.
+target_link_libraries(test_scene PRIVATE escapade_formula)
 # These tests run the code that they generate.
 target_link_libraries(test_formula PRIVATE escapade_device)
 

@@ -7,7 +7,10 @@
 #include "base/error.hpp"
 #include "base/input_file.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "image/carried_scene.hpp"
+#include "scene/f3_import.hpp"
+#include "scene/kf_import.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/settings.hpp"
 #include "scene/toml_entries.hpp"
@@ -86,8 +89,8 @@ std::vector<double> parse_quantiles(std::string_view text) {
 // A source whose keys are all known.
 class CheckedSource {
  public:
-  explicit CheckedSource(const SceneSource& source) : name_(source.name), folder_(source.folder) {
-    const std::vector<TomlEntry> entries = toml_entries(source.toml, name_);
+  CheckedSource(const SceneSource& source, std::span<const TomlEntry> entries)
+      : name_(source.name), folder_(source.folder) {
     if (entries.empty()) throw InputError("{}: the scene is empty; give a file with a setting in it", name_);
     // A newer format may have other keys, so it is the first thing to tell.
     for (const TomlEntry& entry : entries) {
@@ -137,6 +140,7 @@ class CheckedSource {
   }
 
   void add(const TomlEntry& entry) {
+    if (entry.is_item) throw InputError("{}", plain_lists_only);
     if (entry.is_table && entry.section.empty()) return check_section(entry);
     check_key(entry);
     const auto [earlier, is_new] = entries_.emplace(place_of(entry), entry);
@@ -169,6 +173,14 @@ class CheckedSource {
   std::map<Place, TomlEntry> entries_;
 };
 
+std::string decoded(const SceneSource& source) {
+  try {
+    return decode_text(source.toml);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", source.name, error.what());
+  }
+}
+
 }  // namespace
 
 SceneSource read_scene_source(const std::string& path) {
@@ -184,13 +196,25 @@ SceneSource read_scene_source(const std::string& path) {
   return source;
 }
 
-Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust) {
+Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust,
+               const std::function<void(std::string_view)>& warn) {
   Scene scene;
   std::vector<Scene> surveyed;
+  KfImport kf;
+  F3Import f3;
   for (const SceneSource& source : sources) {
-    const CheckedSource checked(source);
-    checked.apply_to(scene);
-    if (auto alone = checked.surveyed_scene()) surveyed.push_back(std::move(*alone));
+    const std::string text = decoded(source);
+    std::optional<std::string> warning;
+    if (is_kf_text(text, source.name)) {
+      warning = kf.apply(text, source.name, scene);
+    } else if (const std::vector<TomlEntry> entries = toml_entries(text, source.name); is_f3_toml(entries)) {
+      warning = f3.apply(entries, source.name, &source == sources.data(), scene);
+    } else {
+      const CheckedSource checked(source, entries);
+      checked.apply_to(scene);
+      if (auto alone = checked.surveyed_scene()) surveyed.push_back(std::move(*alone));
+    }
+    if (warning && warn) warn(*warning);
   }
   if (adjust) adjust(scene);
   for (const Scene& alone : surveyed) {

@@ -1,10 +1,8 @@
 #include "scene/toml_entries.hpp"
 
-#include <iconv.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cstdint>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,23 +10,6 @@
 
 namespace escapade {
 namespace {
-
-std::string as_utf8(std::string bytes, std::string_view name) {
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
-  std::string text(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-  }
-  if (unread > 0) throw InputError("{}: the text cannot be read as UTF-16; save it as UTF-8", name);
-  text.resize(text.size() - room);
-  return text;
-}
 
 // Of the string that `text` starts with.
 std::size_t string_length(std::string_view text) {
@@ -93,10 +74,7 @@ std::string text_of(const toml::node& node, std::string_view name, bool is_item 
   if (const auto* truth = node.as_boolean()) return truth->get() ? "on" : "off";
   // Only inf and nan get here unquoted.
   if (const auto* number = node.as_floating_point()) return toml_real(number->get());
-  if (is_item || !node.is_array()) {
-    throw InputError("{}:{}: a list holds only numbers and text; write it as [1, 2], and a section as [view]", name,
-                     node.source().begin.line);
-  }
+  if (is_item || !node.is_array()) throw InputError("{}:{}: {}", name, node.source().begin.line, plain_lists_only);
   std::string items;
   for (const toml::node& item : *node.as_array()) items += text_of(item, name, true) + ',';
   if (!items.empty()) items.pop_back();
@@ -106,6 +84,13 @@ std::string text_of(const toml::node& node, std::string_view name, bool is_item 
 void add_entries(std::vector<TomlEntry>& entries, const toml::table& table, std::string_view section, bool is_top,
                  std::string_view name) {
   for (const auto& [key, node] : table) {
+    if (node.is_array_of_tables()) {
+      for (const toml::node& item : *node.as_array()) {
+        entries.push_back({std::string(section), std::string(key.str()), "", item.source().begin.line, true, true});
+        if (is_top) add_entries(entries, *item.as_table(), key.str(), false, name);
+      }
+      continue;
+    }
     entries.push_back({std::string(section), std::string(key.str()), node.is_table() ? "" : text_of(node, name),
                        key.source().begin.line, node.is_table()});
     if (is_top && node.is_table()) add_entries(entries, *node.as_table(), key.str(), false, name);
@@ -114,10 +99,10 @@ void add_entries(std::vector<TomlEntry>& entries, const toml::table& table, std:
 
 }  // namespace
 
-std::vector<TomlEntry> toml_entries(std::string_view bytes, std::string_view name) {
+std::vector<TomlEntry> toml_entries(std::string_view text, std::string_view name) {
   std::vector<TomlEntry> entries;
   try {
-    add_entries(entries, toml::parse(with_numbers_quoted(as_utf8(std::string(bytes), name), name)), "", true, name);
+    add_entries(entries, toml::parse(with_numbers_quoted(text, name)), "", true, name);
   } catch (const toml::parse_error& error) {
     throw InputError("{}:{}: {}; {}", name, error.source().begin.line, error.description(), advice_for(error));
   }
