@@ -33,13 +33,44 @@ check_shell() {
 check_python() {
   select_files -name '*.py' || return 0
   local tools=$build/lint/python
-  if [[ ! -x $tools/bin/mypy ]]; then
+  if [[ ! -e $tools/installed ]]; then
     install_packages python3-venv
-    python3 -m venv "$tools" && "$tools/bin/pip" install --quiet ruff mypy || return
+    # The last three are for their types.
+    python3 -m venv "$tools" && "$tools/bin/pip" install --quiet --no-compile ruff mypy numpy pillow pyopencl || return
+    touch "$tools/installed"
   fi
   "$tools/bin/ruff" check --no-cache "${files[@]}" && "$tools/bin/ruff" format --no-cache --check "${files[@]}" || return
   select_files -name '*.py' ! -path 'tests/*' ! -path './tests/*' || return 0
   "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${files[@]}"
+}
+
+# Prints a part of core/, and all that core/CMakeLists.txt lets it link, directly or not.
+parts_under() {
+  local linked
+  echo "$1"
+  grep -Pzo "escapade_part\(\s*$1\s\K[^)]*" core/CMakeLists.txt | grep -aPo 'escapade_\K\w+' |
+    while read -r linked; do parts_under "$linked"; done || true
+}
+
+# forbid WHY PATTERN FOLDER lists the lines of code that match, and fails if there are any.
+forbid() {
+  local lines
+  lines=$(grep -rnP --include='*.[ch]pp' "^(?:(?!//).)*(?:$2)" "$3") || return $(($? != 1))
+  say "${lines//$'\n'/ <- $1$'\n'} <- $1"
+  return 1
+}
+
+# The build cannot see these faults, since all parts share one include path.
+check_layers() {
+  local folder parts status=0
+  for folder in core/*/; do
+    parts=$(parts_under "$(basename "$folder")" | sort -u | paste -sd'|')
+    forbid "$folder may include only ${parts//|/, }" "#include \"(?!($parts)/[^./])" "$folder" || status=1
+    [[ $parts == *opencl* ]] || forbid "$folder must not use OpenCL" '#include <CL/' "$folder" || status=1
+  done
+  forbid "only app/ prints" '#include <(iostream|spdlog/|CLI/)|\b(v?f?printf|print|println|f?puts|perror)\(' core || status=1
+  forbid "only app/ exits" '\b(_?[eE]xit|quick_exit|abort)\(' core || status=1
+  return "$status"
 }
 
 # clang-tidy spends its time parsing library headers, so it reads each target as one unit. Names in anonymous
@@ -61,7 +92,7 @@ check_cpp() {
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
 failed=()
-for check in format shell python cpp; do
+for check in format layers shell python cpp; do
   "check_$check" || failed+=("$check")
 done
 ((${#failed[@]} == 0)) || { say "lint: failed: ${failed[*]}" && exit 1; }
