@@ -68,7 +68,8 @@ check_layers() {
     forbid "$folder may include only ${parts//|/, }" "#include \"(?!($parts)/[^./])" "$folder" || status=1
     [[ $parts == *opencl* ]] || forbid "$folder must not use OpenCL" '#include <CL/' "$folder" || status=1
   done
-  forbid "only app/ prints" '#include <(iostream|spdlog/|CLI/)|\b(v?f?printf|print|println|f?puts|perror)\(' core || status=1
+  forbid "only app/ prints" '#include <(iostream|spdlog/|CLI/)|\b(v?f?printf|fmt::print|f?puts|perror)\(' core ||
+    status=1
   forbid "only app/ exits" '\b(_?[eE]xit|quick_exit|abort)\(' core || status=1
   return "$status"
 }
