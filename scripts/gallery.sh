@@ -18,6 +18,6 @@ done
 # The view repeats itself when it is magnified 3.0894 times, so frame 40 would be frame 0 again.
 if (($# == 0)); then
   "$program" zoom --center -0.775683768009053797469483503935,0.136467368294690124733274409618 --from 1e6 --zoom 3.0894e6 \
-    --frames 41 --frame-range :40 --fps 20 --size 480x200 --samples 16 --max-iter 20000 --quality 20 --quiet -o "$root/renders/zoom.gif"
+    --frames 41 --frame-range :40 --fps 20 --size 400x168 --samples 16 --max-iter 20000 --quality 20 --quiet -o "$root/renders/zoom.gif"
   echo "wrote $root/renders/zoom.gif" >&2
 fi
