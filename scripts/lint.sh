@@ -48,8 +48,8 @@ check_python() {
 parts_under() {
   local linked
   echo "$1"
-  grep -Pzo "escapade_part\(\s*$1\s\K[^)]*" core/CMakeLists.txt | grep -aPo 'escapade_\K\w+' |
-    while read -r linked; do parts_under "$linked"; done || true
+  grep -Pzo "(escapade_part\(\s*|target_link_libraries\(\s*escapade_)$1\s\K[^)]*" core/CMakeLists.txt |
+    grep -aPo 'escapade_\K\w+' | while read -r linked; do parts_under "$linked"; done || true
 }
 
 # forbid WHY PATTERN FOLDER lists the lines of code that match, and fails if there are any.
@@ -60,12 +60,12 @@ forbid() {
   return 1
 }
 
-# The build cannot see these faults, since all parts share one include path.
+# The build cannot see these faults, since all parts share one include path. escapade/ holds the public headers.
 check_layers() {
   local folder parts status=0
   for folder in core/*/; do
     parts=$(parts_under "$(basename "$folder")" | sort -u | paste -sd'|')
-    forbid "$folder may include only ${parts//|/, }" "#include \"(?!($parts)/[^./])" "$folder" || status=1
+    forbid "$folder may include only ${parts//|/, }" "#include \"(?!($parts|escapade)/[^./])" "$folder" || status=1
     [[ $parts == *opencl* ]] || forbid "$folder must not use OpenCL" '#include <CL/' "$folder" || status=1
   done
   forbid "only app/ prints" '#include <(iostream|spdlog/|CLI/)|\b(v?f?printf|fmt::print|f?puts|perror)\(' core ||
