@@ -151,13 +151,13 @@ std::string phased_function(std::string_view signature, const std::vector<std::s
   return text + "}\n";
 }
 
-StepCode emit_expression_body(const Graph& graph, const std::vector<Assignment>& outputs,
+StepCode emit_expression_body(const Graph& graph, const std::vector<Statement>& outputs,
                               const std::vector<std::string>& inputs, Precision precision) {
   std::vector<NodeId> nodes(outputs.size());
-  std::ranges::transform(outputs, nodes.begin(), &Assignment::value);
+  std::ranges::transform(outputs, nodes.begin(), &Statement::value);
   BodyWriter writer(graph, nodes, inputs, precision);
   std::string assignments;
-  for (const Assignment& output : outputs) {
+  for (const Statement& output : outputs) {
     assignments += fmt::format("  {} = {};\n", output.target, writer.value(output.value));
   }
   return {writer.code().text + assignments, writer.code().operations};

@@ -9,7 +9,7 @@
 
 namespace escapade {
 
-struct Assignment {
+struct Statement {
   std::string target;
   NodeId value = Graph::zero;
 };
@@ -21,7 +21,7 @@ struct StepCode {
 
 // Straight-line statements that read the expressions `inputs`, by index, and only then assign the outputs. Their
 // variables are t0, t1 and so on. Throws InputError for a constant that the precision cannot hold.
-StepCode emit_expression_body(const Graph& graph, const std::vector<Assignment>& outputs,
+StepCode emit_expression_body(const Graph& graph, const std::vector<Statement>& outputs,
                               const std::vector<std::string>& inputs, Precision precision);
 
 // A function that runs the body of its parameter `phase`.

@@ -27,15 +27,15 @@ std::string wide_literal(const BigFloat& value, Precision precision) {
 }
 
 // The counterpart of emit_expression_body.
-std::string wide_body(const Graph& graph, const std::vector<Assignment>& outputs,
-                      const std::vector<std::string>& inputs, Precision precision) {
+std::string wide_body(const Graph& graph, const std::vector<Statement>& outputs, const std::vector<std::string>& inputs,
+                      Precision precision) {
   std::vector<BigFloat> constants;
   fold_constants(graph, constants);
   const auto name = [&](NodeId id) {
     return graph[id].constant ? wide_literal(constants[id], precision) : fmt::format("t{}", id);
   };
   std::vector<NodeId> nodes(outputs.size());
-  std::ranges::transform(outputs, nodes.begin(), &Assignment::value);
+  std::ranges::transform(outputs, nodes.begin(), &Statement::value);
   const std::vector<unsigned> uses = use_counts(graph, nodes);
   std::string text;
   for (NodeId id = 0; id < graph.size(); ++id) {
@@ -47,7 +47,7 @@ std::string wide_body(const Graph& graph, const std::vector<Assignment>& outputs
                             ? inputs[node.input]
                             : fmt::format(fmt::runtime(name_of(wide_forms, node.op)), name(a), name(b), name(c)));
   }
-  for (const Assignment& output : outputs) text += fmt::format("  {} = {};\n", output.target, name(output.value));
+  for (const Statement& output : outputs) text += fmt::format("  {} = {};\n", output.target, name(output.value));
   return text;
 }
 
@@ -90,7 +90,7 @@ NodeId steepness(Graph& graph, NodeId id, unsigned first_input) {
 std::string folds_body(const PerturbedStep& step, const Perturbation& perturbation, Precision precision) {
   Graph graph = step.deltas;
   const NodeId c_radius = graph.input(PerturbedStep::first_tangent_input);
-  std::vector<Assignment> outputs;
+  std::vector<Statement> outputs;
   std::string lowering;
   for (std::size_t k = 0; k < step.folds.size(); ++k) {
     const Fold& fold = step.folds[k];
@@ -136,13 +136,13 @@ StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precisi
   PhasedText folds{"wide within_folds(int phase, const wide* column, wide reach, wide c_radius)"};
   double operations = 0;
   for (const PerturbedStep& step : perturbation.steps) {
-    const std::vector<Assignment> next = {{"*dx", step.next.re}, {"*dy", step.next.im}};
+    const std::vector<Statement> next = {{"*dx", step.next.re}, {"*dy", step.next.im}};
     const StepCode body = emit_expression_body(step.deltas, next, step_inputs, precision);
     operations += body.operations;
     plain_step.bodies.push_back(body.text);
     wide_step.bodies.push_back(wide_body(step.deltas, next, step_inputs, precision));
 
-    const std::vector<Assignment> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
+    const std::vector<Statement> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
     plain_tangent.bodies.push_back(emit_expression_body(step.deltas, moved, tangent_inputs, precision).text);
     wide_tangent.bodies.push_back(wide_body(step.deltas, moved, tangent_inputs, precision));
     folds.bodies.push_back(folds_body(step, perturbation, precision));

@@ -43,7 +43,7 @@ struct EncodedStrip {
   std::size_t filtered_bytes = 0;
 };
 
-EncodedStrip encode(const Strip& strip) {
+EncodedStrip encode(const PngStrip& strip) {
   const auto [blocks, adler, filtered_bytes] = deflate_strip(strip);
   return {chunk("IDAT", {reinterpret_cast<const char*>(blocks.data()), blocks.size()}), adler, filtered_bytes};
 }

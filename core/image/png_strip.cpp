@@ -12,7 +12,7 @@ namespace escapade {
 namespace {
 
 // On fractals, subtracting the row above compresses about as well as the Paeth predictor, and costs next to nothing.
-void filter(const Strip& strip, std::vector<std::uint8_t>& filtered) {
+void filter(const PngStrip& strip, std::vector<std::uint8_t>& filtered) {
   constexpr std::uint8_t up_filter = 2;
   const std::size_t row_bytes = strip.row_above.size();
   filtered.resize(strip.rows.size() + strip.rows.size() / row_bytes);
@@ -28,7 +28,7 @@ void filter(const Strip& strip, std::vector<std::uint8_t>& filtered) {
 
 }  // namespace
 
-DeflatedStrip deflate_strip(const Strip& strip) {
+DeflatedStrip deflate_strip(const PngStrip& strip) {
   // Kept by each thread, because touching fresh pages costs more than filtering them.
   thread_local std::vector<std::uint8_t> filtered;
   filter(strip, filtered);

@@ -7,7 +7,7 @@
 
 namespace escapade {
 
-struct Strip {
+struct PngStrip {
   std::span<const std::uint8_t> rows;
   std::span<const std::uint8_t> row_above;  // Zeros at the top of the picture.
 };
@@ -20,6 +20,6 @@ struct DeflatedStrip {
   std::size_t filtered_bytes = 0;
 };
 
-DeflatedStrip deflate_strip(const Strip& strip);
+DeflatedStrip deflate_strip(const PngStrip& strip);
 
 }  // namespace escapade
