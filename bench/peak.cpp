@@ -6,8 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/time.hpp"
-#include "device/discovery.hpp"
-#include "device/opencl_error.hpp"
+#include "on_device.hpp"
 
 namespace escapade {
 namespace {
@@ -74,17 +73,10 @@ double fma_per_second(Device& device) {
 }  // namespace
 }  // namespace escapade
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) {
   using namespace escapade;
-  register_hidden_drivers();
-  Device device(choose_device(find_devices(), argc > 1 ? argv[1] : "auto"));
-  const double rate = fma_per_second(device);
-  std::cout << nlohmann::json{{"device", device.info().name}, {"fma_per_second", rate}} << '\n';
-  return 0;
-} catch (const cl::Error& error) {
-  std::cerr << "error: " << escapade::describe(error) << '\n';
-  return 1;
-} catch (const std::exception& error) {
-  std::cerr << "error: " << error.what() << '\n';
-  return 1;
+  return measure_on_device(argc > 1 ? argv[1] : "auto", [&](Device& device) {
+    const double rate = fma_per_second(device);
+    std::cout << nlohmann::json{{"device", device.info().name}, {"fma_per_second", rate}} << '\n';
+  });
 }

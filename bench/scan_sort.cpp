@@ -5,13 +5,11 @@
 #include <boost/compute/algorithm/exclusive_scan.hpp>
 #include <cstdio>
 #include <functional>
-#include <iostream>
 #include <numeric>
 #include <random>
 #include <vector>
 
-#include "device/discovery.hpp"
-#include "device/opencl_error.hpp"
+#include "on_device.hpp"
 #include "order/sort.hpp"
 
 namespace escapade {
@@ -209,23 +207,16 @@ void time_sorts(Device& device, const Table& table, std::uint32_t count, unsigne
 }  // namespace
 }  // namespace escapade
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) {
   using namespace escapade;
-  const int divisor = argc > 2 ? std::atoi(argv[2]) : 1;
-  if (divisor < 1 || divisor > 1024) throw InputError("DIVISOR {}: give a number from 1 to 1024", argv[2]);
-  register_hidden_drivers();
-  Device device(choose_device(find_devices(), argc > 1 ? argv[1] : "auto"));
-  fmt::print("{}: median wall times; GB/s counts one read and one write of the data\n", device.info().name);
-  const std::uint32_t million = (1U << 20) / divisor;
-  Table table(device);
-  time_copies_and_scans(device, table, 64 * million);
-  time_sorts<cl_uint>(device, table, 16 * million, 32);
-  time_sorts<cl_ushort>(device, table, million, 13);
-  return 0;
-} catch (const cl::Error& error) {
-  std::cerr << "error: " << escapade::describe(error) << '\n';
-  return 1;
-} catch (const std::exception& error) {
-  std::cerr << "error: " << error.what() << '\n';
-  return 1;
+  return measure_on_device(argc > 1 ? argv[1] : "auto", [&](Device& device) {
+    const int divisor = argc > 2 ? std::atoi(argv[2]) : 1;
+    if (divisor < 1 || divisor > 1024) throw InputError("DIVISOR {}: give a number from 1 to 1024", argv[2]);
+    fmt::print("{}: median wall times; GB/s counts one read and one write of the data\n", device.info().name);
+    const std::uint32_t million = (1U << 20) / divisor;
+    Table table(device);
+    time_copies_and_scans(device, table, 64 * million);
+    time_sorts<cl_uint>(device, table, 16 * million, 32);
+    time_sorts<cl_ushort>(device, table, million, 13);
+  });
 }

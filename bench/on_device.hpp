@@ -1,0 +1,27 @@
+// The frame of a benchmark that needs a device.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "device/discovery.hpp"
+#include "device/opencl_error.hpp"
+
+namespace escapade {
+
+// Opens the device of that name, calls measure(device), and returns the exit code.
+template <class Measure>
+int measure_on_device(const char* name, const Measure& measure) {
+  try {
+    register_hidden_drivers();
+    Device device(choose_device(find_devices(), name));
+    measure(device);
+    return 0;
+  } catch (const cl::Error& error) {
+    fmt::print(stderr, "error: {}\n", describe(error));
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+  }
+  return 1;
+}
+
+}  // namespace escapade
