@@ -139,8 +139,6 @@ Matrix stretch_by(double factor, double degrees) {
   return rotation_by(degrees) * Matrix{factor, 0, 0, 1 / factor} * rotation_by(-degrees);
 }
 
-Matrix shape_of(const Framing& framing) { return scaled_shape(framing, 1); }
-
 // Any matrix is the sum of one that turns and one that reflects, and the second is all of the stretch.
 void set_shape(Framing& framing, const Matrix& shape) {
   framing.mirror = shape.xx * shape.yy < shape.xy * shape.yx;

@@ -41,8 +41,7 @@ struct View {
 // Throws InputError when the framing gives no usable picture.
 View view_of(const Framing& framing);
 
-// The framing's turn, mirror and stretch as one matrix, whose determinant is 1 or -1; and the inverse, to 13 digits.
-Matrix shape_of(const Framing& framing);
+// Sets the turn, mirror and stretch, to 13 digits, from a matrix whose determinant is 1 or -1.
 void set_shape(Framing& framing, const Matrix& shape);
 // Anticlockwise; and what lengthens by `factor` along that direction, and shortens as much across it.
 Matrix rotation_by(double degrees);

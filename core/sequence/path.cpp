@@ -122,14 +122,12 @@ Path::Path(const Decimal& to, const Motion& motion) {
   for (std::size_t i = 0; i < knots_.size(); ++i) {
     knots_[i].time = time_of(knots_[i].frame);
     if (doublings_between(knots_[deepest_].level, knots_[i].level) >= 0) deepest_ = i;
-    if (doublings_between(knots_[shallowest_].level, knots_[i].level) < 0) shallowest_ = i;
   }
   if (last > 0) set_speeds();
 }
 
 std::uint32_t Path::frames() const { return frames_; }
 const Decimal& Path::deepest() const { return knots_[deepest_].zoom; }
-const Decimal& Path::shallowest() const { return knots_[shallowest_].zoom; }
 
 double Path::time_of(std::uint32_t frame) const {
   const double left = knots_.back().frame - frame;
@@ -194,13 +192,6 @@ std::string Path::text() const {
       fmt::format("frames {}, ramps {} {}, spin {}, drift {}, zooms", frames_, ramp_in_, ramp_out_, spin_, drift_);
   for (const Knot& knot : knots_) text += fmt::format(" {}:{}", knot.frame, knot.zoom.text());
   return text;
-}
-
-Decimal zoomed_out(const Decimal& zoom, double doublings) {
-  if (doublings == 0) return zoom;
-  BigFloat level = level_of_zoom(zoom);
-  mpfr_sub_d(level.get(), level.get(), doublings, MPFR_RNDN);
-  return zoom_of_level(level);
 }
 
 }  // namespace escapade

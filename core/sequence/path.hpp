@@ -23,9 +23,8 @@ class Path {
   Path(const Decimal& to, const Motion& motion);
 
   [[nodiscard]] std::uint32_t frames() const;
-  // The greatest zoom of any frame, and the least.
+  // The greatest zoom of any frame.
   [[nodiscard]] const Decimal& deepest() const;
-  [[nodiscard]] const Decimal& shallowest() const;
   [[nodiscard]] Pose pose(std::uint32_t frame) const;
   // Differs between paths whose frames do, and does not depend on how their motions were spelled.
   [[nodiscard]] std::string text() const;
@@ -49,14 +48,10 @@ class Path {
   std::uint32_t frames_ = 1;
   std::vector<Knot> knots_;  // By rising frame. Leg i goes from knot i to the next.
   std::size_t deepest_ = 0;
-  std::size_t shallowest_ = 0;
   double ramp_in_ = 0;  // In frames, like the next.
   double ramp_out_ = 0;
   double spin_ = 0;
   double drift_ = 0;
 };
-
-// zoom / 2^doublings, to 20 digits, and `zoom` itself for 0.
-Decimal zoomed_out(const Decimal& zoom, double doublings);
 
 }  // namespace escapade

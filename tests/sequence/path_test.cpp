@@ -66,8 +66,6 @@ TEST(Path, RoundZoomsComeOutRound) {
     EXPECT_EQ(path.pose(frame).zoom.text(), Decimal("1e" + std::to_string(500 * frame)).text());
     EXPECT_NEAR(path.pose(frame).depth, 500 * (10 - frame) * std::log2(10.0), 1e-10);
   }
-  EXPECT_EQ(zoomed_out(Decimal("3e5000"), 3).text(), "3.75e4999");
-  EXPECT_EQ(zoomed_out(Decimal("1"), -0.5).text(), "1.4142135623730950488");
 }
 
 TEST(Path, EndsAndKeysKeepEveryDigit) {
@@ -79,7 +77,6 @@ TEST(Path, EndsAndKeysKeepEveryDigit) {
   EXPECT_EQ(path.pose(2).zoom, Decimal(key));
   EXPECT_EQ(path.pose(49).zoom, Decimal(to));
   EXPECT_EQ(path.pose(49).depth, 0);
-  EXPECT_EQ(zoomed_out(Decimal(to), 0), Decimal(to));
   EXPECT_EQ(path_to(to, {{"from", to}, {"frames", "9"}}).pose(4).zoom, Decimal(to));
 }
 
@@ -133,7 +130,6 @@ TEST(Path, KeysAreMetSmoothlyAndNeverOvershot) {
 
     const int deepest = std::ranges::max(knots, {}, [](const auto& knot) { return knot.second; }).second;
     ASSERT_EQ(path.deepest(), Decimal(fmt::format("1e{}", deepest)));
-    ASSERT_EQ(path.shallowest().text(), "1");
     for (std::size_t i = 1; i < knots.size(); ++i) {
       const auto [start, low] = knots[i - 1];
       const auto [end, high] = knots[i];
