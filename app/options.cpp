@@ -5,6 +5,7 @@
 #include <set>
 
 #include "console.hpp"
+#include "formula/formula.hpp"
 #include "scene/scene_sources.hpp"
 #include "scene/settings.hpp"
 
@@ -13,6 +14,8 @@ namespace escapade {
 std::vector<Flag> scene_flags() {
   std::vector<Flag> flags;
   add_flags(flags, scene_settings());
+  // The table of settings lies below that of the formulas, so it cannot list them.
+  std::ranges::find(flags, "formula", &Flag::name)->help.insert(0, list_choices(formula_names()) + "; ");
   return flags;
 }
 
@@ -26,6 +29,10 @@ std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
 }
 
 Scene scene_from(const Arguments& arguments) {
+  for (const std::string& path : arguments.operands) {
+    if (lower_case(path).ends_with(".map") || lower_case(path).ends_with(".ggr"))
+      throw InputError("{0} is a palette and not a scene; give it as --palette {0}", shown(path));
+  }
   std::vector<SceneSource> sources(arguments.operands.size());
   std::ranges::transform(arguments.operands, sources.begin(), read_scene_source);
   return scene_of(

@@ -17,7 +17,8 @@ std::vector<Flag> drawing_flags(const std::vector<Flag>& more);
 
 constexpr const char* scene_operand = "SCENE";
 constexpr const char* scene_operand_help =
-    "A .toml, .kfr or .f3.toml file, or a picture that carries one; later ones override earlier ones";
+    "A .toml, .kfr, .kfp or .f3.toml file, a PNG, JPEG or EXR that carries one, or - for standard input; later ones "
+    "override earlier ones";
 
 // From the operands, and then the flags. Warns of what an imported file loses.
 Scene scene_from(const Arguments& arguments);

@@ -39,6 +39,14 @@ const NamedFormula* find_named(std::string_view text) {
   return nullptr;
 }
 
+std::vector<std::string_view> all_names() {
+  std::vector<std::string_view> names = formula_names();
+  for (const NamedFormula& row : named_formulas) {
+    if (!row.other_name.empty()) names.push_back(row.other_name);
+  }
+  return names;
+}
+
 Tree named_step(const NamedFormula& row, unsigned power) {
   return parse_step(fmt::format(fmt::runtime(row.expression), power));
 }
@@ -48,7 +56,7 @@ bool mentions_z(const Tree& tree) { return tree.term == Term::Z || std::ranges::
 // The step that starts at byte `start` of the text and runs to its end.
 Tree read_step(std::string_view text, std::size_t start, std::optional<unsigned> power) {
   if (const NamedFormula* row = find_named(text.substr(start))) return named_step(*row, power.value_or(2));
-  Tree tree = parse_step(text, start, formula_names());
+  Tree tree = parse_step(text, start, all_names());
   if (power) throw Mistake(start, "a power goes only with a named formula; drop it, and write it as in z^3 + c");
   if (!mentions_z(tree)) throw Mistake(start, "this step does not use z; write one such as z^2 + c");
   return tree;

@@ -26,6 +26,7 @@ struct BadInput {
 const std::vector<BadInput> bad_inputs{
     {"", "no command", "render"},
     {"rendr", "rendr", "render"},
+    {"render Fire.MAP", "Fire.MAP", "--palette Fire.MAP"},
     {"render --zoom 0", "--zoom 0", "above 0"},
     {"render --zoom -1", "--zoom -1", "above 0"},
     {"render --zoom ''", "--zoom \"\"", "such as"},

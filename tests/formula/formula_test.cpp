@@ -65,6 +65,7 @@ TEST(Parser, PutsACaretUnderAMistake) {
       {"sin z", "    ^", "write sin(z)"},
       {"z + sqr(z)", "    ^", "did you mean sqrt?"},
       {"mandlebrot", "^", "did you mean mandelbrot?"},
+      {"ships", "^", "did you mean ship?"},
       {"tricorn + 1", "^", "write it alone"},
       {"z + 0,5", "     ^", "decimal point"},
       {"z + 1.2.3", "    ^", "not a number"},
