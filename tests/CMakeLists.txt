@@ -69,6 +69,12 @@ escapade_order_run(
 # Each report names a kernel, or an OpenCL call.
 set_tests_properties(order_races PROPERTIES COST 30 FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND")
 
+# Runs the commands that the docs show. It starts late, when the other tests have compiled most of its kernels.
+add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/commands.sh)
+set_tests_properties(
+  docs PROPERTIES SKIP_RETURN_CODE 77
+                  ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>")
+
 # The batch scripts run the program itself.
 add_test(NAME batch_scripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/scripts.sh)
 add_test(NAME batch_slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/slurm.sh --if-installed)
