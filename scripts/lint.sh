@@ -74,6 +74,13 @@ check_layers() {
   return "$status"
 }
 
+# Two types of one name in two folders compile, and the linker then keeps the members of only one.
+check_types() {
+  local doubled
+  doubled=$(grep -rhoP --include='*.hpp' '^(struct|class|enum class) \K\w+(?= *(final )?[:{])' app core | sort | uniq -d)
+  [[ -z $doubled ]] || { say "each of these names two types: ${doubled//$'\n'/, }" && return 1; }
+}
+
 # clang-tidy spends its time parsing library headers, so it reads each target as one unit. Names in anonymous
 # namespaces must therefore be unique within a folder.
 check_cpp() {
@@ -93,7 +100,7 @@ check_cpp() {
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
 failed=()
-for check in format layers shell python cpp; do
+for check in format layers types shell python cpp; do
   "check_$check" || failed+=("$check")
 done
 ((${#failed[@]} == 0)) || { say "lint: failed: ${failed[*]}" && exit 1; }
