@@ -70,6 +70,11 @@ std::vector<std::string> words_of(const std::vector<Command>& commands, int argc
 
 }  // namespace
 
+std::vector<Command> all_commands() {
+  return {render_command(), compare_command(), zoom_command(),        find_command(),
+          info_command(),   devices_command(), completions_command(), manual_command()};
+}
+
 void dispatch(const std::vector<Command>& commands, int argc, const char* const* argv) {
   CLI::App app("Renders escape-time fractals with OpenCL.", "escapade");
   app.set_version_flag("--version", "escapade " ESCAPADE_VERSION);

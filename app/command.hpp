@@ -14,6 +14,8 @@ struct Flag {
   std::string form;  // What the value looks like; empty for a switch.
   std::string help;
   char letter = 0;
+
+  bool operator==(const Flag&) const = default;
 };
 
 // What the user typed, still as text.
@@ -38,6 +40,7 @@ struct Command {
   std::string operand_help;
   std::vector<Flag> flags;
   void (*run)(const Arguments&) = nullptr;
+  std::vector<std::string_view> operand_choices;  // Empty when operands are files.
 };
 
 Command render_command();
@@ -46,6 +49,11 @@ Command zoom_command();
 Command find_command();
 Command info_command();
 Command devices_command();
+Command completions_command();
+Command manual_command();
+
+// In the order of the help.
+std::vector<Command> all_commands();
 
 // Parses the command line and runs the command that it names, or prints help. Throws InputError.
 void dispatch(const std::vector<Command>& commands, int argc, const char* const* argv);

@@ -19,8 +19,7 @@ Exit run(int argc, const char* const* argv) {
     start_logging();
     register_hidden_drivers();
     watch_for_signals();
-    dispatch({render_command(), compare_command(), zoom_command(), find_command(), info_command(), devices_command()},
-             argc, argv);
+    dispatch(all_commands(), argc, argv);
     return Success;
   } catch (const InputError& error) {
     log_error(error.what());
