@@ -20,6 +20,20 @@ escapade_part(render escapade_orbit escapade_order escapade_color escapade_image
 escapade_part(study escapade_render PkgConfig::stb)
 escapade_part(sequence escapade_render)
 
+# What other programs link. The installed one is shared, so that they need none of the above to build.
+if(PROJECT_IS_TOP_LEVEL)
+  set(BUILD_SHARED_LIBS ON)
+endif()
+add_library(escapade_api api/renderer.cpp)
+add_library(escapade::escapade ALIAS escapade_api)
+target_include_directories(escapade_api PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(escapade_api PUBLIC cxx_std_20)
+target_link_libraries(escapade_api PRIVATE escapade_render)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+target_link_options(escapade_api PRIVATE LINKER:--version-script=${exports})
+set_target_properties(escapade_api PROPERTIES OUTPUT_NAME escapade EXPORT_NAME escapade LINK_DEPENDS ${exports}
+                                              VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)

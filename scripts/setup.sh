@@ -16,6 +16,9 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     libgmp-dev libmpfr-dev
   )
   test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg jq parallel)
+  # The installed man page and completions are tested with the programs that read them.
+  test_packages+=(man-db zsh fish)
+  deb_packages=(dpkg-dev file)
   fuzz_packages=(clang-16 libclang-rt-16-dev llvm-16)
   slurm_packages=(slurmctld slurmd slurm-client munge iproute2)
   # The versions are fixed because each one formats and warns differently. From 22 on, clang-tidy skips library headers.

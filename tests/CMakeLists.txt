@@ -82,3 +82,11 @@ set_tests_properties(
   batch_scripts batch_slurm
   PROPERTIES SKIP_RETURN_CODE 77 COST 20
              ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>")
+
+# The example has a build of its own, which this test runs. The target only describes it, so that it is linted.
+add_library(example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/valley.cpp)
+target_link_libraries(example PRIVATE escapade::escapade)
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/prefix.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(
+  install PROPERTIES ENVIRONMENT
+                     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;CXX=${CMAKE_CXX_COMPILER}")

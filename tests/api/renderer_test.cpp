@@ -1,0 +1,110 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <escapade/escapade.hpp>
+#include <numeric>
+#include <utility>
+
+#include "support/scratch_folder.hpp"
+
+namespace escapade {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Renderer opened() {
+  const char* const choice = std::getenv("ESCAPADE_TEST_DEVICE");
+  return Renderer(choice != nullptr ? choice : "auto");
+}
+
+// Five steps from points that are multiples of 1/4 round too little to change a count.
+const RenderRequest coarse{.settings = {{"extent", "-2,2,-1,1"}, {"size", "8x4"}, {"max-iter", "5"}}};
+
+std::vector<std::int64_t> coarse_counts() {
+  std::vector<std::int64_t> counts;
+  for (int pixel = 0; pixel < 32; ++pixel) {
+    const int row = pixel / 8;
+    const double re = -1.75 + 0.5 * (pixel % 8);
+    const double im = 0.75 - 0.5 * row;
+    std::int64_t count = 0;
+    for (double x = re, y = im; count < 5 && x * x + y * y <= 4; ++count) {
+      y = 2 * std::exchange(x, x * x - y * y + re) * y + im;
+    }
+    counts.push_back(count);
+  }
+  return counts;
+}
+
+TEST(Library, GivesTheCountsOfAPlainLoopAndReportsTheirSum) {
+  Renderer renderer = opened();
+  const Picture picture = renderer.render(coarse);
+  EXPECT_EQ(picture.width, 8);
+  EXPECT_EQ(picture.height, 4);
+  EXPECT_EQ(picture.counts, coarse_counts());
+  const auto sum = std::accumulate(picture.counts.begin(), picture.counts.end(), std::int64_t{0});
+  EXPECT_THAT(picture.report, HasSubstr("\"iterations\": " + std::to_string(sum) + ","));
+  EXPECT_THAT(picture.report, HasSubstr(renderer.device_name()));
+}
+
+TEST(Library, ColorsLineUpWithCountsAcrossBands) {
+  RenderRequest request = coarse;
+  request.settings.insert({{"interior", "123456"}, {"dither", "off"}, {"band-pixels", "8"}});
+  const Picture picture = opened().render(request);
+  ASSERT_EQ(picture.counts, coarse_counts());
+  ASSERT_EQ(picture.colors.size(), 3 * 32);
+  for (std::size_t pixel = 0; pixel < 32; ++pixel) {
+    const auto* const color = &picture.colors[3 * pixel];
+    EXPECT_EQ(color[0] == 0x12 && color[1] == 0x34 && color[2] == 0x56, picture.counts[pixel] == 5) << pixel;
+  }
+}
+
+TEST(Library, SettingsOverrideTextWhichOverridesFiles) {
+  const ScratchFolder folder;
+  folder.write("a.toml", "[view]\nsize = \"6x2\"\n[iteration]\nmax_iter = 9\n");
+  Renderer renderer = opened();
+  RenderRequest request{.files = {folder / "a.toml"}};
+  EXPECT_EQ(renderer.render(request).width, 6);
+  request.scene = "[view]\nsize = \"5x2\"\n";
+  EXPECT_EQ(renderer.render(request).width, 5);
+  request.settings["size"] = "4x2";
+  const Picture picture = renderer.render(request);
+  EXPECT_EQ(picture.width, 4);
+  EXPECT_EQ(std::ranges::max(picture.counts), 9);
+  EXPECT_EQ(renderer.render({.scene = picture.scene}).colors, picture.colors);
+}
+
+TEST(Library, BadInputIsNamedAndLeavesTheRendererUsable) {
+  Renderer renderer = opened();
+  const std::vector<std::pair<RenderRequest, std::string>> cases{
+      {{.settings = {{"zom", "2"}}}, "did you mean zoom?"},
+      {{.settings = {{"zoom", "0"}}}, "zoom = 0: "},
+      {{.settings = {{"order", "none"}}}, "order = none: "},
+      {{.settings = {{"device", "cpu"}}}, "give it to the Renderer"},
+      {{.settings = {{"extent", "0,1,0,1"}, {"zoom", "2"}}}, "extent"},
+      {{.scene = "[view]\nzoom = -1\n"}, "scene:2: "},
+      {{.files = {"no-such.toml"}}, "no-such.toml: "}};
+  for (const auto& row : cases) {
+    EXPECT_THAT([&] { return renderer.render(row.first); }, ThrowsMessage<BadInput>(HasSubstr(row.second)));
+  }
+  EXPECT_THAT([] { return Renderer("no such device"); }, ThrowsMessage<BadInput>(HasSubstr("no such device")));
+  EXPECT_EQ(renderer.render(coarse).counts, coarse_counts());
+}
+
+TEST(Library, AMachineWithoutDriversIsAFailedRun) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto open_without_drivers = [] {
+    setenv("OCL_ICD_VENDORS", "/no-such-folder/", 1);
+    unsetenv("OCL_ICD_FILENAMES");
+    try {
+      const Renderer renderer;
+    } catch (const FailedRun& error) {
+      std::fputs(error.what(), stderr);
+      std::_Exit(1);
+    }
+  };
+  EXPECT_EXIT(open_without_drivers(), testing::ExitedWithCode(1), "no OpenCL device");
+}
+
+}  // namespace
+}  // namespace escapade
