@@ -63,7 +63,7 @@ constexpr std::size_t huge_page = 2U << 20;
 cl::Buffer in_huge_pages(const cl::Context& context, std::size_t bytes) {
   const std::size_t whole = round_up(bytes, huge_page);
   std::unique_ptr<void, decltype(&std::free)> memory(std::aligned_alloc(huge_page, whole), &std::free);
-  if (!memory) throw std::bad_alloc();
+  if (!memory) throw cl::Error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "allocating a buffer");
   madvise(memory.get(), whole, MADV_HUGEPAGE);
   madvise(memory.get(), whole, MADV_POPULATE_WRITE);
   cl::Buffer buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory.get());

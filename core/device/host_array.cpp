@@ -1,16 +1,30 @@
 #include "device/host_array.hpp"
 
-namespace escapade {
+#include "device/opencl_error.hpp"
 
-std::shared_ptr<void> pinned_memory(Device& device, std::size_t bytes) {
-  const DeviceInfo& info = device.info();
-  if (info.kind == DeviceKind::Cpu || info.shares_host_memory || bytes == 0 || bytes > info.max_allocation) {
-    return std::shared_ptr<std::byte[]>(std::make_unique_for_overwrite<std::byte[]>(bytes));
-  }
+namespace escapade {
+namespace {
+
+std::shared_ptr<void> mapped_memory(Device& device, std::size_t bytes) {
   const cl::Buffer buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
   const cl::CommandQueue queue = device.download_queue();
   return {queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes),
           [buffer, queue](void* memory) { clEnqueueUnmapMemObject(queue(), buffer(), memory, 0, nullptr, nullptr); }};
+}
+
+}  // namespace
+
+std::shared_ptr<void> pinned_memory(Device& device, std::size_t bytes) {
+  const DeviceInfo& info = device.info();
+  if (info.kind != DeviceKind::Cpu && !info.shares_host_memory && bytes > 0 && bytes <= info.max_allocation) {
+    try {
+      return mapped_memory(device, bytes);
+    } catch (const cl::Error&) {
+      // A driver may pin less than the host has.
+      if (!is_memory_shortage(std::current_exception())) throw;
+    }
+  }
+  return std::shared_ptr<std::byte[]>(std::make_unique_for_overwrite<std::byte[]>(bytes));
 }
 
 }  // namespace escapade

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -16,7 +17,8 @@ struct ErrorCode {
 
 constexpr std::string_view driver_advice = "install or update the device's OpenCL driver, or try another --device";
 constexpr std::string_view busy_advice = "another program may hold the device; wait for it, or try another --device";
-constexpr std::string_view memory_advice = "memory may be short; close other programs, or try another --device";
+constexpr std::string_view memory_advice =
+    "memory may be short; close other programs, lower --size, or try another --device";
 constexpr std::string_view lost_advice = "the device stopped during earlier work; run again, or try another --device";
 
 constexpr auto error_codes = std::to_array<ErrorCode>({
@@ -69,7 +71,19 @@ std::string describe(const cl::Error& error) {
     if (code != error.err()) continue;
     return fmt::format("{} failed with {}{}{}", error.what(), name, advice.empty() ? "" : ": ", advice);
   }
-  return fmt::format("{} failed with OpenCL error {}", error.what(), error.err());
+  // Vendors have codes of their own for a device that has crashed.
+  return fmt::format("{} failed with OpenCL error {}: run again, or try another --device", error.what(), error.err());
+}
+
+bool is_memory_shortage(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const cl::Error& error) {
+    const auto known = std::ranges::find(error_codes, error.err(), &ErrorCode::code);
+    return known != error_codes.end() && known->advice == memory_advice;
+  } catch (...) {
+    return false;
+  }
 }
 
 }  // namespace escapade

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <exception>
 #include <string>
 
 namespace escapade {
 
 // The call, the name of its error code and, where there is one, the way out.
 std::string describe(const cl::Error& error);
+
+// Whether the same work might succeed in smaller buffers. Some drivers allocate a buffer only at its first use, so any
+// call can fail in this way.
+bool is_memory_shortage(const std::exception_ptr& failure);
 
 }  // namespace escapade

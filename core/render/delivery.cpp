@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/opencl_error.hpp"
 #include "render/smoothing.hpp"
 #include "scene/scene_file.hpp"
 
@@ -18,15 +19,14 @@ bool any_wants(std::span<Sink* const> sinks, Content content) {
   return std::ranges::any_of(sinks, [content](const Sink* sink) { return sink->content() == content; });
 }
 
-Delivery::Delivery(Device& device, std::span<Sink* const> sinks, const Problem& problem, std::uint64_t band_pixels)
+Delivery::Delivery(Device& device, std::span<Sink* const> sinks, const Problem& problem)
     : device_(device),
       sinks_(sinks),
-      band_pixels_(band_pixels),
-      width_(problem.view.size.width),
+      size_(problem.view.size),
       color_bytes_(any_wants(sinks, Content::Colors) ? 3 * problem.scene.look.depth / 8 : 0),
       count_bytes_(any_wants(sinks, Content::Counts) || any_wants(sinks, Content::Records) ? sizeof(std::int64_t) : 0),
       record_bytes_(any_wants(sinks, Content::Records) ? sizeof(EscapeDetail) : 0) {
-  const std::size_t row_bytes = width_ * std::max<std::size_t>(color_bytes_ + count_bytes_ + 2 * record_bytes_, 1);
+  const std::size_t row_bytes = size_.width * std::max<std::size_t>(color_bytes_ + count_bytes_ + 2 * record_bytes_, 1);
   // Records are compressed in blocks of many long rows.
   piece_rows_ =
       std::clamp<std::size_t>(piece_bytes * (record_bytes_ > 0 ? 6 : 1) / row_bytes, 1, problem.view.size.height);
@@ -35,6 +35,20 @@ Delivery::Delivery(Device& device, std::span<Sink* const> sinks, const Problem& 
   header.limit = problem.limit();
   header.smooth_shift = smooth_shift(problem.traits.growth, problem.scene.iteration.bailout);
   for (Sink* sink : sinks) sink->begin(header);
+}
+
+std::vector<Band> Delivery::bands_left(const Plan& plan) {
+  try {
+    if (underway_.valid()) underway_.get();
+  } catch (const cl::Error&) {
+    if (!is_memory_shortage(std::current_exception())) throw;
+  }
+  canvases_ = {};
+  band_pixels_ = plan.band_pixels;
+  if (rows_settled_ == size_.height) return {};
+  std::vector<Band> bands = plan.bands({size_.width, size_.height - rows_settled_});
+  for (Band& band : bands) band.top += rows_settled_;
+  return bands;
 }
 
 const Canvas& Delivery::next_canvas() {
@@ -49,21 +63,22 @@ const Canvas& Delivery::next_canvas() {
   return canvas;
 }
 
-void Delivery::send(std::uint32_t rows) {
+void Delivery::send(Band band) {
   cl::Event ready;
   device_.queue().enqueueMarkerWithWaitList(nullptr, &ready);
   device_.queue().flush();
   if (underway_.valid()) underway_.get();
-  underway_ = std::async(std::launch::async, &Delivery::deliver, this, canvases_.at(sent_++ % 2), rows, ready);
+  underway_ = std::async(std::launch::async, &Delivery::deliver, this, canvases_.at(sent_++ % 2), band, ready);
 }
 
 Rows Delivery::download(const Canvas& canvas, std::uint32_t top, std::uint32_t height) {
   auto* free = reinterpret_cast<std::uint8_t*>(pieces_.at(top / piece_rows_ % 2).get());
   const auto read = [&]<class Value>(const cl::Buffer& buffer, std::size_t bytes, std::span<const Value>& values) {
     if (bytes == 0) return;
-    const std::size_t length = height * width_ * bytes;
+    const std::size_t length = bytes * height * size_.width;
     cl::Event event;
-    device_.download_queue().enqueueReadBuffer(buffer, CL_TRUE, top * width_ * bytes, length, free, nullptr, &event);
+    device_.download_queue().enqueueReadBuffer(buffer, CL_TRUE, bytes * top * size_.width, length, free, nullptr,
+                                               &event);
     timeline_.record(Stage::Download, event);
     values = {reinterpret_cast<const Value*>(std::exchange(free, free + length)), length / sizeof(Value)};
   };
@@ -75,19 +90,23 @@ Rows Delivery::download(const Canvas& canvas, std::uint32_t top, std::uint32_t h
   return rows;
 }
 
-void Delivery::deliver(const Canvas& canvas, std::uint32_t rows, const cl::Event& ready) {
+void Delivery::deliver(const Canvas& canvas, Band band, const cl::Event& ready) {
+  const std::uint32_t rows = band.size.height;
   const auto fetch = [&](std::uint32_t top) { return download(canvas, top, std::min(piece_rows_, rows - top)); };
   ready.wait();
   Milliseconds encoding{};
-  Rows piece = fetch(0);
-  for (std::uint32_t top = piece_rows_;; top += piece_rows_) {
+  // A band that is sent again may have been written in part.
+  std::uint32_t top = rows_written_ - band.top;
+  for (Rows piece = top < rows ? fetch(top) : Rows{}; piece.height > 0;) {
+    top += piece.height;
     std::future<Rows> next = top < rows ? std::async(std::launch::async, fetch, top) : std::future<Rows>();
     const Stopwatch stopwatch;
     for (Sink* sink : sinks_) sink->write(piece);
     encoding += stopwatch.elapsed();
-    if (!next.valid()) break;
-    piece = next.get();
+    rows_written_ += piece.height;
+    piece = next.valid() ? next.get() : Rows{};
   }
+  rows_settled_ += rows;
   timeline_.add(Stage::Encode, encoding);
 }
 

@@ -1,29 +1,37 @@
 #include "render/render.hpp"
 
+#include <map>
 #include <memory>
 
 #include "render/delivery.hpp"
 #include "render/drawing.hpp"
+#include "render/shortage.hpp"
 #include "render/survey.hpp"
 
 namespace escapade {
+namespace {
 
-Report render(Device& device, const Problem& wanted, const Execution& execution, std::span<Sink* const> sinks,
-              const Progress& progress) {
-  const unsigned compiled_before = device.programs_compiled();
-  Problem problem = fitted_to(device.info(), wanted);
-  problem.records_distances |= any_wants(sinks, Content::Records);
+// What outlasts an attempt that runs out of device memory.
+struct Picture {
+  Problem problem;
+  std::span<Sink* const> sinks;
+  Report report;
+  std::optional<Delivery> delivery;
+  std::map<std::uint32_t, Tally> tallies;  // By the tops of their bands.
+};
+
+void draw_rest(Device& device, Picture& picture, const Plan& plan, const Progress& progress) {
+  Problem& problem = picture.problem;
   Scene& scene = problem.scene;
-  const Size size = problem.view.size;
-  const Plan plan = make_plan(problem, execution, device.info());
-  if (problem.reference) problem.reference->start();
+  std::optional<Delivery>& delivery = picture.delivery;
+  // The canvases of an earlier attempt go before anything is allocated.
+  std::vector<Band> bands = delivery ? delivery->bands_left(plan) : std::vector<Band>();
   Pipeline pipeline(device, problem, plan, [&](double share) { progress(Stage::Reference, share); });
 
-  std::vector<std::string> warnings;
-  const bool in_color = any_wants(sinks, Content::Colors) || any_wants(sinks, Content::Records);
+  const bool in_color = any_wants(picture.sinks, Content::Colors) || any_wants(picture.sinks, Content::Records);
   if (!scene.survey && (in_color || !scene.iteration.max_iter)) {
     scene.survey = take_survey(
-        pipeline, problem, [&](double share) { progress(Stage::Survey, share); }, warnings);
+        pipeline, problem, [&](double share) { progress(Stage::Survey, share); }, picture.report.warnings);
   }
   DeviceLook look(device, problem);
   std::unique_ptr<Painter> painter;
@@ -31,22 +39,46 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
     look.tint(std::array{Tint{*scene.survey, problem.limit(), scene.look.palette_offset}});
     painter = std::make_unique<Painter>(device, look, plan, pipeline.timeline());
   }
-  const std::array picture{Subject{problem.view, problem.limit()}};
-  Delivery delivery(device, sinks, problem, plan.band_pixels);
+  if (!delivery) bands = delivery.emplace(device, picture.sinks, problem).bands_left(plan);
 
-  Report report{device.info().name, size, problem.limit(), plan};
-  for (const Band& band : plan.bands(size)) {
+  const std::array subject{Subject{problem.view, problem.limit()}};
+  for (const Band& band : bands) {
     const auto advance = [&](double share) {
-      progress(Stage::Iterate, (band.top + share * band.size.height) / size.height);
+      progress(Stage::Iterate, (band.top + share * band.size.height) / problem.view.size.height);
     };
-    report.tally += draw_band(pipeline, painter.get(), picture, band, delivery.next_canvas(), advance).front();
-    delivery.send(band.size.height);
+    picture.tallies.erase(picture.tallies.lower_bound(band.top), picture.tallies.end());
+    picture.tallies[band.top] =
+        draw_band(pipeline, painter.get(), subject, band, delivery->next_canvas(), advance).front();
+    delivery->send(band);
   }
+  picture.report.stages = pipeline.timeline().take();
+  picture.report.stages += delivery->finish();
+  picture.report.launches = pipeline.launches();
+}
 
-  report.stages = delivery.finish();
-  report.stages += pipeline.timeline().take();
-  report.warnings = std::move(warnings);
-  report.launches = pipeline.launches();
+}  // namespace
+
+Report render(Device& device, const Problem& wanted, const Execution& execution, std::span<Sink* const> sinks,
+              const Progress& progress) {
+  const unsigned compiled_before = device.programs_compiled();
+  Picture picture{fitted_to(device.info(), wanted), sinks};
+  Problem& problem = picture.problem;
+  Report& report = picture.report;
+  problem.records_distances |= any_wants(sinks, Content::Records);
+  const auto plan_for = [&](const Execution& how) { return make_plan(problem, how, device.info()); };
+  const std::vector<std::string> shrunk = shrink_bands_to_fit(
+      std::array{&device}, execution, [&](const Execution& how) { return plan_for(how).band_pixels; },
+      [&](const Execution& how) {
+        report.plan = plan_for(how);
+        if (problem.reference) problem.reference->start();
+        draw_rest(device, picture, report.plan, progress);
+      });
+
+  report.device = device.info().name;
+  report.size = problem.view.size;
+  report.max_iter = problem.limit();
+  for (const auto& [top, tally] : picture.tallies) report.tally += tally;
+  report.warnings.insert(report.warnings.end(), shrunk.begin(), shrunk.end());
   report.programs_compiled = device.programs_compiled() - compiled_before;
   return report;
 }

@@ -3,13 +3,18 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "device/opencl_error.hpp"
 #include "scene/scene_file.hpp"
 
 namespace escapade {
 
 Dispatch::Dispatch(const Sequence& sequence, std::span<Outlet* const> outlets, bool reports_frames,
                    const SequenceProgress& progress)
-    : sequence_(sequence), outlets_(outlets), reports_frames_(reports_frames), progress_(progress) {
+    : sequence_(sequence),
+      outlets_(outlets),
+      reports_frames_(reports_frames),
+      progress_(progress),
+      steps_(sequence.path.frames()) {
   for (const Outlet* outlet : outlets) {
     if (outlet->content() == Content::Colors) color_bytes_ = 3 * sequence.scene.look.depth / 8;
     if (outlet->content() == Content::Counts) count_bytes_ = sizeof(std::int64_t);
@@ -19,6 +24,13 @@ Dispatch::Dispatch(const Sequence& sequence, std::span<Outlet* const> outlets, b
 void Dispatch::begin(std::size_t frames, SequenceReport blank) {
   frames_ = frames;
   report_ = std::move(blank);
+}
+
+std::vector<std::uint32_t> Dispatch::resume(std::vector<std::uint32_t> frames) {
+  failure_ = nullptr;
+  next_rank_ = 0;
+  std::erase_if(frames, [this](std::uint32_t frame) { return steps_[frame] == Step::Written; });
+  return frames;
 }
 
 void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::int64_t* counts,
@@ -40,7 +52,7 @@ void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::
     frames[i] = {batch.shots[i].number,
                  {size, sequence_.scene.look.depth, to_toml(sequence_.scene_of(batch.shots[i]))},
                  {size.height, {colors + i * color_length, color_length}, {counts + i * count_length, count_length}}};
-    hand_over(i, false);
+    if (std::exchange(steps_[frames[i].number], Step::Prepared) == Step::Due) hand_over(i, false);
   });
   Milliseconds encoded = encoding.elapsed();
 
@@ -60,6 +72,8 @@ void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::
   report_.frames_rendered += frames.size();
   report_.batch = std::max<std::uint32_t>(report_.batch, sequence_.reuse ? 1 : frames.size());
   for (const FrameReport& frame : reports) {
+    steps_[frame.frame] = Step::Written;
+    ++report_.devices.at(frame.device).frames;
     report_.whole.tally += frame.tally;
     report_.whole.max_iter = std::max(report_.whole.max_iter, frame.max_iter);
     if (reports_frames_) report_.frames.push_back(frame);
@@ -85,7 +99,7 @@ SequenceReport Dispatch::take_report() {
 
 void Dispatch::fail(std::exception_ptr failure) {
   const std::lock_guard lock(mutex_);
-  if (!failure_) failure_ = std::move(failure);
+  if (!failure_ || is_memory_shortage(failure_)) failure_ = std::move(failure);
   turn_passed_.notify_all();
 }
 

@@ -16,6 +16,9 @@ class Dispatch {
 
   // Before the first of so many frames, with the report that is to be added to.
   void begin(std::size_t frames, SequenceReport blank);
+  // Once all threads have ended, forgets their failure. Returns those of the frames that are yet to be written, by
+  // which batches are ranked from then on.
+  std::vector<std::uint32_t> resume(std::vector<std::uint32_t> frames);
 
   // Of a pixel; 0 when no outlet wants it.
   [[nodiscard]] std::size_t color_bytes() const { return color_bytes_; }
@@ -29,7 +32,8 @@ class Dispatch {
   void account(const std::function<void(SequenceReport&)>& add);
   SequenceReport take_report();
 
-  // Ends all waiting. The first failure is the one that counts, since the others follow from it.
+  // Ends all waiting. The first failure is the one that counts, since the others follow from it. Only a shortage of
+  // device memory gives way, so that a retry hides no other.
   void fail(std::exception_ptr failure);
   void throw_if_failed();
 
@@ -44,6 +48,9 @@ class Dispatch {
   std::mutex mutex_;
   std::condition_variable turn_passed_;
   std::size_t next_rank_ = 0;
+  // By frame number. A prepared frame has reached the outlets that take any order, and a written one all of them.
+  enum class Step : std::uint8_t { Due, Prepared, Written };
+  std::vector<Step> steps_;
   std::exception_ptr failure_;
   SequenceReport report_;
 };

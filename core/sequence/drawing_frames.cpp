@@ -35,7 +35,7 @@ std::vector<FrameReport> reports_of(const Sequence& sequence, const Batch& batch
 }
 
 // Enters the times in the whole report, and shares them among the frames.
-void charge(Dispatch& dispatch, std::uint32_t device, const StageTimes& times, std::vector<FrameReport>& frames) {
+void charge(Dispatch& dispatch, const StageTimes& times, std::vector<FrameReport>& frames) {
   const auto count = static_cast<double>(frames.size());
   double steps = count;
   for (const FrameReport& frame : frames) steps += static_cast<double>(frame.tally.steps);
@@ -43,10 +43,7 @@ void charge(Dispatch& dispatch, std::uint32_t device, const StageTimes& times, s
     frame.compute += times.compute() * ((static_cast<double>(frame.tally.steps) + 1) / steps);
     frame.color += times[Stage::Color] / count;
   }
-  dispatch.account([&](SequenceReport& report) {
-    report.whole.stages += times;
-    report.devices.at(device).frames += frames.size();
-  });
+  dispatch.account([&](SequenceReport& report) { report.whole.stages += times; });
 }
 
 void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device, Courier& courier) {
@@ -78,7 +75,7 @@ void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device,
       for (std::size_t i = 0; i < tallies.size(); ++i) reports[i].tally += tallies[i];
     }
     timeline.add(studio.take_times());
-    charge(shoot.dispatch, device, timeline.take(), reports);
+    charge(shoot.dispatch, timeline.take(), reports);
     courier.send(std::move(batch), std::move(reports));
   }
 }
@@ -121,7 +118,7 @@ void resample_batches(const Shoot& shoot, StripSupply& supply, std::uint32_t lon
       resampler.resample(frame++, shot.pose.depth, turn_between(sequence.deepest.view, shot.view), canvas.colors);
     }
     std::vector<FrameReport> reports = reports_of(sequence, batch, 0);
-    charge(shoot.dispatch, 0, timeline.take(), reports);
+    charge(shoot.dispatch, timeline.take(), reports);
     reports.front().tally = of_strips.tally;
     reports.front().compute = of_strips.compute;
     courier.send(std::move(batch), std::move(reports));
@@ -157,17 +154,19 @@ void resample_frames(const Shoot& shoot, const StripFolder* folder) {
   StripSupply supply(shoot.sequence, shoot.stations, folder, strips_in_order(shoot), shoot.studios.size());
   std::vector<std::jthread> threads;
   threads.reserve(shoot.studios.size());
-  for (std::uint32_t device = 0; device < shoot.studios.size(); ++device) {
-    threads.emplace_back([&, device] {
-      if (!reporting_failure(shoot.dispatch, [&] { supply.work(shoot.studios[device], device); })) supply.stop();
-    });
-  }
+  const auto make_strips = [&](std::uint32_t device) {
+    if (!reporting_failure(shoot.dispatch, [&] { supply.work(shoot.studios[device], device); })) supply.stop();
+  };
   Device& device = shoot.studios.front().device();
   const Size size = shoot.sequence.deepest.view.size;
-  const auto longest_batch =
-      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(band_budget(device.info()) / size.area(), 1, 64));
+  const std::uint64_t room = shoot.band_pixels.value_or(band_budget(device.info()));
+  const auto longest_batch = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(room / size.area(), 1, 64));
   Courier courier(device, shoot.dispatch, size, longest_batch);
-  reporting_failure(shoot.dispatch, [&] { resample_batches(shoot, supply, longest_batch, courier); });
+  reporting_failure(shoot.dispatch, [&] {
+    // If the system refuses one thread, the others must still be stopped.
+    for (std::uint32_t index = 0; index < shoot.studios.size(); ++index) threads.emplace_back(make_strips, index);
+    resample_batches(shoot, supply, longest_batch, courier);
+  });
   supply.stop();
 }
 

@@ -14,6 +14,7 @@ struct Shoot {
   std::deque<Studio>& studios;  // One for each device.
   Stations& stations;
   Dispatch& dispatch;
+  std::optional<std::uint64_t> band_pixels;  // If the execution sets them.
 };
 
 // Both return when every frame has been written, or with their failure left in the dispatch.

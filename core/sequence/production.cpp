@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "render/shortage.hpp"
 #include "sequence/drawing_frames.hpp"
 #include "sequence/shards.hpp"
 
@@ -26,9 +27,25 @@ SequenceReport blank_report(std::deque<Studio>& studios, const Sequence& sequenc
     const std::string& name = studio.device().info().name;
     report.devices.push_back({name});
     report.whole.device += (report.whole.device.empty() ? "" : " + ") + name;
-    if (report.devices.size() == 1) report.whole.plan = studio.plan();
   }
   return report;
+}
+
+void enter_studios(std::deque<Studio>& studios, Report& report) {
+  report.plan = studios.front().plan();
+  for (Studio& studio : studios) {
+    report.stages += studio.take_times();
+    report.launches += studio.launches();
+  }
+}
+
+std::uint64_t largest_band(std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
+                           const Load& load) {
+  std::uint64_t pixels = 0;
+  for (const Device* device : devices) {
+    pixels = std::max(pixels, make_plan(sequence.deepest, execution, device->info(), load).band_pixels);
+  }
+  return pixels;
 }
 
 unsigned programs_compiled(std::span<Device* const> devices) {
@@ -64,30 +81,35 @@ SequenceReport produce(std::span<Device* const> devices, const Sequence& sequenc
   const unsigned compiled_before = programs_compiled(devices);
   std::unique_ptr<StripFolder> folder;
   if (!assignment.strips.empty()) folder = std::make_unique<StripFolder>(assignment.strips);
-  Stations stations(sequence, folder.get());
   Dispatch dispatch(sequence, outlets, assignment.reports_frames, progress);
   const Load load = load_of(sequence, assignment);
-  std::deque<Studio> studios;
-  for (Device* device : devices) {
-    studios.emplace_back(*device, sequence, execution, load, [&](double share) { dispatch.tell_of_reference(share); });
-  }
-
-  const std::vector<std::uint32_t> frames =
-      frames_of_shard(sequence, assignment, [&](int station) { return stations.effort(station, studios.front()); });
-  dispatch.begin(frames.size(), blank_report(studios, sequence));
-  if (!frames.empty()) {
-    const Shoot shoot{sequence, frames, studios, stations, dispatch};
-    sequence.reuse ? resample_frames(shoot, folder.get()) : iterate_frames(shoot);
-  }
-  dispatch.throw_if_failed();
-
-  SequenceReport report = dispatch.take_report();
-  for (Studio& studio : studios) {
-    report.whole.stages += studio.take_times();
-    report.whole.launches += studio.launches();
-  }
+  std::optional<std::vector<std::uint32_t>> frames;
+  SequenceReport report;
+  const auto produce_rest = [&](const Execution& how) {
+    Stations stations(sequence, folder.get());
+    std::deque<Studio> studios;
+    for (Device* device : devices) {
+      studios.emplace_back(*device, sequence, how, load, [&](double share) { dispatch.tell_of_reference(share); });
+    }
+    if (!frames) {
+      frames = frames_of_shard(sequence, assignment, [&](int at) { return stations.effort(at, studios.front()); });
+      dispatch.begin(frames->size(), blank_report(studios, sequence));
+    }
+    frames = dispatch.resume(std::move(*frames));
+    if (!frames->empty()) {
+      const Shoot shoot{sequence, *frames, studios, stations, dispatch, how.band_pixels};
+      sequence.reuse ? resample_frames(shoot, folder.get()) : iterate_frames(shoot);
+    }
+    dispatch.throw_if_failed();
+    dispatch.account([&](SequenceReport& sums) { enter_studios(studios, sums.whole); });
+    report = dispatch.take_report();
+    report.whole.warnings = stations.warnings();
+  };
+  const std::vector<std::string> shrunk = shrink_bands_to_fit(
+      devices, execution, [&](const Execution& how) { return largest_band(devices, sequence, how, load); },
+      produce_rest);
+  report.whole.warnings.insert(report.whole.warnings.end(), shrunk.begin(), shrunk.end());
   report.whole.programs_compiled = programs_compiled(devices) - compiled_before;
-  report.whole.warnings = stations.warnings();
   return report;
 }
 
