@@ -25,6 +25,15 @@ bool try_make_private_folder(const fs::path& folder) {
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0 && try_make_folder(folder);
 }
 
+// PoCL compiles through files, and aborts when it cannot write them.
+bool has_room(const fs::path& folder) {
+  constexpr std::uintmax_t least_bytes = 16U << 20;
+  std::error_code unknown;
+  const fs::space_info space = fs::space(folder, unknown);
+  // Some file systems give no figures.
+  return unknown || space.capacity == 0 || space.available >= least_bytes;
+}
+
 // An entry holds its whole key, so two keys with one file name cannot be mistaken for each other.
 std::string entry_header(std::string_view key, std::string_view binary) {
   return fmt::format("escapade program {:016x} {}\n{}\n", key.size(), checksum(binary), key);
@@ -35,11 +44,12 @@ std::string entry_header(std::string_view key, std::string_view binary) {
 fs::path cache_folder() {
   const fs::path home = environment("HOME");
   for (const fs::path& base : {fs::path(environment("XDG_CACHE_HOME")), home / ".cache"}) {
-    if (base.is_absolute() && try_make_folder(base / "escapade")) return base / "escapade";
+    if (base.is_absolute() && try_make_folder(base / "escapade") && has_room(base / "escapade"))
+      return base / "escapade";
   }
   const std::string name = fmt::format("escapade-{}", geteuid());
   for (const fs::path& base : {fs::path(environment("TMPDIR")), fs::path("/tmp")}) {
-    if (base.is_absolute() && try_make_private_folder(base / name)) return base / name;
+    if (base.is_absolute() && try_make_private_folder(base / name) && has_room(base / name)) return base / name;
   }
   return {};
 }

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/write_signals.hpp"
+
 namespace escapade {
 
 namespace fs = std::filesystem;
@@ -26,6 +28,7 @@ bool try_replace(const fs::path& path, std::string_view bytes) {
   std::string draft = path.string() + ".XXXXXX";
   const int file = mkstemp(draft.data());
   if (file < 0) return false;
+  const WriteSignalsHeld held;
   const bool written = write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
   if (close(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0) return true;
   unlink(draft.c_str());
