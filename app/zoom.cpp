@@ -20,6 +20,8 @@ class ZoomRun {
  public:
   ZoomRun(const ZoomRequest& request, Edition edition, Assignment assignment)
       : request_(request), edition_(std::move(edition)), assignment_(std::move(assignment)) {
+    // First without outlets, so that ffmpeg is never tried on a frame past the limit.
+    check_production(edition_.sequence, request_.execution, {});
     open_for_flag("output", [&] { open_outputs(); });
     check_production(edition_.sequence, request_.execution, outlets());
     if (!assignment_.strips.empty()) open_for_flag("strips", [&] { check_writable(assignment_.strips / "strips"); });

@@ -17,7 +17,6 @@ namespace {
 constexpr Size f3_default_size{1024, 576};
 constexpr std::uint64_t f3_default_limit = 1024;
 constexpr double f3_default_radius = 625;
-constexpr std::uint64_t most_f3_samples = 4096;
 
 struct F3Section {
   std::string_view name;
@@ -146,7 +145,7 @@ void F3Import::import_image(const PeerFile& file, Scene& scene) {
     const std::uint64_t subframes =
         std::max<std::uint64_t>(1, file.count("image.subframes", 0, 1U << 31).value_or(earlier));
     supersampling_ = file.count("image.supersampling", 1, 1024).value_or(supersampling_);
-    scene.look.samples = std::min(subframes * supersampling_ * supersampling_, most_f3_samples);
+    scene.look.samples = std::min<std::uint64_t>(subframes * supersampling_ * supersampling_, most_samples);
   }
 }
 

@@ -14,6 +14,7 @@
 namespace escapade {
 
 constexpr std::uint32_t longest_side = 1'000'000;
+constexpr unsigned most_samples = 4096;
 constexpr std::uint64_t most_steps = 1'000'000'000'000'000;
 
 // The picture's outer edges: left, right, bottom, top.

@@ -251,7 +251,7 @@ SceneSettings look_settings() {
        [](Scene& scene, Text text) { scene.look.relief = parse_relief(text); }, "look",
        [](const Scene& scene) { return toml_real(scene.look.relief); }},
       {"samples", "Look", "N", "Samples averaged in each pixel (1)",
-       [](Scene& scene, Text text) { scene.look.samples = parse_count(text, 1, 4096); }, "look",
+       [](Scene& scene, Text text) { scene.look.samples = parse_count(text, 1, most_samples); }, "look",
        [](const Scene& scene) { return std::to_string(scene.look.samples); }},
       {"depth", "Look", choices_of(depths), "Bits a channel (8)",
        [](Scene& scene, Text text) { scene.look.depth = parse_name(depths, text); }, "look",
