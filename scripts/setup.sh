@@ -15,7 +15,7 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     libisal-dev libopenexr-dev libstb-dev zlib1g-dev
     libgmp-dev libmpfr-dev
   )
-  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg jq parallel)
+  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg jq parallel locales)
   # The installed man page and completions are tested with the programs that read them.
   test_packages+=(man-db zsh fish)
   deb_packages=(dpkg-dev file)

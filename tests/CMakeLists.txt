@@ -42,6 +42,15 @@ target_link_libraries(test_scene PRIVATE escapade_formula)
 # These tests run the code that they generate.
 target_link_libraries(test_formula PRIVATE escapade_device)
 
+# The tests of faults preload this, into programs without a sanitizer too.
+add_library(faulty_opencl MODULE support/faulty_opencl.cpp)
+target_link_libraries(faulty_opencl PRIVATE escapade_opencl ${CMAKE_DL_LIBS})
+target_compile_options(faulty_opencl PRIVATE -fno-sanitize=all)
+target_link_options(faulty_opencl PRIVATE -fno-sanitize=all)
+add_dependencies(test_app faulty_opencl)
+target_compile_definitions(test_app PRIVATE ESCAPADE_FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
+                                            ESCAPADE_SANITIZE="${ESCAPADE_SANITIZE}")
+
 # A further run of the scan and sort tests. Without what it needs, ctest lists it as skipped.
 function(escapade_order_run name needed advice)
   if(needed)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <future>
 
 #include "base/error.hpp"
 #include "device/discovery.hpp"
@@ -102,6 +103,17 @@ TEST(Device, SurvivesDamageToAnyKindOfCachedFile) {
   }
 }
 
+TEST(Device, EightProcessesFillOneCacheAtOnce) {
+  const ScratchFolder cache;
+  std::array<std::future<bool>, 8> runs;
+  for (auto& run : runs) {
+    run = std::async(std::launch::async,
+                     [&] { return passes_alone("Device.RunsAKernel", {"XDG_CACHE_HOME=" + cache.path().string()}); });
+  }
+  for (auto& run : runs) EXPECT_TRUE(run.get());
+  EXPECT_EQ(try_list(cache.path() / "escapade/programs").size(), 1);
+}
+
 TEST(Device, WorksWithNoHomeAndAnUnusableCacheFolder) {
   const ScratchFolder temporary;
   temporary.write("file");
@@ -131,7 +143,8 @@ TEST(Device, WithNoPlatformSaysWhatToInstall) {
 TEST(OpenclError, NamesTheCallTheCodeAndTheWayOut) {
   EXPECT_THAT(describe(cl::Error(-4, "clCreateBuffer")),
               testing::StartsWith("clCreateBuffer failed with CL_MEM_OBJECT_ALLOCATION_FAILURE: memory"));
-  EXPECT_EQ(describe(cl::Error(-9999, "clFinish")), "clFinish failed with OpenCL error -9999");
+  EXPECT_EQ(describe(cl::Error(-9999, "clFinish")),
+            "clFinish failed with OpenCL error -9999: run again, or try another --device");
 }
 
 }  // namespace
