@@ -103,7 +103,10 @@ void Stations::survey(StationRange range, Studio& studio) {
     const auto [entry, is_new] = surveys_.try_emplace(station, task.get_future());
     awaited.push_back(entry->second);
     lock.unlock();
-    if (is_new) task();
+    if (!is_new) continue;
+    task();
+    // A failure, such as a kernel that does not build, would only come again at each further station.
+    awaited.back().get();
   }
   for (const auto& survey : awaited) survey.get();
 }
