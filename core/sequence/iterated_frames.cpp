@@ -1,0 +1,60 @@
+// Makes frames by iterating each one.
+#include <thread>
+
+#include "render/drawing.hpp"
+#include "sequence/courier.hpp"
+#include "sequence/drawing_frames.hpp"
+
+namespace escapade {
+namespace {
+
+void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device, Courier& courier) {
+  const Sequence& sequence = shoot.sequence;
+  Studio& studio = shoot.studios[device];
+  const Size size = sequence.deepest.view.size;
+  Timeline timeline;
+  DeviceLook look(studio.device(), sequence.deepest);
+  const auto painter = shoot.dispatch.color_bytes() > 0
+                           ? std::make_unique<Painter>(studio.device(), look, studio.plan(), timeline)
+                           : nullptr;
+  for (Batch batch; !(batch = batches.take(studio.plan().load.frames)).shots.empty();) {
+    if (painter || !sequence.scene.iteration.max_iter) {
+      for (const Shot& shot : batch.shots)
+        shoot.stations.survey(stations_between(shot.pose.depth, shot.pose.depth), studio);
+      tint_batch(shoot, batch, look);
+    }
+    std::vector<Subject> subjects;
+    subjects.reserve(batch.shots.size());
+    for (const Shot& shot : batch.shots) subjects.push_back({shot.view, limit_of(sequence, shot)});
+    std::vector<FrameReport> reports = reports_of(sequence, batch, device);
+
+    Pipeline& pipeline = studio.pipeline(batch.shots.front().method, batch.depth);
+    Canvas canvas = courier.next_canvas();
+    for (const Band& band : studio.plan().bands(size)) {
+      canvas.first_pixel = std::uint64_t{band.top} * size.width;
+      const std::vector<Tally> tallies =
+          draw_band(pipeline, painter.get(), subjects, band, canvas, [&](double) { shoot.dispatch.throw_if_failed(); });
+      for (std::size_t i = 0; i < tallies.size(); ++i) reports[i].tally += tallies[i];
+    }
+    timeline.add(studio.take_times());
+    charge(shoot.dispatch, timeline.take(), reports);
+    courier.send(std::move(batch), std::move(reports));
+  }
+}
+
+}  // namespace
+
+void iterate_frames(const Shoot& shoot) {
+  Batches batches(shoot.sequence, shoot.frames, shoot.studios.size());
+  std::vector<std::jthread> threads;
+  threads.reserve(shoot.studios.size());
+  for (std::uint32_t device = 0; device < shoot.studios.size(); ++device) {
+    threads.emplace_back([&, device] {
+      Studio& studio = shoot.studios[device];
+      Courier courier(studio.device(), shoot.dispatch, shoot.sequence.deepest.view.size, studio.plan().load.frames);
+      reporting_failure(shoot.dispatch, [&] { iterate_batches(shoot, batches, device, courier); });
+    });
+  }
+}
+
+}  // namespace escapade

@@ -1,0 +1,38 @@
+#include "sequence/shoot.hpp"
+
+namespace escapade {
+
+void tint_batch(const Shoot& shoot, Batch& batch, DeviceLook& look) {
+  std::vector<Tint> tints;
+  for (Shot& shot : batch.shots) {
+    shot.survey = shoot.stations.at(shot.pose.depth);
+    tints.push_back({*shot.survey, shot.survey->max_iter, shoot.sequence.palette_offset_at(shot.pose)});
+  }
+  look.tint(tints);
+}
+
+std::uint64_t limit_of(const Sequence& sequence, const Shot& shot) {
+  return shot.survey ? shot.survey->max_iter : sequence.scene.iteration.max_iter.value();
+}
+
+std::vector<FrameReport> reports_of(const Sequence& sequence, const Batch& batch, std::uint32_t device) {
+  std::vector<FrameReport> reports;
+  reports.reserve(batch.shots.size());
+  for (const Shot& shot : batch.shots) {
+    reports.push_back({shot.number, shot.pose.zoom, limit_of(sequence, shot), shot.method, device});
+  }
+  return reports;
+}
+
+void charge(Dispatch& dispatch, const StageTimes& times, std::vector<FrameReport>& frames) {
+  const auto count = static_cast<double>(frames.size());
+  double steps = count;
+  for (const FrameReport& frame : frames) steps += static_cast<double>(frame.tally.steps);
+  for (FrameReport& frame : frames) {
+    frame.compute += times.compute() * ((static_cast<double>(frame.tally.steps) + 1) / steps);
+    frame.color += times[Stage::Color] / count;
+  }
+  dispatch.account([&](SequenceReport& report) { report.whole.stages += times; });
+}
+
+}  // namespace escapade

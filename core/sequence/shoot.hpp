@@ -1,0 +1,31 @@
+// What the two ways to make frames share: the run's parts, and the tints and reports of a batch.
+#pragma once
+
+#include <deque>
+
+#include "render/painter.hpp"
+#include "sequence/dispatch.hpp"
+#include "sequence/stations.hpp"
+
+namespace escapade {
+
+struct Shoot {
+  const Sequence& sequence;
+  std::span<const std::uint32_t> frames;
+  std::deque<Studio>& studios;  // One for each device.
+  Stations& stations;
+  Dispatch& dispatch;
+  std::optional<std::uint64_t> band_pixels;  // If the execution sets them.
+};
+
+// Gives each shot its survey, and the look its tints.
+void tint_batch(const Shoot& shoot, Batch& batch, DeviceLook& look);
+
+std::uint64_t limit_of(const Sequence& sequence, const Shot& shot);
+
+std::vector<FrameReport> reports_of(const Sequence& sequence, const Batch& batch, std::uint32_t device);
+
+// Enters the times in the whole report, and shares them among the frames.
+void charge(Dispatch& dispatch, const StageTimes& times, std::vector<FrameReport>& frames);
+
+}  // namespace escapade
