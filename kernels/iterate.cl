@@ -36,7 +36,7 @@ INLINE void place_queued(Places* places, const Access* access, global const uint
 }
 
 // Returns the lanes that are still running.
-INLINE ints run_lanes(const Job* job, Pass pass, const Places* places, ints used, State state, Meter* meter) {
+LONG ints run_lanes(const Job* job, Pass pass, const Places* places, ints used, State state, Meter* meter) {
   Orbits orbits;
   take_up_orbits(&orbits, job, pass, places, used, state);
   advance(job, pass, &orbits, meter);

@@ -45,6 +45,27 @@ INLINE bool any_of_16(JOIN(REAL_SIZED_INT, 16) mask) {
 }
 #endif
 
+// For single lanes of vectors that would otherwise have to stay in registers.
+typedef union {
+  reals all;
+  real lane[LANES];
+} RealsByLane;
+typedef union {
+  ints all;
+  LANE_INT lane[LANES];
+} IntsByLane;
+typedef union {
+  uints all;
+  uint lane[LANES];
+} UintsByLane;
+
+// For long functions. PoCL compiles a kernel's own body three times over, and a call costs a vector nothing.
+#if LANES == 1
+#define LONG INLINE
+#else
+#define LONG APART
+#endif
+
 INLINE uints lane_numbers(void) {
   uints numbers;
   FOR_EACH_LANE(lane) LANE(numbers, lane) = lane;

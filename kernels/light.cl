@@ -192,7 +192,7 @@ INLINE Lights exterior_light(const Style* style, const Records* records, reals w
   return dimmed(light, odd != 0 ? (reals)0.75f : (reals)1);
 }
 
-INLINE Lights light_of(const Style* style, const Records* records) {
+LONG Lights light_of(const Style* style, const Records* records) {
   global const Look* const look = style->look;
   reals whole_rise;
   ints inside;

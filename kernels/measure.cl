@@ -21,15 +21,17 @@ INLINE ints fly_out(Constants constants, Jet* z, Points c, ints phase, ints goin
   return taken;
 }
 
-// Far out, each step multiplies log |z| by its degree, so the logarithm of that falls evenly with the count.
+// Far out, each step multiplies log |z| by its degree, so the logarithm of that falls evenly with the count. It has no
+// branch, so that a CPU's compiler can take the lanes together.
 INLINE float fraction_of(Constants constants, real norm, int phase, int extra_steps) {
-  if (!(norm < INFINITY)) return 0;
-  if (!GROWS_REGULARLY) return 1 / (1 + log2_of_real(norm) - log2_of_real(constants.bailout_squared));
-  // Under a small bailout, an orbit that counts as escaped may never leave.
-  if (norm < constants.far_squared) return 0;
+  if (!GROWS_REGULARLY)
+    return norm < INFINITY ? 1 / (1 + log2_of_real(norm) - log2_of_real(constants.bailout_squared)) : 0;
   const float2 growth = growth_at_phase[(phase + extra_steps) % PHASES];
-  const float height = fmax(log2_of_real(norm) + growth.x, 0x1p-20f);
-  return extra_steps + 1 + (growth.y + 1 - quick_log2(height)) * STEPS_A_DOUBLING;
+  const float height = log2_of_real(norm) + growth.x;
+  const float fraction =
+      extra_steps + 1 + (growth.y + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * STEPS_A_DOUBLING;
+  // Under a small bailout, an orbit that counts as escaped may never leave.
+  return (norm >= constants.far_squared) & (norm < INFINITY) ? fraction : 0;
 }
 
 #if SLOPES
@@ -55,6 +57,37 @@ INLINE uint escape_angle(State state, uint index) {
 }
 #endif
 
+LONG void measure_lanes(const Access* access, const Constants* constants, State state, uint first, uint lanes,
+                        uint record, global Escape* escapes) {
+  Places places;
+  place_indices(&places, access, consecutive(first, first + lanes - 1));
+  const IntsByLane status = {gather_status(state, places.index)};
+  IntsByLane phase;
+  FOR_EACH_LANE(lane) {
+    const uint index = LANE(places.index, lane);
+    LANE(phase.all, lane) = (ulong)(steps_at(state, index) + STEPS_PAST_COUNT(state, index)) % PHASES;
+  }
+  Jet z = load_jet(state, places.index);
+  const IntsByLane extra_steps = {
+      fly_out(*constants, &z, c_at(*constants, places.offset), phase.all, status.all == ESCAPED)};
+  const RealsByLane norm = {norm_of(z.x, z.y)};
+  float fractions[LANES];
+  FOR_EACH_LANE(lane)
+  fractions[lane] = fraction_of(*constants, norm.lane[lane], phase.lane[lane], extra_steps.lane[lane]);
+  for (uint lane = 0; lane < lanes; ++lane) {
+    Escape escape = {0, 0, 0, 0};
+    if (status.lane[lane] == SETTLED) escape.period = FIELD(state, real, FIELD_X, first + lane);
+    if (status.lane[lane] == ESCAPED) {
+      escape.fraction = STEPS_PAST_COUNT(state, first + lane) + fractions[lane];
+#if SLOPES
+      add_distance(&escape, access->grid, &z, lane);
+      if (record == DETAILS_AND_ANGLES) escape.period = escape_angle(state, first + lane);
+#endif
+    }
+    escapes[first + lane] = escape;
+  }
+}
+
 kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
                     uint record, global long* counts, global Escape* escapes) {
   ENTER_FRAME;
@@ -71,32 +104,8 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
     if (record == ISSUED_STEPS) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
 #endif
   }
-  if (record != DETAILS && record != DETAILS_AND_ANGLES) return;
-
-  Places places;
-  place_indices(&places, &access, consecutive(first, count - 1));
-  const ints status = gather_status(state, places.index);
-  ints phase;
-  FOR_EACH_LANE(lane) {
-    const uint index = LANE(places.index, lane);
-    LANE(phase, lane) = (ulong)(steps_at(state, index) + STEPS_PAST_COUNT(state, index)) % PHASES;
-  }
-  Jet z = load_jet(state, places.index);
-  const ints extra_steps = fly_out(constants, &z, c_at(constants, places.offset), phase, status == ESCAPED);
-  const reals norm = norm_of(z.x, z.y);
-  for (uint lane = 0; lane < lanes; ++lane) {
-    Escape escape = {0, 0, 0, 0};
-    if (LANE(status, lane) == SETTLED) escape.period = LANE(z.x, lane);
-    if (LANE(status, lane) == ESCAPED) {
-      escape.fraction = STEPS_PAST_COUNT(state, first + lane) +
-                        fraction_of(constants, LANE(norm, lane), LANE(phase, lane), LANE(extra_steps, lane));
-#if SLOPES
-      add_distance(&escape, grid, &z, lane);
-      if (record == DETAILS_AND_ANGLES) escape.period = escape_angle(state, first + lane);
-#endif
-    }
-    escapes[first + lane] = escape;
-  }
+  if (record == DETAILS || record == DETAILS_AND_ANGLES)
+    measure_lanes(&access, &constants, state, first, lanes, record, escapes);
 }
 
 // Each work-item sums `share` orbits: the moves that they really made, which the array at `work_start` holds,

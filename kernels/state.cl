@@ -16,6 +16,7 @@ typedef struct {
   uint compacts;
   uint is_last;
   uint vectors;  // Of a work-item.
+  uint young;    // Steps at its start in which many orbits are likely to escape: a stride, or none.
 } Pass;
 
 #define FIELD(state, type, field, index) (((global type*)((state).words + (field) * (state).capacity))[index])

@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices cycles single picture large deep reference scan frames reuse)
+all_sections=(kernel choices cycles single picture large deep reference scan frames reuse baseline)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -181,6 +181,29 @@ section_reuse() {
     zoom "$scene" one-sample "${flags[@]}" --frame-range $range >/dev/null
     zoom "$scene" reuse "${flags[@]}" --frame-range $range --reuse on >/dev/null
     "$bin/bench_fidelity" "$scratch"/{truth,one-sample,reuse}
+  done
+}
+
+# Needs a python3 with PyOpenCL, NumPy and Pillow.
+section_baseline() {
+  echo "PyOpenCL's ElementwiseKernel over Escapade, at $size to PNG: kernel or compute time, and whole process"
+  local view flags shuffle run ours whole
+  for view in spiral valley; do
+    read -ra flags <<<"${views[$view]/--center /--center=}"
+    measure "$view" --size "$size" --cycles off
+    ours=$(figure compute_ms)
+    whole=$(for ((run = 0; run < runs; run++)); do
+      env time -f %e "$bin/escapade" render "${flags[@]}" --size "$size" --device "$device" --quiet -o "$scratch/picture.png" 2>&1
+    done | median)
+    for shuffle in "" --shuffle; do
+      for run in cold warm; do
+        env time -o "$scratch/seconds" -f %e python3 -W ignore "$root/bench/pyopencl_baseline.py" "${flags[@]}" --size "$size" \
+          ${shuffle:+"$shuffle"} --device-name "${name//\"/}" -o "$scratch/picture.png" >"$scratch/line"
+      done
+      run=$(sed 's/.*"kernel_ms": \([^,]*\).*/\1/' "$scratch/line")
+      calculate "  %-18s %8.1f ms over %.2f: %5.1fx; %6.2f s over %.2f: %.0fx\n" \
+        "\"$view $shuffle\", $run, $ours, $run / $ours, $(<"$scratch/seconds"), $whole, $(<"$scratch/seconds") / $whole"
+    done
   done
 }
 

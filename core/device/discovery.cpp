@@ -78,6 +78,10 @@ void register_hidden_drivers() {
   for (const auto& [variable, value] : settings) setenv(variable.c_str(), value.c_str(), 1);
   // PoCL would compile each kernel again for each group size, and ours are vectors already and gain nothing by it.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  // NVIDIA's driver sets up and tears down eight channels of each kind, which takes longer than most renders. We have
+  // two queues.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
+  setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
 }
 
 DeviceList find_devices() {

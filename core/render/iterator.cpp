@@ -21,12 +21,12 @@ struct PassRange {
   std::uint32_t compacts;
   std::uint32_t is_last;
   std::uint32_t vectors;
+  std::uint32_t young;
 };
 
 // A lane that ends idles until its pass does, and each pass has a price. So passes grow with the age of their orbits,
 // and the faster the fewer of those end.
-std::uint64_t steps_until_packing(std::uint64_t done, std::uint64_t left, double survival) {
-  constexpr std::uint64_t first_pass = 512;
+std::uint64_t steps_until_packing(std::uint64_t done, std::uint64_t left, double survival, std::uint64_t first_pass) {
   const std::uint64_t growth = survival > 0.97 ? 7 : survival > 0.75 ? 3 : 1;
   const std::uint64_t steps = done == 0 ? first_pass : done * growth;
   return left < steps + steps / 2 ? left : steps;
@@ -86,6 +86,16 @@ void Iterator::aim(Reach reach) {
   if (reference_) build_skips(device_, built_, problem_, reach, *reference_, timeline_);
 }
 
+void Iterator::expect(const Survey& survey) {
+  const std::vector<double>& counts = survey.quantiles;
+  if (reference_ || counts.empty()) return;
+  // Packing pays once most of the orbits that escape at all have done so.
+  const double usual = counts[(counts.size() - 1) * 13 / 16];
+  // Where that is within a stride, those that are left mostly stay, and an early pass would free nothing.
+  if (usual > plan_.stride) first_pass_ = static_cast<std::uint64_t>(std::clamp(usual, 192.0, 4096.0));
+  escape_young_ = counts[(counts.size() - 1) / 4] < plan_.stride;
+}
+
 void Iterator::iterate(const Points& points, std::vector<std::uint64_t> limits, const ShareDone& progress) {
   limits_ = std::move(limits);
   limit_ = std::ranges::max(limits_);
@@ -117,7 +127,8 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
       std::min(compacts ? sweep.running : slots * frames(), sweep.running * plan_.lockstep);
   const std::uint64_t left = horizon() - sweep.done;
   const bool crowded = sweep.running > lanes_at_once(device_.info());
-  const std::uint64_t wanted = compacts && crowded ? steps_until_packing(sweep.done, left, sweep.survival) : left;
+  const std::uint64_t wanted =
+      compacts && crowded ? steps_until_packing(sweep.done, left, sweep.survival, first_pass_) : left;
   const std::uint64_t allowed = std::min<std::uint64_t>(pacer_.steps_for(busy_lanes), plan_.most_pass_steps);
   QueuedPass pass{sweep.passes++, static_cast<std::uint32_t>(round_up(std::min(wanted, allowed), plan_.stride))};
 
@@ -136,7 +147,8 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
                           pass.number,
                           compacts,
                           pass.steps >= left,
-                          vectors};
+                          vectors,
+                          sweep.done == 0 && escape_young_ ? plan_.stride : 0};
     const Items items{divide_up(end - first, plan_.lanes * vectors), plan_.iterate_group, frames()};
     pass.launches.push_back(launch(device_.queue(), iterate_, items, points.arguments(), constants_, limit_, reference_,
                                    state_, capacity_, range, lengths_, queues_.at(pass.number % 2),

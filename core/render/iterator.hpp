@@ -25,6 +25,9 @@ class Iterator {
   void aim(Reach reach);
   [[nodiscard]] Reach reach() const { return reach_; }
 
+  // Suits the passes to the counts that a survey has found. No count depends on it.
+  void expect(const Survey& survey);
+
   // Each frame of the points has a limit.
   void iterate(const Points& points, std::vector<std::uint64_t> limits, const ShareDone& progress);
   // These two read the state that `iterate` left.
@@ -67,6 +70,8 @@ class Iterator {
   IterationProgram program_;
   std::uint64_t capacity_;  // Entries in each array of the state.
   Pacer pacer_;
+  std::uint64_t first_pass_ = 512;
+  bool escape_young_ = true;
   Reach reach_;
   Reals constants_;
   std::vector<std::uint64_t> limits_;

@@ -31,6 +31,8 @@ class Pipeline {
   // Readies it for views that do not lie within the problem's, or are far smaller.
   void aim(Reach reach) { iterator_.aim(reach); }
 
+  void expect(const Survey& survey) { iterator_.expect(survey); }
+
   // The records last until the next call. Those of a batch, in which a band is a whole frame, lie frame after frame.
   Escapes compute(std::span<const Subject> frames, Band band, const Request& request = {});
   // The same for so many points of the plan's strip, laid over the subject's view.

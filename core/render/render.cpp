@@ -33,6 +33,7 @@ void draw_rest(Device& device, Picture& picture, const Plan& plan, const Progres
     scene.survey = take_survey(
         pipeline, problem, [&](double share) { progress(Stage::Survey, share); }, picture.report.warnings);
   }
+  if (scene.survey) pipeline.expect(*scene.survey);
   DeviceLook look(device, problem);
   std::unique_ptr<Painter> painter;
   if (in_color) {

@@ -71,6 +71,17 @@ std::optional<std::uint64_t> scout_ahead(Pipeline& pipeline, const View& view, s
   return std::nullopt;
 }
 
+Survey survey_to_limit(Pipeline& pipeline, const Problem& problem, Size size, const ShareDone& progress,
+                       std::vector<std::string>& warnings) {
+  const std::uint64_t limit = problem.scene.iteration.max_iter.value();
+  Probes probes = run_probes(pipeline, problem.view.resampled(size), limit, progress);
+  if (problem.scene.iteration.cycles && probes.undecided == probes.count) {
+    warnings.push_back(fmt::format(
+        "nothing in the view escapes or settles within {} steps, so the picture is blank; try --max-iter auto", limit));
+  }
+  return findings_of(std::move(probes), limit);
+}
+
 // Doubles the limit until that frees under a thousandth of the probes.
 Survey find_limit(Pipeline& pipeline, const Problem& problem, Size size, const ShareDone& progress,
                   std::vector<std::string>& warnings) {
@@ -127,10 +138,7 @@ Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& 
   }
   Survey survey;
   pipeline.timeline().charge_to(Stage::Survey, [&] {
-    survey = iteration.max_iter
-                 ? findings_of(run_probes(pipeline, problem.view.resampled(size), *iteration.max_iter, progress),
-                               *iteration.max_iter)
-                 : find_limit(pipeline, problem, size, progress, warnings);
+    survey = (iteration.max_iter ? survey_to_limit : find_limit)(pipeline, problem, size, progress, warnings);
   });
   return survey;
 }

@@ -80,6 +80,45 @@ INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int loo
   return TIGHT(going);
 }
 
+// On a GPU, remembering z at each quarter of a long block costs no instruction, and spares most of the replay. More
+// bookmarks would cost occupancy.
+#define HAS_BOOKMARKS (LANES == 1 && ESCAPE_IS_FINAL && !SLOPES && UNROLLED_STEPS == STRIDE)
+#define BOOKMARKS 4
+
+#if HAS_BOOKMARKS
+// As run_blocks with long blocks, but an orbit that escapes is kept as it was at the last bookmark inside.
+INLINE bool run_marked_blocks(const Job* job, Orbits* orbit, long done, int steps, Meter* meter) {
+  Jet z = orbit->z;
+  Jet marks[BOOKMARKS];
+  int taken = 0;
+  int period = 0;
+#pragma unroll 1
+  while (taken < steps) {
+#pragma unroll
+    for (int step = 0; step < STRIDE; ++step) {
+      if (step % (STRIDE / BOOKMARKS) == 0) marks[step / (STRIDE / BOOKMARKS)] = z;
+      step_jet(step % PHASES, &z, orbit->c, 1);
+    }
+    z.y = without_residue(z.y, orbit->c.y);
+    count_issued(meter, LONG_BLOCKS, STRIDE);
+    if (!IS_INSIDE(job, z.x, z.y)) break;
+    taken += STRIDE;
+    if (CYCLES && watch_for_cycles(job, orbit, &z, true, done + taken, &period)) break;
+  }
+  if (taken >= steps || period > 0) {
+    keep(orbit, true, &z, taken);
+    settle(orbit, period > 0, period);
+    return period == 0;
+  }
+  keep(orbit, true, &marks[0], taken);
+#pragma unroll
+  for (int mark = 1; mark < BOOKMARKS; ++mark)
+    keep(orbit, IS_INSIDE(job, marks[mark].x, marks[mark].y), &marks[mark], STRIDE / BOOKMARKS);
+  orbit->z.y = without_residue(orbit->z.y, orbit->c.y);
+  return false;
+}
+#endif
+
 // Steps the lanes to the very point of their escape, which is at most a short block away.
 INLINE void find_escapes(const Job* job, Orbits* orbits, ints going, Meter* meter) {
   orbits->status = going ? (ints)ESCAPED : orbits->status;
@@ -95,11 +134,16 @@ INLINE void find_escapes(const Job* job, Orbits* orbits, ints going, Meter* mete
 }
 
 INLINE void advance(const Job* job, Pass pass, Orbits* orbits, Meter* meter) {
-  const int young = pass.done == 0 ? STRIDE : 0;
+  const int young = pass.young;
   const ints grown = run_blocks(job, orbits, orbits->status == RUNNING, YOUNG_BLOCKS, 0, young, meter);
+#if HAS_BOOKMARKS
+  const ints through = grown && run_marked_blocks(job, orbits, pass.done + young, pass.steps - young, meter);
+#else
   const ints through = run_blocks(job, orbits, grown, LONG_BLOCKS, pass.done + young, pass.steps - young, meter);
+#endif
   const ints escaping = orbits->status == RUNNING && !through;
-  run_blocks(job, orbits, escaping && grown, REPLAYED_BLOCKS, 0, STRIDE - SHORT_BLOCK, meter);
+  run_blocks(job, orbits, escaping && grown, REPLAYED_BLOCKS, 0,
+             (HAS_BOOKMARKS ? STRIDE / BOOKMARKS : STRIDE) - SHORT_BLOCK, meter);
   find_escapes(job, orbits, escaping, meter);
   apply_limit(job, pass, orbits);
 }

@@ -35,7 +35,7 @@ INLINE bool is_near(Scaled delta, Scaled other, real tolerance) {
 
 // Follows a copy of the track for two laps of `lag` steps. Returns the period of the cycle that attracts it, or 0.
 // An orbit that spirals in comes back closest after several periods, so the period is the first fairly close return.
-INLINE long confirmed_period(const Job* job, Track track, Scaled dc, long lag) {
+LONG long confirmed_period(const Job* job, Track track, Scaled dc, long lag) {
   const Anchor start = {track.delta, track.steps, track.entry};
   const real fairly_close = fmin(job->constants.cycle_tolerance * 4096, (real)0x1p-12f);
   long period = lag;

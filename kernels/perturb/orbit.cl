@@ -37,20 +37,6 @@ typedef struct {
   ints status;
 } Orbits;
 
-// For single lanes of vectors that would otherwise have to stay in registers.
-typedef union {
-  reals all;
-  real lane[LANES];
-} RealsByLane;
-typedef union {
-  ints all;
-  LANE_INT lane[LANES];
-} IntsByLane;
-typedef union {
-  uints all;
-  uint lane[LANES];
-} UintsByLane;
-
 INLINE Scaled load_scaled(State state, int field, uint index, int exponent) {
   return (Scaled){FIELD(state, real, field, index), FIELD(state, real, field + 1, index), exponent};
 }

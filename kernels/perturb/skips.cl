@@ -14,7 +14,7 @@ INLINE Linear composed(Linear outer, Linear inner, Linear added) {
 }
 
 // The second holds for what the first can make of a delta, with any dc in the view.
-INLINE Bilinear joined(Bilinear first, Bilinear second, wide c_radius) {
+LONG Bilinear joined(Bilinear first, Bilinear second, wide c_radius) {
   const wide room = wide_sub(second.reach, wide_mul(stretch_of(first.b), c_radius));
   const Linear nothing = {(real4)0, ZERO_EXPONENT};
   return (Bilinear){composed(second.a, first.a, nothing), composed(second.a, first.b, second.b),
@@ -39,7 +39,7 @@ INLINE wide length_of(wide x, wide y) {
 }
 
 // A step is linear while delta is small beside the distance to a critical point, crosses no fold, and cannot escape.
-INLINE Bilinear step_at(int phase, const wide* column, wide to_bailout, wide c_radius) {
+LONG Bilinear step_at(int phase, const wide* column, wide to_bailout, wide c_radius) {
   wide reach = to_bailout;
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const wide distance = length_of(column[CRITICAL_COLUMN(point)], column[CRITICAL_COLUMN(point) + 1]);

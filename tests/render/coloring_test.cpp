@@ -49,6 +49,13 @@ TEST(Colorings, HaveNoSeamBetweenBands) {
   }
 }
 
+TEST(Colors, ComeWithAWarningWhenTheLimitLeavesThePictureBlank) {
+  const std::string scene = "center=-0.743643887037158,0.131825904205311 zoom=4e9 size=32x18 max-iter=";
+  EXPECT_EQ(draw(scene + "500").report.warnings.size(), 1U);
+  EXPECT_TRUE(draw(scene + "5000").report.warnings.empty());
+  EXPECT_TRUE(draw("center=0,0 zoom=100 size=32x18 max-iter=500").report.warnings.empty());
+}
+
 TEST(Colors, AreThoseAskedFor) {
   const Drawing drawing = draw("extent=-1.5,4.5,-1,1 size=2x1 max-iter=50 interior=#123456 palette=#fedcba");
   EXPECT_EQ(drawing.colors, std::vector<std::uint8_t>({0x12, 0x34, 0x56, 0xfe, 0xdc, 0xba}));
