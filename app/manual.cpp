@@ -75,7 +75,7 @@ std::string roff(std::string_view text) {
 }
 
 std::string manual_entry(const Flag& flag) {
-  const std::string letter = flag.letter != 0 ? fmt::format("\\fB\\-{}\\fR, ", flag.letter) : "";
+  const std::string letter = flag.letter != 0 ? fmt::format(R"(\fB\-{}\fR, )", flag.letter) : "";
   return fmt::format(".TP\n{}\\fB{}\\fR {}\n{}\n", letter, roff("--" + flag.name), roff(flag.form), roff(flag.help));
 }
 

@@ -8,7 +8,8 @@ source "$(dirname -- "$(readlink -f -- "$0")")/../batch/support.sh"
 mkdir "$scratch/work"
 cd "$scratch/work"
 
-DESTDIR=$scratch/stage cmake --install "$build" --prefix /opt/first >/dev/null
+# Naming the one component spares the install_manifest.txt of a real installation.
+DESTDIR=$scratch/stage cmake --install "$build" --component Unspecified --prefix /opt/first >/dev/null
 prefix=$scratch/moved
 mv "$scratch/stage/opt/first" "$prefix"
 export PATH=$prefix/bin:$PATH
