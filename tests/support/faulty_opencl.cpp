@@ -33,18 +33,21 @@ struct Fault {
   long after = 0;
 };
 
+Fault fault_asked_for() {
+  Fault read;
+  const char* text = std::getenv("FAULT");
+  std::istringstream(text != nullptr ? text : "") >> read.kind >> read.number >> read.after;
+  return read;
+}
+
+// Read before any thread starts, since TSan cannot see the guard of a local static in this library.
+const Fault fault = fault_asked_for();
 std::atomic<long> bands_sent = 0;
 std::mutex sizes_mutex;
 std::map<cl_mem, std::size_t> buffer_sizes;
 thread_local std::size_t largest_argument = 0;
 
 std::optional<long> striking(std::string_view kind) {
-  static const Fault fault = [] {
-    Fault read;
-    const char* text = std::getenv("FAULT");
-    std::istringstream(text != nullptr ? text : "") >> read.kind >> read.number >> read.after;
-    return read;
-  }();
   return fault.kind == kind && bands_sent >= fault.after ? std::optional(fault.number) : std::nullopt;
 }
 
