@@ -23,7 +23,7 @@ build_targets "${parts[@]/#/test_}"
 
 # A finding must not pass for the exit code 1 that some tests expect.
 export ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
-export LSAN_OPTIONS=suppressions=$root/tests/support/driver_leaks.txt:print_suppressions=0
+export LSAN_OPTIONS=suppressions=$root/tests/support/library_leaks.txt:print_suppressions=0
 # Those left out load another driver, or link a program that has no sanitizer.
 pattern=$(IFS='|' && echo "${parts[*]:-.*}")
 exec ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$cores" -R "^($pattern)$" \

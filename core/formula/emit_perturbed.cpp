@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 
 #include "base/names.hpp"
 #include "formula/evaluate.hpp"
@@ -23,7 +25,11 @@ constexpr auto wide_forms = std::to_array<Named<Op>>({
 std::string wide_literal(const BigFloat& value, Precision precision) {
   long exponent = 0;
   const double mantissa = mpfr_get_d_2exp(&exponent, value.get(), MPFR_RNDN);
-  return fmt::format("wide_scaled({:a}{}, {})", mantissa, precision == Precision::Double ? "" : "f", exponent);
+  // fmt 9 writes hexadecimal fractions with the locale's decimal point.
+  std::array<char, 32> digits{};
+  std::to_chars(digits.data(), digits.data() + digits.size() - 1, std::abs(mantissa), std::chars_format::hex);
+  return fmt::format("wide_scaled({}0x{}{}, {})", std::signbit(mantissa) ? "-" : "", digits.data(),
+                     precision == Precision::Double ? "" : "f", exponent);
 }
 
 // The counterpart of emit_expression_body.
