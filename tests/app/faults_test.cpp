@@ -176,7 +176,7 @@ TEST_F(Faults, APictureIsTheSameAfterAFailedAllocation) {
 }
 
 TEST_F(Faults, APictureIsTheSameAfterTheHostRefusesABuffer) {
-  if (is_sanitized || run("\"$ESCAPADE\" devices --json | grep -i '\"gpu\"'").code == 0) {
+  if (is_sanitized || run(R"("$ESCAPADE" devices --json | grep '"gpu"')").code == 0) {
     GTEST_SKIP() << "this needs a CPU device, and the C library's allocator";
   }
   expect_recovery("host 4200000 0", a_picture + "--size 1024x576 -o out/a.npy");
@@ -207,9 +207,10 @@ TEST_F(Faults, AZoomGivesEachFrameOnceAndInOrderAfterAFailedAllocation) {
 }
 
 TEST_F(Faults, TwoDevicesThatAreLostEndEveryThread) {
+  const std::string line = "POCL_DEVICES='pthread pthread' " + planting("lost -36 2") + in_time + a_zoom +
+                           "--device all --batch 2 -o - >/dev/null --reuse ";
   for (const char* reuse : {"on", "off"}) {
-    const Outcome outcome = run("POCL_DEVICES='pthread pthread' " + planting("lost -36 2") + in_time + a_zoom +
-                                "--device all --batch 2 -o - >/dev/null --reuse " + reuse);
+    const Outcome outcome = run(line + reuse);
     EXPECT_EQ(outcome.code, 1);
     EXPECT_THAT(outcome.err, HasSubstr("the device stopped"));
   }
@@ -279,9 +280,9 @@ TEST_F(Faults, InputPastALimitIsRefusedWithLittleMemoryAndTime) {
       {"zoom --size 1000000x1000000", "268435456 pixels"},
       {"zoom --size 8000x8000 --samples 4096 --reuse on -o out/%d.png", "1000 million points"},
   };
-  const std::string capped = is_sanitized ? "" : "ulimit -v 2097152 && ulimit -t 5 && ";
+  const std::string capped = (is_sanitized ? "" : "ulimit -v 2097152 && ulimit -t 5 && ") + in_time;
   for (const auto& [words, limit] : limits) {
-    const Outcome outcome = run(capped + in_time + words);
+    const Outcome outcome = run(capped + words);
     EXPECT_EQ(outcome.code, 2) << words;
     EXPECT_THAT(outcome.err, HasSubstr(limit)) << words;
     EXPECT_LT(outcome.err.size(), 500) << words;

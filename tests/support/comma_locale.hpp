@@ -11,7 +11,6 @@ class CommaLocale {
 
   CommaLocale() {
     const std::string command = "localedef -i de_DE -f ISO-8859-1 '" + folder_ / name + "'";
-    // NOLINTNEXTLINE(cert-env33-c, bugprone-command-processor)
     if (std::system(command.c_str()) != 0) throw std::runtime_error("localedef fails; install the package locales");
   }
 
