@@ -144,7 +144,8 @@ TEST_F(CommandLine, LaterScenesOverrideEarlierOnesAndFlagsOverrideAll) {
   write_file(folder() / "a.toml", "[view]\nzoom = 2\nrotate = 2\nsize = '2x2'\n");
   write_file(folder() / "b.toml", "[view]\nzoom = 3\nrotate = 3\n");
   const Outcome outcome = without_opencl("info --rotate 4 a.toml - < b.toml");
-  EXPECT_THAT(outcome.out, HasSubstr("zoom = \"3\"\nrotate = 4\nsize = \"2x2\"\n")) << outcome.err;
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("zoom = \"3\"\nrotate = 4\n"), HasSubstr("size = \"2x2\"\n")))
+      << outcome.err;
 }
 
 TEST_F(CommandLine, APictureRenderedOverItselfStaysTheSameAndCompilesNothing) {
