@@ -32,12 +32,13 @@ median() { sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
 # measure VIEW_OR_SCENE [FLAG...] renders once to warm the caches and RUNS times more. `figure KEY` then reads the reports.
 measure() {
   local flags=("$1") run
+  rm -f "$scratch"/*.json
   [[ -f $1 ]] || read -ra flags <<<"${views[$1]}"
   for ((run = 0; run <= runs; run++)); do
-    "$bin/escapade" render "${flags[@]}" --device "$device" --quiet -o "$scratch/picture.png" "${@:2}" \
-      --report "$scratch/$run.json"
+    env time -o "$scratch/$run-whole.json" -f '"whole": %e' "$bin/escapade" render "${flags[@]}" --device "$device" --quiet \
+      -o "$scratch/picture.png" "${@:2}" --report "$scratch/$run.json"
   done
-  rm "$scratch/0.json"
+  rm "$scratch"/0*.json
 }
 values() { sed -n "s/^ *\"$1\": \([^,]*\),\{0,1\}$/\1/p" "$scratch"/*.json; }
 figure() { values "$1" | median; }
@@ -98,8 +99,13 @@ after_open() { paste <(values total_ms) <(values open) | awk '{ print $1 - $2 }'
 section_picture() {
   echo "valley at 3840x2160 to PNG"
   measure valley --size 3840x2160
-  calculate "  open %.0f ms, and %.1f ms after it, of which encode %.1f ms\n" "$(figure open), $(after_open), $(figure encode)"
+  calculate "  open %.0f ms, and %.1f ms after it, of which encode %.1f ms; whole process %.2f s\n" \
+    "$(figure open), $(after_open), $(figure encode), $(figure whole)"
   "$bin/bench_encode" "$scratch/picture.png"
+  measure valley --size 3840x2160 -o "$scratch/records.exr"
+  calculate "  with an EXR as well: %.0f ms after opening\n" "$(after_open)"
+  measure "$scratch/records.exr" --palette ember
+  calculate "  coloring that again: %.0f ms after opening, %d steps\n" "$(after_open), $(figure steps_taken)"
 }
 
 section_large() {
@@ -119,8 +125,8 @@ section_deep() {
   for view in seahorse-1e25 "${scenes[@]}"; do
     measure "$view" --size "$deep_size"
     printf '  %-14s' "$(basename -- "$view" .toml)"
-    calculate " total %7.0f, after opening %7.0f, reference %5.0f, iterate %7.0f, longest launch %3.0f\n" \
-      "$(figure total_ms), $(after_open), $(figure reference), $(figure iterate), $(figure longest_launch_ms)"
+    calculate " whole process %5.0f, after opening %7.0f, reference %5.0f, iterate %7.0f, longest launch %3.0f\n" \
+      "1000 * $(figure whole), $(after_open), $(figure reference), $(figure iterate), $(figure longest_launch_ms)"
   done
 }
 
@@ -192,9 +198,7 @@ section_baseline() {
     read -ra flags <<<"${views[$view]/--center /--center=}"
     measure "$view" --size "$size" --cycles off
     ours=$(figure compute_ms)
-    whole=$(for ((run = 0; run < runs; run++)); do
-      env time -f %e "$bin/escapade" render "${flags[@]}" --size "$size" --device "$device" --quiet -o "$scratch/picture.png" 2>&1
-    done | median)
+    whole=$(figure whole)
     for shuffle in "" --shuffle; do
       for run in cold warm; do
         env time -o "$scratch/seconds" -f %e python3 -W ignore "$root/bench/pyopencl_baseline.py" "${flags[@]}" --size "$size" \
