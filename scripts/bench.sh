@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices cycles single picture large deep reference scan frames reuse baseline)
+all_sections=(kernel choices orders cycles single picture cold large deep reference frames reuse baseline scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -133,12 +133,13 @@ section_deep() {
 # At -0.75 + ei the center escapes after about pi / e steps.
 section_reference() {
   echo "References, each ten times as long as the last, at 16x16: whole process, and peak host memory"
-  local gap
+  local gap threads
   runs=0 measure seahorse-1e25 --size 16x16
   for gap in 1e-5 1e-6 1e-7; do
     env time -f "  -0.75,$gap: %e s, %M KiB" "$bin/escapade" render --center "-0.75,$gap" --zoom 1e30 --max-iter 1e10 \
       --size 16x16 --device "$device" --quiet -o "$scratch/counts.npy" 2>&1
   done
+  for threads in 1 3; do "$bin/bench_reference" --threads $threads -0.1,0.3 1e10000 3000; done
 }
 
 # zoom SCENE FOLDER [FLAG...] renders a sequence afresh, and prints the seconds and the KiB of the whole process.
@@ -152,7 +153,7 @@ zoom_seconds() { for ((run = 0; run <= runs; run++)); do zoom "$@"; done | sed '
 
 section_frames() {
   echo "From zoom 1 to spiral with --reuse off, to PNG files: whole process"
-  local limit batched count reuse
+  local limit batch batched count reuse
   for limit in 20000 auto; do
     calculate "  600 frames of $frame_size, max-iter $limit: %.0f frames/s\n" \
       "600 / $(zoom_seconds spiral frames --frames 600 --size "$frame_size" --max-iter $limit)"
@@ -160,6 +161,10 @@ section_frames() {
   batched=$(zoom_seconds spiral frames --frames 1000 --size 128x128)
   count=$(zoom_seconds spiral frames --frames 1000 --size 128x128 --batch 1)
   calculate "  1000 frames of 128x128: %.2f s one by one, %.2f s batched: %.1fx\n" "$count, $batched, $count / $batched"
+  for batch in 1 auto; do
+    zoom spiral frames --frames 1000 --size 128x128 --batch $batch --report "$scratch/1.json" >/dev/null
+    calculate "    --batch $batch: %.0f ms after opening, compute %.0f ms\n" "$(after_open), $(values compute_ms | sed -n 1p)"
+  done
   for reuse in off on; do
     zoom spiral frames --frames 2 --size 320x180 --zoom 1 --reuse $reuse >/dev/null
     for count in 600 6000; do
@@ -210,6 +215,27 @@ section_baseline() {
     done
   done
 }
+
+section_orders() {
+  local flags
+  read -ra flags <<<"${views[valley-long]}"
+  "$bin/escapade" compare "${flags[@]}" --size "$size" --device "$device" --quiet --runs "$runs" --access computed \
+    --order morton,shuffled --schedule compact
+}
+
+section_cold() {
+  echo "Compiling with empty caches, in s"
+  local flags
+  for flags in "--zoom 1" "--zoom 1e30" "--zoom 1e30 --formula ship;mandelbrot;mandelbrot;tricorn"; do
+    rm -rf "$scratch/cache" "$scratch"/*.json
+    # shellcheck disable=SC2086
+    XDG_CACHE_HOME=$scratch/cache POCL_CACHE_DIR=$scratch/cache CUDA_CACHE_PATH=$scratch/cache "$bin/escapade" render $flags \
+      --center 0,1 --max-iter 1000 --size 64x64 --device "$device" --quiet -o "$scratch/picture.png" --report "$scratch/1.json"
+    calculate "  %-60s %.1f\n" "\"$flags\", $(figure compile) / 1e3"
+  done
+}
+
+section_addressing() { "$bin/escapade" compare --addressing --order tiled --size 4096x2048 --device "$device" --quiet; }
 
 section_scan() { "$bin/bench_scan_sort" "$device"; }
 

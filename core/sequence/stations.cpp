@@ -42,6 +42,18 @@ std::vector<Weighted> weights_at(double depth, int reach) {
   return weights;
 }
 
+// Near the end the curve keeps closer to the surveys, or it would have to catch up with the last one in a rush.
+std::vector<Weighted> color_weights_at(double depth) {
+  const double t = std::min(1.0, depth / (color_reach - 1));
+  const double wide = t * t * (3 - 2 * t);
+  std::vector<Weighted> weights = weights_at(depth, color_reach);
+  for (Weighted& each : weights) each.weight *= wide;
+  if (wide == 1) return weights;
+  for (const auto& [station, weight] : weights_at(depth, limit_reach))
+    weights.push_back({station, weight * (1 - wide)});
+  return weights;
+}
+
 double quantile_at(const std::vector<double>& quantiles, std::size_t rank) {
   return quantiles[rank * (quantiles.size() - 1) / (blended_quantiles - 1)];
 }
@@ -86,7 +98,7 @@ Survey blend_surveys(double depth, const std::function<const Survey&(int)>& stat
     greatest = std::max(greatest, limit);
   }
   const auto limit = std::clamp<std::uint64_t>(std::llround(std::exp2(log_limit)), least, greatest);
-  return {limit, blend_quantiles(weights_at(depth, color_reach), station)};
+  return {limit, blend_quantiles(color_weights_at(depth), station)};
 }
 
 Stations::Stations(const Sequence& sequence, const StripFolder* folder)
