@@ -166,12 +166,10 @@ void warn_about_videos(const ZoomRequest& request) {
   }
 }
 
-void warn_about_speed(const Sequence& sequence) {
+bool has_sparse_frames(const Sequence& sequence) {
   const std::uint32_t frames = sequence.path.frames();
   const double doublings = std::abs(sequence.path.pose(0).depth - sequence.path.pose(frames - 1).depth);
-  if (sequence.reuse && frames < 3 * doublings) {
-    log_warning("with under 3 frames a doubling, strips cost more than the frames would; --reuse off is quicker");
-  }
+  return frames < 3 * doublings;
 }
 
 void write_sequence_report(const std::string& path, const SequenceReport& report) {
@@ -189,10 +187,13 @@ void run_zoom(const Arguments& arguments) {
   Assignment assignment = assignment_from(arguments, edition.sequence.path.frames());
   if (request.only_checks) return check_frames(request, edition, assignment.range);
 
-  warn_about_speed(edition.sequence);
+  const bool sparse = has_sparse_frames(edition.sequence);
   ZoomRun run(request, std::move(edition), std::move(assignment));
   warn_about_look(request.scene);
   warn_about_videos(request);
+  if (request.reuse && sparse) {
+    log_warning("with under 3 frames a doubling, strips cost more than the frames would; --reuse off is quicker");
+  }
   SequenceReport report = run.render();
   const Stopwatch finishing;
   run.finish_outputs();

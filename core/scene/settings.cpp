@@ -184,7 +184,7 @@ SceneSettings view_settings() {
 SceneSettings formula_settings() {
   return {
       {"formula", "Formula", "NAME|EXPRESSION",
-       "a step such as \"z^3 - z + c\"; or steps in turn, as \"A; B\" (mandelbrot)", set_formula, "formula",
+       R"x(a step such as "z^3 - z + c"; or steps in turn, as "A; B" (mandelbrot))x", set_formula, "formula",
        [](const Scene& scene) { return toml_string(scene.formula.text); }},
       {"power", "Formula", "N", "The power of a named formula, 2 to 64 (2)",
        [](Scene& scene, Text text) { scene.formula.power = parse_count_or_auto(text, 2, 64); }, "formula",

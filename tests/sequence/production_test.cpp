@@ -178,7 +178,7 @@ TEST(Surveys, BlendWithoutJumpsAndEndAtTheDeepest) {
   std::mt19937 random(3);
   std::map<int, Survey> stations;
   for (int station = 0; station < 14; ++station) {
-    const double least = static_cast<double>(random() % 5000);
+    const auto least = static_cast<double>(random() % 5000);
     stations[station] = {1024U << random() % 5,
                          {least, least + 10 + static_cast<double>(random() % 900), least + 3000}};
   }
