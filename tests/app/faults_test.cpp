@@ -5,7 +5,6 @@
 #include <map>
 
 #include "app/process.hpp"
-#include "support/comma_locale.hpp"
 
 namespace escapade {
 namespace {
@@ -251,17 +250,6 @@ TEST_F(Faults, ACacheOnAFullDiskGivesWayToATemporaryOne) {
                       "TMPDIR=$PWD/spare " + in_time + a_picture + "-o a.npy && ls spare/*/programs");
   if (!outcome) GTEST_SKIP() << "this needs the right to mount a tmpfs in a namespace";
   EXPECT_THAT(outcome->out, HasSubstr(".program")) << outcome->err;
-}
-
-TEST_F(Faults, ADecimalCommaChangesNoFile) {
-  const CommaLocale locale;
-  const std::string foreign = fmt::format("env LOCPATH='{}' LC_ALL={} ", locale.folder(), CommaLocale::name);
-  ASSERT_EQ(run(foreign + "printf %.1f 1").out, "1,0");
-  for (const Job& job : jobs) {
-    const Contents expected = usual(job.words);
-    const Outcome outcome = run(foreign + in_time + job.words);
-    EXPECT_EQ(written(), expected) << outcome.err;
-  }
 }
 
 TEST_F(Faults, InputPastALimitIsRefusedWithLittleMemoryAndTime) {

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
-#include <stb_image.h>
 
 #include <nlohmann/json.hpp>
 
 #include "app/process.hpp"
+#include "support/pictures.hpp"
 
 namespace escapade {
 namespace {
@@ -18,15 +18,6 @@ class Recoloring : public testing::Test {
     return nlohmann::json::parse(read_file(shell.folder() / "r.json")).at("steps_taken");
   }
 
-  std::vector<int> levels_of(const std::string& name) {
-    int width = 0;
-    int height = 0;
-    stbi_uc* const pixels = stbi_load((shell.folder() / name).c_str(), &width, &height, nullptr, 3);
-    std::vector<int> levels(pixels, pixels + std::ptrdiff_t{3} * width * height);
-    stbi_image_free(pixels);
-    return levels;
-  }
-
   const std::string scene = "--center -0.7453,0.1127 --zoom 300 --rotate 20 --size 97x61";
   Shell shell;
 };
@@ -36,10 +27,7 @@ TEST_F(Recoloring, TakesNoStepAndEqualsAFreshRender) {
                                  "--coloring distance --relief on", "--coloring count --flat on --band-pixels 1000"}) {
     EXPECT_EQ(steps_of("x.exr -o again.png -o again.npy " + look), 0U);
     steps_of(scene + " -o fresh.png " + look);
-    const std::vector<int> again = levels_of("again.png");
-    const std::vector<int> fresh = levels_of("fresh.png");
-    ASSERT_EQ(again.size(), 97U * 61 * 3);
-    for (std::size_t i = 0; i < again.size(); ++i) ASSERT_NEAR(again[i], fresh.at(i), 1) << look << ", " << i;
+    EXPECT_EQ(share_differing(shell.folder() / "again.png", shell.folder() / "fresh.png"), 0) << look;
     EXPECT_TRUE(read_file(shell.folder() / "again.npy") == read_file(shell.folder() / "x.npy"));
   }
 }

@@ -51,6 +51,16 @@ enter_folder_for() {
   commands_in "$1" | sed 's/ /\n/g' | sed -n '/^renders\/./p' | while read -r file; do cp "$root/$file" renders; done
 }
 
+# Succeeds if the command has written each file that it names as an output. A pattern stands for its folder.
+has_written_outputs() {
+  local output outputs
+  mapfile -t outputs < <(grep -oP '(?: -o| --plot| --report| --export-\w+| >) \K[^ ]+' <<<"${1%% #*}")
+  for output in "${outputs[@]}"; do
+    [[ $output != *%* ]] || output=$(find "${output%/*}" -type f -name '[0-9]*' -print -quit)
+    [[ $output == - || -s $output ]] || { echo "it wrote no ${output:-frame}" && return 1; }
+  done
+}
+
 ran=0 skipped=0 failed=0
 # run_page PAGE
 run_page() {
@@ -61,7 +71,8 @@ run_page() {
     if [[ -n $reason ]]; then
       echo "  skipped, as $reason: $command"
       ((++skipped))
-    elif bash -o pipefail -c "$command" </dev/null >"$scratch/log" 2>&1; then
+    elif bash -o pipefail -c "$command" </dev/null >"$scratch/log" 2>&1 &&
+      has_written_outputs "$command" >"$scratch/log"; then
       echo "  ran in $((SECONDS - start)) s: $command"
       ((++ran))
     else

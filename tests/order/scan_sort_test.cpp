@@ -112,7 +112,8 @@ Numbers two_sums(Numbers numbers) {
 // A run that is meant for one form sets this variable, so that it cannot pass on a device without that form.
 TEST(GroupScan, DeviceHasTheFormThatTheRunIsFor) {
   const char* const wanted = std::getenv("ESCAPADE_TEST_SUB_GROUPS");
-  const SubGroups form = parse_name(sub_group_names, wanted != nullptr ? wanted : "local");
+  if (wanted == nullptr) GTEST_SKIP() << "this run is meant for no particular form";
+  const SubGroups form = parse_name(sub_group_names, wanted);
   EXPECT_EQ(std::ranges::count(supported_sub_groups(test_device().info()), form), 1) << test_device().info().name;
 }
 

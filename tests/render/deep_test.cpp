@@ -94,13 +94,27 @@ TEST(DeepZoom, GivesOnePictureUnderAnyKernelOrderAndPass) {
 
 TEST(DeepZoom, EstimatesTheDistancesOfDirectIteration) {
   const std::string scene =
-      "center=-0.1592,1.0317 zoom=1e6 rotate=40 size=40x30 max-iter=3000 coloring=distance method=";
+      "center=-0.10109636,0.95628651 zoom=1e6 rotate=40 size=40x30 max-iter=3000 coloring=distance method=";
   const Records direct = records_of(scene + "direct");
   const Records perturbed = records_of(scene + "perturb");
+  int compared = 0;
   for (std::size_t i = 0; i < direct.details.size(); ++i) {
     if (direct.details[i].distance < 0.01) continue;
     EXPECT_NEAR(perturbed.details[i].distance / direct.details[i].distance, 1, 1e-3);
     EXPECT_NEAR(perturbed.smooth(i), direct.smooth(i), 1e-3);
+    ++compared;
+  }
+  EXPECT_GT(compared, 100);
+}
+
+TEST(DeepZoom, EstimatesTheDistancesOfMpfr) {
+  for (const int decades : {3, 40}) {
+    const oracle::Place place = beside_i(decades);
+    const Records records = records_of(place.words() + "coloring=distance");
+    for (std::uint32_t row = 0; row < place.size.height; row += 2) {
+      const double truth = oracle::mandelbrot_distance_at(place, 5, row);
+      EXPECT_NEAR(records.details.at(row * place.size.width + 5).distance / truth, 1, 1e-3) << decades << ", " << row;
+    }
   }
 }
 
@@ -115,7 +129,8 @@ TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
   for (const EscapeDetail& detail : std::span(neck.details).first(200)) periods.push_back(detail.period);
   std::erase(periods, 0);
   EXPECT_GT(std::ranges::count(periods, 40), 20);
-  std::erase_if(periods, [](unsigned period) { return period != 40 && period != 80; });
+  // Only the few pixels that lie in small bulbs beside the neck may have other periods.
+  EXPECT_LE(std::erase_if(periods, [](unsigned period) { return period != 40 && period != 80; }), 4);
   EXPECT_TRUE(std::ranges::is_sorted(periods, std::greater()));
 
   const std::string scene = fmt::format("{} size=48x28 max-iter=100000", tip_minibrot);

@@ -31,6 +31,13 @@ class Real {
   friend Real abs(Real a) { return mpfr_abs(a.value_, a.value_, MPFR_RNDN), a; }
   friend bool operator<=(const Real& a, const Real& b) { return mpfr_lessequal_p(a.value_, b.value_); }
 
+  [[nodiscard]] double value() const { return mpfr_get_d(value_, MPFR_RNDN); }
+  [[nodiscard]] double log() const {
+    Real result;
+    mpfr_log(result.value_, value_, MPFR_RNDN);
+    return result.value();
+  }
+
  private:
   mpfr_t value_;
 };
@@ -42,6 +49,7 @@ struct Complex {
   friend Complex operator*(const Complex& a, const Complex& b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   }
+  friend Real norm(const Complex& a) { return a.re * a.re + a.im * a.im; }
 };
 
 // The next z, from z, the pixel's point and the number of steps so far.
@@ -80,18 +88,35 @@ struct Place {
   }
 };
 
-inline std::int64_t count_at(const Place& place, const Step& step, double column, double row) {
+// Also sets the precision of the numbers that are made after it.
+inline Complex point_at(const Place& place, double column, double row) {
   mpfr_set_default_prec(place.bits);
   const double angle = place.rotate * std::acos(-1.0) / 180;
   const Complex spacing{Real(4) / (Real(place.zoom) * place.size.height), 0};
   const Complex pixels{column + 0.5 - place.size.width / 2.0, place.size.height / 2.0 - row - 0.5};
-  const Complex point =
-      Complex{Real(place.re), Real(place.im)} + spacing * Complex{std::cos(angle), std::sin(angle)} * pixels;
+  return Complex{Real(place.re), Real(place.im)} + spacing * Complex{std::cos(angle), std::sin(angle)} * pixels;
+}
+
+inline std::int64_t count_at(const Place& place, const Step& step, double column, double row) {
+  const Complex point = point_at(place, column, row);
+  const Real bound = Real(place.bailout) * place.bailout;
   Complex z = point;
   std::int64_t count = 0;
-  for (; count < place.limit && z.re * z.re + z.im * z.im <= place.bailout * place.bailout; ++count)
-    z = step(z, point, count);
+  for (; count < place.limit && norm(z) <= bound; ++count) z = step(z, point, count);
   return count;
+}
+
+// The estimate |z| ln |z| / |dz/dc| for a pixel that escapes, in pixels.
+inline double mandelbrot_distance_at(const Place& place, double column, double row) {
+  const Complex c = point_at(place, column, row);
+  Complex z = c;
+  Complex derivative{1, 0};
+  while (norm(z) <= 1e40) {
+    derivative = Complex{2, 0} * z * derivative + Complex{1, 0};
+    z = z * z + c;
+  }
+  const Real pixels_a_unit = Real(place.zoom) * place.size.height / 4;
+  return std::sqrt((norm(z) / norm(derivative) * pixels_a_unit * pixels_a_unit).value()) * norm(z).log() / 2;
 }
 
 // Compares seeded random pixels. One may differ only where moving by a thousandth of a pixel changes the true count,

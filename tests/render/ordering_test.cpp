@@ -74,9 +74,9 @@ TEST(TunedKernel, EqualsThePlainOneOnTheAxesAndUnderAnyBailout) {
   }
 }
 
-TEST(TunedKernel, GivesTheSamePictureAtEitherVectorWidth) {
+TEST(TunedKernel, GivesTheSamePictureAtEveryVectorWidth) {
   const std::string scene = fmt::format("{} size=203x101", boundary);
-  for (const std::uint32_t lanes : {16, 32}) {
+  for (const std::uint32_t lanes : {1, 16, 32}) {
     Wish wish(scene);
     wish.execution.lanes = lanes;
     expect_same_picture(draw(wish), plainly(scene));
