@@ -96,7 +96,7 @@ void compare_addressing(Arguments arguments) {
   check_addressing(size, orders);
   StudyOutputs outputs(arguments);
 
-  Device& device = open_device(orders.front().device);
+  Device& device = open_device(orders.front().device, nullptr);
   const AddressingStudy study = [&] {
     ProgressBar bar;
     return study_addressing(device, size, orders, repeats, std::bind_front(&ProgressBar::show, &bar));
@@ -114,7 +114,7 @@ void compare_orders(Arguments arguments) {
   StudyOutputs outputs(arguments);
 
   begin_work(wanted);
-  Device& device = open_device(variants.front().device);
+  Device& device = open_device(variants.front().device, &wanted);
   const Problem problem = fitted_with_warning(device, wanted);
   const Comparison comparison = [&] {
     ProgressBar bar;

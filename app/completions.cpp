@@ -1,5 +1,5 @@
 // The `completions` command: a script for each shell, made from the table of commands.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

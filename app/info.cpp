@@ -34,7 +34,7 @@ std::string written_for(const SceneFormat& format, const Scene& scene) {
 std::uint64_t automatic_limit(const Problem& problem, const Arguments& arguments) {
   if (problem.scene.survey) return problem.limit();
   begin_work(problem);
-  Device& device = open_device(execution_from(arguments).device);
+  Device& device = open_device(execution_from(arguments).device, &problem);
   ProgressBar bar;
   const Problem surveyed = with_limit(device, problem, [&](double share) { bar.show("survey", share); });
   for (std::size_t k = problem.warnings.size(); k < surveyed.warnings.size(); ++k) log_warning(surveyed.warnings[k]);

@@ -1,5 +1,5 @@
 // The `manual` command: the man page, made from the table of commands.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

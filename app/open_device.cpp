@@ -32,11 +32,12 @@ void begin_work(const Problem& problem) {
   if (problem.reference) problem.reference->start();
 }
 
-Device& open_device(std::string_view choice) {
+Device& open_device(std::string_view choice, const Problem* problem) {
   const bool all = means_all_devices(choice);
   const DeviceList list = find_devices();
-  const FoundDevice& found = choose_device(list, all ? "auto" : choice);
-  if (!list.advice.empty() && (all || choice == "auto")) log_warning(list.advice);
+  if (all) choice = "auto";
+  const FoundDevice& found = problem != nullptr ? device_for(list, choice, *problem) : choose_device(list, choice);
+  if (!list.advice.empty() && choice == "auto") log_warning(list.advice);
   if (all && list.devices.size() > 1) {
     log_warning(fmt::format("--device all: only zoom uses several devices, so this run takes {}", found.info.name));
   }
@@ -44,7 +45,7 @@ Device& open_device(std::string_view choice) {
 }
 
 std::vector<Device*> open_devices(std::string_view choice, const Problem& problem) {
-  if (!means_all_devices(choice)) return {&open_device(choice)};
+  if (!means_all_devices(choice)) return {&open_device(choice, &problem)};
   const DeviceList list = find_devices();
   if (!list.advice.empty()) log_warning(list.advice);
   const bool in_double = problem.precision() == Precision::Double &&

@@ -13,7 +13,8 @@ namespace escapade {
 void begin_work(const Problem& problem);
 
 // The device stays open until the process ends, which is quicker than closing it.
-Device& open_device(std::string_view choice);
+// Without a problem, any precision will do.
+Device& open_device(std::string_view choice, const Problem* problem);
 
 // For "all", every device that has the problem's precision, or every device if none has. Else the one that is chosen.
 std::vector<Device*> open_devices(std::string_view choice, const Problem& problem);

@@ -91,7 +91,7 @@ void run_render(const Arguments& arguments) {
 
   if (!records) begin_work(wanted);
   const Stopwatch opening;
-  Device& device = open_device(execution.device);
+  Device& device = open_device(execution.device, records ? nullptr : &wanted);
   const Milliseconds open_time = opening.elapsed();
   const Problem problem = records ? wanted : fitted_with_warning(device, wanted);
 

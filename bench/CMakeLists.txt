@@ -4,8 +4,8 @@ function(escapade_benchmark name)
   target_link_libraries(bench_${name} PRIVATE ${ARGN})
 endfunction()
 
-escapade_benchmark(encode escapade_image PkgConfig::stb)
-escapade_benchmark(fidelity escapade_base PkgConfig::stb)
+escapade_benchmark(encode escapade_image escapade_stb)
+escapade_benchmark(fidelity escapade_base escapade_stb)
 escapade_benchmark(peak escapade_device nlohmann_json::nlohmann_json)
 escapade_benchmark(reference escapade_orbit)
 

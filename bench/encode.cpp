@@ -1,5 +1,5 @@
 // Times the PNG sink against stb_image_write on the same pixels: bench_encode FILE.png
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 #include <unistd.h>

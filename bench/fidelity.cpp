@@ -1,5 +1,5 @@
 // Compares folders of frames with the frames of the same names in another: bench_fidelity TRUTH FOLDER...
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <stb_image.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The frame of a benchmark that needs a device.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "device/discovery.hpp"
 #include "device/opencl_error.hpp"

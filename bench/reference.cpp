@@ -1,7 +1,7 @@
 // Measures the length, time and memory of reference orbits.
 #include "orbit/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <span>

@@ -16,7 +16,9 @@ typedef struct {
   uint runs;
 } RunSum;
 
-#if SUB_GROUPS_KHRONOS
+// A device may list sub-groups that its compiler declares only for later versions of OpenCL C, as AMD's does. The
+// compiler's own macro decides.
+#if SUB_GROUPS_KHRONOS && defined(cl_khr_subgroups)
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 
 // A sub-group may be as small as one work-item.

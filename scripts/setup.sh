@@ -15,9 +15,10 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     libisal-dev libopenexr-dev libstb-dev zlib1g-dev
     libgmp-dev libmpfr-dev
   )
-  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind libboost-dev ffmpeg jq parallel locales)
+  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind clang libboost-dev ffmpeg jq parallel locales)
   # The installed man page and completions are tested with the programs that read them.
   test_packages+=(man-db zsh fish)
+  cross_packages=(g++-aarch64-linux-gnu jq)
   deb_packages=(dpkg-dev file)
   fuzz_packages=(clang-16 libclang-rt-16-dev llvm-16)
   slurm_packages=(slurmctld slurmd slurm-client munge iproute2)
@@ -54,6 +55,18 @@ install_packages() {
   apt_get update || true
   apt_get install --no-install-recommends "${missing[@]}" ||
     say "Could not install them, so the build may fail. As root, run: apt-get install ${missing[*]}"
+}
+
+# from_conda FOLDER PACKAGE... installs conda-forge's packages under the build folder, once. It prints their prefix, or
+# nothing where there is no micromamba, and what needs them is then skipped.
+from_conda() {
+  local prefix=$build/$1
+  if [[ ! -e $prefix/installed ]] && has_command micromamba; then
+    say "Installing ${*:2} in $prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${@:2}" </dev/null >&2 &&
+      touch "$prefix/installed"
+  fi
+  if [[ -e $prefix/installed ]]; then echo "$prefix"; else say "Skipping what needs ${*:2}: install micromamba."; fi
 }
 
 is_configured() { [[ -f $build/build.ninja || -f $build/Makefile ]]; }

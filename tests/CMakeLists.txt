@@ -16,7 +16,7 @@ foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(test_${folder} PRIVATE GTest::gmock_main PkgConfig::stb)
+  target_link_libraries(test_${folder} PRIVATE GTest::gmock_main escapade_stb)
   target_compile_definitions(test_${folder} PRIVATE ESCAPADE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
   if(folder STREQUAL "app")
     # These tests run the program itself.
@@ -42,17 +42,19 @@ target_link_libraries(test_scene PRIVATE escapade_formula)
 # These tests run the code that they generate.
 target_link_libraries(test_formula PRIVATE escapade_device)
 
-# The tests of faults preload this, into programs without a sanitizer too.
-add_library(faulty_opencl MODULE support/faulty_opencl.cpp)
-target_link_libraries(faulty_opencl PRIVATE escapade_opencl ${CMAKE_DL_LIBS})
-target_compile_options(faulty_opencl PRIVATE -fno-sanitize=all)
-target_link_options(faulty_opencl PRIVATE -fno-sanitize=all)
+# Tests preload these libraries, into programs without a sanitizer too.
+foreach(library faulty_opencl mock_gpu)
+  add_library(${library} MODULE support/${library}.cpp)
+  target_link_libraries(${library} PRIVATE escapade_opencl ${CMAKE_DL_LIBS})
+  target_compile_options(${library} PRIVATE -fno-sanitize=all)
+  target_link_options(${library} PRIVATE -fno-sanitize=all)
+endforeach()
 add_dependencies(test_app faulty_opencl)
 target_compile_definitions(test_app PRIVATE ESCAPADE_FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
                                             ESCAPADE_SANITIZE="${ESCAPADE_SANITIZE}")
 
-# A further run of the scan and sort tests. Without what it needs, ctest lists it as skipped.
-function(escapade_order_run name needed advice)
+# A further run of some tests, under another driver or program. Without what it needs, ctest lists it as skipped.
+function(escapade_optional_run name needed advice)
   if(needed)
     add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
   else()
@@ -63,20 +65,37 @@ function(escapade_order_run name needed advice)
 endfunction()
 
 set(ESCAPADE_SUB_GROUP_DRIVERS "" CACHE PATH "A folder with the .icd file of a CPU driver that has cl_khr_subgroups")
-escapade_order_run(
+escapade_optional_run(
   order_sub_groups "${ESCAPADE_SUB_GROUP_DRIVERS}" "set ESCAPADE_SUB_GROUP_DRIVERS, as scripts/test.sh does"
   ${CMAKE_COMMAND} -E env OCL_ICD_VENDORS=${ESCAPADE_SUB_GROUP_DRIVERS} ESCAPADE_TEST_DEVICE=cpu
   ESCAPADE_TEST_SUB_GROUPS=khronos $<TARGET_FILE:test_order> --gtest_filter=*Scan.*:RadixSort.*)
 
 # Oclgrind interprets kernels, so it gets the short inputs. It reports on stderr and leaves the exit status alone.
 find_program(OCLGRIND oclgrind)
-escapade_order_run(
+escapade_optional_run(
   order_races "${OCLGRIND}" "install oclgrind"
   ${CMAKE_COMMAND} -E env ESCAPADE_TEST_DEVICE=oclgrind ${OCLGRIND} --data-races --uniform-writes --check-api
   --compute-units 2 --local-mem-size 65536 --max-errors 5 $<TARGET_FILE:test_order>
   --gtest_filter=GroupScan.*:Scan.*Boundary:RadixSort.*Boundary:RadixSort.*Greatest)
 # Each report names a kernel, or an OpenCL call.
 set_tests_properties(order_races PROPERTIES COST 30 FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND")
+
+# Other vendors' drivers and compilers run the program's kernels.
+set(ESCAPADE_INTEL_RUNTIME "" CACHE PATH "The prefix of conda-forge's intel-opencl-rt")
+add_test(NAME vendors_gpu_form COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/gpu-form.sh)
+add_test(NAME vendors_intel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/intel.sh ${ESCAPADE_INTEL_RUNTIME})
+add_test(NAME vendors_oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/oclgrind.sh)
+set_tests_properties(
+  vendors_gpu_form vendors_intel vendors_oclgrind
+  PROPERTIES
+    SKIP_RETURN_CODE 77 COST 60 LABELS slow
+    ENVIRONMENT
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>;MOCK_GPU=$<TARGET_FILE:mock_gpu>")
+
+set(ESCAPADE_NEWER_FFMPEG "" CACHE PATH "The prefix of an ffmpeg of version 7.1 or later")
+escapade_optional_run(
+  sequence_newer_ffmpeg "${ESCAPADE_NEWER_FFMPEG}" "set ESCAPADE_NEWER_FFMPEG, as scripts/test.sh does"
+  ${CMAKE_COMMAND} -E env PATH=${ESCAPADE_NEWER_FFMPEG}/bin:$ENV{PATH} $<TARGET_FILE:test_sequence> --gtest_filter=Video.*)
 
 # Runs the commands that the docs show. It starts late, when the other tests have compiled most of its kernels.
 add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/commands.sh)

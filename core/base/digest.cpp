@@ -1,6 +1,6 @@
 #include "base/digest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <isa-l/crc64.h>
 
 namespace escapade {

@@ -1,7 +1,7 @@
 // The ways in which a job fails. A message names the input, the cause and the way out.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <utility>

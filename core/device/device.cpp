@@ -30,8 +30,8 @@ cl::Program compile(const Device& device, const std::string& source, const std::
     program.build({device.handle()}, options.c_str());
   } catch (const cl::BuildError&) {
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle());
-    throw RunError("{} cannot build a kernel; try another --device, or a newer driver:\n{}", device.info().name,
-                   trim(log));
+    throw BuildFailure("{} cannot build a kernel; try another --device, or a newer driver:\n{}", device.info().name,
+                       trim(log));
   }
   return program;
 }
@@ -99,6 +99,16 @@ cl::Program Device::program(const ProgramSource& source) {
     if (const auto binary = binary_of(*built)) cache.store(key, *binary);
   }
   return programs_[source.text()] = *built;
+}
+
+std::uint32_t Device::group_limit(cl::Program program) const {
+  std::size_t limit = info().max_group_size;
+  std::vector<cl::Kernel> kernels;
+  program.createKernels(&kernels);
+  for (const cl::Kernel& kernel : kernels) {
+    limit = std::min(limit, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(handle()));
+  }
+  return static_cast<std::uint32_t>(limit);
 }
 
 cl::Buffer Device::allocate(std::size_t bytes) const {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/error.hpp"
 #include "device/device_info.hpp"
 #include "device/program_source.hpp"
 
@@ -14,6 +15,11 @@ namespace escapade {
 struct FoundDevice {
   cl::Device handle;
   DeviceInfo info;
+};
+
+// The driver's compiler refuses a program. The message quotes its log.
+class BuildFailure : public RunError {
+  using RunError::RunError;
 };
 
 class Device {
@@ -27,9 +33,10 @@ class Device {
   cl::CommandQueue& queue() { return queue_; }
   cl::CommandQueue& download_queue() { return download_queue_; }
 
-  // The built program: from memory, else from the cache on disk, else from the compiler.
-  // Throws RunError with the build log when the source does not build.
+  // The built program: from memory, else from the cache on disk, else from the compiler. Throws BuildFailure.
   cl::Program program(const ProgramSource& source);
+  // The most work-items in a group that all of the program's kernels can take.
+  [[nodiscard]] std::uint32_t group_limit(cl::Program program) const;
   // How many programs went through the compiler.
   [[nodiscard]] unsigned programs_compiled() const { return programs_compiled_; }
 

@@ -26,10 +26,12 @@ struct DeviceInfo {
   bool has_ptx = false;         // Inline PTX compiles.
   bool has_sub_groups = false;  // cl_khr_subgroups.
   unsigned warp_width = 1;      // Work-items that run in lockstep: 32 or 64 on a GPU, 1 on a CPU.
-  unsigned vector_bytes = 0;    // The width of a CPU's vector registers; 0 on a GPU.
+  unsigned vector_bytes = 0;    // Of a CPU's vector registers, if its compiler takes Clang's vector types; else 0.
   // Cautious guesses of fused multiply-adds a second, from the data sheet. They rank devices and size first launches.
   double double_rate = 0;
   double single_rate = 0;
+  // For a device without FP64, the index and the name of the fastest one that has it; empty when there is none.
+  std::string other_with_double;
 };
 
 }  // namespace escapade

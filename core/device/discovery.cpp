@@ -1,5 +1,7 @@
 #include "device/discovery.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -31,19 +33,21 @@ std::vector<cl::Platform> installed_platforms() {
 }
 
 // One broken driver must not hide the devices of the others.
-std::vector<FoundDevice> usable_devices(const cl::Platform& platform) {
+void add_devices(const cl::Platform& platform, DeviceList& list, std::vector<std::string>& obstacles) {
   try {
     std::vector<cl::Device> handles;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
-    std::vector<FoundDevice> devices;
     for (const cl::Device& handle : handles) {
-      if (handle.getInfo<CL_DEVICE_AVAILABLE>() && handle.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) {
-        devices.push_back({handle, inspect(handle)});
+      if (!handle.getInfo<CL_DEVICE_AVAILABLE>() || !handle.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) continue;
+      if (std::string obstacle = obstacle_to_use(handle); !obstacle.empty()) {
+        obstacles.push_back(std::move(obstacle));
+        continue;
       }
+      list.devices.push_back({handle, inspect(handle)});
+      list.devices.back().info.index = list.devices.size() - 1;
     }
-    return devices;
   } catch (const cl::Error&) {
-    return {};
+    return;
   }
 }
 
@@ -63,9 +67,22 @@ bool answers_to(const DeviceInfo& info, const std::string& word) {
          lower_case(info.platform).find(word) != std::string::npos;
 }
 
-auto merit(const FoundDevice& device) {
-  return std::tuple(is_gpu(device), device.info.double_rate, device.info.single_rate);
+// A CPU lists each of a core's threads as a unit, and the kernels reach about half of its peak.
+auto merit(const FoundDevice& device, bool in_double) {
+  const DeviceInfo& info = device.info;
+  const double rate = in_double ? info.double_rate : info.single_rate;
+  return std::tuple(info.kind == DeviceKind::Cpu ? rate / 4 : rate, is_gpu(device), info.single_rate);
 }
+
+bool runs_in_double(const std::vector<const FoundDevice*>& candidates, Need need) {
+  if (need != Need::Either) return need == Need::Double;
+  const bool has_gpu = std::ranges::any_of(candidates, [](const FoundDevice* device) { return is_gpu(*device); });
+  return std::ranges::any_of(candidates, [&](const FoundDevice* device) {
+    return device->info.double_rate > 0 && (is_gpu(*device) || !has_gpu);
+  });
+}
+
+std::string label_of(const FoundDevice& device) { return fmt::format("{} ({})", device.info.index, device.info.name); }
 
 std::string then_advice(const DeviceList& list) { return list.advice.empty() ? "" : "; " + list.advice; }
 
@@ -86,33 +103,37 @@ void register_hidden_drivers() {
 
 DeviceList find_devices() {
   DeviceList list;
-  for (const cl::Platform& platform : installed_platforms()) {
-    for (FoundDevice& device : usable_devices(platform)) {
-      device.info.index = list.devices.size();
-      list.devices.push_back(std::move(device));
-    }
+  std::vector<std::string> advice;
+  for (const cl::Platform& platform : installed_platforms()) add_devices(platform, list, advice);
+  if (std::ranges::none_of(list.devices, is_gpu)) {
+    if (std::string more = missing_gpu_advice(users_machine()); !more.empty()) advice.push_back(std::move(more));
+    list.advice = fmt::format("{}", fmt::join(advice, "; "));
   }
-  if (std::ranges::none_of(list.devices, is_gpu)) list.advice = missing_gpu_advice(users_machine());
   if (list.devices.empty()) {
     throw RunError("no OpenCL device was found; install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU{}",
                    then_advice(list));
   }
+  if (const FoundDevice& other = choose_device(list, "auto", Need::Double); other.info.has_double) {
+    for (FoundDevice& device : list.devices) {
+      if (!device.info.has_double) device.info.other_with_double = label_of(other);
+    }
+  }
   return list;
 }
 
-const FoundDevice& choose_device(const DeviceList& list, std::string_view choice) {
+const FoundDevice& choose_device(const DeviceList& list, std::string_view choice, Need need) {
   const std::string word = lower_case(trim(choice));
-  const FoundDevice* best = nullptr;
+  std::vector<const FoundDevice*> candidates;
   for (const FoundDevice& device : list.devices) {
-    if (answers_to(device.info, word) && (best == nullptr || merit(device) > merit(*best))) best = &device;
+    if (answers_to(device.info, word)) candidates.push_back(&device);
   }
-  if (best != nullptr) return *best;
+  if (!candidates.empty()) {
+    const bool in_double = runs_in_double(candidates, need);
+    return *std::ranges::max(candidates, {}, [&](const FoundDevice* device) { return merit(*device, in_double); });
+  }
 
-  std::vector<std::string> labels;
-  labels.reserve(list.devices.size());
-  for (const FoundDevice& device : list.devices) {
-    labels.push_back(fmt::format("{} ({})", device.info.index, device.info.name));
-  }
+  std::vector<std::string> labels(list.devices.size());
+  std::ranges::transform(list.devices, labels.begin(), label_of);
   throw InputError("--device {}: there is no such device; choose {}{}", shown(choice),
                    list_choices({labels.begin(), labels.end()}), then_advice(list));
 }

@@ -21,8 +21,11 @@ struct DeviceList {
 // Throws RunError, with what to install, when there is no device.
 DeviceList find_devices();
 
-// `choice` is "auto", "gpu", "cpu", an index or a part of a name, in any letter case. "auto" is the best GPU,
-// else the best other device. Throws InputError, with the devices that there are, when none matches.
-const FoundDevice& choose_device(const DeviceList& list, std::string_view choice);
+// The precision that a job needs. Either means double, but single where there are GPUs and none of them has FP64.
+enum class Need { Either, Single, Double };
+
+// `choice` is "auto", "gpu", "cpu", an index or a part of a name, in any letter case. Of the devices that match, this
+// is the fastest in the job's precision. Throws InputError, with the devices that there are, when none matches.
+const FoundDevice& choose_device(const DeviceList& list, std::string_view choice, Need need = Need::Either);
 
 }  // namespace escapade

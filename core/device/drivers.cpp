@@ -1,6 +1,6 @@
 #include "device/drivers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -35,15 +35,18 @@ struct GpuVendor {
   std::string_view pci_id;
   std::string_view device_file;
   std::string_view advice;
+  std::string_view mesa_driver;  // As RUSTICL_ENABLE names it.
 };
 
 constexpr auto gpu_vendors = std::to_array<GpuVendor>({
     {"0x10de", "dev/nvidiactl",
      "an NVIDIA GPU has no OpenCL driver; install nvidia-opencl-icd (Ubuntu: libnvidia-compute-VERSION), or start the "
-     "container with NVIDIA_DRIVER_CAPABILITIES=compute,utility"},
-    {"0x1002", "dev/kfd",
-     "an AMD GPU is out of OpenCL's reach; install rocm-opencl-icd or mesa-opencl-icd, and join the group render"},
-    {"0x8086", "", "an Intel GPU is out of OpenCL's reach; install intel-opencl-icd, and join the group render"},
+     "container with NVIDIA_DRIVER_CAPABILITIES=compute,utility",
+     ""},
+    {"0x1002", "dev/kfd", "an AMD GPU is out of OpenCL's reach; join the group render, and install rocm-opencl-icd",
+     "radeonsi"},
+    {"0x8086", "", "an Intel GPU is out of OpenCL's reach; join the group render, and install intel-opencl-icd",
+     "iris"},
 });
 
 std::string text_of(const fs::path& path) {
@@ -159,7 +162,12 @@ std::string missing_gpu_advice(const Machine& machine) {
   if (const std::string variable = users_loader_variable(machine); !variable.empty()) {
     return fmt::format("this machine has a GPU, but {} may hide it; unset that variable to use the GPU", variable);
   }
-  if (vendor != gpu_vendors.begin() || find_nvidia_library(machine).empty()) return std::string(vendor->advice);
+  if (!vendor->mesa_driver.empty()) {
+    // Mesa's Rusticl shows a device, and its FP64, only when it is asked to.
+    return fmt::format("{}; or install mesa-opencl-icd, and set RUSTICL_ENABLE={} RUSTICL_FEATURES=fp64",
+                       vendor->advice, vendor->mesa_driver);
+  }
+  if (find_nvidia_library(machine).empty()) return std::string(vendor->advice);
   if (machine.environment.contains("CUDA_VISIBLE_DEVICES")) {
     return "NVIDIA's OpenCL driver shows no GPU; check CUDA_VISIBLE_DEVICES, and that nvidia-smi lists the GPU";
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <tuple>
@@ -23,6 +24,8 @@ struct Items {
   std::uint64_t count = 0;
   std::uint32_t group = 1;
   std::uint32_t frames = 1;  // The third dimension.
+  // A kernel that was built for its group size gets just that. Any other gets smaller groups if it cannot take these.
+  bool is_built_for_group = false;
 };
 
 template <class Value>
@@ -52,6 +55,10 @@ template <class... Arguments>
 cl::Event launch(cl::CommandQueue& queue, cl::Kernel& kernel, Items items, const Arguments&... arguments) {
   cl_uint index = 0;
   (set_argument(kernel, index, arguments), ...);
+  if (items.group > 1 && !items.is_built_for_group) {
+    const std::size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue.getInfo<CL_QUEUE_DEVICE>());
+    if (limit < items.group) items.group = std::bit_floor(limit);
+  }
   cl::Event event;
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(items.count, items.group), 1, items.frames},
                              {items.group, 1, 1}, nullptr, &event);

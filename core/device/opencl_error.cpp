@@ -1,6 +1,6 @@
 #include "device/opencl_error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "device/program_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,5 +1,7 @@
 #include "device/quirks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <string_view>
 
@@ -46,7 +48,7 @@ unsigned warp_width_of(const cl::Device& device) {
 }
 
 Lanes lanes_of(const cl::Device& device, const DeviceInfo& info) {
-  if (info.kind == DeviceKind::Cpu) return {info.vector_bytes / 8.0, info.vector_bytes / 4.0};
+  if (info.vector_bytes > 0) return {info.vector_bytes / 8.0, info.vector_bytes / 4.0};
   if (has_extension(device, "cl_nv_device_attribute_query")) {
     return nvidia_lanes(query(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0),
                         query(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0));
@@ -93,13 +95,21 @@ Lanes nvidia_lanes(unsigned major, unsigned minor) {
   }
 }
 
+std::string obstacle_to_use(const cl::Device& device) {
+  const std::string version = cleaned(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>());
+  if (!version.starts_with("OpenCL C 1.0") && !version.starts_with("OpenCL C 1.1")) return "";
+  return fmt::format("{} is passed over, since its driver has {} and the kernels need 1.2",
+                     cleaned(device.getInfo<CL_DEVICE_NAME>()), version);
+}
+
 DeviceInfo inspect(const cl::Device& device) {
   DeviceInfo info = standard_properties(device);
   info.is_pocl = info.platform == "Portable Computing Language";
   // PoCL can drive NVIDIA's cards too, but only NVIDIA's own compiler takes inline PTX.
   info.has_ptx = info.platform.starts_with("NVIDIA");
   if (info.kind == DeviceKind::Gpu) info.warp_width = warp_width_of(device);
-  if (info.kind == DeviceKind::Cpu) {
+  // Mesa also runs on CPUs, but it never ends compiling vectors wider than OpenCL's own.
+  if (info.kind == DeviceKind::Cpu && (info.is_pocl || info.platform.starts_with("Intel"))) {
     info.vector_bytes = std::clamp(4 * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(), 16U, 64U);
   }
   const Lanes lanes = lanes_of(device, info);

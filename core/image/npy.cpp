@@ -1,5 +1,5 @@
 // Counts as a NumPy array, format 1.0.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

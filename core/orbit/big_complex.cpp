@@ -1,6 +1,6 @@
 #include "orbit/big_complex.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace escapade {
 namespace {

@@ -1,6 +1,6 @@
 #include "orbit/reframe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -1,5 +1,7 @@
 #include "order/group_scan.hpp"
 
+#include <bit>
+
 namespace escapade {
 
 std::vector<SubGroups> supported_sub_groups(const DeviceInfo& device) {
@@ -17,6 +19,21 @@ void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_s
       .define("SUB_GROUPS_KHRONOS", form == SubGroups::Khronos)
       .define("SUB_GROUPS_PTX", form == SubGroups::Ptx)
       .include("group_scan.cl");
+}
+
+cl::Program build_for_groups(Device& device, GroupShape& shape,
+                             const std::function<ProgramSource(GroupShape&)>& source_for) {
+  for (;;) {
+    try {
+      cl::Program program = device.program(source_for(shape));
+      const std::uint32_t limit = shape.size > 1 ? device.group_limit(program) : 1;
+      if (shape.size <= limit) return program;
+      shape.size = std::bit_floor(limit);
+    } catch (const BuildFailure&) {
+      if (shape.sub_groups == SubGroups::LocalMemory) throw;
+      shape.sub_groups = SubGroups::LocalMemory;
+    }
+  }
 }
 
 }  // namespace escapade

@@ -3,11 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "base/names.hpp"
-#include "device/device_info.hpp"
-#include "device/program_source.hpp"
+#include "device/device.hpp"
 
 namespace escapade {
 
@@ -26,5 +26,19 @@ SubGroups best_sub_groups(const DeviceInfo& device);
 
 // Defines GROUP_SIZE too. Groups may be launched with any size up to it.
 void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_size);
+
+// What a program whose work-items cooperate is built for.
+struct GroupShape {
+  SubGroups sub_groups = SubGroups::LocalMemory;
+  std::uint32_t size = 1;
+
+  friend bool operator==(const GroupShape&, const GroupShape&) = default;
+};
+
+// Builds what `source_for` gives for the shape. Falls back to local memory when the compiler refuses another form, and
+// to smaller groups when the kernels cannot take these, and leaves in `shape` what it has built. `source_for` may lower
+// the size too.
+cl::Program build_for_groups(Device& device, GroupShape& shape,
+                             const std::function<ProgramSource(GroupShape&)>& source_for);
 
 }  // namespace escapade

@@ -1,6 +1,6 @@
 #include "order/scan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -31,12 +31,15 @@ void require_length(const cl::Buffer& buffer, std::uint32_t count) {
 
 Scan::Scan(Device& device, Grouping grouping)
     : device_(&device),
-      group_size_(std::clamp(grouping.group_size, 1U, device.info().max_group_size)),
       most_chunks_(std::max(1U, grouping.groups_per_unit * device.info().compute_units)),
       sums_(device.allocate(most_chunks_ * sizeof(cl_uint))) {
-  ProgramSource source;
-  add_group_scan(source, grouping.sub_groups, group_size_);
-  const cl::Program program = device.program(source.define("QUADS", quads_per_item).include("scan.cl"));
+  GroupShape shape{grouping.sub_groups, std::clamp(grouping.group_size, 1U, device.info().max_group_size)};
+  const cl::Program program = build_for_groups(device, shape, [](const GroupShape& tried) {
+    ProgramSource source;
+    add_group_scan(source, tried.sub_groups, tried.size);
+    return source.define("QUADS", quads_per_item).include("scan.cl");
+  });
+  group_size_ = shape.size;
   sum_chunks_ = cl::Kernel(program, "sum_chunks");
   scan_chunks_ = cl::Kernel(program, "scan_chunks");
 }
@@ -48,7 +51,7 @@ std::vector<cl::Event> Scan::run(const cl::Buffer& in, const cl::Buffer& out, st
   require_length(in, count);
   require_length(out, count);
   const Chunks chunks = split_into_chunks(count, tile(), most_chunks_);
-  const Items items{std::uint64_t{chunks.count} * group_size_, group_size_};
+  const Items items{std::uint64_t{chunks.count} * group_size_, group_size_, 1, true};
   cl::CommandQueue& queue = device_->queue();
   std::vector<cl::Event> events;
   // The first chunk starts from zero, so alone it needs no sums.

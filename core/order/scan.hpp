@@ -45,7 +45,7 @@ class Scan {
 
  private:
   Device* device_;
-  std::uint32_t group_size_;
+  std::uint32_t group_size_ = 1;
   std::uint32_t most_chunks_;
   cl::Buffer sums_;
   cl::Kernel sum_chunks_;

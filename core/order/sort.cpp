@@ -41,12 +41,16 @@ std::uint32_t fit_sort_group(const DeviceInfo& device, Grouping grouping) {
 
 RadixSort::RadixSort(Device& device, Grouping grouping)
     : device_(&device),
-      group_size_(fit_sort_group(device.info(), grouping)),
       most_chunks_(std::max(1U, grouping.groups_per_unit * device.info().compute_units)),
       scan_(device, grouping) {
-  ProgramSource source;
-  add_group_scan(source, grouping.sub_groups, group_size_);
-  const cl::Program program = device.program(source.define("PAIRS", pairs_per_item).include("sort.cl"));
+  GroupShape shape{grouping.sub_groups, grouping.group_size};
+  const cl::Program program = build_for_groups(device, shape, [&](GroupShape& tried) {
+    tried.size = fit_sort_group(device.info(), {tried.sub_groups, tried.size});
+    ProgramSource source;
+    add_group_scan(source, tried.sub_groups, tried.size);
+    return source.define("PAIRS", pairs_per_item).include("sort.cl");
+  });
+  group_size_ = shape.size;
   count_digits_ = cl::Kernel(program, "count_digits");
   reorder_ = cl::Kernel(program, "reorder");
 }
@@ -69,7 +73,7 @@ std::vector<cl::Event> RadixSort::run(const cl::Buffer& keys, const cl::Buffer& 
   require_length(values, count);
   reserve(count);
   const Chunks chunks = split_into_chunks(count, tile(), most_chunks_);
-  const Items items{std::uint64_t{chunks.count} * group_size_, group_size_};
+  const Items items{std::uint64_t{chunks.count} * group_size_, group_size_, 1, true};
   const auto chunk_pairs =
       static_cast<cl_uint>(std::min<std::uint64_t>(std::uint64_t{chunks.tiles_each} * tile(), count));
   cl::CommandQueue& queue = device_->queue();

@@ -37,7 +37,7 @@ class RadixSort {
   void reserve(std::uint32_t count);
 
   Device* device_;
-  std::uint32_t group_size_;
+  std::uint32_t group_size_ = 1;
   std::uint32_t most_chunks_;
   Scan scan_;
   cl::Kernel count_digits_;

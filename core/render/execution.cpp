@@ -1,6 +1,6 @@
 #include "render/execution.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 

@@ -54,12 +54,15 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
       problem_(problem),
       plan_(plan),
       timeline_(timeline),
+      group_{best_sub_groups(device.info()), plan.iterate_group},
       program_(iteration_program(problem, plan, device.info())),
       // Arrays that lie a power of two apart would compete for the same cache sets.
       capacity_(round_up(plan.band_pixels, 512) + 80),
       pacer_(first_guess(device.info(), plan, program_.operations_per_step)) {
   const Stopwatch compiling;
-  built_ = device.program(program_.source);
+  built_ = build_for_groups(device, group_, [&, wanted = group_](const GroupShape& tried) {
+    return tried == wanted ? program_.source : iteration_program(problem, plan, device.info(), tried).source;
+  });
   iterate_ = cl::Kernel(built_, "iterate");
   measure_ = cl::Kernel(built_, "measure");
   tally_ = cl::Kernel(built_, "tally");
@@ -135,7 +138,7 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
   // A whole number of strides may be a little more than the pacer allowed, and that is no reason to cut the pass.
   const std::uint64_t fitting = pacer_.lanes_for(pass.steps) * 5 / 4;
   const std::uint64_t a_launch =
-      busy_lanes <= fitting ? slots : round_up(divide_up(fitting, frames()), plan_.lanes * plan_.iterate_group);
+      busy_lanes <= fitting ? slots : round_up(divide_up(fitting, frames()), plan_.lanes * group_.size);
   for (std::uint64_t first = 0; first < slots; first += a_launch) {
     const std::uint64_t end = std::min(first + a_launch, slots);
     const std::uint32_t vectors =
@@ -149,7 +152,7 @@ Iterator::QueuedPass Iterator::queue_pass(const Points& points, Sweep& sweep) {
                           pass.steps >= left,
                           vectors,
                           sweep.done == 0 && escape_young_ ? plan_.stride : 0};
-    const Items items{divide_up(end - first, plan_.lanes * vectors), plan_.iterate_group, frames()};
+    const Items items{divide_up(end - first, plan_.lanes * vectors), group_.size, frames(), true};
     pass.launches.push_back(launch(device_.queue(), iterate_, items, points.arguments(), constants_, limit_, reference_,
                                    state_, capacity_, range, lengths_, queues_.at(pass.number % 2),
                                    queues_.at((pass.number + 1) % 2)));

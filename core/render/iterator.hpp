@@ -67,6 +67,7 @@ class Iterator {
   const Problem& problem_;
   const Plan& plan_;
   Timeline& timeline_;
+  GroupShape group_;  // The plan's, unless the compiler or the kernel cannot take that.
   IterationProgram program_;
   std::uint64_t capacity_;  // Entries in each array of the state.
   Pacer pacer_;

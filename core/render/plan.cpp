@@ -16,7 +16,7 @@ constexpr std::uint64_t bytes_in_largest = 144;
 
 // A step's longest chain takes about eight cycles, and four registers of orbits keep two FMA units busy that long.
 std::uint32_t lanes_for(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
-  if (device.kind != DeviceKind::Cpu || execution.kernel != Kernel::Tuned) return 1;
+  if (device.vector_bytes == 0 || execution.kernel != Kernel::Tuned) return 1;
   const std::size_t real_bytes = problem.precision() == Precision::Double ? sizeof(double) : sizeof(float);
   return execution.lanes.value_or(4 * device.vector_bytes / real_bytes > 16 ? 32 : 16);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "formula/emit.hpp"
 
 namespace escapade {
 namespace {
@@ -85,16 +86,37 @@ Problem problem_of(const Scene& scene) {
   return problem;
 }
 
+const FoundDevice& device_for(const DeviceList& list, std::string_view choice, const Problem& problem) {
+  if (const std::optional<Precision> asked = problem.scene.iteration.precision) {
+    return choose_device(list, choice, asked == Precision::Double ? Need::Double : Need::Single);
+  }
+  const FoundDevice& usual = choose_device(list, choice);
+  try {
+    std::ignore = fitted_to(usual.info, problem);
+    return usual;
+  } catch (const InputError&) {
+    return choose_device(list, choice, Need::Double);
+  }
+}
+
 Problem fitted_to(const DeviceInfo& device, const Problem& problem) {
   if (device.has_double || problem.precision() == Precision::Single) return problem;
+  const std::string other =
+      device.other_with_double.empty() ? "a device that has FP64" : "--device " + device.other_with_double;
   if (problem.scene.iteration.precision) {
-    throw InputError("--precision double: {} has no FP64; use --precision single, or another --device", device.name);
+    throw InputError("--precision double: {} has no FP64; use --precision single, or {}", device.name, other);
   }
   Scene scene = problem.scene;
   scene.iteration.precision = Precision::Single;
-  Problem fitted = problem_of(scene);
-  fitted.records_distances = problem.records_distances;
-  return fitted;
+  try {
+    Problem fitted = problem_of(scene);
+    // A constant of the formula may be too large for a float.
+    emit_step(fitted.formula, Precision::Single);
+    fitted.records_distances = problem.records_distances;
+    return fitted;
+  } catch (const InputError& error) {
+    throw InputError("{} has no FP64, and {}; or use {}", device.name, error.what(), other);
+  }
 }
 
 }  // namespace escapade

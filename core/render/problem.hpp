@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "device/device_info.hpp"
+#include "device/discovery.hpp"
 #include "formula/formula.hpp"
 #include "formula/perturbation.hpp"
 #include "formula/traits.hpp"
@@ -42,7 +42,10 @@ Method method_for(const Problem& problem, const View& view);
 // Throws InputError for a scene that cannot be drawn.
 Problem problem_of(const Scene& scene);
 
-// The same problem, in single precision if the device has no other. Throws InputError if the scene asks for double.
+// Of the devices that match the choice, the fastest that can draw the problem, if any can.
+const FoundDevice& device_for(const DeviceList& list, std::string_view choice, const Problem& problem);
+
+// The same problem, in single precision if the device has no other. Throws InputError if the scene needs double.
 Problem fitted_to(const DeviceInfo& device, const Problem& problem);
 
 }  // namespace escapade

@@ -5,7 +5,6 @@
 
 #include "formula/emit.hpp"
 #include "formula/emit_perturbed.hpp"
-#include "order/group_scan.hpp"
 #include "render/device_reference.hpp"
 #include "render/smoothing.hpp"
 
@@ -88,7 +87,8 @@ Reals constants_of(const Problem& problem, std::int64_t exponent) {
            smoothing_for(problem.traits.growth).far_squared}};
 }
 
-IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device) {
+IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device,
+                                   std::optional<GroupShape> groups) {
   const StepCode step = emit_step(problem.formula, plan.precision);
   const Smoothing smoothing = smoothing_for(problem.traits.growth);
   const bool cycles = problem.scene.iteration.cycles && plan.kernel != Kernel::Polar;
@@ -101,7 +101,8 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
   if (!direct) program.work_field = program.state_fields;
   program.state_fields += own_fields(plan.method, slopes, cycles) + (plan.instrumented ? 1 : 0);
   ProgramSource& source = program.source;
-  add_group_scan(source, best_sub_groups(device), plan.iterate_group);
+  if (!groups) groups = {best_sub_groups(device), plan.iterate_group};
+  add_group_scan(source, groups->sub_groups, groups->size);
   add_numbers(source, plan.precision)
       .define("STATE_FIELDS", program.state_fields)
       .define("DIMENSIONS", plan.dimensions())

@@ -4,6 +4,7 @@
 #include "device/device_info.hpp"
 #include "device/launch.hpp"
 #include "device/program_source.hpp"
+#include "order/group_scan.hpp"
 #include "render/plan.hpp"
 
 namespace escapade {
@@ -19,14 +20,16 @@ struct IterationProgram {
 // `Constants` in kernels/job.cl, for offsets in units of 2^exponent.
 Reals constants_of(const Problem& problem, std::int64_t exponent);
 
-IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device);
+// Without `groups` the program is for the plan's group size and the device's best form of sub-groups.
+IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device,
+                                   std::optional<GroupShape> groups = {});
 // Has the kernels of permute.cl and cost_order.cl.
 ProgramSource ordering_program(Precision precision);
 // Has the kernels of resample.cl, or else of color.cl.
 ProgramSource coloring_program(const DeviceInfo& device, bool from_strips);
 
 // The pixels that a work-item colors, and the work-items for so many rows.
-inline std::uint32_t coloring_lanes(const DeviceInfo& device) { return device.kind == DeviceKind::Cpu ? 16 : 1; }
+inline std::uint32_t coloring_lanes(const DeviceInfo& device) { return device.vector_bytes > 0 ? 16 : 1; }
 inline Items coloring_items(const DeviceInfo& device, Size rows, std::uint32_t frames = 1) {
   const std::uint32_t group = std::min(device.kind == DeviceKind::Cpu ? 16U : 256U, device.max_group_size);
   return {divide_up(rows.width, coloring_lanes(device)) * rows.height, group, frames};

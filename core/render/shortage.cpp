@@ -1,6 +1,6 @@
 #include "render/shortage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "device/opencl_error.hpp"
 

@@ -39,7 +39,9 @@ constexpr auto unsupported_kf_keys = std::to_array<ShapeKey>({{"SeedR", 0, "a se
 
 constexpr auto ignored_kf_keys = std::to_array<ShapeKey>({{"MultiColor", 0, "the waves of MultiColor are left out"},
                                                           {"ColorPhaseStrength", 0, "ColorPhaseStrength is left out"},
-                                                          {"TextureEnabled", 0, "the texture is left out"},
+{"TriangleInequalityAverage", 0, "TriangleInequalityAverage is left out"},
+{"InvTransition", 0, "InvTransition is ignored"},
+{"TextureEnabled", 0, "the texture is left out"},
                                                           {"UseOpenGL", 0, "the GLSL shader is left out"},
                                                           {"UseSRGB", 0, "UseSRGB is ignored"}});
 
@@ -142,6 +144,9 @@ void import_kf_coloring(PeerFile& file, Look& look) {
 bool has_kf_palette(const Look& look) { return look.palette.blend == Blend::Cosine; }
 
 void import_kf_look(PeerFile& file, Look& look) {
+  for (const ShapeKey& row : ignored_kf_keys) {
+    if (is_unusual(file, row)) file.note(std::string(row.feature));
+  }
   if (!file.text("Colors").value_or("").empty()) {
     if (!has_kf_palette(look) || (look.coloring != Coloring::Count && look.coloring != Coloring::Distance)) {
       look.coloring = Coloring::Count;
@@ -157,9 +162,6 @@ void import_kf_look(PeerFile& file, Look& look) {
   if (const auto slopes = file.flag("Slopes")) {
     look.relief = *slopes ? std::clamp(file.real("SlopeRatio", -1e9, 1e9).value_or(50) / 100, 0.0, 1.0) : 0;
     if (*slopes) file.note("Slopes become --relief");
-  }
-  for (const ShapeKey& row : ignored_kf_keys) {
-    if (is_unusual(file, row)) file.note(std::string(row.feature));
   }
 }
 

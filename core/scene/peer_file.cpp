@@ -1,6 +1,6 @@
 #include "scene/peer_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

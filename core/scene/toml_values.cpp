@@ -1,6 +1,6 @@
 #include "scene/toml_values.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace escapade {
 

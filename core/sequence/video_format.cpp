@@ -70,8 +70,11 @@ std::string reading_of(Feed feed, Size size) {
 }
 
 std::string conversion_for(const Codec& codec, unsigned quality) {
-  if (!codec.has_palette())
-    return "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_int";
+  if (!codec.has_palette()) {
+    // From ffmpeg 7.1 on, the encoder takes its tags from the frames and not from the output's flags.
+    return "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_int,"
+           "setparams=color_primaries=bt709:color_trc=iec61966-2-1";
+  }
   // A palette for the whole video would keep every frame in memory. Ordered dither stands still between frames.
   return fmt::format(
       "split[all][seen];[seen]palettegen=stats_mode=single:reserve_transparent=0:max_colors={}[palette];"

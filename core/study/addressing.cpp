@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 
+#include "order/group_scan.hpp"
 #include "render/program.hpp"
 #include "study/variants.hpp"
 
@@ -29,8 +30,11 @@ class Workbench {
       : device_(device),
         size_(size),
         pixels_(round_up(size.area(), pixels_in_group)),
-        group_(std::bit_floor(std::min(256U, device.info().max_group_size))),
-        program_(device.program(ProgramSource().define("GROUP", group_).include("addressing.cl"))),
+        group_{.size = std::bit_floor(std::min(256U, device.info().max_group_size))},
+        program_(build_for_groups(device, group_,
+                                  [](const GroupShape& tried) {
+                                    return ProgramSource().define("GROUP", tried.size).include("addressing.cl");
+                                  })),
         records_(filled(4, record_word)),
         counts_(filled(2, count_word)),
         permutation_(device.allocate(pixels_ * index_bytes)),
@@ -46,7 +50,7 @@ class Workbench {
     device_.queue().enqueueWriteBuffer(permutation_, CL_TRUE, 0, pixels_ * index_bytes, slots_.data());
     cl::Kernel kernel(device_.program(ordering_program(Precision::Single)), "make_permutation");
     launch(
-        device_.queue(), kernel, {size_.area(), group_}, static_cast<cl_uint>(size_.area()),
+        device_.queue(), kernel, {size_.area(), group_.size}, static_cast<cl_uint>(size_.area()),
         order_over(size_, how.order, how.tile.value_or(tile_for(std::max(32U, device_.info().warp_width))), how.seed),
         permutation_);
     slots_ = read<std::uint32_t>(permutation_, pixels_);
@@ -54,8 +58,8 @@ class Workbench {
 
   Milliseconds run(std::string_view job, const AddressingForm& form) {
     cl::Kernel kernel(program_, fmt::format("{}_{}", job, form.name).c_str());
-    return duration_of(launch(device_.queue(), kernel, {pixels_ / form.pixels_an_item, group_}, permutation_, records_,
-                              counts_, records_out_, counts_out_, colors_));
+    return duration_of(launch(device_.queue(), kernel, {pixels_ / form.pixels_an_item, group_.size}, permutation_,
+                              records_, counts_, records_out_, counts_out_, colors_));
   }
 
   void verify(std::string_view job, const AddressingForm& form, bool (Workbench::*is_right)()) {
@@ -123,7 +127,7 @@ class Workbench {
   Device& device_;
   Size size_;
   std::uint64_t pixels_;
-  std::uint32_t group_;
+  GroupShape group_;
   cl::Program program_;
   cl::Buffer records_;
   cl::Buffer counts_;

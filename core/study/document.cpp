@@ -1,6 +1,6 @@
 #include "study/document.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

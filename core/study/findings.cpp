@@ -1,6 +1,6 @@
 #include "study/findings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "study/verdict.hpp"
 

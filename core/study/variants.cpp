@@ -1,6 +1,6 @@
 #include "study/variants.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -30,8 +30,10 @@ for order in "${orders[@]}"; do
   # With --batch 1 each frame has launches, and so times, of its own.
   "$program" zoom "$@" --quiet --reuse off --batch 1 --order="$order" -o "${scratch//%/%%}/frames/%d.png" \
     --report "$scratch/report.json"
+  # A spreadsheet would take text that starts with one of those signs for a formula, unless an apostrophe leads it.
   jq --raw-output --arg order "$order" --arg columns "$columns" \
-    '[$order, .schedule, .device] + (.frames[] | [.[$columns | split(",")[]]]) | @csv' \
+    '[$order, .schedule, .device] + (.frames[] | [.[$columns | split(",")[]]])
+     | map(if type == "string" and test("^[-=+@\t\r]") then "\u0027" + . else . end) | @csv' \
     "$scratch/report.json" >>"$scratch/rows"
   rm -rf -- "$scratch/frames"
 done

@@ -1,5 +1,5 @@
 // What the program does when its machine, its device or its surroundings fail.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <map>

@@ -31,6 +31,9 @@ for order in linear hilbert; do
 done
 expect lines "$(wc -l <sweep.csv)" 13
 ! grep -e ,, -e ",$" sweep.csv || fail "a field is empty"
+printf '\x93NUMPY\x01\x00\x76\x00%-117s\n\x01\x00' "{'descr': '|u1', 'fortran_order': False, 'shape': (2,), }" >"=1+1.npy"
+expect "a name like a formula" \
+  "$("$scripts/sweep-orders.sh" --order =1+1.npy -- "${sequence[@]}" --size 2x1 | sed -n '2s/,.*//p')" "\"'=1+1.npy\""
 expect_status 2 "$scripts/sweep-orders.sh" --order no-such-order -- "${sequence[@]}" >bad.csv
 [[ ! -s bad.csv ]] || fail "a failed sweep printed rows"
 

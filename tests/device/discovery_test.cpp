@@ -36,6 +36,18 @@ TEST(ChooseDevice, TakesKindsIndexesAndPartsOfNamesInAnyCase) {
   for (const auto& [choice, index] : choices) EXPECT_EQ(choose_device(list, choice).info.index, index) << choice;
 }
 
+TEST(ChooseDevice, RanksBySpeedInThePrecisionOfTheJob) {
+  EXPECT_EQ(choose_device(workstation(), "auto", Need::Single).info.name, "NVIDIA RTX 4090");
+  EXPECT_EQ(choose_device(workstation(), "auto", Need::Double).info.name, "NVIDIA A100");
+  const DeviceInfo cpu{.kind = DeviceKind::Cpu, .double_rate = 100, .single_rate = 200};
+  const DeviceList slow_doubles = list_of({cpu, {.kind = DeviceKind::Gpu, .double_rate = 6, .single_rate = 900}});
+  EXPECT_EQ(choose_device(slow_doubles, "auto").info.index, 0);
+  EXPECT_EQ(choose_device(slow_doubles, "auto", Need::Single).info.index, 1);
+  const DeviceList no_doubles = list_of({cpu, {.kind = DeviceKind::Gpu, .single_rate = 900}});
+  EXPECT_EQ(choose_device(no_doubles, "auto").info.index, 1);
+  EXPECT_EQ(choose_device(no_doubles, "auto", Need::Double).info.index, 0);
+}
+
 TEST(ChooseDevice, WithoutAGpuAutoTakesTheFastestDeviceAndTheFirstOfEquals) {
   const DeviceList list = list_of({{.double_rate = 1}, {.double_rate = 2}, {.double_rate = 2}});
   EXPECT_EQ(choose_device(list, "auto").info.index, 1);
@@ -128,6 +140,7 @@ TEST_F(HiddenDriver, AdviceFitsTheGpuThatIsThere) {
   EXPECT_EQ(missing_gpu_advice(machine), "");
   root.write("dev/dri/renderD128");
   EXPECT_THAT(missing_gpu_advice(machine), HasSubstr("intel-opencl-icd"));
+  EXPECT_THAT(missing_gpu_advice(machine), HasSubstr("RUSTICL_ENABLE=iris RUSTICL_FEATURES=fp64"));
   root.write("dev/nvidiactl");
   EXPECT_THAT(missing_gpu_advice(machine), HasSubstr("NVIDIA_DRIVER_CAPABILITIES"));
   root.write(library);

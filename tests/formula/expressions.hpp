@@ -1,7 +1,7 @@
 // Random expressions, each made together with its value by the standard library, and a graph's value to compare.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <complex>
 #include <numbers>

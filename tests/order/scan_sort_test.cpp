@@ -115,6 +115,11 @@ TEST(GroupScan, DeviceHasTheFormThatTheRunIsFor) {
   if (wanted == nullptr) GTEST_SKIP() << "this run is meant for no particular form";
   const SubGroups form = parse_name(sub_group_names, wanted);
   EXPECT_EQ(std::ranges::count(supported_sub_groups(test_device().info()), form), 1) << test_device().info().name;
+  ProgramSource source;
+  add_group_scan(source, form, 32);
+  source.append("check",
+                "#if SUB_GROUPS_KHRONOS && !defined(cl_khr_subgroups)\n#error\n#endif\nkernel void nothing() {}");
+  EXPECT_NO_THROW(test_device().program(source));
 }
 
 TEST(GroupScan, SumsGroupsOfAnySizeTwiceInARow) {

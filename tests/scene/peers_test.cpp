@@ -295,6 +295,17 @@ TEST(PeerFiles, WhatOnlyChangesTheLookGetsOneWarning) {
   EXPECT_EQ(std::tuple(scene.look.coloring, scene.look.relief), std::tuple(Coloring::Distance, 0.5));
 }
 
+TEST(PeerFiles, EachColoringOfKallesFraktalerThatIsLeftOutIsNamed) {
+  for (const std::string key : {"TriangleInequalityAverage", "InvTransition", "ColorPhaseStrength", "UseSRGB"}) {
+    for (const std::string colors : {"", "Colors: 1,2,3,\n"}) {
+      std::vector<std::string> warnings;
+      imported({fmt::format("{}{}{}: 0", kf_place, colors, key)}, &warnings);
+      imported({fmt::format("{}{}{}: 1", kf_place, colors, key)}, &warnings);
+      EXPECT_THAT(warnings, ElementsAre(HasSubstr(key)));
+    }
+  }
+}
+
 TEST(PeerFiles, EveryWayOfSavingReadsAlike) {
   for (const std::string& plain : {kf_place, f3_place, std::string("view.zoom = 3\n")}) {
     std::string windows = "\xef\xbb\xbf# saved: today\r\n";

@@ -82,7 +82,7 @@ std::string probe(const std::string& path, std::string_view entries) {
 // The decoder goes by the file's tags.
 void expect_cards(const std::string& path, FrameRange range) {
   const std::string colors =
-      output_of(fmt::format("ffmpeg -nostdin -v error -i 'file:{}' -vsync 0 -sws_flags accurate_rnd+full_chroma_int "
+      output_of(fmt::format("ffmpeg -nostdin -v error -i 'file:{}' -fps_mode passthrough -sws_flags accurate_rnd+full_chroma_int "
                             "-pix_fmt rgb24 -f rawvideo -",
                             path));
   ASSERT_EQ(colors.size(), 3 * card_size.area() * (range.end - range.first));

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Runs every kernel in the form that GPUs get, on PoCL behind a mock of AMD's driver. Then compiles those programs with
+# Clang for AMD's GPUs and for SPIR, which Intel's compiler takes. ESCAPADE and MOCK_GPU name the program and the mock.
+set -euo pipefail
+# shellcheck source=tests/vendors/support.sh
+source "$(dirname -- "$(readlink -f -- "$0")")/support.sh"
+clang=${CLANG:-clang}
+hash jq ffmpeg "$clang" || skip "scripts/test.sh installs what it needs"
+
+mkdir sources
+on_mock=(env "LD_PRELOAD=$MOCK_GPU")
+for name in "${!commands[@]}"; do
+  draw gpu "$name" "${on_mock[@]}" MOCK_SOURCES=sources
+  expect_device gpu "$name" Mock
+  expect_like_default gpu "$name"
+done
+"${on_mock[@]}" MOCK_SOURCES=sources "$program" compare --addressing --size 64x64 --runs 1 --warmup 0 --quiet >/dev/null
+"${on_mock[@]}" MOCK_SOURCES=sources "$program" compare --size 32x32 --max-iter 100 --runs 1 --warmup 0 --quiet >/dev/null
+
+draw small-groups sorted "${on_mock[@]}" MOCK_KERNEL_GROUP=64
+expect_like_default small-groups sorted
+draw refused sorted "${on_mock[@]}" "MOCK_REFUSE=#define SUB_GROUPS_KHRONOS 1"
+expect_like_default refused sorted
+
+"${on_mock[@]}" MOCK_C_VERSION=1.1 "$program" render --size 8x8 -o old.png 2>messages && fail "OpenCL C 1.1 was used"
+grep -q 'Mock GPU.*OpenCL C 1\.1' messages || fail "nothing says why the device is passed over: $(<messages)"
+
+# Beside a GPU without FP64 there is a CPU with it.
+with_cpu=("${on_mock[@]}" MOCK_NO_FP64=1 "POCL_DEVICES=pthread pthread")
+commands[usual]="render --size 8x8" commands[double]="render --size 8x8 --precision double"
+commands[needs-double]="render --size 8x8 --formula exp(z)+c --zoom 1e9 --max-iter 50"
+for name in usual double needs-double; do draw choice "$name" "${with_cpu[@]}" 2>/dev/null; done
+expect_device choice usual Mock
+expect_device choice double pthread
+expect_device choice needs-double pthread
+"${with_cpu[@]}" "$program" render --device gpu --precision double 2>messages && fail "the GPU took doubles"
+grep -q -- '--device 1 (pthread' messages || fail "the device that can is not named: $(<messages)"
+
+# Each driver tells its compiler of the extensions that its device lists.
+common=+cl_khr_fp64,+cl_khr_global_int32_base_atomics,+cl_khr_local_int32_base_atomics,+cl_khr_byte_addressable_store
+amd="-target amdgcn-amd-amdhsa -nogpulib -Xclang -cl-ext=-all,$common,+cl_khr_subgroups,+cl_amd_media_ops"
+intel="-target spir64 -emit-llvm -Dcl_khr_subgroups -Xclang -cl-ext=-all,$common,+cl_khr_subgroups,+cl_intel_subgroups"
+for source in sources/*.cl; do
+  sed 's/^#define WARP_WIDTH 32$/#define WARP_WIDTH 64/' "$source" >wave64.cl
+  for target in "$amd -mcpu=gfx1030 $source" "$amd -mcpu=gfx90a wave64.cl" "$intel $source"; do
+    # shellcheck disable=SC2086
+    "$clang" -x cl -cl-std=CL1.2 -w -O1 -c -o object $target || fail "$target"
+  done
+done
+echo "$(find sources -name '*.cl' | wc -l) programs compile for AMD's waves of 32 and 64, and for SPIR"
