@@ -1,5 +1,5 @@
 // Measures the length, time and memory of reference orbits.
-#include "orbit/reference.hpp"
+#include "orbit/reference_precision.hpp"
 
 #include <fmt/format.h>
 #include <sys/resource.h>

@@ -16,8 +16,8 @@
 #error "JULIA: 1 when c is a constant"
 #elif !defined(CONFORMAL) || !defined(SLOPES)
 #error "CONFORMAL: 1 for a holomorphic step. SLOPES: columns of the derivative to carry: 0, or 1 if conformal, else 2"
-#elif !defined(GROWS_REGULARLY)
-#error "GROWS_REGULARLY: 1 when large z grow by a known degree, which growth_at_phase and STEPS_A_DOUBLING describe"
+#elif !defined(MAY_OVERFLOW)
+#error "MAY_OVERFLOW: 1 when |z|^2 may overflow as an orbit escapes; the orbit then keeps the z before that step"
 #elif !defined(STATE_FIELDS)
 #error "STATE_FIELDS: arrays in the state"
 #elif !defined(INSTRUMENTED) || !defined(WARP_WIDTH) || !defined(GROUP_SIZE)

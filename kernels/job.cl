@@ -12,6 +12,8 @@ typedef struct {
 // False for NaN too, which is what an overflow turns into.
 #define IS_INSIDE(job, x, y) (norm_of(x, y) <= (job)->constants.bailout_squared)
 
+#define IS_FINITE(x, y) (norm_of(x, y) < INFINITY)
+
 // A z with its derivatives by the grid's offsets. One column tells all of a conformal map, and others need two.
 typedef struct {
   reals x, y;

@@ -3,40 +3,21 @@
 // As `Record` in core/render/escapes.hpp.
 enum { COUNTS, DETAILS, ISSUED_STEPS, DETAILS_AND_ANGLES };
 
-#define MOST_EXTRA_STEPS 64
-
-// Takes escaped orbits far out, where their growth is regular, and returns how many steps that took.
-INLINE ints fly_out(Constants constants, Jet* z, Points c, ints phase, ints going) {
-  ints taken = 0;
-#pragma unroll 1
-  for (int step = 0; step < (GROWS_REGULARLY ? MOST_EXTRA_STEPS + PHASES - 1 : 0); ++step) {
-    going = going && norm_of(z->x, z->y) < constants.far_squared;
-    if (!ANY(going)) break;
-    Jet next = *z;
-    step_jet(step % PHASES, &next, c, constants.scale);
-    const ints due = going && phase <= step;
-    choose_jet(z, due, &next);
-    taken = due ? taken + 1 : taken;
-  }
-  return taken;
+// The logarithm of the height falls evenly with the count. This has no branch, so that a CPU's compiler can take the
+// lanes together.
+INLINE float fraction_of(float height, int phase, int extra_steps) {
+  const float ripple = growth_at_phase[(phase + extra_steps) % PHASES].ripple;
+  return extra_steps + 1 + (ripple + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * STEPS_A_DOUBLING;
 }
 
-// Far out, each step multiplies log |z| by its degree, so the logarithm of that falls evenly with the count. It has no
-// branch, so that a CPU's compiler can take the lanes together.
-INLINE float fraction_of(Constants constants, real norm, int phase, int extra_steps) {
-  if (!GROWS_REGULARLY)
-    return norm < INFINITY ? 1 / (1 + log2_of_real(norm) - log2_of_real(constants.bailout_squared)) : 0;
-  const float2 growth = growth_at_phase[(phase + extra_steps) % PHASES];
-  const float height = log2_of_real(norm) + growth.x;
-  const float fraction =
-      extra_steps + 1 + (growth.y + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * STEPS_A_DOUBLING;
-  // Under a small bailout, an orbit that counts as escaped may never leave.
-  return (norm >= constants.far_squared) & (norm < INFINITY) ? fraction : 0;
+// Where z grows irregularly, the fraction falls from 1 at the bailout circle to 0 far beyond it.
+INLINE float irregular_fraction_of(Constants constants, real norm) {
+  return norm < INFINITY ? 1 / (1 + log2_of_real(norm) - log2_of_real(constants.bailout_squared)) : 0;
 }
 
 #if SLOPES
 // The distance to the set is about |z| log |z| over the gradient of |z|, here by the pixel's column and height.
-INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, int lane) {
+INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, float height, int lane) {
   const real2 at = (real2)(LANE(z->x, lane), LANE(z->y, lane));
   const real4 slope = matrix_of((real2)(LANE(z->dx[0], lane), LANE(z->dy[0], lane)),
                                 (real2)(LANE(z->dx[SLOPES - 1], lane), LANE(z->dy[SLOPES - 1], lane)));
@@ -45,15 +26,25 @@ INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, int lane) {
   const real2 gradient = by_offset.x * (real2)(grid.xx, grid.xy) + by_offset.y * (real2)(grid.yx, grid.yy);
   const real steepness = hypot(gradient.x, gradient.y);
   if (!(steepness > 0 && steepness < INFINITY)) return;
-  escape->distance = fmin(fmax(0.5f * M_LN2_F * log2_of_real(norm), 0.1f) / steepness, (real)1e30f);
+  escape->distance = fmin(fmax(0.5f * M_LN2_F * height, 0.1f) / steepness, (real)1e30f);
   escape->angle = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
 }
 
 // In 2^-32 turns.
-INLINE uint escape_angle(State state, uint index) {
-  const real x = FIELD(state, real, FIELD_X, index), y = FIELD(state, real, FIELD_Y, index);
+INLINE uint turns_of(real x, real y) {
   const real size = fmax(fabs(x), fabs(y));
   return size < INFINITY ? (long)(atan2((float)(y / size), (float)(x / size)) * (0x1p31f / M_PI_F)) : 0;
+}
+
+// The direction of the z that escaped. Where that z has overflowed, the step to it is taken again from nearer by.
+INLINE Points escape_direction(Points z, Points c, ints phase, ints has_overflowed) {
+  for (int each = 0; MAY_OVERFLOW && GROWS_REGULARLY && each < PHASES; ++each) {
+    Points next = z;
+    step_direction(each, &next, c);
+    const ints due = has_overflowed && phase == each;
+    z = (Points){due ? next.x : z.x, due ? next.y : z.y};
+  }
+  return z;
 }
 #endif
 
@@ -61,27 +52,38 @@ LONG void measure_lanes(const Access* access, const Constants* constants, State 
                         uint record, global Escape* escapes) {
   Places places;
   place_indices(&places, access, consecutive(first, first + lanes - 1));
+  const Points c = c_at(*constants, places.offset);
   const IntsByLane status = {gather_status(state, places.index)};
-  IntsByLane phase;
+  IntsByLane past_count, phase;
   FOR_EACH_LANE(lane) {
     const uint index = LANE(places.index, lane);
-    LANE(phase.all, lane) = (ulong)(steps_at(state, index) + STEPS_PAST_COUNT(state, index)) % PHASES;
+    const long past = steps_past_count(*constants, state, index);
+    LANE(past_count.all, lane) = past;
+    LANE(phase.all, lane) = (ulong)(steps_at(state, index) + past) % PHASES;
   }
-  Jet z = load_jet(state, places.index);
-  const IntsByLane extra_steps = {
-      fly_out(*constants, &z, c_at(*constants, places.offset), phase.all, status.all == ESCAPED)};
-  const RealsByLane norm = {norm_of(z.x, z.y)};
+  FarOrbits far;
+  far.z = load_jet(state, places.index);
+#if SLOPES
+  const Points direction = escape_direction((Points){far.z.x, far.z.y}, c, phase.all, past_count.all < 0);
+#endif
+  fly_out(&far, *constants, c, phase.all, status.all == ESCAPED);
+  const RealsByLane norm = {norm_of(far.z.x, far.z.y)}, height = {far.height};
+  const IntsByLane extra_steps = {far.steps}, is_far = {far.is_far};
   float fractions[LANES];
-  FOR_EACH_LANE(lane)
-  fractions[lane] = fraction_of(*constants, norm.lane[lane], phase.lane[lane], extra_steps.lane[lane]);
+  FOR_EACH_LANE(lane) {
+    const float past = past_count.lane[lane];
+    const float regular = past + fraction_of(height.lane[lane], phase.lane[lane], extra_steps.lane[lane]);
+    const float irregular = past < 0 ? 0 : past + irregular_fraction_of(*constants, norm.lane[lane]);
+    fractions[lane] = !GROWS_REGULARLY ? irregular : is_far.lane[lane] ? regular : fmax(past, 0);
+  }
   for (uint lane = 0; lane < lanes; ++lane) {
     Escape escape = {0, 0, 0, 0};
     if (status.lane[lane] == SETTLED) escape.period = FIELD(state, real, FIELD_X, first + lane);
     if (status.lane[lane] == ESCAPED) {
-      escape.fraction = STEPS_PAST_COUNT(state, first + lane) + fractions[lane];
+      escape.fraction = fractions[lane];
 #if SLOPES
-      add_distance(&escape, access->grid, &z, lane);
-      if (record == DETAILS_AND_ANGLES) escape.period = escape_angle(state, first + lane);
+      add_distance(&escape, access->grid, &far.z, height.lane[lane], lane);
+      if (record == DETAILS_AND_ANGLES) escape.period = turns_of(LANE(direction.x, lane), LANE(direction.y, lane));
 #endif
     }
     escapes[first + lane] = escape;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <map>
+#include <numbers>
 
 #include "formula/evaluate.hpp"
 #include "formula/lower.hpp"
@@ -98,11 +100,60 @@ MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
   return bounds.back();
 }
 
+// log2 |step(z)| at z = 2^log2_radius · direction.
+double log2_of_image(const StepGraph& step, const BigComplex& c, std::complex<double> direction, int log2_radius) {
+  std::array inputs = {BigFloat(), BigFloat(), c.re, c.im};
+  mpfr_set_d(inputs[0].get(), std::ldexp(direction.real(), log2_radius), MPFR_RNDN);
+  mpfr_set_d(inputs[1].get(), std::ldexp(direction.imag(), log2_radius), MPFR_RNDN);
+  const std::vector<BigFloat> values = evaluate(step.graph, inputs, constant_bits);
+  BigFloat modulus;
+  mpfr_hypot(modulus.get(), values[step.next.re].get(), values[step.next.im].get(), MPFR_RNDN);
+  long exponent = 0;
+  const double mantissa = mpfr_get_d_2exp(&exponent, modulus.get(), MPFR_RNDN);
+  return std::log2(mantissa) + static_cast<double>(exponent);
+}
+
+// Measures the step on two circles so large that only its leading term counts.
+Growth growth_at(const StepGraph& step, const BigComplex& c) {
+  constexpr int log2_radius = 256;
+  constexpr int directions = 16;
+  constexpr double tolerance = 1e-4;
+  // A lead that all but vanishes in some direction leaves the growth there to the lower terms.
+  constexpr double widest_log2_range = 4;
+  std::optional<double> degree;
+  std::vector<double> leads;
+  for (int k = 0; k < directions; ++k) {
+    const std::complex<double> direction = std::polar(1.0, 2 * std::numbers::pi * k / directions);
+    const double near = log2_of_image(step, c, direction, log2_radius);
+    const double slope = (log2_of_image(step, c, direction, 2 * log2_radius) - near) / log2_radius;
+    degree = degree.value_or(slope);
+    if (!(slope > tolerance && slope <= highest_degree + tolerance && std::abs(slope - *degree) < tolerance)) return {};
+    leads.push_back(near - slope * log2_radius);
+  }
+  const auto rounded = [](double value) { return std::round(value * 0x1p24) / 0x1p24 + 0.0; };
+  const auto [least, most] = std::ranges::minmax(leads);
+  if (most - least > widest_log2_range) return {};
+  return most - least > 10 * tolerance ? Growth{rounded(*degree), 0, true}
+                                       : Growth{rounded(*degree), rounded(leads[0])};
+}
+
 Growth growth_of(const StepGraph& step, const std::optional<ExactComplex>& julia) {
-  // Against an endless z, any range of c serves: it either vanishes, or keeps the two bounds apart.
-  const MaybeBound bound = bound_of_step(step, julia ? bound_of_julia(*julia) : Bound{0, 1, 0}, HUGE_VALL);
-  if (!bound || bound->degree <= 0 || bound->least <= 0 || bound->least != bound->most) return {};
-  return {static_cast<double>(bound->degree), static_cast<double>(std::log2(bound->least))};
+  const auto at = [&](const ExactComplex& c) {
+    return growth_at(step, {{c.re, constant_bits}, {c.im, constant_bits}});
+  };
+  if (julia) return at(*julia);
+  // No formula singles out these two values of c.
+  const Growth one = at({Decimal("0.5772"), Decimal("0.9159")});
+  const Growth other = at({Decimal("-1.2824"), Decimal("-0.3036")});
+  if (one.degree != other.degree) return {};
+  return one == other ? one : Growth{one.degree, 0, true};
+}
+
+bool adds_c(StepGraph& step) {
+  const auto along = [&](NodeId re, NodeId im) {
+    return tangents(step.graph, step.outputs(), std::array{Graph::zero, Graph::zero, re, im}) == std::vector{re, im};
+  };
+  return along(Graph::one, Graph::zero) && along(Graph::zero, Graph::one);
 }
 
 bool is_conformal(const StepGraph& step) {
@@ -131,13 +182,14 @@ bool is_square_plus_c(StepGraph& step) {
 }  // namespace
 
 FormulaTraits traits_of(const Formula& formula) {
-  FormulaTraits traits{.conformal = true, .polynomial = true};
+  FormulaTraits traits{.conformal = true, .polynomial = true, .adds_point = !formula.julia};
   for (const Tree& tree : formula.steps) {
     StepGraph step = graph_of(tree);
     const bool quadratic = is_square_plus_c(step);
     traits.is_quadratic = quadratic && formula.steps.size() == 1;
     traits.conformal = traits.conformal && (quadratic || is_conformal(step));
     traits.polynomial = traits.polynomial && is_polynomial(step);
+    traits.adds_point = traits.adds_point && (quadratic || adds_c(step));
     traits.growth.push_back(quadratic ? Growth{2, 0} : growth_of(step, formula.julia));
   }
   return traits;

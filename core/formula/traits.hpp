@@ -7,16 +7,20 @@
 
 namespace escapade {
 
-// |step(z)| approaches 2^log2_lead · |z|^degree for large z, in every direction. The degree is 0 when that is unknown.
+// |step(z)| approaches 2^log2_lead · |z|^degree for large z. The degree is 0 when no one number serves all directions.
 struct Growth {
   double degree = 0;
   double log2_lead = 0;
+  bool lead_varies = false;  // The lead depends on the pixel's c or on the direction of z, and log2_lead is 0.
+
+  friend bool operator==(const Growth&, const Growth&) = default;
 };
 
 struct FormulaTraits {
-  bool is_quadratic = false;   // One step, z^2 + c.
-  bool conformal = false;      // Holomorphic in z and c, away from poles and branch cuts.
-  bool polynomial = false;     // Its graphs need only Add, Sub, Neg, Mul and Abs, apart from constants.
+  bool is_quadratic = false;  // One step, z^2 + c.
+  bool conformal = false;     // Holomorphic in z and c, away from poles and branch cuts.
+  bool polynomial = false;    // Its graphs need only Add, Sub, Neg, Mul and Abs, apart from constants.
+  bool adds_point = false;    // Each step adds the pixel's own point, so no step can bring two pixels' orbits together.
   std::vector<Growth> growth;  // One a step.
 };
 

@@ -4,16 +4,12 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "base/parallel.hpp"
-#include "formula/traits.hpp"
-#include "orbit/stepper.hpp"
+#include "orbit/dynamics.hpp"
+#include "orbit/reference_precision.hpp"
 
 namespace escapade {
 namespace {
 
-constexpr mpfr_prec_t bits_below_pixel = 64;
-// The square of this still fits a float.
-constexpr double largest_z = 1e18;
 // A shorter orbit would leave nothing to skip.
 constexpr std::uint64_t least_steps_to_nucleus = 32;
 constexpr std::uint64_t first_saved_step = 1 << 16;
@@ -22,8 +18,6 @@ constexpr std::uint64_t steps_between_reports = 1024;
 bool same_point(const BigComplex& a, const BigComplex& b) {
   return mpfr_equal_p(a.re.get(), b.re.get()) && mpfr_equal_p(a.im.get(), b.im.get());
 }
-
-double length_of(const BigComplex& z) { return std::hypot(z.re.to_double(), z.im.to_double()); }
 
 WideReal wide_difference(const BigFloat& a, const BigFloat& b) {
   BigFloat difference;
@@ -43,46 +37,6 @@ void shorten(WideReal& value, int mantissa_bits) {
   value = wide_of(std::nearbyint(value.mantissa * scale) / scale, value.exponent);
 }
 
-Dynamics dynamics_of(const ReferenceRequest& request) {
-  const std::optional<ExactComplex>& julia = request.formula.julia;
-  const Perturbation& perturbation = request.perturbation;
-  const mpfr_prec_t bits = reference_bits(request);
-  Dynamics dynamics{julia ? BigComplex{BigFloat(julia->re, bits), BigFloat(julia->im, bits)} : request.view.center,
-                    !julia, bits};
-  for (std::size_t phase = 0; phase < perturbation.steps.size(); ++phase) {
-    std::vector<BigComplex> points(1);
-    if (!perturbation.critical_at_zero) {
-      points = critical_points(request.formula, phase, dynamics.c, bits, perturbation.critical_points);
-    }
-    // An orbit must be able to start exactly on each.
-    for (BigComplex& point : points) {
-      for (BigFloat* part : {&point.re, &point.im}) mpfr_prec_round(part->get(), bits, MPFR_RNDN);
-    }
-    dynamics.critical_points.push_back(std::move(points));
-  }
-  return dynamics;
-}
-
-// Past this, no pixel that has not escaped is nearer to the reference than to a critical point.
-double escape_radius(const Dynamics& dynamics, double bailout) {
-  double farthest = 0;
-  for (const std::vector<BigComplex>& points : dynamics.critical_points) {
-    for (const BigComplex& point : points) farthest = std::max(farthest, length_of(point));
-  }
-  return std::min(2 * bailout + 2 + 2 * farthest, largest_z);
-}
-
-std::unique_ptr<Stepper> stepper_for(const ReferenceRequest& request, const Dynamics& dynamics) {
-  const FormulaTraits traits = traits_of(request.formula);
-  if (traits.is_quadratic && request.perturbation.columns() == 2) {
-    const double largest = std::max(escape_radius(dynamics, request.bailout), length_of(request.view.center));
-    // Spinning threads would starve the compiler on a small machine.
-    const unsigned suitable = core_count() >= 4 ? 3 : 1;
-    return quadratic_stepper(dynamics, largest, request.threads > 0 ? request.threads : suitable);
-  }
-  return graph_stepper(request.perturbation, dynamics, traits.conformal);
-}
-
 // An earlier state, to which an orbit may return.
 struct SavedState {
   std::uint64_t step = 0;
@@ -93,15 +47,16 @@ struct SavedState {
 
 class Tracer {
  public:
-  Tracer(const ReferenceRequest& request, ReferenceProgress& progress)
+  Tracer(const ReferenceRequest& request, mpfr_prec_t bits, ReferenceProgress& progress)
       : request_(request),
         progress_(progress),
-        dynamics_(dynamics_of(request)),
+        dynamics_(dynamics_of(request, bits)),
         stepper_(stepper_for(request, dynamics_)),
         phases_(dynamics_.critical_points.size()),
         points_(dynamics_.critical_points[0].size()),
         log2_radius_(request.view.log2_radius()),
         log2_escape_(std::log2(escape_radius(dynamics_, request.bailout))) {
+    reference_.bits = bits;
     reference_.columns = request.perturbation.columns();
     most_values_ = std::min(request.memory_budget / sizeof(WideReal),
                             std::uint64_t{std::numeric_limits<std::int32_t>::max()} * reference_.columns);
@@ -169,13 +124,17 @@ class Tracer {
 
   void trace(const BigComplex& from, std::size_t phase, WideMatrix derivative) {
     SavedState saved;
+    // In a Julia set the view's derivative vanishes at a critical point. From there on `derivative` is the orbit's own.
+    bool is_views = true;
     stepper_->move_to(from, phase);
     stepper_->write_entry(add_entry(phase));
     note_graze();
     for (std::uint64_t steps = 1;; ++steps) {
-      if (progress_.cancelled.load(std::memory_order_relaxed)) throw RunError("the reference orbit was cancelled");
+      progress_.throw_if_cancelled();
       if (steps % steps_between_reports == 0) report(steps);
       stepper_->step(derivative);
+      if (!dynamics_.c_moves && derivative.exponent == zero_exponent)
+        std::tie(derivative, is_views) = std::pair(identity_matrix, false);
       const std::size_t earlier_phase = std::exchange(phase, phase + 1 == phases_ ? 0 : phase + 1);
       WideReal* entry = add_entry(phase);
       stepper_->write_entry(entry);
@@ -187,12 +146,14 @@ class Tracer {
         return end_at_critical_point(earlier_phase);
       }
       reference_.is_cut |= !escaped && steps > request_.limit;
-      if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && holds_nucleus(entry, derivative))) {
+      // An orbit that has magnified even its own rounding past all bounds has left every pixel behind.
+      const bool may_end = is_views ? holds_nucleus(entry, derivative) : derivative.exponent > dynamics_.bits;
+      if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && may_end)) {
         return end_at_critical_point(phase);
       }
       if (steps < first_saved_step) continue;
       const bool may_return = saved.step > 0 && phase == saved.phase && 2 * steps >= 3 * saved.step;
-      if (may_return && end_if_returned(entry, saved, derivative)) return;
+      if (may_return && end_if_returned(entry, saved, is_views ? derivative : WideMatrix())) return;
       if (std::has_single_bit(steps)) saved = {steps, last_entry(), phase, stepper_->position()};
     }
   }
@@ -222,17 +183,12 @@ class Tracer {
 
   [[nodiscard]] std::uint32_t last_entry() const { return reference_.entries() - 1; }
 
-  // The two columns of Z minus a critical point.
-  [[nodiscard]] const WideReal* offset_from(const WideReal* entry, std::size_t k) const {
-    return request_.perturbation.critical_at_zero ? entry : entry + 2 + 2 * k;
-  }
-
   // Whether the orbit of some point in the view meets a critical point here.
   [[nodiscard]] bool holds_nucleus(const WideReal* entry, const WideMatrix& derivative) const {
     const double above_reach =
         std::max<double>(static_cast<double>(derivative.exponent) + 2 + log2_radius_, zero_exponent);
     for (std::size_t k = 0; k < points_; ++k) {
-      const WideReal* offset = offset_from(entry, k);
+      const WideReal* offset = offset_from(request_.perturbation, entry, k);
       if (std::max(offset[0].exponent, offset[1].exponent) > above_reach) continue;
       if (log2_length(offset[0], offset[1]) <= log2_least_stretch(derivative) + log2_radius_) return true;
     }
@@ -242,14 +198,16 @@ class Tracer {
   void end_at_critical_point(std::size_t phase) {
     const WideReal* entry = reference_.values.end() - reference_.columns;
     const auto distance = [&](std::size_t k) {
-      return log2_length(offset_from(entry, k)[0], offset_from(entry, k)[1]);
+      return log2_length(offset_from(request_.perturbation, entry, k)[0],
+                         offset_from(request_.perturbation, entry, k)[1]);
     };
     std::size_t nearest = 0;
     for (std::size_t k = 1; k < points_; ++k) {
       if (distance(k) < distance(nearest)) nearest = k;
     }
     links_.emplace_back(reference_.ends.size(), phase * points_ + nearest);
-    reference_.ends.push_back({last_entry(), 0, offset_from(entry, nearest)[0], offset_from(entry, nearest)[1]});
+    reference_.ends.push_back({last_entry(), 0, offset_from(request_.perturbation, entry, nearest)[0],
+                               offset_from(request_.perturbation, entry, nearest)[1]});
   }
 
   bool end_if_returned(const WideReal* entry, const SavedState& saved, const WideMatrix& derivative) {
@@ -290,14 +248,13 @@ std::uint64_t affordable_limit(const ReferenceRequest& request) {
   return request.memory_budget / sizeof(WideReal) / perturbation.columns() / orbits - most_padding;
 }
 
-mpfr_prec_t reference_bits(const ReferenceRequest& request) {
-  const auto depth = static_cast<mpfr_prec_t>(std::ceil(std::max(0.0, -request.view.log2_spacing())));
-  // Passing a critical point raises the distance between pixels to a power. Only their different c restores it.
-  return depth * (request.formula.julia ? request.perturbation.degree : 1) + bits_below_pixel;
-}
-
 Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& progress) {
-  Reference reference = Tracer(request, progress).trace_all();
+  Reference reference;
+  for (mpfr_prec_t bits = reference_bits(request); bits > reference.bits;
+       bits = bits_needed(request, reference, progress)) {
+    reference = {};  // The memory budget holds for one at a time.
+    reference = Tracer(request, bits, progress).trace_all();
+  }
   if (request.mantissa_bits < std::numeric_limits<double>::digits) {
     for (WideReal& value : reference.values) shorten(value, request.mantissa_bits);
     for (WideReal& margin : reference.margins) shorten(margin, request.mantissa_bits);

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/time.hpp"
 #include "formula/formula.hpp"
 #include "formula/perturbation.hpp"
@@ -39,7 +40,8 @@ struct Reference {
   std::vector<WideReal> margins;
   std::vector<std::uint8_t> phases;  // Of each entry. Empty for a formula of one step.
 
-  bool is_cut = false;  // An orbit stopped at the limit, so pixels must not go past that.
+  mpfr_prec_t bits = 0;  // The precision at which the orbits were computed.
+  bool is_cut = false;   // An orbit stopped at the limit, so pixels must not go past that.
 
   [[nodiscard]] std::size_t entries() const { return values.size() / columns; }
 };
@@ -59,13 +61,14 @@ struct ReferenceRequest {
 struct ReferenceProgress {
   std::atomic<double> share_done = 0;
   std::atomic<bool> cancelled = false;
+
+  void throw_if_cancelled() const {
+    if (cancelled.load(std::memory_order_relaxed)) throw RunError("the reference orbit was cancelled");
+  }
 };
 
 // A limit up to which the orbits are sure to fit the memory budget.
 std::uint64_t affordable_limit(const ReferenceRequest& request);
-
-// The precision at which the orbits are computed.
-mpfr_prec_t reference_bits(const ReferenceRequest& request);
 
 // Computes on the calling thread. Throws RunError past the memory budget, and when it is cancelled.
 Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& progress);

@@ -5,15 +5,10 @@
 
 #include "base/error.hpp"
 #include "formula/emit.hpp"
+#include "render/method.hpp"
 
 namespace escapade {
 namespace {
-
-// How many bits finer than a pixel direct iteration rounds. Orbits are about 1 in size wherever they start.
-double spare_bits(const Problem& problem, const View& view) {
-  const double size = std::max({1.0, std::abs(view.center.re.to_double()), std::abs(view.center.im.to_double())});
-  return view.log2_spacing() - std::log2(size) + (problem.precision() == Precision::Single ? 24 : 53);
-}
 
 // A short center, such as -2,0 or 0,1, is meant exactly. A long one was most likely cut off.
 std::optional<std::string> shortage_of_digits(const Problem& problem) {
@@ -44,27 +39,6 @@ Formula checked_formula(const FormulaChoice& choice) {
 
 }  // namespace
 
-Method method_for(const Problem& problem, const View& view) {
-  // With ten spare bits, rounding moves a point by a thousandth of a pixel. With under two, pixels merge into blocks.
-  constexpr double ample = 10;
-  constexpr double least = 2;
-  const std::optional<Method> asked = problem.scene.iteration.method;
-  const double spare = spare_bits(problem, view);
-  if (asked != Method::Perturb && spare >= (asked ? least : ample)) return Method::Direct;
-
-  const std::string obstacle = obstacle_to_perturbation(problem.formula);
-  if (obstacle.empty() && asked != Method::Direct) return Method::Perturb;
-  if (asked == Method::Perturb) {
-    throw InputError("--method perturb: this formula cannot be perturbed, because {}; use --method auto", obstacle);
-  }
-  if (spare >= least) return Method::Direct;
-  const std::string too_deep = fmt::format("the view is too deep for direct iteration in {} precision",
-                                           problem.precision() == Precision::Single ? "single" : "double");
-  if (obstacle.empty()) throw InputError("--method direct: {}; use --method auto", too_deep);
-  throw InputError("{}, and this formula cannot be perturbed, because {}; lower --zoom by a factor of 1e{:.0f}",
-                   too_deep, obstacle, std::ceil((least - spare) * std::log10(2.0)));
-}
-
 Problem problem_of(const Scene& scene) {
   Problem problem{scene, View(), checked_formula(scene.formula)};
   problem.traits = traits_of(problem.formula);
@@ -75,15 +49,22 @@ Problem problem_of(const Scene& scene) {
   }
   problem.view = view_of(problem.scene.framing);
   if (const auto warning = shortage_of_digits(problem)) problem.warnings.push_back(*warning);
-  if (method_for(problem, problem.view) == Method::Perturb) {
-    problem.perturbation = perturbation_of(problem.formula);
-    ReferenceRequest request{problem.formula, *problem.perturbation, problem.view, scene.iteration.bailout};
-    request.mantissa_bits = problem.precision() == Precision::Single ? 24 : 53;
-    // A stored survey does not shorten the reference, so that a picture drawn again has the very same one.
-    request.limit = scene.iteration.max_iter.value_or(affordable_limit(request));
-    problem.reference = std::make_shared<ReferenceTask>(std::move(request));
+  if (method_by_depth(problem, problem.view) == Method::Perturb || orbits_need_perturbation(problem, problem.view)) {
+    add_reference(problem);
+  } else if (const auto warning = rounding_warning(problem, problem.view)) {
+    problem.warnings.push_back(*warning);
   }
   return problem;
+}
+
+void add_reference(Problem& problem) {
+  const Iteration& iteration = problem.scene.iteration;
+  problem.perturbation = perturbation_of(problem.formula);
+  ReferenceRequest request{problem.formula, *problem.perturbation, problem.view, iteration.bailout};
+  request.mantissa_bits = problem.precision() == Precision::Single ? 24 : 53;
+  // A stored survey does not shorten the reference, so that a picture drawn again has the very same one.
+  request.limit = iteration.max_iter.value_or(affordable_limit(request));
+  problem.reference = std::make_shared<ReferenceTask>(std::move(request));
 }
 
 const FoundDevice& device_for(const DeviceList& list, std::string_view choice, const Problem& problem) {

@@ -36,11 +36,11 @@ struct Problem {
   }
 };
 
-// For the problem's own view, or another of the same center. Throws InputError when no method can draw it.
-Method method_for(const Problem& problem, const View& view);
-
 // Throws InputError for a scene that cannot be drawn.
 Problem problem_of(const Scene& scene);
+
+// Makes perturbation the problem's method.
+void add_reference(Problem& problem);
 
 // Of the devices that match the choice, the fastest that can draw the problem, if any can.
 const FoundDevice& device_for(const DeviceList& list, std::string_view choice, const Problem& problem);

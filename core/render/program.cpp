@@ -114,6 +114,7 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
       .define("DOUBLE_BY_EXPONENT",
               device.kind == DeviceKind::Gpu && plan.kernel == Kernel::Tuned && may_double_by_exponent(problem))
       .define("CYCLES", cycles)
+      .define("MAY_OVERFLOW", may_overflow(problem.traits.growth, problem.scene.iteration.bailout, plan.precision))
       .define("JULIA", problem.formula.julia.has_value())
       .define("CONFORMAL", problem.traits.conformal)
       .define("SLOPES", slopes)
@@ -124,7 +125,7 @@ IterationProgram iteration_program(const Problem& problem, const Plan& plan, con
   }
   source.append("formula", step.text).include("job.cl").include("contraction.cl");
   (direct ? add_direct_iteration : add_perturbation)(program, problem, plan);
-  source.include("config.cl").include("iterate.cl").include("measure.cl");
+  source.include("config.cl").include("iterate.cl").include("far.cl").include("measure.cl");
   return program;
 }
 

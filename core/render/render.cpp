@@ -87,7 +87,7 @@ Report render(Device& device, const Problem& wanted, const Execution& execution,
 Problem with_limit(Device& device, const Problem& wanted, const ShareDone& progress) {
   Problem problem = fitted_to(device.info(), wanted);
   if (!problem.scene.iteration.max_iter && !problem.scene.survey) {
-    const Plan plan = make_plan(problem, {.band_pixels = survey_size(problem).area()}, device.info());
+    const Plan plan = make_plan(problem, {.band_pixels = survey_band_pixels}, device.info());
     Pipeline pipeline(device, problem, plan);
     problem.scene.survey = take_survey(pipeline, problem, progress, problem.warnings);
   }

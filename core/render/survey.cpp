@@ -14,6 +14,7 @@ constexpr std::uint64_t least_auto_limit = 1024;
 
 struct Probes {
   std::size_t count = 0;
+  std::uint64_t reach = 0;    // The limit that they were iterated to.
   std::size_t undecided = 0;  // Neither escaped nor settled.
   std::vector<std::uint64_t> escapes;
   std::vector<double> smooth_escapes;
@@ -24,7 +25,7 @@ struct Probes {
 };
 
 Probes run_probes(Pipeline& pipeline, const View& grid, std::uint64_t limit, const ShareDone& progress) {
-  Probes probes{grid.size.area()};
+  Probes probes{grid.size.area(), limit};
   for (const Band& band : pipeline.plan().bands(grid.size)) {
     const Escapes escapes = pipeline.probe(grid, band, limit, progress);
     std::vector<std::uint64_t> counts(escapes.count);
@@ -44,8 +45,11 @@ Probes run_probes(Pipeline& pipeline, const View& grid, std::uint64_t limit, con
   return probes;
 }
 
-Survey findings_of(Probes probes, std::uint64_t limit) {
-  std::vector<double>& escaped = probes.smooth_escapes;
+Survey findings_of(const Probes& probes, std::uint64_t limit) {
+  std::vector<double> escaped;
+  for (std::size_t i = 0; i < probes.escapes.size(); ++i) {
+    if (probes.escapes[i] < limit) escaped.push_back(probes.smooth_escapes[i]);
+  }
   std::ranges::sort(escaped);
   Survey survey{limit};
   for (std::size_t rank = 0; rank < quantile_count && !escaped.empty(); ++rank) {
@@ -55,9 +59,9 @@ Survey findings_of(Probes probes, std::uint64_t limit) {
 }
 
 // A doubling that frees nothing says little while most probes are undecided: they may all escape much later. A few
-// scouts go as far as `farthest`. Returns the limit that frees the first of them; 0 if all settle; else nothing.
-std::optional<std::uint64_t> scout_ahead(Pipeline& pipeline, const View& view, std::uint64_t limit,
-                                         std::uint64_t farthest, const ShareDone& progress) {
+// scouts go as far as `farthest`. Returns the limit that frees the first of them, or 0.
+std::uint64_t scout_ahead(Pipeline& pipeline, const View& view, std::uint64_t limit, std::uint64_t farthest,
+                          const ShareDone& progress) {
   for (std::uint64_t reach = limit; reach < farthest;) {
     reach = std::min(64 * reach, farthest);
     const Probes scouts = run_probes(pipeline, view.resampled({4, 4}), reach, progress);
@@ -66,45 +70,120 @@ std::optional<std::uint64_t> scout_ahead(Pipeline& pipeline, const View& view, s
       if (count >= limit && (first == 0 || count < first)) first = count;
     }
     if (first > 0) return std::bit_ceil(first + 1);
-    if (scouts.undecided == 0) return 0;
+    if (scouts.undecided == 0) break;
   }
-  return std::nullopt;
+  return 0;
 }
 
+std::string undecided_warning(const Probes& probes, std::uint64_t limit, Size picture) {
+  const std::size_t late = probes.escaped_from(limit);
+  const std::size_t lost = probes.undecided + late;
+  return fmt::format(
+      "{}{} of the {} pixels ({:.3g}%) neither escape nor settle within {} steps, and are drawn as interior; give "
+      "--max-iter to look further",
+      probes.count == picture.area() ? "" : "about ", picture.area() * lost / probes.count, picture.area(),
+      100.0 * static_cast<double>(lost) / static_cast<double>(probes.count), late > 0 ? limit : probes.reach);
+}
+
+// The limit is given, so the survey only fits the palette. Probes may lie where no pixel does, such as on the real
+// axis, and never end there. So they go only as far as a scout does.
 Survey survey_to_limit(Pipeline& pipeline, const Problem& problem, Size size, const ShareDone& progress,
                        std::vector<std::string>& warnings) {
   const std::uint64_t limit = problem.scene.iteration.max_iter.value();
-  Probes probes = run_probes(pipeline, problem.view.resampled(size), limit, progress);
+  const auto run = [&](const View& grid, std::uint64_t steps) {
+    return run_probes(pipeline, grid, std::min(limit, steps), progress);
+  };
+  const std::uint64_t farthest = pipeline.farthest_scout();
+  const std::uint64_t first_reach = problem.method() == Method::Direct ? farthest / 16 : farthest;
+  Probes probes = run(problem.view.resampled(size), first_reach);
+  const auto lacks_many = [&] { return probes.reach < limit && probes.undecided * 4 > probes.escapes.size(); };
+  if (lacks_many() && first_reach < farthest) probes = run(problem.view.resampled(size), farthest);
+  // Some of the picture's own pixels cannot cost more than the picture.
+  if (lacks_many()) probes = run(problem.view.thinned(size.area()), limit);
   if (problem.scene.iteration.cycles && probes.undecided == probes.count) {
     warnings.push_back(fmt::format(
         "nothing in the view escapes or settles within {} steps, so the picture is blank; try --max-iter auto", limit));
   }
-  return findings_of(std::move(probes), limit);
+  return findings_of(probes, limit);
 }
 
-// Doubles the limit until that frees under a thousandth of the probes.
+// Doubles the limit until that frees under a thousandth of the probes. Returns them as they are at that limit.
+Probes double_limit(Pipeline& pipeline, const View& view, Size size, std::uint64_t ceiling, const ShareDone& progress) {
+  const std::uint64_t farthest = std::min(ceiling, pipeline.farthest_scout());
+  for (std::uint64_t limit = least_auto_limit;;) {
+    Probes probes = run_probes(pipeline, view.resampled(size), limit, progress);
+    std::uint64_t next = probes.escaped_from(limit / 2) * 1000 >= probes.count ? 2 * limit : 0;
+    if (next == 0 && probes.undecided * 2 > probes.count) next = scout_ahead(pipeline, view, limit, farthest, progress);
+    if (next == 0 || limit >= ceiling) return probes;
+    limit = std::min(next, ceiling);
+  }
+}
+
+// Escaping pixels may lie along a line that no probe hits, as in the cleft between two bulbs. That matters in a small
+// picture, and in one where little else escapes, so there the picture's own pixels take the probes' place.
+std::optional<View> own_pixels_to_follow(const Problem& problem, const Probes& probes) {
+  constexpr std::uint64_t small_picture = 1U << 16;
+  constexpr std::uint64_t most_pixels = 1U << 22;
+  if (problem.method() == Method::Perturb || probes.escapes.size() == probes.count) return std::nullopt;
+  if (problem.view.size.area() > small_picture && probes.escapes.size() * 20 > probes.count) return std::nullopt;
+  return problem.view.thinned(most_pixels);
+}
+
+// The steps that undecided probes are given. The greater their share, the longer a wait they are worth, and the more of
+// them there are, the more each step costs.
+std::uint64_t budget_for(const Probes& probes, std::uint64_t limit, std::uint64_t farthest_scout) {
+  const auto undecided = static_cast<double>(probes.undecided);
+  const double worth = std::max(undecided / static_cast<double>(probes.count), 1.0 / 128);
+  return std::max(4 * limit,
+                  static_cast<std::uint64_t>(static_cast<double>(farthest_scout) * std::min(worth, 32 / undecided)));
+}
+
+// Every pixel that never ends takes the whole limit. This is the highest limit at which they take at most 16 times the
+// steps of the pixels that it frees.
+std::uint64_t raised_limit(const Probes& probes, std::uint64_t limit) {
+  for (std::uint64_t raised = std::bit_ceil(std::ranges::max(probes.escapes) + 1); raised > limit; raised /= 2) {
+    double useful = 0;
+    for (const std::uint64_t count : probes.escapes)
+      useful += count >= limit && count < raised ? static_cast<double>(count) : 0;
+    const auto unfinished = static_cast<double>(probes.undecided + probes.escaped_from(raised));
+    if (unfinished * static_cast<double>(raised) <= 16 * useful) return raised;
+  }
+  return limit;
+}
+
+// The doubling may end with probes that escape only much later, so this follows the undecided ones on.
 Survey find_limit(Pipeline& pipeline, const Problem& problem, Size size, const ShareDone& progress,
                   std::vector<std::string>& warnings) {
   const bool is_cut = problem.reference && problem.reference->wait(progress).is_cut;
   const std::uint64_t ceiling = is_cut ? problem.reference->request().limit : most_steps;
-  const std::uint64_t farthest = std::min(ceiling, pipeline.farthest_scout());
-  for (std::uint64_t limit = least_auto_limit;;) {
-    Probes probes = run_probes(pipeline, problem.view.resampled(size), limit, progress);
-    std::optional<std::uint64_t> next = probes.escaped_from(limit / 2) * 1000 >= probes.count ? 2 * limit : 0;
-    if (next == 0U && probes.undecided * 2 > probes.count)
-      next = scout_ahead(pipeline, problem.view, limit, farthest, progress);
-    if (next > 0U && limit < ceiling) {
-      limit = std::min(*next, ceiling);
-      continue;
-    }
-    if (next != 0U && probes.undecided * 1000 >= probes.count) {
-      warnings.push_back(
-          fmt::format("some of the view neither escapes nor settles within {} steps, and is drawn as interior; "
-                      "give --max-iter to look further",
-                      next ? limit : std::max(limit, farthest)));
-    }
-    return findings_of(std::move(probes), limit);
+  Probes probes = double_limit(pipeline, problem.view, size, ceiling, progress);
+  const std::uint64_t limit = probes.reach;
+  Survey survey = findings_of(probes, limit);
+
+  const std::optional<View> own_pixels = own_pixels_to_follow(problem, probes);
+  const View grid = own_pixels.value_or(problem.view.resampled(size));
+  if (own_pixels) probes = run_probes(pipeline, grid, limit, progress);
+  const std::size_t early = probes.escapes.size();
+  // So many escaping probes may be left to be drawn as interior.
+  const std::size_t tolerated = std::min(probes.count / 500, early / 20);
+  const auto late = [&] { return probes.escapes.size() - early; };
+  for (bool is_freeing = false; probes.undecided > 0;) {
+    const bool must_rise = late() > tolerated;
+    if (must_rise ? !is_freeing && probes.undecided <= tolerated : late() + probes.undecided <= tolerated) break;
+    const std::uint64_t budget = std::min(ceiling, budget_for(probes, limit, pipeline.farthest_scout()));
+    if (probes.reach >= budget) break;
+    const std::size_t before = probes.escapes.size();
+    probes = run_probes(pipeline, grid, std::min(4 * probes.reach, budget), progress);
+    is_freeing = probes.escapes.size() > before;
   }
+
+  if (late() > tolerated) survey.max_iter = std::min(ceiling, raised_limit(probes, limit));
+  const std::size_t left_out = probes.escaped_from(survey.max_iter);
+  // Orbits settle slowly beside the edge of any component, so a few undecided ones are no sign of a wrong picture.
+  if (left_out > tolerated || probes.undecided > std::min(probes.count / 100, early / 20))
+    warnings.push_back(undecided_warning(probes, survey.max_iter, problem.view.size));
+  // A few late pixels are no reason to change the colors of all the others.
+  return (late() - left_out) * 20 > early ? findings_of(probes, survey.max_iter) : survey;
 }
 
 }  // namespace
@@ -128,7 +207,7 @@ Survey take_survey(Pipeline& pipeline, const Problem& problem, const ShareDone& 
     // The limit must not depend on --cycles, and without it the interior would stay undecided for ever.
     Problem watchful = problem;
     watchful.scene.iteration.cycles = true;
-    const Plan plan = make_plan(watchful, {.band_pixels = size.area()}, pipeline.device().info());
+    const Plan plan = make_plan(watchful, {.band_pixels = survey_band_pixels}, pipeline.device().info());
     Pipeline other(pipeline.device(), watchful, plan);
     Survey survey = take_survey(other, watchful, progress, warnings);
     StageTimes times = other.timeline().take();

@@ -9,6 +9,9 @@ namespace escapade {
 
 class Pipeline;
 
+// The size of the bands of a pipeline that only surveys.
+constexpr std::uint64_t survey_band_pixels = 1U << 18;
+
 Size survey_size(const Problem& problem);
 
 // `pipeline` is the problem's own, and its timeline is charged. An automatic limit that is in doubt adds a warning.

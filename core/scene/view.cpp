@@ -183,6 +183,23 @@ View View::resampled(Size other) const {
   return {other, center, exponent, {matrix.xx * across, matrix.xy * up, matrix.yx * across, matrix.yy * up}};
 }
 
+View View::thinned(std::uint64_t most) const {
+  // An odd stride over a side of the same parity stays on the pixels, and keeps the middle row or column.
+  const auto side = [](std::uint32_t pixels, std::uint32_t stride) {
+    const std::uint32_t kept = (pixels - 1) / stride + 1;
+    return kept % 2 == pixels % 2 ? kept : std::max(kept - 1, 2U);
+  };
+  std::uint32_t stride = 1;
+  while (Size{side(size.width, stride), side(size.height, stride)}.area() > std::max<std::uint64_t>(most, 4))
+    stride += 2;
+  const double across = std::min(stride, size.width - 1 + size.width % 2);
+  const double up = std::min(stride, size.height - 1 + size.height % 2);
+  return {{side(size.width, stride), side(size.height, stride)},
+          center,
+          exponent,
+          {matrix.xx * across, matrix.xy * up, matrix.yx * across, matrix.yy * up}};
+}
+
 View view_of(const Framing& framing) { return framing.extent ? view_of_extent(framing) : view_of_center(framing); }
 
 Framing restated(const Framing& framing) {

@@ -36,6 +36,8 @@ struct View {
   [[nodiscard]] View in_units_of(std::int64_t other) const;
   // The same part of the plane under another grid.
   [[nodiscard]] View resampled(Size other) const;
+  // Some of the view's own pixels, evenly spread: all of them, or else no more than about `most`.
+  [[nodiscard]] View thinned(std::uint64_t most) const;
 };
 
 // Throws InputError when the framing gives no usable picture.

@@ -129,6 +129,19 @@ Path::Path(const Decimal& to, const Motion& motion) {
 std::uint32_t Path::frames() const { return frames_; }
 const Decimal& Path::deepest() const { return knots_[deepest_].zoom; }
 
+double Path::greatest_depth() const {
+  double depth = 0;
+  for (const Knot& knot : knots_) depth = std::max(depth, doublings_between(knot.level, knots_[deepest_].level));
+  return depth;
+}
+
+double Path::length() const {
+  double doublings = 0;
+  for (std::size_t leg = 0; leg + 1 < knots_.size(); ++leg)
+    doublings += std::abs(doublings_between(knots_[leg].level, knots_[leg + 1].level));
+  return doublings;
+}
+
 double Path::time_of(std::uint32_t frame) const {
   const double left = knots_.back().frame - frame;
   if (frame < ramp_in_) return time_in_ramp(frame, ramp_in_);

@@ -25,6 +25,10 @@ class Path {
   [[nodiscard]] std::uint32_t frames() const;
   // The greatest zoom of any frame.
   [[nodiscard]] const Decimal& deepest() const;
+  // The most doublings by which a frame falls short of that.
+  [[nodiscard]] double greatest_depth() const;
+  // The doublings that the path travels, inward and outward together.
+  [[nodiscard]] double length() const;
   [[nodiscard]] Pose pose(std::uint32_t frame) const;
   // Differs between paths whose frames do, and does not depend on how their motions were spelled.
   [[nodiscard]] std::string text() const;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/digest.hpp"
+#include "render/method.hpp"
 #include "render/strip.hpp"
 #include "scene/scene_file.hpp"
 
@@ -17,12 +18,28 @@ Framing framing_at(Framing framing, const Pose& pose) {
   return framing;
 }
 
+// Looks at each doubling from the outermost inward, up to the first whose orbits or pixels call for perturbation.
+int least_direct_depth(const Sequence& sequence) {
+  if (sequence.deepest.traits.adds_point) return 0;
+  for (auto depth = static_cast<int>(std::ceil(sequence.path.greatest_depth())); depth >= 0; --depth) {
+    const View view = sequence.view_at(depth);
+    if (method_by_depth(sequence.deepest, view) == Method::Perturb) break;
+    if (orbits_need_perturbation(sequence.deepest, view)) return depth + 1;
+  }
+  return 0;
+}
+
 }  // namespace
+
+Method Sequence::method_at(double depth, const View& view) const {
+  if (deepest.method() == Method::Direct) return Method::Direct;
+  return depth < least_direct_depth ? Method::Perturb : method_by_depth(deepest, view);
+}
 
 Shot Sequence::shot(std::uint32_t frame) const {
   const Pose pose = path.pose(frame);
   Shot shot{frame, pose, view_of(framing_at(scene.framing, pose))};
-  shot.method = deepest.method() == Method::Direct ? Method::Direct : method_for(deepest, shot.view);
+  shot.method = method_at(pose.depth, shot.view);
   return shot;
 }
 
@@ -69,7 +86,10 @@ Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
   Problem problem = problem_of(deepest);
   // Frames that say "auto" are made in double, so the two spellings are one sequence.
   if (end.iteration.precision == Precision::Double) end.iteration.precision.reset();
-  return {std::move(end), std::move(path), std::move(problem), reuse};
+  Sequence sequence{std::move(end), std::move(path), std::move(problem), reuse};
+  sequence.least_direct_depth = least_direct_depth(sequence);
+  if (sequence.least_direct_depth > 0 && !sequence.deepest.reference) add_reference(sequence.deepest);
+  return sequence;
 }
 
 }  // namespace escapade

@@ -22,7 +22,10 @@ struct Sequence {
   Path path;
   Problem deepest;  // Its reference orbit serves every frame.
   bool reuse = false;
+  // Frames nearer than this depth are perturbed for their orbits' sake, even if their pixels are large.
+  int least_direct_depth = 0;
 
+  [[nodiscard]] Method method_at(double depth, const View& view) const;
   [[nodiscard]] Shot shot(std::uint32_t frame) const;
   [[nodiscard]] double palette_offset_at(const Pose& pose) const;
   // What `render` would draw as that frame.

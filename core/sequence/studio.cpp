@@ -24,7 +24,7 @@ Pipeline& Studio::pipeline(Method method, int depth) {
 }
 
 Method Studio::method_at(int depth) const {
-  return method_for(sequence_.deepest, sequence_.view_at(std::max(depth, 0)));
+  return sequence_.method_at(std::max(depth, 0), sequence_.view_at(std::max(depth, 0)));
 }
 
 Problem Studio::problem_at(int depth) const {

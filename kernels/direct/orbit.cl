@@ -20,7 +20,11 @@ typedef struct {
 // core/render/program.cpp counts these.
 enum { FIELD_ANCHOR_X = FIRST_OWN_FIELD, FIELD_ANCHOR_Y };
 
-#define STEPS_PAST_COUNT(state, index) 0
+// Of an escaped orbit: the steps that its z is past its count. A z that is still inside is one step short.
+INLINE long steps_past_count(Constants constants, State state, uint index) {
+  const real x = FIELD(state, real, FIELD_X, index), y = FIELD(state, real, FIELD_Y, index);
+  return MAY_OVERFLOW && fma(x, x, y * y) <= constants.bailout_squared ? -1 : 0;
+}
 
 typedef struct {
   Jet z;

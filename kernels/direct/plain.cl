@@ -5,9 +5,11 @@ INLINE void advance(const Job* job, Pass pass, Orbits* orbit, Meter* meter) {
   const int allowed = min((int)pass.steps, steps_left(job, pass));
   bool inside = IS_INSIDE(job, orbit->z.x, orbit->z.y);
   while (inside && orbit->taken < allowed) {
+    const Jet before = orbit->z;
     step_jet(orbit->taken++ % PHASES, &orbit->z, orbit->c, 1);
     count_issued(meter, 0, 1);
     inside = IS_INSIDE(job, orbit->z.x, orbit->z.y);
+    if (MAY_OVERFLOW && !IS_FINITE(orbit->z.x, orbit->z.y)) orbit->z = before;
     int period = 0;
     if (CYCLES && inside && orbit->taken % STRIDE == 0 &&
         watch_for_cycles(job, orbit, &orbit->z, true, pass.done + orbit->taken, &period)) {

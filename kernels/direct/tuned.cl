@@ -128,7 +128,8 @@ INLINE void find_escapes(const Job* job, Orbits* orbits, ints going, Meter* mete
     going &= is_within(norm_of(z.x, z.y), job->constants.bailout_squared);
     if (!ANY(going)) break;
     step_jet(step % PHASES, &z, orbits->c, 1);
-    keep(orbits, going, &z, 1);
+    choose_jet(&orbits->z, MAY_OVERFLOW ? TIGHT(going) && IS_FINITE(z.x, z.y) : going, &z);
+    orbits->taken = going ? orbits->taken + 1 : orbits->taken;
     count_issued(meter, SINGLE_STEPS, 1);
   }
 }

@@ -15,10 +15,26 @@ INLINE void finish(Orbit* orbit, int status, Scaled kept) {
   orbit->track.delta = kept;
 }
 
+// Takes a step with an extended exponent from z. If |z|² then overflows, the orbit has escaped, and ends with the z
+// that it had. Returns whether it goes on.
+INLINE bool step_unless_overflowing(const Job* job, Orbit* orbit, Scaled z) {
+  Track* const track = &orbit->track;
+  const Track before = *track;
+  take_wide_step(&job->reference, track, &orbit->drive, SLOPES);
+  if (!MAY_OVERFLOW || track->delta.exponent < OVERFLOWING_EXPONENT || track->steps >= job->limit) return true;
+  const long count = track->crossed >= 0 ? track->crossed : track->steps;
+  *track = before;
+  track->crossed = count;
+  ++orbit->moves;
+  return finish(orbit, ESCAPED, z), false;
+}
+
 // Moves the orbit until it has finished, has spent its budget, or may cruise. Returns whether it may. Whatever is done
 // at a state that could have cruised changes nothing, so the moves are the same wherever a pass ends.
-INLINE bool attend(const Job* job, Orbit* orbit, Meter* meter) {
+// `overflows` says that its next plain step would.
+INLINE bool attend(const Job* job, Orbit* orbit, bool overflows, Meter* meter) {
   Track* const track = &orbit->track;
+  Scaled z;
 #pragma unroll 1
   for (bool arrived = false;;) {
     if (track->steps >= job->limit) {
@@ -28,7 +44,6 @@ INLINE bool attend(const Job* job, Orbit* orbit, Meter* meter) {
     }
     // Where a skip holds there is nothing to arrive at, and a chain of them need not read the reference.
     const bool may_skip = holds_skip(&job->reference, track);
-    Scaled z;
     if (!may_skip && !arrived) {
       if (!arrive(job, track, &z)) return finish(orbit, ESCAPED, z), false;
       arrived = true;
@@ -39,12 +54,12 @@ INLINE bool attend(const Job* job, Orbit* orbit, Meter* meter) {
     if (orbit->budget <= 0) return false;
     if (may_skip) {
       take_skip(&job->reference, track, &orbit->drive, SLOPES);
-    } else if (may_cruise(&job->reference, orbit)) {
+    } else if (!overflows && may_cruise(&job->reference, orbit)) {
       return true;
-    } else {
-      take_wide_step(&job->reference, track, &orbit->drive, SLOPES);
+    } else if (!step_unless_overflowing(job, orbit, z)) {
+      return false;
     }
-    arrived = false;
+    arrived = overflows = false;
     ++orbit->moves;
     orbit->budget -= WIDE_MOVE_COST;
     count_issued(meter, ATTENDING_LOOP, LANES == 1);
@@ -91,6 +106,7 @@ INLINE void read_lane(const Cruise* cruise, int lane, Orbit* orbit, int steps) {
 INLINE void advance(const Job* job, Pass pass, Orbits* orbits, Meter* meter) {
   Cruise cruise;
   cruise.clock = 0;
+  cruise.overflows.all = MASK(false);
   int set_at[LANES];
   uint cruising = 0;  // A bit for each lane, like the next.
   uint waiting = ~0U >> (32 - LANES);
@@ -100,7 +116,8 @@ INLINE void advance(const Job* job, Pass pass, Orbits* orbits, Meter* meter) {
       Orbit* const orbit = &orbits->each[lane];
       if (cruising >> lane & 1) read_lane(&cruise, lane, orbit, cruise.clock - set_at[lane]);
       const long moves = orbit->moves;
-      const bool active = orbit->status == RUNNING && attend(job, orbit, meter);
+      const bool active =
+          orbit->status == RUNNING && attend(job, orbit, MAY_OVERFLOW && cruise.overflows.lane[lane], meter);
       // A vector's lanes are attended one after another, and none of them idles meanwhile on that account.
       if (LANES > 1) count_issued(meter, ATTENDING_LOOP, (orbit->moves - moves + lane) / LANES);
       set_lane(&cruise, lane, job, orbit, active);

@@ -13,6 +13,7 @@ typedef struct {
   IntsByLane active;
   IntsByLane key;          // Of the anchor.
   IntsByLane first_phase;  // The phase that the lane had, or would have had, when the clock was 0.
+  IntsByLane overflows;    // The lane has stopped before a step that overflows.
   int due[LANES];          // When the lane needs attention at the latest.
   int clock;               // Steps taken here in this pass.
 } Cruise;
@@ -48,17 +49,19 @@ typedef struct {
 INLINE bool rebase_lanes(const Reference* reference, Lanes* lanes, Entries* here, ints phase, ints active) {
   const Jet delta = lanes->delta;
   bool moved = false;
+  reals bound = lanes->norm * REBASING_RATIO_SQUARED;
 #pragma unroll
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const reals x = here->column[CRITICAL_COLUMN(point)] + delta.x;
     const reals y = here->column[CRITICAL_COLUMN(point) + 1] + delta.y;
     const reals norm = norm_of(x, y);
-    const ints nearer = norm < lanes->norm && active;
+    const ints nearer = norm < bound && active;
     if (!ANY(nearer)) continue;
     moved = true;
     lanes->delta.x = nearer ? x : lanes->delta.x;
     lanes->delta.y = nearer ? y : lanes->delta.y;
     lanes->norm = nearer ? norm : lanes->norm;
+    bound = nearer ? norm : bound;
     uints origin;
     FOR_EACH_LANE(lane)
     LANE(origin, lane) = reference->origins[(PHASES > 1 ? LANE(phase, lane) : 0) * CRITICAL_POINTS + point];
@@ -84,9 +87,10 @@ INLINE bool is_quiet(const Job* job, const Lanes* lanes, const Entries* here, in
       __builtin_astype(norm_of(here->column[0] + lanes->delta.x, here->column[1] + lanes->delta.y), ints);
   ints signs =
       (BITS_OF(job->constants.bailout_squared) - z_norm) | z_norm | (norm - __builtin_astype(here->alert, ints));
+  const ints bound = __builtin_astype(lanes->norm * REBASING_RATIO_SQUARED, ints);
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const reals* const from = &here->column[CRITICAL_COLUMN(point)];
-    signs |= __builtin_astype(norm_of(from[0] + lanes->delta.x, from[1] + lanes->delta.y), ints) - norm;
+    signs |= __builtin_astype(norm_of(from[0] + lanes->delta.x, from[1] + lanes->delta.y), ints) - bound;
   }
   if (CYCLES) signs |= (keys_of(lanes->norm) ^ key) - 1;
   return !ANY(signs & active);
@@ -133,6 +137,7 @@ INLINE ints cruise_on(const Job* job, Cruise* cruise) {
   bool together = LANES > 1 && least_entry == greatest_entry;
 
   ints alarmed = MASK(false);
+  if (MAY_OVERFLOW) cruise->overflows.all = MASK(false);
   int step = 0;
 #pragma unroll 1
   for (; step < steps; ++step) {
@@ -153,8 +158,16 @@ INLINE ints cruise_on(const Job* job, Cruise* cruise) {
         break;
       }
     }
-    step_lanes(&lanes.delta, &here, (Points){cruise->dcx.all, cruise->dcy.all}, JULIA ? 0 : job->constants.scale,
-               phase);
+    Jet next = lanes.delta;
+    step_lanes(&next, &here, (Points){cruise->dcx.all, cruise->dcy.all}, JULIA ? 0 : job->constants.scale, phase);
+    if (MAY_OVERFLOW) {
+      cruise->overflows.all = active && !(norm_of(next.x, next.y) < power_of_two(2 * OVERFLOWING_EXPONENT));
+      if (ANY(cruise->overflows.all)) {
+        alarmed = cruise->overflows.all;
+        break;
+      }
+    }
+    lanes.delta = next;
     lanes.entry += CONVERT(uints, active) & 1;
   }
 

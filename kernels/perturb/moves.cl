@@ -72,14 +72,15 @@ INLINE Scaled reference_plus_delta(const Reference* reference, const Track* trac
   return scaled_sum(scaled_of(columns[0], columns[1]), track->delta);
 }
 
-// When z is nearer to a critical point than to the reference, it goes on beside that point's own orbit. This keeps
+// When z is about as near to a critical point as to the reference, it goes on beside that point's own orbit. This keeps
 // delta from ever being the small difference of large numbers, which is what a glitch is.
 INLINE void rebase(const Reference* reference, Track* track, Scaled z) {
   const Track before = *track;
+  Scaled bound = {track->delta.x * REBASING_RATIO, track->delta.y * REBASING_RATIO, track->delta.exponent};
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const Scaled from_point = CRITICAL_AT_ZERO ? z : reference_plus_delta(reference, &before, CRITICAL_COLUMN(point));
-    if (!is_shorter(from_point, track->delta)) continue;
-    track->delta = from_point;
+    if (!is_shorter(from_point, bound)) continue;
+    track->delta = bound = from_point;
     track->entry = reference->origins[phase_of(track) * CRITICAL_POINTS + point];
   }
 }

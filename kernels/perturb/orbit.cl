@@ -4,7 +4,7 @@
 // core/render/program.cpp counts these.
 enum {
   FIELD_MOVES = FIRST_OWN_FIELD,
-  FIELD_CROSSED,          // Of a finished orbit: the steps that its z is past its count.
+  FIELD_CROSSED,          // Of a finished orbit: the steps that its z is past its count, or -1 if the next overflows.
   FIELD_PLACE,            // The exponent of delta, and the entry.
   FIELD_SLOPE_EXPONENTS,  // This and the rest are there only when they are used.
   FIELD_ANCHOR_X = FIELD_SLOPE_EXPONENTS + (SLOPES > 0),
@@ -13,7 +13,9 @@ enum {
   FIELD_ANCHOR_STEPS
 };
 
-#define STEPS_PAST_COUNT(state, index) FIELD(state, long, FIELD_CROSSED, index)
+INLINE long steps_past_count(Constants constants, State state, uint index) {
+  return FIELD(state, long, FIELD_CROSSED, index);
+}
 
 // An earlier place, to which a periodic orbit comes back. Entry 0 stands for none.
 typedef struct {

@@ -16,6 +16,13 @@
 // From 2^LEAST_PLAIN_EXPONENT on, a delta's highest power is so large that nothing lost to underflow can matter.
 #define LEAST_PLAIN_EXPONENT (-(DOUBLE_PRECISION ? 800 : 72) / DEGREE)
 
+// From 2^OVERFLOWING_EXPONENT on, |delta|² may overflow. No Z is so long, so the orbit has escaped.
+#define OVERFLOWING_EXPONENT (DOUBLE_PRECISION ? 510 : 62)
+// An orbit rebases when z is within this many times |delta| of a critical point. A step loses up to (|Z| / |z|)^DEGREE
+// of delta's precision, so a high degree rebases early.
+#define REBASING_RATIO (DEGREE > 4 ? DEGREE / (real)4 : 1)
+#define REBASING_RATIO_SQUARED (REBASING_RATIO * REBASING_RATIO)
+
 // Over its steps, delta goes to a·delta + b·dc, as long as it starts within the reach.
 typedef struct {
   real a[CONFORMAL ? 2 : 4], b[CONFORMAL ? 2 : 4];

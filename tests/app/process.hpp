@@ -1,4 +1,4 @@
-// Runs the built program from a shell, in a folder of its own.
+// Runs the built program, or the one whose whole path is in ESCAPADE, from a shell in a folder of its own.
 #pragma once
 
 #include <spawn.h>
@@ -30,7 +30,9 @@ class Shell {
     std::string shell = "sh";
     std::string option = "-c";
     std::string script = R"(cd "$0" && exec >"$1/out" 2>"$1/err" && ESCAPADE=$2 EMPTY=$3 && )" + line;
-    std::array<std::string, 4> paths{folder_.path(), logs_.path(), ESCAPADE_PROGRAM, empty_.path()};
+    const char* const other = std::getenv("ESCAPADE");
+    std::array<std::string, 4> paths{folder_.path(), logs_.path(), other != nullptr ? other : ESCAPADE_PROGRAM,
+                                     empty_.path()};
     const std::array<char*, 8> words{shell.data(),    option.data(),   script.data(),  paths[0].data(),
                                      paths[1].data(), paths[2].data(), paths[3].data()};
     // A suite that runs in the background inherits an ignored SIGINT.

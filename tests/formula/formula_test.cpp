@@ -232,13 +232,27 @@ TEST(Traits, ClassifySteps) {
   }
 }
 
-TEST(Traits, GiveTheGrowthOnlyWhenEveryDirectionSharesIt) {
-  const auto growth = traits_of(make_formula({"celtic; 4z^3 - z + sin(c); (z^5 + c)/(2z + 1); z^2.5 + c;"
-                                              "exp(z); c*z^2; re(z)^2 + c; z^2 + conj(z)^2"}))
-                          .growth;
-  std::vector<std::pair<double, double>> found(growth.size());
-  std::ranges::transform(growth, found.begin(), [](Growth step) { return std::pair(step.degree, step.log2_lead); });
-  EXPECT_EQ(found, decltype(found)({{2, 0}, {3, 2}, {4, -1}, {2.5, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 0}}));
+TEST(Traits, GiveTheGrowthOnlyWhenEveryDirectionSharesItsDegree) {
+  const std::vector<std::pair<const char*, Growth>> cases{{"celtic", {2, 0}},
+                                                          {"4z^3 - z + sin(c)", {3, 2}},
+                                                          {"(z^5 + c)/(2z + 1)", {4, -1}},
+                                                          {"z^2.5 + c", {2.5, 0}},
+                                                          {"re(z)^2 - im(z)^2 - 2i*re(z)*abs(im(z)) + c", {2, 0}},
+                                                          {"c*z*(1 - z)", {2, 0, true}},
+                                                          {"z^2 + conj(z)^2/2 + c", {2, 0, true}},
+                                                          {"exp(z)", {}},
+                                                          {"c*sin(z)", {}},
+                                                          {"re(z)^2 + c", {}},
+                                                          {"z^2 + conj(z)^2", {}}};
+  for (const auto& [text, growth] : cases) EXPECT_TRUE(traits_of(make_formula({text})).growth.at(0) == growth) << text;
+}
+
+TEST(Traits, TellWhetherEachStepAddsThePoint) {
+  for (const char* text : {"mandelbrot", "burning-ship; z^3 - z + c", "exp(z) + c"})
+    EXPECT_TRUE(traits_of(make_formula({text})).adds_point) << text;
+  for (const char* text : {"z^2; z^2 + c", "z^2 + c^2", "c*z*(1 - z)", "z^2 + re(c)"})
+    EXPECT_FALSE(traits_of(make_formula({text})).adds_point) << text;
+  EXPECT_FALSE(traits_of(make_formula({"mandelbrot", 2, parse_complex("0,1")})).adds_point);
 }
 
 TEST(Traits, EscapeIsFinalForNamedFormulasFromBailoutTwo) {

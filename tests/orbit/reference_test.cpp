@@ -78,7 +78,7 @@ bool agrees(WideReal value, const Exact& truth, double log2_slack) {
 // Checks the orbit from `first` to its end against the oracle, and gives the last Z.
 Point expect_orbit(const ReferenceRequest& request, const Reference& reference, std::uint32_t first,
                    const BigComplex& from, const Step& step) {
-  const mpfr_prec_t bits = 2 * reference_bits(request) + 256;
+  const mpfr_prec_t bits = 2 * reference.bits + 256;
   const std::optional<ExactComplex>& julia = request.formula.julia;
   const Point c(julia ? BigComplex{{julia->re, bits}, {julia->im, bits}} : request.view.center, bits);
   const auto end = std::ranges::lower_bound(reference.ends, first, {}, &OrbitEnd::entry);

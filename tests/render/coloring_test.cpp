@@ -111,5 +111,63 @@ TEST(Dither, KeepsTheMeanOfASlowGradient) {
   }
 }
 
+// The smooth count and the distance of z^power + c, by long doubles, whose range no such step passes.
+struct FarTruth {
+  double smooth;
+  double distance;
+};
+
+FarTruth far_truth(std::complex<long double> c, int power) {
+  std::complex<long double> z = c;
+  std::complex<long double> derivative = 1;
+  int steps = 0;
+  for (; std::abs(z) < 1e30L; ++steps) {
+    derivative = static_cast<long double>(power) * std::pow(z, power - 1) * derivative + 1.0L;
+    z = std::pow(z, power) + c;
+  }
+  return {static_cast<double>(steps + 1 - std::log(std::log2(std::abs(z))) / std::log(power)),
+          static_cast<double>(std::abs(z) * std::log(std::abs(z)) / std::abs(derivative))};
+}
+
+TEST(SmoothCounts, AndDistancesSurviveAStepThatOverflows) {
+  for (const auto& [power, words] : {std::pair(64, "bailout=1e10"),
+                                     {64, "bailout=1e10 method=perturb"},
+                                     {64, "precision=single kernel=plain"},
+                                     {5, "bailout=1e10 precision=single method=direct"}}) {
+    SCOPED_TRACE(fmt::format("power {} {}", power, words));
+    const Records row = records_of(
+        fmt::format("center=2,0.3 zoom=400 size=200x1 max-iter=100 coloring=distance power={} {}", power, words));
+    for (std::size_t i = 0; i < row.counts.size(); ++i) {
+      const FarTruth truth = far_truth({1.005L + 0.01L * i, 0.3L}, power);
+      ASSERT_NEAR(row.smooth(i), truth.smooth, 1e-3) << i;
+      ASSERT_NEAR(row.details[i].distance / (100 * truth.distance), 1, 1e-3) << i;
+    }
+  }
+}
+
+TEST(SmoothCounts, AndDistancesHaveNoJumpWhateverTheLeadingCoefficient) {
+  for (const char* formula : {"c*z*(1-z) bailout=100", "z^2/c+c;c*z^3+1", "3*z^3-z+c"}) {
+    SCOPED_TRACE(formula);
+    const Records row = records_of(
+        fmt::format("center=4,2.5 zoom=4000 size=6000x1 max-iter=100 coloring=distance formula={}", formula));
+    for (std::size_t i = 1; i < row.counts.size(); ++i) {
+      ASSERT_NEAR(row.smooth(i), row.smooth(i - 1), 0.004) << i;
+      ASSERT_NEAR(row.details[i].distance / row.details[i - 1].distance, 1, 0.025) << i;
+    }
+  }
+}
+
+TEST(SmoothCounts, AreTrueWhereTheLeadingCoefficientDependsOnTheDirection) {
+  const Records row =
+      records_of("center=2,0.5 zoom=400 size=200x1 max-iter=100 coloring=distance formula=z^2+conj(z)^2/2+c");
+  for (std::size_t i = 0; i < row.counts.size(); ++i) {
+    const std::complex<long double> c(1.005L + 0.01L * i, 0.5L);
+    std::complex<long double> z = c;
+    int steps = 0;
+    for (; std::abs(z) < 1e2000L; ++steps) z = z * z + std::conj(z * z) / 2.0L + c;
+    ASSERT_NEAR(row.smooth(i), steps + 1 - std::log2(std::log2(std::abs(z))), 2e-3) << i;
+  }
+}
+
 }  // namespace
 }  // namespace escapade

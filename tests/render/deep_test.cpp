@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <numeric>
 #include <set>
@@ -151,6 +151,67 @@ TEST(DeepZoom, InSinglePrecisionNearlyAgreesWithDouble) {
   const int equal = std::transform_reduce(single.counts.begin(), single.counts.end(), exact.counts.begin(), 0,
                                           std::plus(), std::equal_to());
   EXPECT_GT(equal, 0.99 * static_cast<double>(exact.counts.size()));
+}
+
+TEST(DeepZoom, IsTrueWhereOrbitsPassACriticalPoint) {
+  // The second view holds a point that steps onto the critical one, away from its center.
+  for (const auto& [re, im] : {std::pair("0", "0"), {"0.70710679", "-0.70710677"}})
+    expect_true_and_varied({re, im, "5e7", 500, {64, 36}, 0, 2, 256}, "julia=0,1", oracle::julia("0", "1"), 60);
+}
+
+// The critical orbit of this constant lands on a repelling cycle, which magnifies whatever rounding it was handed.
+constexpr std::array<const char*, 2> sensitive_at_power_16{"1.024408233499611586496771400696",
+                                                           "0.217744691859138615404341542830"};
+
+TEST(DeepZoom, IsTrueForHighPowersEvenAtAShallowZoom) {
+  const auto [re, im] = sensitive_at_power_16;
+  const auto step = [re, im](const oracle::Complex& z, const oracle::Complex&, std::int64_t) {
+    return oracle::raised(z, 16) + oracle::Complex{oracle::Real(re), oracle::Real(im)};
+  };
+  for (const char* zoom : {"5", "20"})
+    expect_true_and_varied({"0", "0", zoom, 500, {64, 36}, 0, 2, 400}, fmt::format("power=16 julia={},{}", re, im),
+                           step, 150);
+}
+
+TEST(DeepZoom, IsTrueWhereOrbitsPassCriticalPointsTwiceInARow) {
+  // This constant is a cube root of -2, so that the critical orbit lands on a fixed point of z^4 + c.
+  const std::string re =
+      "0.6299605249474365823836053036391141752851257323507539900409875560776498382569797418646982812181275471";
+  const std::string im =
+      "-1.0911236359717214035600726141898088813258733387403009407036410732367801100572237420333300838217730284";
+  const auto step = [&](const oracle::Complex& z, const oracle::Complex&, std::int64_t count) {
+    return count % 2 == 0 ? z * z : z * z + oracle::Complex{oracle::Real(re), oracle::Real(im)};
+  };
+  expect_true_and_varied({"0", "0", "1e20", 2000, {48, 27}, 0, 4, 600},
+                         fmt::format("formula=z^2;z^2+c julia={},{}", re, im), step, 60);
+}
+
+TEST(Method, StaysDirectWhereOrbitsLoseNothing) {
+  for (const char* scene :
+       {"julia=0,1", "julia=0,1 center=0,0 zoom=1000", "julia=0,1 center=0,1 zoom=1e9", "julia=-0.8,0.156",
+        "julia=-0.123,0.745 zoom=1e8", "julia=-1,0 center=1.618033988,0 zoom=1e8", "julia=0.25,0 center=0.5,0 zoom=1e4",
+        "julia=0.5,0.5 power=64", "julia=-0.8,0.156 precision=single", "formula=c*z*(1-z)", "formula=z^2;z^2+c",
+        "formula=c*sin(z) julia=1,0.3 bailout=50"}) {
+    const Problem problem = problem_of(Wish(scene).scene);
+    EXPECT_EQ(problem.method(), Method::Direct) << scene;
+    EXPECT_TRUE(problem.warnings.empty()) << scene;
+  }
+}
+
+TEST(Method, FindsASmallPatchThatRoundingWouldSpoil) {
+  const auto [re, im] = sensitive_at_power_16;
+  for (const char* view : {"zoom=0.3", "center=0.9,0.4 zoom=1", "center=3,-2 zoom=0.1"})
+    EXPECT_EQ(problem_of(Wish(fmt::format("power=16 julia={},{} {}", re, im, view)).scene).method(), Method::Perturb)
+        << view;
+}
+
+TEST(Method, WarnsWhereRoundingShowsAndPerturbationIsNoChoice) {
+  // The sine is far too small to change an orbit, but it cannot be perturbed.
+  for (const auto& [scene, advice] :
+       {std::pair("formula=z^2+c+1e-99*sin(z)", "lower --zoom"), {"method=direct", "--method auto"}}) {
+    const Problem problem = problem_of(Wish(fmt::format("julia=0,1 center=0,0 zoom=5e7 {}", scene)).scene);
+    EXPECT_THAT(problem.warnings, testing::ElementsAre(testing::HasSubstr(advice)));
+  }
 }
 
 TEST(Method, IsChosenByDepthAndRefusedWithAReason) {

@@ -1,6 +1,7 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <numeric>
+#include <set>
 
 #include "render/oracle.hpp"
 
@@ -90,10 +91,45 @@ TEST(AutoLimit, IsNotFooledWhereNothingEscapesEarly) {
   EXPECT_EQ(draw("center=-0.1,0 zoom=100 size=8x8").report.max_iter, 1024);
 }
 
-TEST(AutoLimit, WarnsWhereNothingIsDecided) {
-  EXPECT_EQ(draw("center=-0.1,0 zoom=100 size=4x4").report.warnings.size(), 0);
+TEST(AutoLimit, DrawsPixelsThatEscapeLongAfterTheOthers) {
+  for (const char* scene : {"julia=0.250001,0", "julia=-0.75,0.001", "center=-0.75,0 zoom=1000",
+                            "center=-0.75,0 zoom=30", "center=-0.75,0 zoom=1000 size=401x201"}) {
+    const Drawing chosen = draw(fmt::format("size=161x91 {}", scene));
+    const Drawing patient = draw(fmt::format("size=161x91 {} max-iter=3e6", scene));
+    const auto escaping = [](const Drawing& drawing) {
+      return std::ranges::count_if(drawing.counts,
+                                   [&](std::uint64_t count) { return count < drawing.report.max_iter; });
+    };
+    EXPECT_GE(escaping(patient), 90) << scene;
+    EXPECT_GE(escaping(chosen), escaping(patient) - escaping(patient) / 500) << scene;
+  }
+}
+
+TEST(AutoLimit, SaysHowManyPixelsStayUndecided) {
+  EXPECT_THAT(draw("center=-0.1,0 zoom=100 size=4x4").report.warnings, testing::IsEmpty());
+  EXPECT_THAT(draw("size=161x91").report.warnings, testing::IsEmpty());
   // A rotation neither escapes nor contracts.
-  EXPECT_EQ(draw("formula=i*z center=0,0 zoom=10 size=4x4").report.warnings.size(), 1);
+  EXPECT_THAT(draw("formula=i*z center=0,0 zoom=10 size=4x4").report.warnings,
+              testing::ElementsAre(testing::StartsWith("16 of the 16 pixels")));
+  // Nor does any orbit within a parabolic Julia set.
+  const Drawing parabolic = draw("julia=0.25,0 size=32x18");
+  EXPECT_THAT(parabolic.report.warnings,
+              testing::ElementsAre(testing::StartsWith(fmt::format(
+                  "{} of the 576 pixels", std::ranges::count(parabolic.counts, parabolic.report.max_iter)))));
+}
+
+TEST(AutoLimit, StaysLowWhereManyOrbitsNeverEndAndFewEscapeLate) {
+  const Report report = draw("formula=burning-ship size=320x240").report;
+  EXPECT_LE(report.max_iter, 32768);
+  EXPECT_EQ(report.warnings.size(), 1);
+}
+
+TEST(Survey, DoesNotChaseProbesThatLieWhereNoPixelDoes) {
+  // The probes of these pictures have a row on the real axis, where many orbits are chaotic.
+  for (const char* scene : {"size=64x36", "size=64x4 center=-1.9,0 zoom=1000"}) {
+    const Drawing drawing = draw(fmt::format("{} max-iter=1e12", scene));
+    EXPECT_GT(std::set(drawing.colors.begin(), drawing.colors.end()).size(), 10) << scene;
+  }
 }
 
 TEST(SinglePrecision, NearlyAgreesWithDoubleOnAShallowView) {

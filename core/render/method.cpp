@@ -1,0 +1,78 @@
+#include "render/method.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "orbit/rounding.hpp"
+
+namespace escapade {
+namespace {
+
+// With ten spare bits, rounding moves a point by a thousandth of a pixel. With under two, pixels merge into blocks.
+constexpr double ample_spare_bits = 10;
+constexpr double least_spare_bits = 2;
+
+// How many bits finer than a pixel direct iteration rounds. Orbits are about 1 in size wherever they start.
+double spare_bits(const Problem& problem, const View& view) {
+  const double size = std::max({1.0, std::abs(view.center.re.to_double()), std::abs(view.center.im.to_double())});
+  return view.log2_spacing() - std::log2(size) + (problem.precision() == Precision::Single ? 24 : 53);
+}
+
+// Where each step adds the point, rounding is like a shift of that point, and no orbit need be followed.
+bool is_surely_within(const Problem& problem, const View& view, double pixels) {
+  return problem.traits.adds_point && std::exp2(-spare_bits(problem, view)) <= pixels;
+}
+
+// The most pixels by which rounding moves a point of the view, as far as that is under `enough`.
+double displacement_in(const Problem& problem, const View& view, double enough) {
+  const Iteration& iteration = problem.scene.iteration;
+  return rounding_displacement(
+      {problem.formula, view, iteration.bailout, iteration.max_iter.value_or(most_steps), problem.precision(), enough});
+}
+
+}  // namespace
+
+Method method_by_depth(const Problem& problem, const View& view) {
+  const std::optional<Method> asked = problem.scene.iteration.method;
+  const double spare = spare_bits(problem, view);
+  if (asked != Method::Perturb && spare >= (asked ? least_spare_bits : ample_spare_bits)) return Method::Direct;
+
+  const std::string obstacle = obstacle_to_perturbation(problem.formula);
+  if (obstacle.empty() && asked != Method::Direct) return Method::Perturb;
+  if (asked == Method::Perturb) {
+    throw InputError("--method perturb: this formula cannot be perturbed, because {}; use --method auto", obstacle);
+  }
+  if (spare >= least_spare_bits) return Method::Direct;
+  const std::string too_deep = fmt::format("the view is too deep for direct iteration in {} precision",
+                                           problem.precision() == Precision::Single ? "single" : "double");
+  if (obstacle.empty()) throw InputError("--method direct: {}; use --method auto", too_deep);
+  throw InputError("{}, and this formula cannot be perturbed, because {}; lower --zoom by a factor of 1e{:.0f}",
+                   too_deep, obstacle, std::ceil((least_spare_bits - spare) * std::log10(2.0)));
+}
+
+bool orbits_need_perturbation(const Problem& problem, const View& view) {
+  if (problem.scene.iteration.method || !problem.traits.polynomial) return false;
+  // Single precision is for pictures, and promises no counts.
+  const double tolerated = problem.precision() == Precision::Double ? std::exp2(-ample_spare_bits) : 1.0 / 16;
+  return !is_surely_within(problem, view, tolerated) && displacement_in(problem, view, tolerated) >= tolerated &&
+         obstacle_to_perturbation(problem.formula).empty();
+}
+
+std::optional<std::string> rounding_warning(const Problem& problem, const View& view) {
+  const bool is_asked_for = problem.scene.iteration.method == Method::Direct;
+  const bool is_exact = problem.precision() == Precision::Double;
+  const double visible = is_asked_for || !is_exact ? std::exp2(-least_spare_bits) : 0.01;
+  if (is_surely_within(problem, view, visible)) return std::nullopt;
+  const std::string obstacle = obstacle_to_perturbation(problem.formula);
+  if (obstacle.empty() && !is_asked_for) return std::nullopt;
+  const double displacement = displacement_in(problem, view, 1);
+  if (displacement < visible) return std::nullopt;
+  return fmt::format("rounding moves some points of this view by {}, so parts of the picture may be wrong; {}",
+                     displacement < 1 ? fmt::format("{:.2f} pixels", displacement) : "more than a pixel",
+                     obstacle.empty() ? "use --method auto"
+                                      : fmt::format("this formula cannot be perturbed, because {}, so {}", obstacle,
+                                                    is_exact ? "lower --zoom" : "use --precision double"));
+}
+
+}  // namespace escapade
