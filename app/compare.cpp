@@ -4,6 +4,7 @@
 #include "console.hpp"
 #include "open_device.hpp"
 #include "options.hpp"
+#include "output_checks.hpp"
 #include "study/findings.hpp"
 #include "study/plot.hpp"
 #include "study/variants.hpp"
@@ -14,10 +15,10 @@ namespace {
 // The files are opened before any work, and committed together after it.
 class StudyOutputs {
  public:
-  explicit StudyOutputs(const Arguments& arguments) {
+  StudyOutputs(const Arguments& arguments, const Scene& scene) {
     std::vector<std::string> flags{"plot"};
     for (const Export& form : document_exports) flags.emplace_back(form.flag);
-    check_distinct_outputs(arguments, flags);
+    check_outputs(arguments, scene, flags);
     for (const Export& form : document_exports) {
       for (const std::string& path : arguments.all(form.flag)) {
         exports_.emplace_back(form, open_for_flag(form.flag, [&] { return OutputFile(noted(path)); }));
@@ -90,11 +91,12 @@ void compare_addressing(Arguments arguments) {
     if (arguments.has(flag)) throw InputError("--{} does not apply to --addressing; leave one of them out", flag);
   }
   arguments.flags.try_emplace("order", std::vector<std::string>{"tiled,shuffled"});
-  const Size size = view_of(scene_from(arguments).framing).size;
+  const Scene scene = scene_from(arguments);
+  const Size size = view_of(scene.framing).size;
   const std::vector<Execution> orders = variants_from(arguments);
   const Repeats repeats = repeats_from(arguments);
   check_addressing(size, orders);
-  StudyOutputs outputs(arguments);
+  StudyOutputs outputs(arguments, scene);
 
   Device& device = open_device(orders.front().device, nullptr);
   const AddressingStudy study = [&] {
@@ -111,7 +113,7 @@ void compare_orders(Arguments arguments) {
   const std::vector<Execution> variants = variants_from(arguments);
   for (const Execution& variant : variants) check_execution(wanted, variant);
   const Repeats repeats = repeats_from(arguments);
-  StudyOutputs outputs(arguments);
+  StudyOutputs outputs(arguments, wanted.scene);
 
   begin_work(wanted);
   Device& device = open_device(variants.front().device, &wanted);

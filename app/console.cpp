@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <condition_variable>
+#include <mutex>
 
 #include "base/output_file.hpp"
 #include "base/text.hpp"
@@ -14,23 +16,28 @@
 namespace escapade {
 namespace {
 
-std::atomic<bool> bar_is_shown = false;
+// It guards standard error and every bar's figures.
+std::recursive_mutex console_mutex;
+bool bar_is_shown = false;
+std::atomic<int> devices_compiling = 0;
+
+bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 void erase_bar() {
-  if (bar_is_shown.exchange(false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(bar_is_shown, false)) std::fputs("\r\033[K", stderr);
 }
 
 void log_line(spdlog::level::level_enum level, std::string_view prefix, std::string_view text) {
   if (!spdlog::should_log(level)) return;
+  const std::lock_guard lock(console_mutex);
   erase_bar();
   spdlog::log(level, "{}{}", prefix, text);
 }
 
-std::string time_left(Seconds left) {
-  if (!(left < std::chrono::days(100))) return "";
-  const auto seconds = static_cast<long>(std::ceil(left.count()));
-  if (seconds < 3600) return fmt::format("{}:{:02} left", seconds / 60, seconds % 60);
-  return fmt::format("{}:{:02}:{:02} left", seconds / 3600, seconds / 60 % 60, seconds % 60);
+std::string clock_text(Seconds time) {
+  const auto seconds = static_cast<long>(time.count());
+  if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
+  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
 }  // namespace
@@ -63,41 +70,71 @@ std::string with_prefix(double value) {
   return fmt::format("{:.3g}{}", value, prefixes.at(prefix));
 }
 
-ProgressBar::~ProgressBar() { erase_bar(); }
+void note_compiling(bool has_started) { devices_compiling += has_started ? 1 : -1; }
+
+ProgressBar::ProgressBar(InLogs in_logs) {
+  if (!spdlog::should_log(spdlog::level::info) || (!on_terminal() && in_logs == InLogs::Nothing)) return;
+  drawer_ = std::jthread([this](const std::stop_token& stop) {
+    const Seconds pause(on_terminal() ? 0.1 : 30);
+    std::condition_variable_any stopped;
+    std::unique_lock lock(console_mutex);
+    while (!stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
+      if (since_start_.elapsed() > Seconds(0.5)) draw();
+    }
+  });
+}
+
+ProgressBar::~ProgressBar() {
+  drawer_ = {};
+  const std::lock_guard lock(console_mutex);
+  erase_bar();
+}
 
 void ProgressBar::show(std::string_view label, double share) {
-  share = std::clamp(share, 0.0, 1.0);
-  draw(share, pace(label, share), fmt::format("{:3.0f}%", 100 * share));
+  const std::lock_guard lock(console_mutex);
+  advance(label, std::clamp(share, 0.0, 1.0));
+  figures_ = fmt::format("{:3.0f}%", 100 * share_);
 }
 
 void ProgressBar::count(std::string_view label, std::uint64_t done, std::uint64_t total) {
+  const std::lock_guard lock(console_mutex);
   const auto all = static_cast<double>(total);
-  const double share = done < total ? static_cast<double>(done) / all : 1;
-  const double per_second = pace(label, share);
-  draw(share, per_second, fmt::format("{}/{}  {}/s", done, total, with_prefix(per_second * all)));
+  const double per_second = advance(label, done < total ? static_cast<double>(done) / all : 1);
+  figures_ = fmt::format("{}/{}  {}/s", done, total, with_prefix(per_second * all));
 }
 
-double ProgressBar::pace(std::string_view label, double share) {
+void ProgressBar::count_with_estimate(std::string_view label, std::uint64_t done, std::uint64_t total,
+                                      std::optional<Seconds> left) {
+  const std::lock_guard lock(console_mutex);
+  count(label, done, total);
+  left_ = left;
+}
+
+double ProgressBar::advance(std::string_view label, double share) {
   if (label != label_) {
     label_ = label;
     first_share_ = share;
     since_label_ = {};
   }
   first_share_ = std::min(first_share_, share);
-  return share > first_share_ ? (share - first_share_) / Seconds(since_label_.elapsed()).count() : 0;
+  share_ = share;
+  const double pace = share > first_share_ ? (share - first_share_) / Seconds(since_label_.elapsed()).count() : 0;
+  left_ = pace > 0 ? std::optional(Seconds((1 - share) / pace)) : std::nullopt;
+  return pace;
 }
 
-void ProgressBar::draw(double share, double pace, std::string_view figures) {
-  static const bool on_terminal = isatty(STDERR_FILENO) != 0;
-  if (!spdlog::should_log(spdlog::level::info) || (!on_terminal && in_logs_ == InLogs::Nothing)) return;
-  if (since_start_.elapsed() < Seconds(0.5) || since_drawn_.elapsed() < Seconds(on_terminal ? 0.1 : 30)) return;
-  since_drawn_ = {};
-  const std::string tail = fmt::format("{}  {}", figures, pace > 0 ? time_left(Seconds((1 - share) / pace)) : "");
-  if (!on_terminal) return log_info(fmt::format("{} {}", label_, trim(tail)));
-  // With the longest figures, the line still fits in 80 columns.
-  constexpr std::size_t width = 24;
-  const std::string bar(static_cast<std::size_t>(share * width), '#');
-  std::fputs(fmt::format("\r{} [{:<{}}] {}\033[K", label_, bar, width, tail).c_str(), stderr);
+void ProgressBar::draw() const {
+  std::string tail = fmt::format("{}  {}", figures_, clock_text(since_start_.elapsed()));
+  if (devices_compiling > 0) {
+    tail += ", compiling kernels";
+  } else if (left_ && *left_ < std::chrono::days(100)) {
+    tail += fmt::format(", {} left", clock_text(Seconds(std::ceil(left_->count()))));
+  }
+  if (!on_terminal()) return log_info(fmt::format("{} {}", label_, trim(tail)));
+  // With usual figures, the line fits in 80 columns. A longer one is cut, since a wrapped line cannot be redrawn.
+  constexpr std::size_t width = 20;
+  const std::string bar(static_cast<std::size_t>(share_ * width), '#');
+  std::fputs(fmt::format("\r{:.79}\033[K", fmt::format("{} [{:<{}}] {}", label_, bar, width, tail)).c_str(), stderr);
   bar_is_shown = true;
 }
 

@@ -21,6 +21,7 @@ std::vector<Device*> open_for_good(const std::vector<FoundDevice>& found) {
   parallel_for(found.size(), [&](std::size_t i) {
     opened[first + i] = std::make_unique<Device>(found[i]);
     devices[i] = opened[first + i].get();
+    devices[i]->observe_compiler(note_compiling);
   });
   return devices;
 }

@@ -1,8 +1,6 @@
 #include "options.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <set>
 
 #include "console.hpp"
 #include "formula/formula.hpp"
@@ -38,26 +36,6 @@ Scene scene_from(const Arguments& arguments) {
   return scene_of(
       sources, [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); },
       log_warning);
-}
-
-void check_distinct_outputs(const Arguments& arguments, const std::vector<std::string>& flags,
-                            const std::string& implied) {
-  const auto identity = [](const std::string& path) {
-    std::error_code ignored;
-    const std::filesystem::path absolute = std::filesystem::absolute(path == "-" ? "/dev/stdout" : path, ignored);
-    // A pipe has no canonical path.
-    const std::filesystem::path canonical = std::filesystem::weakly_canonical(absolute, ignored);
-    return canonical.empty() ? absolute : canonical;
-  };
-  std::set<std::filesystem::path> seen{identity(implied)};
-  for (const std::string& flag : flags) {
-    for (const std::string& path : arguments.all(flag)) {
-      const std::filesystem::path file = identity(path);
-      if (!file.empty() && file != "/dev/null" && !seen.insert(file).second) {
-        throw InputError("--{} {}: another output goes there too; give each its own file", flag, shown(path));
-      }
-    }
-  }
 }
 
 Execution execution_from(const Arguments& arguments) {

@@ -27,10 +27,6 @@ Execution execution_from(const Arguments& arguments);
 // Of a look that the rest of the scene defeats.
 void warn_about_look(const Scene& scene);
 
-// Throws InputError when two of these flags' values, or one and `implied`, name the same file.
-void check_distinct_outputs(const Arguments& arguments, const std::vector<std::string>& flags,
-                            const std::string& implied = "");
-
 // Calls parse(value), and puts the flag and the value in front of its complaint.
 template <class Parse>
 auto parse_flag(std::string_view flag, std::string_view value, const Parse& parse) {

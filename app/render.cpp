@@ -7,6 +7,7 @@
 #include "image/formats.hpp"
 #include "open_device.hpp"
 #include "options.hpp"
+#include "output_checks.hpp"
 #include "render/delivery.hpp"
 #include "render/program.hpp"
 #include "render/recolor.hpp"
@@ -55,10 +56,9 @@ struct RenderOutputs {
   std::optional<OutputFile> report;
   std::optional<OutputFile> kernel;
 
-  RenderOutputs(const Arguments& arguments, Size size)
+  RenderOutputs(const Arguments& arguments, const Scene& scene, Size size)
       : paths(arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"}) {
-    check_distinct_outputs(arguments, {"output", "report", "dump-kernel"},
-                           arguments.has("output") ? "" : paths.front());
+    check_outputs(arguments, scene, {"output", "report", "dump-kernel"}, arguments.has("output") ? "" : paths.front());
     for (const std::string& path : paths) {
       owned.push_back(open_for_flag("output", [&] { return open_sink(path, size); }));
       sinks.push_back(owned.back().get());
@@ -84,7 +84,7 @@ void run_render(const Arguments& arguments) {
   std::optional<RecordFile> records = records_for(arguments, scene);
   Problem wanted = problem_of(scene);
   const Execution execution = execution_from(arguments);
-  RenderOutputs outputs(arguments, wanted.view.size);
+  RenderOutputs outputs(arguments, scene, wanted.view.size);
   wanted.records_distances = any_wants(outputs.sinks, Content::Records);
   check_execution(wanted, execution);
   warn_about_look(wanted.scene);
@@ -102,10 +102,12 @@ void run_render(const Arguments& arguments) {
     outputs.kernel->commit();
   }
 
-  ProgressBar bar;
-  const auto progress = [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); };
-  Report report = records ? recolor(device, problem, execution, *records, outputs.sinks, progress)
-                          : render(device, problem, execution, outputs.sinks, progress);
+  Report report = [&] {
+    ProgressBar bar;
+    const auto progress = [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); };
+    return records ? recolor(device, problem, execution, *records, outputs.sinks, progress)
+                   : render(device, problem, execution, outputs.sinks, progress);
+  }();
   report.stages[Stage::Open] = open_time;
   report.total = whole.elapsed();
   outputs.commit(report);

@@ -48,11 +48,12 @@ class ZoomRun {
     report.reuse = request_.reuse;
     if (!assignment_.missing.empty()) {
       ProgressBar bar(ProgressBar::InLogs::Lines);
+      const SequenceProgress progress = [&](const SequenceStatus& status) {
+        if (status.reference_share) return bar.show("reference", *status.reference_share);
+        bar.count_with_estimate("frames", status.frames_written, status.frames, status.time_left);
+      };
       report = produce(devices_, edition_.sequence, request_.execution, assignment_, outlets(),
-                       [&](Stage stage, std::uint64_t done, std::uint64_t total) {
-                         if (stage != Stage::Reference) return bar.count("frames", done, total);
-                         bar.show("reference", static_cast<double>(done) / static_cast<double>(total));
-                       });
+                       bar.is_watched() ? progress : SequenceProgress());
     }
     report.whole.stages[Stage::Open] = open_time_;
     return report;
@@ -125,11 +126,15 @@ class ZoomRun {
     FrameNumbers& missing = assignment_.missing;
     missing.resize(live_.empty() ? 0 : assignment_.range.end - assignment_.range.first);
     std::iota(missing.begin(), missing.end(), assignment_.range.first);
+    assignment_.damaged.clear();
     stock_warnings_.clear();
     for (FrameFiles& files : edition_.files) {
-      const Stock stock =
-          open_for_flag("output", [&] { return files.take_stock(assignment_.range, request_.foreign); });
+      const Stock stock = open_for_flag(
+          "output", [&] { return files.take_stock(assignment_.range, request_.foreign, assignment_.shard); });
       missing = in_either(missing, stock.missing);
+      assignment_.damaged = in_either(assignment_.damaged, stock.damaged);
+      for (const std::uint32_t frame : stock.damaged)
+        stock_warnings_.push_back(files.pattern().path(frame) + " is damaged, and is rendered again");
       if (!stock.warning.empty()) stock_warnings_.push_back(stock.warning);
     }
   }
@@ -166,12 +171,6 @@ void warn_about_videos(const ZoomRequest& request) {
   }
 }
 
-bool has_sparse_frames(const Sequence& sequence) {
-  const std::uint32_t frames = sequence.path.frames();
-  const double doublings = std::abs(sequence.path.pose(0).depth - sequence.path.pose(frames - 1).depth);
-  return frames < 3 * doublings;
-}
-
 void write_sequence_report(const std::string& path, const SequenceReport& report) {
   make_folder(std::filesystem::path(path).parent_path());
   OutputFile file(path);
@@ -187,12 +186,12 @@ void run_zoom(const Arguments& arguments) {
   Assignment assignment = assignment_from(arguments, edition.sequence.path.frames());
   if (request.only_checks) return check_frames(request, edition, assignment.range);
 
-  const bool sparse = has_sparse_frames(edition.sequence);
   ZoomRun run(request, std::move(edition), std::move(assignment));
   warn_about_look(request.scene);
   warn_about_videos(request);
-  if (request.reuse && sparse) {
-    log_warning("with under 3 frames a doubling, strips cost more than the frames would; --reuse off is quicker");
+  if (const auto objection = request.reuse ? objection_to_strips(request.scene, request.motion) : std::nullopt;
+      objection && !arguments.has("strips")) {
+    log_warning(fmt::format("--reuse on: {}; --reuse off costs less", *objection));
   }
   SequenceReport report = run.render();
   const Stopwatch finishing;

@@ -10,7 +10,11 @@ namespace {
 
 FrameNumbers lacking_in(const Edition& edition, FrameRange range) {
   FrameNumbers lacking;
-  for (const FrameFiles& files : edition.files) lacking = in_either(lacking, files.lacking(range));
+  for (const FrameFiles& files : edition.files) {
+    const Stock stock = files.lacking(range);
+    lacking = in_either(lacking, stock.missing);
+    for (const std::uint32_t frame : stock.damaged) log_warning(files.pattern().path(frame) + " is damaged");
+  }
   return lacking;
 }
 
@@ -19,7 +23,9 @@ std::optional<Edition> begun_as(const ZoomRequest& request, std::optional<Precis
   try {
     Edition edition = edition_of(request, precision, reuse);
     const std::uint32_t frames = edition.sequence.path.frames();
-    const auto has_some = [&](const FrameFiles& files) { return files.lacking({0, frames}).size() < frames; };
+    const auto has_some = [&](const FrameFiles& files) {
+      return files.lacking({0, frames}, Scrutiny::Ends).missing.size() < frames;
+    };
     return std::ranges::any_of(edition.files, has_some) ? std::optional(std::move(edition)) : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
@@ -73,7 +79,8 @@ void check_frames(const ZoomRequest& request, const Edition& edition, FrameRange
   }
   print_data(ranges);
   throw RunError(
-      "{} of {} frames are missing or made with other settings; run without --check to render them, and with --force "
+      "{} of {} frames are missing, damaged or made with other settings; run without --check to render them, and with "
+      "--force "
       "to replace any others",
       lacking.size(), count);
 }

@@ -7,6 +7,7 @@
 #include "base/names.hpp"
 #include "image/formats.hpp"
 #include "options.hpp"
+#include "output_checks.hpp"
 
 namespace escapade {
 namespace {
@@ -73,20 +74,22 @@ void add_zoom_output(ZoomOutputs& outputs, const std::string& path) {
   }
 }
 
-ZoomOutputs zoom_outputs_from(const Arguments& arguments) {
+ZoomOutputs zoom_outputs_from(const Arguments& arguments, const Scene& scene) {
   ZoomOutputs outputs;
   for (const std::string& path : arguments.all("output")) {
     open_for_flag("output", [&] { add_zoom_output(outputs, path); });
   }
   const std::string implied(arguments.has("output") ? "" : default_video);
   if (!implied.empty()) outputs.videos.push_back(implied);
-  check_distinct_outputs(arguments, {"output", "report", "strips"}, implied);
+  check_outputs(arguments, scene, {"output", "report", "strips"}, implied);
   return outputs;
 }
 
-bool reuse_from(const Arguments& arguments, const ZoomOutputs& outputs) {
+bool reuse_from(const Arguments& arguments, const ZoomRequest& request) {
   const auto choice = arguments.last("reuse");
-  if (!choice) return arguments.has("strips") || (outputs.patterns.empty() && !outputs.stream);
+  const bool has_only_videos = request.outputs.patterns.empty() && !request.outputs.stream;
+  if (!choice)
+    return arguments.has("strips") || (has_only_videos && !objection_to_strips(request.scene, request.motion));
   const bool reuse = parse_flag("reuse", *choice, [](std::string_view text) { return parse_name(reuse_names, text); });
   if (!reuse && arguments.has("strips")) {
     throw InputError("--strips: with --reuse off there are no strips to keep; use --reuse on, or leave --strips out");
@@ -123,7 +126,8 @@ std::vector<Flag> zoom_flags() {
   std::vector<Flag> flags;
   add_flags(flags, motion_settings());
   const std::vector<Flag> work{
-      {"reuse", "Work", "on|off", "Compute each doubling once, and resample frames from it (on for videos alone)"},
+      {"reuse", "Work", "on|off",
+       "Compute each doubling once, and resample frames from it (on for videos, if it pays)"},
       {"strips", "Work", "FOLDER", "Keep what --reuse computes, to resume or to color again without iterating"},
       {"frame-range", "Work", "A:B", "Only the frames from A up to and not including B; either may be left out"},
       {"shard", "Work", "I/N", "Only part I, from 0, of N parts of about equal cost"},
@@ -147,13 +151,13 @@ ZoomRequest zoom_request(const Arguments& arguments) {
   request.execution = execution_from(arguments);
   apply_flags(arguments, motion_settings(), request.motion);
   apply_flags(arguments, video_settings(), request.video);
-  request.outputs = zoom_outputs_from(arguments);
+  request.outputs = zoom_outputs_from(arguments, request.scene);
   check_zoom_modes(arguments, request.outputs);
   if (!arguments.has("fps") && request.outputs.patterns.empty()) {
     for (const std::string& path : request.outputs.videos)
       request.motion.fps = played_fps({.path = path, .fps = request.motion.fps});
   }
-  request.reuse = reuse_from(arguments, request.outputs);
+  request.reuse = reuse_from(arguments, request);
   if (request.execution.kernel == Kernel::Polar && (!request.outputs.patterns.empty() || arguments.has("strips"))) {
     throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");
   }

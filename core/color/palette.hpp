@@ -18,6 +18,7 @@ struct Palette {
   std::string name;            // Of a built-in palette; else empty.
   std::vector<unsigned> keys;  // 0xRRGGBB, spread evenly around the ring.
   Blend blend = Blend::Oklab;
+  std::string file;  // The path that it was read from, if any. It is no part of a scene.
 };
 
 std::span<const Palette> built_in_palettes();

@@ -116,7 +116,11 @@ unsigned parse_color(std::string_view text) {
 }
 
 Palette parse_palette(std::string_view text) {
-  if (names_palette_file(text)) return palette_of_file(std::string(text));
+  if (names_palette_file(text)) {
+    Palette palette = palette_of_file(std::string(text));
+    palette.file = text;
+    return palette;
+  }
   const std::string word = lower_case(trim(text));
   const auto palettes = built_in_palettes();
   if (const auto named = std::ranges::find(palettes, word, &Palette::name); named != palettes.end()) return *named;

@@ -25,15 +25,19 @@ std::string build_options(const DeviceInfo& device, const ProgramSource& source)
 }
 
 cl::Program compile(const Device& device, const std::string& source, const std::string& options) {
-  cl::Program program(device.context(), source);
-  try {
-    program.build({device.handle()}, options.c_str());
-  } catch (const cl::BuildError&) {
-    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle());
-    throw BuildFailure("{} cannot build a kernel; try another --device, or a newer driver:\n{}", device.info().name,
-                       trim(log));
+  // PoCL now and then fails a build when another process writes the same file of its cache at that moment.
+  for (int tries_left = device.info().is_pocl ? 2 : 1;;) {
+    cl::Program program(device.context(), source);
+    try {
+      program.build({device.handle()}, options.c_str());
+      return program;
+    } catch (const cl::BuildError&) {
+      if (--tries_left > 0) continue;
+      const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle());
+      throw BuildFailure("{} cannot build a kernel; try another --device, or a newer driver:\n{}", device.info().name,
+                         trim(log));
+    }
   }
-  return program;
 }
 
 // A driver may refuse a sound binary, as after an update that kept its version number.
@@ -93,6 +97,9 @@ cl::Program Device::program(const ProgramSource& source) {
     built = load_binary(*this, *binary, options);
   }
   if (!built) {
+    compiler_observer_(true);
+    const auto tell_of_end = [](Device* device) { device->compiler_observer_(false); };
+    const std::unique_ptr<Device, decltype(tell_of_end)> compiling(this, tell_of_end);
     if (info().is_pocl) sweep_pocl_cache(folder);
     built = compile(*this, source.text(), options);
     ++programs_compiled_;

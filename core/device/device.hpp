@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -37,6 +38,8 @@ class Device {
   cl::Program program(const ProgramSource& source);
   // The most work-items in a group that all of the program's kernels can take.
   [[nodiscard]] std::uint32_t group_limit(cl::Program program) const;
+  // The observer is told true when the compiler starts, which may take seconds, and false when it has ended.
+  void observe_compiler(std::function<void(bool)> observer) { compiler_observer_ = std::move(observer); }
   // How many programs went through the compiler.
   [[nodiscard]] unsigned programs_compiled() const { return programs_compiled_; }
 
@@ -50,6 +53,7 @@ class Device {
   std::mutex building_;
   std::map<std::string, cl::Program> programs_;
   unsigned programs_compiled_ = 0;
+  std::function<void(bool)> compiler_observer_ = [](bool) {};
 };
 
 }  // namespace escapade

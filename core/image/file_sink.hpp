@@ -17,9 +17,7 @@ class FileSink : public Sink {
     if (header.depth != 8 && header.depth != 16) throw std::logic_error("a picture's depth is neither 8 nor 16");
     row_length_ = std::size_t{header.size.width} * (content() == Content::Colors ? 3 * header.depth / 8 : 1);
     rows_left_ = header.size.height;
-    ImageHeader remarked = header;
-    if (!header.remark.empty()) remarked.scene.insert(0, "# " + header.remark + '\n');
-    write_header(remarked);
+    write_header(header);
   }
 
   void write(const Rows& rows) final {

@@ -21,10 +21,8 @@ class NpySink final : public FileSink {
   void write_header(const ImageHeader& header) override {
     constexpr std::string_view magic_and_version{"\x93NUMPY\1\0", 8};
     constexpr std::size_t lead = magic_and_version.size() + sizeof(std::uint16_t);
-    std::string text = fmt::format("{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                   header.size.height, header.size.width);
-    // NumPy reads the header as a Python expression, which a comment may follow.
-    if (!header.remark.empty()) text += " # " + header.remark;
+    const std::string text = fmt::format("{{'descr': '<i8', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                         header.size.height, header.size.width);
     // The data starts at a multiple of 64 bytes.
     const std::size_t length = round_up(lead + text.size() + 1, 64) - lead;
     file().write(std::string(magic_and_version) + static_cast<char>(length) + static_cast<char>(length >> 8) +

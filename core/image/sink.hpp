@@ -25,8 +25,6 @@ struct ImageHeader {
   Size size;
   unsigned depth = 8;  // Bits a channel: 8 or 16.
   std::string scene;   // UTF-8 text that formats with room for it carry along; may be empty.
-  std::string
-      remark;  // A line of ASCII, without its end, that goes near the start of the file as a comment; may be empty.
   // For records: the count of an interior pixel, and what to add to count + fraction to get n − log_p(ln |z_n| / ln R).
   std::uint64_t limit = 0;
   double smooth_shift = 0;

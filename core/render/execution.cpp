@@ -37,7 +37,7 @@ std::span<const Setting<Execution>> execution_settings() {
   using Text = std::string_view;
   static const std::vector<Setting<Execution>> settings{
       {"device", "Execution", "gpu|cpu|all|INDEX|NAME",
-       "Where to compute; only zoom uses all at once (the best GPU, else the CPU)",
+       "Where to compute; only zoom uses all at once (the fastest for the job)",
        [](Execution& how, Text text) { how.device = parse_device(text); }},
       {"band-pixels", "Execution", "N", "The most pixels computed at once, which sets the memory used",
        [](Execution& how, Text text) { how.band_pixels = parse_count(text, 1, 1U << 28); }},

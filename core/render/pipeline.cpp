@@ -28,9 +28,10 @@ Escapes Pipeline::compute(std::span<const Subject> frames, Band band, const Requ
   return placement_.unpermute(iterator_.measure(points_, request.record));
 }
 
-Escapes Pipeline::compute_strip(const Subject& subject, std::uint32_t first, std::uint32_t count) {
+Escapes Pipeline::compute_strip(const Subject& subject, std::uint32_t first, std::uint32_t count,
+                                const ShareDone& progress) {
   points_ = placement_.strip(grid_for(subject.view, {}), first, count);
-  iterator_.iterate(points_, {subject.limit}, [](double) {});
+  iterator_.iterate(points_, {subject.limit}, progress);
   return iterator_.measure(points_, Record::Details);
 }
 

@@ -36,7 +36,7 @@ class Pipeline {
   // The records last until the next call. Those of a batch, in which a band is a whole frame, lie frame after frame.
   Escapes compute(std::span<const Subject> frames, Band band, const Request& request = {});
   // The same for so many points of the plan's strip, laid over the subject's view.
-  Escapes compute_strip(const Subject& subject, std::uint32_t first, std::uint32_t count);
+  Escapes compute_strip(const Subject& subject, std::uint32_t first, std::uint32_t count, const ShareDone& progress);
   // The same for a small grid of the renderer's own, to which the plan's order and access do not apply.
   Escapes probe(const View& view, Band band, std::uint64_t limit, const ShareDone& progress);
   // Of the latest records, frame by frame.

@@ -39,14 +39,19 @@ Formula checked_formula(const FormulaChoice& choice) {
 
 }  // namespace
 
+Framing framing_of(const Scene& scene) {
+  Framing framing = scene.framing;
+  if (framing.extent || (framing.center && framing.zoom)) return framing;
+  const Home home = home_of(checked_formula(scene.formula));
+  framing.center = framing.center.value_or(home.center);
+  framing.zoom = framing.zoom.value_or(zoom_to_fit(home, framing.size));
+  return framing;
+}
+
 Problem problem_of(const Scene& scene) {
   Problem problem{scene, View(), checked_formula(scene.formula)};
   problem.traits = traits_of(problem.formula);
-  if (Framing& framing = problem.scene.framing; !framing.extent) {
-    const Home home = home_of(problem.formula);
-    framing.center = framing.center.value_or(home.center);
-    framing.zoom = framing.zoom.value_or(zoom_to_fit(home, framing.size));
-  }
+  problem.scene.framing = framing_of(scene);
   problem.view = view_of(problem.scene.framing);
   if (const auto warning = shortage_of_digits(problem)) problem.warnings.push_back(*warning);
   if (method_by_depth(problem, problem.view) == Method::Perturb || orbits_need_perturbation(problem, problem.view)) {

@@ -36,6 +36,9 @@ struct Problem {
   }
 };
 
+// The scene's framing, with the formula's own center and zoom where it gives none.
+Framing framing_of(const Scene& scene);
+
 // Throws InputError for a scene that cannot be drawn.
 Problem problem_of(const Scene& scene);
 

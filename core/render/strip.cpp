@@ -20,6 +20,11 @@ std::uint32_t whole_tiles(double cells, std::uint32_t tile) {
   return round_up(static_cast<std::uint64_t>(std::ceil(cells)), tile);
 }
 
+// The cells along the radius of a strip's outer edge.
+double outer_cells_of(Size frame, unsigned samples) {
+  return strip_radius(frame) * std::sqrt(std::max(1.0, samples / samples_for_free));
+}
+
 // MPFR rounds correctly, so the points are the same with every C library.
 template <class Function>
 double exactly(const Function& function, double argument) {
@@ -35,10 +40,14 @@ double strip_radius(Size frame) {
   return std::ceil(std::sqrt(1.0 * frame.width * frame.width + 1.0 * frame.height * frame.height) / 2) + 1;
 }
 
+double strip_points(Size frame, unsigned samples) {
+  const double cells = outer_cells_of(frame, samples);
+  return cells * cells * (2 * std::numbers::pi * std::numbers::ln2 * 4 / 3);
+}
+
 StripShape::StripShape(Size frame, unsigned samples) : radius_(strip_radius(frame)) {
-  const double density = std::sqrt(std::max(1.0, samples / samples_for_free));
-  const double outer_cells = radius_ * density;
-  if (outer_cells * outer_cells * (2 * std::numbers::pi * std::numbers::ln2 * 4 / 3) > most_strip_points) {
+  const double outer_cells = outer_cells_of(frame, samples);
+  if (strip_points(frame, samples) > most_strip_points) {
     throw InputError(
         "--reuse on: a strip for these frames has over {:.0f} million points; lower --size or --samples, or use "
         "--reuse off",

@@ -14,6 +14,8 @@ constexpr int strips_in_view = 4;
 
 // Of a strip's outer edge, in the frame's pixels: a little past the corners.
 double strip_radius(Size frame);
+// About how many points a strip has, however many that is.
+double strip_points(Size frame, unsigned samples);
 
 // Level 0 is a ring from the frame's corners to half that radius, in square cells: rows go inward, columns go round
 // anticlockwise. Each further level is that ring at half the size with half the rows and columns, for the middle of

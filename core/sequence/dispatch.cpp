@@ -78,13 +78,40 @@ void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::
     report_.whole.max_iter = std::max(report_.whole.max_iter, frame.max_iter);
     if (reports_frames_) report_.frames.push_back(frame);
   }
-  progress_(Stage::Iterate, report_.frames_rendered, frames_);
+  forecast_.add_frames(frames.size(), running_.elapsed());
+  tell_of_status();
+}
+
+void Dispatch::tell_of_status() {
+  const std::uint64_t written = report_.frames_rendered;
+  if (!progress_ || (since_status_.elapsed() < Milliseconds(50) && written < frames_)) return;
+  since_status_ = {};
+  progress_({std::nullopt, written, frames_, forecast_.time_left(frames_ - written)});
 }
 
 void Dispatch::tell_of_reference(double share) {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
-  if (report_.frames_rendered == 0) progress_(Stage::Reference, static_cast<std::uint64_t>(share * 1000), 1000);
+  if (progress_) progress_({share});
+}
+
+void Dispatch::tell_of_work(int depth, double points, Seconds took) {
+  const std::lock_guard lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  forecast_.add_work(depth, points, took / report_.devices.size());
+  tell_of_status();
+}
+
+bool Dispatch::wants_forecast() {
+  const std::lock_guard lock(mutex_);
+  constexpr std::uint64_t many_pixels = 1U << 25;
+  const bool is_long = frames_ * sequence_.deepest.view.size.area() > many_pixels || running_.elapsed() > Seconds(0.5);
+  return progress_ && is_long && !forecast_.has_plan();
+}
+
+void Dispatch::plan_forecast(PointsByDepth work, EffortByDepth effort) {
+  const std::lock_guard lock(mutex_);
+  forecast_.plan(std::move(work), std::move(effort));
 }
 
 void Dispatch::account(const std::function<void(SequenceReport&)>& add) {

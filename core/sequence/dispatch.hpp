@@ -4,6 +4,7 @@
 #include <condition_variable>
 
 #include "sequence/batches.hpp"
+#include "sequence/forecast.hpp"
 #include "sequence/production.hpp"
 
 namespace escapade {
@@ -27,7 +28,12 @@ class Dispatch {
   // Waits, where an outlet wants its frames in order, until the batches before have been written.
   void write(const Batch& batch, const std::uint8_t* colors, const std::int64_t* counts,
              std::vector<FrameReport> reports);
+  // These two throw the failure of any thread, so that all stop soon.
   void tell_of_reference(double share);
+  void tell_of_work(int depth, double points, Seconds took);
+  // Only a run that someone watches, and that is long, is worth a forecast.
+  [[nodiscard]] bool wants_forecast();
+  void plan_forecast(PointsByDepth work, EffortByDepth effort);
   // Adds to the report under the lock.
   void account(const std::function<void(SequenceReport&)>& add);
   SequenceReport take_report();
@@ -38,6 +44,8 @@ class Dispatch {
   void throw_if_failed();
 
  private:
+  void tell_of_status();
+
   const Sequence& sequence_;
   std::span<Outlet* const> outlets_;
   std::size_t frames_ = 0;
@@ -53,6 +61,9 @@ class Dispatch {
   std::vector<Step> steps_;
   std::exception_ptr failure_;
   SequenceReport report_;
+  Forecast forecast_;
+  Stopwatch running_;
+  Stopwatch since_status_;
 };
 
 // Runs `work`, and makes its failure that of the whole sequence. Returns whether it went well.

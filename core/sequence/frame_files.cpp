@@ -1,50 +1,12 @@
 #include "sequence/frame_files.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <array>
-#include <cerrno>
 
-#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/output_file.hpp"
 #include "base/parallel.hpp"
 
 namespace escapade {
-namespace {
-
-// A stamp lies within so many bytes of a file's start.
-constexpr std::size_t stamp_reach = 256;
-// No frame is this short, whatever its format.
-constexpr std::uint64_t stub_bytes = 128;
-
-struct Envelope {
-  std::string_view opening;
-  std::string_view closing;  // Empty where the length tells instead.
-};
-
-constexpr std::array<Envelope, 3> envelopes{
-    {{"\x89PNG", "IEND\xae\x42\x60\x82"}, {"\xff\xd8\xff", "\xff\xd9"}, {"\x93NUMPY", ""}}};
-
-std::string bytes_at(const Descriptor& file, std::uint64_t offset, std::size_t most) {
-  std::string bytes(most, '\0');
-  bytes.resize(std::max<ssize_t>(0, pread(file.number(), bytes.data(), most, static_cast<off_t>(offset))));
-  return bytes;
-}
-
-bool ends_properly(const Descriptor& file, std::uint64_t length, std::string_view head, std::string_view closing,
-                   Size size) {
-  if (closing.empty()) {
-    // The header's only line break is its last byte, and bytes 8 and 9 hold its length.
-    const std::size_t line_end = head.find('\n', 10);
-    return line_end != std::string_view::npos && length == line_end + 1 + size.area() * sizeof(std::int64_t);
-  }
-  return length >= closing.size() && bytes_at(file, length - closing.size(), closing.size()) == closing;
-}
-
-}  // namespace
 
 FrameFiles::FrameFiles(FramePattern pattern, std::string digest, Size size, std::uint32_t frames)
     : pattern_(std::move(pattern)),
@@ -57,28 +19,11 @@ std::string FrameFiles::stamp(std::uint64_t number) const {
   return fmt::format("escapade frame {} of sequence {}", number, digest_);
 }
 
-FrameFiles::State FrameFiles::inspect(std::uint64_t number) const {
-  if (number >= frames_) return State::Foreign;
-  // Without O_NONBLOCK a named pipe would wait for a writer.
-  const Descriptor file(open(pattern_.path(number).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-  if (!file.is_open()) return errno == ENOENT || errno == ENOTDIR || errno == ESTALE ? State::Missing : State::Foreign;
-  struct stat status {};
-  if (fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode)) return State::Foreign;
-  const auto length = static_cast<std::uint64_t>(status.st_size);
-  if (length == 0) return State::Missing;
-
-  const std::string head = bytes_at(file, 0, stamp_reach);
-  const bool stamped = head.find("# " + stamp(number)) != std::string::npos;
-  for (const auto& [opening, closing] : envelopes) {
-    if (!head.starts_with(opening.substr(0, length))) continue;
-    if (ends_properly(file, length, head, closing, size_)) return stamped ? State::Good : State::Foreign;
-    // A stub may end before its stamp does, and holds nothing that could be lost.
-    if (stamped || length < stub_bytes) return State::Missing;
-  }
-  return State::Foreign;
+FrameState FrameFiles::inspect(std::uint64_t number, Scrutiny scrutiny) const {
+  return number < frames_ ? inspect_frame(pattern_.path(number), stamp(number), size_, scrutiny) : FrameState::Foreign;
 }
 
-std::vector<FrameFiles::Entry> FrameFiles::entries() const {
+std::vector<FrameFiles::Entry> FrameFiles::entries(FrameRange range, Shard shard) const {
   std::vector<Entry> found;
   std::error_code error;
   for (std::filesystem::directory_iterator at(pattern_.folder(), error); at != end(at); at.increment(error)) {
@@ -88,7 +33,11 @@ std::vector<FrameFiles::Entry> FrameFiles::entries() const {
     throw InputError("cannot list the folder {}: {}; choose another", pattern_.folder().string(), error.message());
   }
   std::ranges::sort(found, {}, &Entry::number);
-  parallel_for(found.size(), [&](std::size_t i) { found[i].state = inspect(found[i].number); });
+  parallel_for(found.size(), [&](std::size_t i) {
+    const std::uint64_t number = found[i].number;
+    const bool is_own = number >= range.first && number < range.end && number % shard.count == shard.index;
+    found[i].state = inspect(number, is_own ? Scrutiny::Verify : Scrutiny::Ends);
+  });
   return found;
 }
 
@@ -99,13 +48,15 @@ std::string FrameFiles::describe_foreign(const std::vector<std::uint64_t>& numbe
                      pattern_.text(), first);
 }
 
-Stock FrameFiles::take_stock(FrameRange range, Foreign foreign) {
+Stock FrameFiles::take_stock(FrameRange range, Foreign foreign, Shard shard) {
+  Stock stock;
   foreign_ = foreign;
   std::vector<bool> good(frames_);
   std::vector<std::uint64_t> strangers;
-  for (const auto& [number, state] : entries()) {
-    if (state == State::Good) good[number] = true;
-    if (state == State::Foreign) strangers.push_back(number);
+  for (const auto& [number, state] : entries(range, shard)) {
+    if (state == FrameState::Damaged) stock.damaged.push_back(number);
+    if (state == FrameState::Good) good[number] = true;
+    if (state == FrameState::Foreign) strangers.push_back(number);
   }
   if (!strangers.empty() && foreign == Foreign::Refuse) {
     if (std::ranges::min(strangers) >= frames_) {
@@ -116,7 +67,6 @@ Stock FrameFiles::take_stock(FrameRange range, Foreign foreign) {
                      describe_foreign(strangers));
   }
 
-  Stock stock;
   for (std::uint32_t number = range.first; number < range.end; ++number) {
     if (!good.at(number)) stock.missing.push_back(number);
   }
@@ -133,31 +83,27 @@ Stock FrameFiles::take_stock(FrameRange range, Foreign foreign) {
   return stock;
 }
 
-std::vector<std::uint32_t> FrameFiles::lacking(FrameRange range) const {
-  std::vector<State> states(range.end - range.first);
-  parallel_for(states.size(), [&](std::size_t i) { states[i] = inspect(range.first + i); });
-  std::vector<std::uint32_t> numbers;
+Stock FrameFiles::lacking(FrameRange range, Scrutiny scrutiny) const {
+  std::vector<FrameState> states(range.end - range.first);
+  parallel_for(states.size(), [&](std::size_t i) { states[i] = inspect(range.first + i, scrutiny); });
+  Stock stock;
   for (std::uint32_t number = range.first; number < range.end; ++number) {
-    if (states[number - range.first] != State::Good) numbers.push_back(number);
+    if (states[number - range.first] != FrameState::Good) stock.missing.push_back(number);
+    if (states[number - range.first] == FrameState::Damaged) stock.damaged.push_back(number);
   }
-  return numbers;
+  return stock;
 }
 
 void FrameFiles::write(const Frame& frame) {
-  const State state = inspect(frame.number);
-  if (state == State::Good) return;
-  if (state == State::Foreign && foreign_ == Foreign::Refuse) {
+  const FrameState state = inspect(frame.number, Scrutiny::Verify);
+  if (state == FrameState::Good) return;
+  if (state == FrameState::Foreign && foreign_ == Foreign::Refuse) {
     throw RunError("{}, and has appeared during this run; give each sequence a folder of its own",
                    describe_foreign({frame.number}));
   }
   make_folder(pattern_.folder());
-  ImageHeader header = frame.header;
-  header.remark = stamp(frame.number);
   try {
-    const std::unique_ptr<Sink> sink = open_sink(pattern_.path(frame.number), size_);
-    sink->begin(header);
-    sink->write(frame.rows);
-    sink->commit();
+    write_frame(pattern_.path(frame.number), stamp(frame.number), frame);
   } catch (const InputError& error) {
     // The place was found sound before the first frame.
     throw RunError("{}", error.what());

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sequence/outlet.hpp"
+#include "sequence/frame_formats.hpp"
 #include "sequence/pattern.hpp"
 #include "sequence/production.hpp"
 
@@ -12,6 +12,7 @@ namespace escapade {
 
 struct Stock {
   std::vector<std::uint32_t> missing;  // Of the range, ascending.
+  std::vector<std::uint32_t> damaged;  // Those of the missing frames whose files fail their checksums.
   std::string warning;                 // Of files from another sequence that will remain; empty for none.
 };
 
@@ -25,12 +26,12 @@ class FrameFiles final : public Outlet {
   // for an unknown extension or a size that the format cannot hold.
   FrameFiles(FramePattern pattern, std::string digest, Size size, std::uint32_t frames);
 
-  // A frame is missing when its file is absent, empty or cut short, or foreign and to be replaced. Deletes nothing.
-  // Throws InputError for a foreign file that is refused, in the range or not, and when missing frames cannot be
-  // written.
-  [[nodiscard]] Stock take_stock(FrameRange range, Foreign foreign);
-  // The frames of the range that are not there, whole and this sequence's. Refuses nothing.
-  [[nodiscard]] std::vector<std::uint32_t> lacking(FrameRange range) const;
+  // A frame is missing when its file is absent, empty, cut short or damaged, or foreign and to be replaced. Shards take
+  // turns at verifying frames, so that each file is read once. Deletes nothing. Throws InputError for a foreign file
+  // that is refused, in the range or not, and when missing frames cannot be written.
+  [[nodiscard]] Stock take_stock(FrameRange range, Foreign foreign, Shard shard = {});
+  // Finds the frames of the range that are not there, whole and this sequence's. Refuses nothing.
+  [[nodiscard]] Stock lacking(FrameRange range, Scrutiny scrutiny = Scrutiny::Verify) const;
 
   [[nodiscard]] const FramePattern& pattern() const { return pattern_; }
   [[nodiscard]] Size size() const { return size_; }
@@ -42,16 +43,15 @@ class FrameFiles final : public Outlet {
   void finish() override {}
 
  private:
-  enum class State : std::uint8_t { Missing, Good, Foreign };
   struct Entry {
     std::uint64_t number = 0;
-    State state = State::Missing;
+    FrameState state = FrameState::Missing;
   };
 
   [[nodiscard]] std::string stamp(std::uint64_t number) const;
-  [[nodiscard]] State inspect(std::uint64_t number) const;
-  // The files that match the pattern, by rising number.
-  [[nodiscard]] std::vector<Entry> entries() const;
+  [[nodiscard]] FrameState inspect(std::uint64_t number, Scrutiny scrutiny) const;
+  // The files that match the pattern, by rising number. The shard's frames of the range are verified.
+  [[nodiscard]] std::vector<Entry> entries(FrameRange range, Shard shard) const;
   [[nodiscard]] std::string describe_foreign(const std::vector<std::uint64_t>& numbers) const;
 
   FramePattern pattern_;

@@ -1,4 +1,5 @@
 // Makes frames by iterating each one.
+#include <cmath>
 #include <thread>
 
 #include "render/drawing.hpp"
@@ -7,6 +8,20 @@
 
 namespace escapade {
 namespace {
+
+void add_frames(PointsByDepth& work, const Sequence& sequence, double depth, std::size_t frames) {
+  const std::uint64_t points = frames * sequence.deepest.view.size.area() * sequence.scene.look.samples;
+  work[static_cast<int>(std::lround(depth))] += static_cast<double>(points);
+}
+
+// A pose takes microseconds, so in a long sequence one frame stands for several.
+PointsByDepth points_of_frames(const Shoot& shoot) {
+  PointsByDepth work;
+  const std::size_t stride = divide_up(shoot.frames.size(), 10'000);
+  for (std::size_t i = 0; i < shoot.frames.size(); i += stride)
+    add_frames(work, shoot.sequence, shoot.sequence.path.pose(shoot.frames[i]).depth, stride);
+  return work;
+}
 
 void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device, Courier& courier) {
   const Sequence& sequence = shoot.sequence;
@@ -18,6 +33,7 @@ void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device,
                            ? std::make_unique<Painter>(studio.device(), look, studio.plan(), timeline)
                            : nullptr;
   for (Batch batch; !(batch = batches.take(studio.plan().load.frames)).shots.empty();) {
+    if (device == 0) forecast_if_wanted(shoot, [&] { return points_of_frames(shoot); });
     if (painter || !sequence.scene.iteration.max_iter) {
       for (const Shot& shot : batch.shots)
         shoot.stations.survey(stations_between(shot.pose.depth, shot.pose.depth), studio);
@@ -30,10 +46,14 @@ void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device,
 
     Pipeline& pipeline = studio.pipeline(batch.shots.front().method, batch.depth);
     Canvas canvas = courier.next_canvas();
+    PointsByDepth work;
+    for (const Shot& shot : batch.shots) add_frames(work, sequence, shot.pose.depth, 1);
+    WorkMeter meter(shoot.dispatch, work);
     for (const Band& band : studio.plan().bands(size)) {
       canvas.first_pixel = std::uint64_t{band.top} * size.width;
-      const std::vector<Tally> tallies =
-          draw_band(pipeline, painter.get(), subjects, band, canvas, [&](double) { shoot.dispatch.throw_if_failed(); });
+      const std::vector<Tally> tallies = draw_band(pipeline, painter.get(), subjects, band, canvas, [&](double share) {
+        meter.reach((band.top + share * band.size.height) / size.height);
+      });
       for (std::size_t i = 0; i < tallies.size(); ++i) reports[i].tally += tallies[i];
     }
     timeline.add(studio.take_times());

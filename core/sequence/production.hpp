@@ -28,23 +28,30 @@ struct Assignment {
   FrameRange range;
   Shard shard;                         // Of the range, whichever frames are missing.
   std::vector<std::uint32_t> missing;  // Ascending. Only these are rendered.
+  std::vector<std::uint32_t> damaged;  // Those of them that only this shard has found, and so must render.
   std::optional<std::uint32_t> batch;  // The most frames in a launch.
   std::filesystem::path strips;        // The folder that keeps them; empty for none.
   bool reports_frames = false;
 };
 
-// Is told, by one thread at a time, that so many frames of so many are written. While there is no frame yet it is
-// told of the reference orbit, in thousandths.
-using SequenceProgress = std::function<void(Stage, std::uint64_t done, std::uint64_t total)>;
+struct SequenceStatus {
+  std::optional<double> reference_share;  // Set while the run waits for the reference orbit.
+  std::uint64_t frames_written = 0;
+  std::uint64_t frames = 0;
+  std::optional<Seconds> time_left;
+};
+
+// Is told of the status by one thread at a time, during a long frame or strip too. It may be empty, which spares the
+// work of estimating.
+using SequenceProgress = std::function<void(const SequenceStatus&)>;
 
 // Throws InputError when these do not go together, whatever the device.
 void check_production(const Sequence& sequence, const Execution& execution, std::span<Outlet* const> outlets);
 
 // Finishing the outlets is the caller's part, and so are the report's `open` stage and total. Each device must have
 // the sequence's precision.
-SequenceReport produce(
-    std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
-    const Assignment& assignment, std::span<Outlet* const> outlets,
-    const SequenceProgress& progress = [](Stage, std::uint64_t, std::uint64_t) {});
+SequenceReport produce(std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
+                       const Assignment& assignment, std::span<Outlet* const> outlets,
+                       const SequenceProgress& progress = {});
 
 }  // namespace escapade

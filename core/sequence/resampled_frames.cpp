@@ -68,7 +68,7 @@ std::vector<int> strips_in_order(const Shoot& shoot) {
 }  // namespace
 
 void resample_frames(const Shoot& shoot, const StripFolder* folder) {
-  StripSupply supply(shoot.sequence, shoot.stations, folder, strips_in_order(shoot), shoot.studios.size());
+  StripSupply supply(shoot, folder, strips_in_order(shoot));
   std::vector<std::jthread> threads;
   threads.reserve(shoot.studios.size());
   const auto make_strips = [&](std::uint32_t device) {

@@ -71,6 +71,23 @@ std::string Sequence::digest() const {
                                size.width, size.height, path.text(), reuse));
 }
 
+std::optional<std::string> objection_to_strips(const Scene& scene, const Motion& motion) {
+  // The device holds 128 bytes for each point of a strip, so these are 512 MiB, and what 16 samples take at 16:9.
+  constexpr double affordable_points = 1U << 22;
+  constexpr double affordable_points_a_pixel = 16;
+  const Framing framing = framing_of(scene);
+  const Size size = view_of(framing).size;
+  const Path path(*restated(framing).zoom, motion);
+  const auto pixels = static_cast<double>(size.area());
+  const double points = strip_points(size, scene.look.samples);
+  if (points > std::max(affordable_points, affordable_points_a_pixel * pixels))
+    return fmt::format("strips for this size and these samples take {:.1f} GB", points * 128e-9);
+  // Strips smooth the frames too, so a near tie goes to them.
+  if (points * (path.length() + strips_in_view) > 1.5 * pixels * scene.look.samples * path.frames())
+    return "these frames have fewer samples than their strips have points";
+  return std::nullopt;
+}
+
 Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
   const Problem last = problem_of(scene);
   Scene end = last.scene;

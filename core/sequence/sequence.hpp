@@ -39,6 +39,9 @@ struct Sequence {
   [[nodiscard]] std::string digest() const;
 };
 
+// Why strips would cost more than iterating each frame, in time or in memory; nothing if they would not.
+std::optional<std::string> objection_to_strips(const Scene& scene, const Motion& motion);
+
 // Throws InputError for a sequence that cannot be drawn.
 Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse);
 

@@ -53,6 +53,7 @@ std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const Assig
   std::vector<std::uint32_t> frames;
   // Neighbors cost about the same, so dealing them out in turn needs no estimate.
   std::ranges::copy_if(assignment.missing, std::back_inserter(frames), [&](std::uint32_t frame) {
+    if (std::ranges::binary_search(assignment.damaged, frame)) return true;
     return frame >= run.first && frame < run.end && (in_runs || frame % shard.count == shard.index);
   });
   return frames;

@@ -2,6 +2,20 @@
 
 namespace escapade {
 
+void WorkMeter::reach(double share) {
+  const double gained = std::max(0.0, share - share_);
+  share_ += gained;
+  const Seconds took = std::exchange(since_told_, {}).elapsed();
+  for (const auto& [depth, points] : work_) dispatch_.tell_of_work(depth, gained * points, took / work_.size());
+}
+
+void forecast_if_wanted(const Shoot& shoot, const std::function<PointsByDepth()>& all_work) {
+  if (!shoot.dispatch.wants_forecast()) return;
+  const PointsByDepth work = all_work();
+  shoot.dispatch.plan_forecast(
+      work, sample_effort(work, [&](int depth) { return shoot.stations.effort(depth, shoot.studios.front()); }));
+}
+
 void tint_batch(const Shoot& shoot, Batch& batch, DeviceLook& look) {
   std::vector<Tint> tints;
   for (Shot& shot : batch.shots) {

@@ -18,6 +18,23 @@ struct Shoot {
   std::optional<std::uint64_t> band_pixels;  // If the execution sets them.
 };
 
+// Tells the dispatch of one batch or strip as its points are iterated.
+class WorkMeter {
+ public:
+  WorkMeter(Dispatch& dispatch, PointsByDepth work) : dispatch_(dispatch), work_(std::move(work)) {}
+
+  void reach(double share);
+
+ private:
+  Dispatch& dispatch_;
+  PointsByDepth work_;
+  double share_ = 0;
+  Stopwatch since_told_;
+};
+
+// Makes the forecast once the dispatch wants one. Only the first device's thread may call this, between its launches.
+void forecast_if_wanted(const Shoot& shoot, const std::function<PointsByDepth()>& all_work);
+
 // Gives each shot its survey, and the look its tints.
 void tint_batch(const Shoot& shoot, Batch& batch, DeviceLook& look);
 

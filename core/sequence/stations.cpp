@@ -174,9 +174,11 @@ double Stations::effort(int station, Studio& studio) {
   const Method method = studio.method_at(station);
   Pipeline& pipeline = studio.pipeline(method, station);
   double effort = 0;
+  // A probe may never end where the pixels around it do.
+  const std::uint64_t limit = std::min(known(station).max_iter, pipeline.farthest_scout());
   pipeline.timeline().charge_to(Stage::Survey, [&] {
     for (const Band& band : pipeline.plan().bands(probes)) {
-      pipeline.probe(sequence_.view_at(station).resampled(probes), band, known(station).max_iter, [](double) {});
+      pipeline.probe(sequence_.view_at(station).resampled(probes), band, limit, [](double) {});
       effort += static_cast<double>(pipeline.tallies().front().steps) / probes.area();
     }
   });

@@ -4,7 +4,7 @@
 #include <condition_variable>
 
 #include "device/host_array.hpp"
-#include "sequence/stations.hpp"
+#include "sequence/shoot.hpp"
 
 namespace escapade {
 
@@ -24,8 +24,7 @@ std::vector<int> strips_entering(std::optional<int> before, int depth);
 class StripSupply {
  public:
   // `depths` are those of the strips, in the order in which they will be used. `folder` may be null.
-  StripSupply(const Sequence& sequence, Stations& stations, const StripFolder* folder, std::vector<int> depths,
-              std::size_t devices);
+  StripSupply(const Shoot& shoot, const StripFolder* folder, std::vector<int> depths);
 
   // Each device's thread calls this. It returns when no strip is left to make.
   void work(Studio& studio, std::uint32_t device);
@@ -40,9 +39,9 @@ class StripSupply {
   };
 
   void make(Strip& strip, Studio& studio);
+  [[nodiscard]] PointsByDepth points_of_strips() const;
 
-  const Sequence& sequence_;
-  Stations& stations_;
+  const Shoot& shoot_;
   const StripFolder* folder_;
   std::vector<int> depths_;
   std::mutex mutex_;

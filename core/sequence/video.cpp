@@ -144,7 +144,7 @@ void encode_frames(const FrameFiles& files, FrameRange range, const Video& video
                    const std::function<void(std::uint64_t, std::uint64_t)>& progress) {
   check_encoding(files, video);
   const std::uint32_t total = range.end - range.first;
-  if (const std::vector<std::uint32_t> lacking = files.lacking(range); !lacking.empty()) {
+  if (const std::vector<std::uint32_t> lacking = files.lacking(range).missing; !lacking.empty()) {
     throw RunError("cannot make {}: it lacks {} of its {} frames, starting with {}; render them first", video.path,
                    lacking.size(), total, files.pattern().path(lacking.front()));
   }

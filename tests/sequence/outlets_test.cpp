@@ -81,10 +81,10 @@ std::string probe(const std::string& path, std::string_view entries) {
 
 // The decoder goes by the file's tags.
 void expect_cards(const std::string& path, FrameRange range) {
-  const std::string colors =
-      output_of(fmt::format("ffmpeg -nostdin -v error -i 'file:{}' -fps_mode passthrough -sws_flags accurate_rnd+full_chroma_int "
-                            "-pix_fmt rgb24 -f rawvideo -",
-                            path));
+  const std::string colors = output_of(
+      fmt::format("ffmpeg -nostdin -v error -i 'file:{}' -fps_mode passthrough -sws_flags accurate_rnd+full_chroma_int "
+                  "-pix_fmt rgb24 -f rawvideo -",
+                  path));
   ASSERT_EQ(colors.size(), 3 * card_size.area() * (range.end - range.first));
   int worst = 0;
   for (std::size_t i = 0; i < colors.size(); ++i) {
@@ -151,7 +151,7 @@ TEST(FrameFiles, MissesAbsentFramesAndThoseCutShortAnywhere) {
     }
     write_card(files, 2);
     EXPECT_EQ(read_file(files.pattern().path(2)), whole);
-    EXPECT_EQ(files.lacking({1, 6}), Numbers{5});
+    EXPECT_EQ(files.lacking({1, 6}).missing, Numbers{5});
   }
 }
 
@@ -176,7 +176,36 @@ TEST(FrameFiles, StampedFramesStayReadable) {
   const std::size_t data = 10 + static_cast<std::uint8_t>(array[8]);
   EXPECT_EQ(data % 64, 0);
   EXPECT_EQ(array.size(), data + 8 * card_size.area());
-  EXPECT_LT(array.find("(48, 64), } # escapade frame 1 of"), data);
+  EXPECT_EQ(array.substr(10, data - 10),
+            fmt::format("{:<{}}\n", "{'descr': '<i8', 'fortran_order': False, 'shape': (48, 64), }", data - 11));
+}
+
+TEST(FrameFiles, FindAnyChangedByteBehindTheStamp) {
+  for (const std::string extension : {".png", ".jpg", ".npy"}) {
+    const ScratchFolder scratch;
+    FrameFiles files = files_at(scratch / ("%d" + extension), 2);
+    for (const std::uint32_t number : {0, 1}) write_card(files, number);
+    const std::string whole = read_file(files.pattern().path(1));
+    for (std::size_t at = 160; at < whole.size() - 8; at += 1 + whole.size() / 50) {
+      std::string changed = whole;
+      changed[at] ^= 4;
+      put_anew(files.pattern().path(1), changed);
+      ASSERT_EQ(files.take_stock({0, 2}, Foreign::Refuse).damaged, Numbers{1}) << extension << at;
+    }
+    EXPECT_EQ(files.take_stock({0, 2}, Foreign::Refuse, {0, 2}).missing, Numbers{});
+    write_card(files, 1);
+    EXPECT_EQ(read_file(files.pattern().path(1)), whole);
+  }
+}
+
+TEST(FrameFiles, DoNotTakeAnotherArrayForADamagedFrame) {
+  const ScratchFolder scratch;
+  FrameFiles files = files_at(scratch / "%d.npy", 1);
+  write_card(files, 0);
+  std::string other = read_file(scratch / "0.npy");
+  std::fill(other.begin() + 128, other.end(), 7);
+  put_anew(scratch / "0.npy", other);
+  EXPECT_THROW(std::ignore = files.take_stock({0, 1}, Foreign::Refuse), InputError);
 }
 
 TEST(FrameFiles, ForeignFilesAreReplacedOnlyByForceAndOnlyInTheRange) {
@@ -196,7 +225,7 @@ TEST(FrameFiles, ForeignFilesAreReplacedOnlyByForceAndOnlyInTheRange) {
   EXPECT_TRUE(stock.warning.starts_with("2 files")) << stock.warning;
   fs::create_hard_link(scratch / "0.png", scratch / "link");
   for (std::uint32_t number = 0; number < 4; ++number) write_card(files, number);
-  EXPECT_EQ(files.lacking({0, 5}), Numbers{4});
+  EXPECT_EQ(files.lacking({0, 5}).missing, Numbers{4});
   EXPECT_TRUE(fs::equivalent(scratch / "0.png", scratch / "link"));
   EXPECT_EQ(read_file(scratch / "4.png"), "notes");
 }
