@@ -66,7 +66,7 @@ class TracedOrbit {
     if (formula.julia)
       julia_ = {constant({formula.julia->re, constant_bits}), constant({formula.julia->im, constant_bits})};
     for (Channels& signs : signs_) {
-      for (std::size_t k = pixel_channels; k < signs.size(); ++k) signs[k] = random_() % 2 == 0 ? 1 : -1;
+      for (std::size_t k = pixel_channels; k < signs.size(); ++k) signs[k] = random_() >> 31 == 0 ? 1 : -1;
     }
   }
 
@@ -145,7 +145,7 @@ class TracedOrbit {
   }
 
   void add_rounding(Traced& traced) {
-    const Channels& signs = signs_[(random_() >> 8) % signs_.size()];
+    const Channels& signs = signs_[random_() >> 24];
     const double size = typical_error_ * traced.value;
     for (std::size_t k = 0; k < signs.size(); ++k) traced.channels[k] += size * signs[k];
   }
@@ -154,7 +154,7 @@ class TracedOrbit {
   double typical_error_;  // Of one rounding, relative to its result.
   std::vector<Phase> phases_;
   std::optional<std::array<Traced, 2>> julia_;
-  std::mt19937 random_;
+  std::linear_congruential_engine<std::uint32_t, 1664525, 1013904223, 0> random_;
   std::array<Channels, 256> signs_{};
   std::array<Traced, 2> z_;
   std::size_t phase_ = 0;
@@ -195,12 +195,20 @@ class RoundingSearch {
                              middle.up + height * std::remainder(k * 0.5698402909980532, 1)));
     }
     std::ranges::stable_sort(probes, std::greater(), &RoundingProbe::displacement);
-    for (int k = 0; k < climbs; ++k) climb_from(probes[k], gap / 2);
+    const bool may_pay = probes.front().displacement * greatest_gain(gap) >= question_.tolerated;
+    for (int k = 0; may_pay && k < climbs; ++k) climb_from(probes[k], gap / 2);
 
     // Where the set is a small part of the window, the probes may all have missed it.
     const auto near = std::ranges::count_if(probes, [gap](const RoundingProbe& each) { return each.distance < gap; });
     if (near < probes_a_side && gap > 2)
       search_around(std::ranges::min(probes, {}, &RoundingProbe::distance), share / 3);
+  }
+
+  // Near a critical point of degree d, displacement goes with the distance to the power 1 - d. This allows one more.
+  [[nodiscard]] double greatest_gain(double gap) const {
+    double gain = 1;
+    for (unsigned power = 0; power < question_.degree && gain < 1e100; ++power) gain *= 2 * gap;
+    return gain;
   }
 
   void climb_from(RoundingProbe best, double stride) {
@@ -220,7 +228,7 @@ class RoundingSearch {
     };
     RoundingProbe probe{off_lattice(across, question_.view.size.width, 0.4),
                         off_lattice(up, question_.view.size.height, 0.3)};
-    if (worst_ >= question_.enough) return probe;
+    if (worst_ >= question_.tolerated) return probe;
     orbit_.start(question_.view, probe.across, probe.up);
     const double displacement = follow_orbit();
     // An orbit that overflows or meets a pole says nothing.
@@ -234,7 +242,7 @@ class RoundingSearch {
 
   double follow_orbit() {
     // Most orbits that do any harm start to do so early. One that has lost its pixel is followed for longer.
-    constexpr std::uint64_t usual_steps = 2048;
+    constexpr std::uint64_t usual_steps = 1024;
     std::complex<double> checkpoint = HUGE_VAL;
     double checkpoint_spread = 0;
     for (std::uint64_t steps = 1; steps <= question_.limit; ++steps) {

@@ -16,10 +16,11 @@ struct RoundingQuestion {
   double bailout = 2;
   std::uint64_t limit = 0;
   Precision precision = Precision::Double;
-  double enough = 1;  // The search stops at the first pixel that is moved by so many pixels.
+  unsigned degree = 2;   // That of a whole round of the formula's steps, or any large number if it has none.
+  double tolerated = 1;  // The search is for a pixel that is moved by so many pixels, and stops at the first.
 };
 
-// The greatest displacement that was found, in pixels. It takes about a millisecond, and depends on the question alone.
+// The greatest displacement that was found, in pixels. It takes a few milliseconds, and depends on the question alone.
 double rounding_displacement(const RoundingQuestion& question);
 
 }  // namespace escapade

@@ -24,11 +24,16 @@ bool is_surely_within(const Problem& problem, const View& view, double pixels) {
   return problem.traits.adds_point && std::exp2(-spare_bits(problem, view)) <= pixels;
 }
 
-// The most pixels by which rounding moves a point of the view, as far as that is under `enough`.
-double displacement_in(const Problem& problem, const View& view, double enough) {
+// Whether rounding moves some point of the view by so many pixels.
+bool rounding_exceeds(const Problem& problem, const View& view, double pixels) {
+  if (is_surely_within(problem, view, pixels)) return false;
+  constexpr double large_degree = 1000;
+  double degree = problem.traits.polynomial ? 1 : large_degree;
+  for (const Growth& step : problem.traits.growth) degree *= step.degree > 0 ? std::ceil(step.degree) : large_degree;
   const Iteration& iteration = problem.scene.iteration;
-  return rounding_displacement(
-      {problem.formula, view, iteration.bailout, iteration.max_iter.value_or(most_steps), problem.precision(), enough});
+  return rounding_displacement({problem.formula, view, iteration.bailout, iteration.max_iter.value_or(most_steps),
+                                problem.precision(), static_cast<unsigned>(std::min(degree, large_degree)), pixels}) >=
+         pixels;
 }
 
 }  // namespace
@@ -55,8 +60,7 @@ bool orbits_need_perturbation(const Problem& problem, const View& view) {
   if (problem.scene.iteration.method || !problem.traits.polynomial) return false;
   // Single precision is for pictures, and promises no counts.
   const double tolerated = problem.precision() == Precision::Double ? std::exp2(-ample_spare_bits) : 1.0 / 16;
-  return !is_surely_within(problem, view, tolerated) && displacement_in(problem, view, tolerated) >= tolerated &&
-         obstacle_to_perturbation(problem.formula).empty();
+  return rounding_exceeds(problem, view, tolerated) && obstacle_to_perturbation(problem.formula).empty();
 }
 
 std::optional<std::string> rounding_warning(const Problem& problem, const View& view) {
@@ -66,13 +70,13 @@ std::optional<std::string> rounding_warning(const Problem& problem, const View& 
   if (is_surely_within(problem, view, visible)) return std::nullopt;
   const std::string obstacle = obstacle_to_perturbation(problem.formula);
   if (obstacle.empty() && !is_asked_for) return std::nullopt;
-  const double displacement = displacement_in(problem, view, 1);
-  if (displacement < visible) return std::nullopt;
-  return fmt::format("rounding moves some points of this view by {}, so parts of the picture may be wrong; {}",
-                     displacement < 1 ? fmt::format("{:.2f} pixels", displacement) : "more than a pixel",
-                     obstacle.empty() ? "use --method auto"
-                                      : fmt::format("this formula cannot be perturbed, because {}, so {}", obstacle,
-                                                    is_exact ? "lower --zoom" : "use --precision double"));
+  if (!rounding_exceeds(problem, view, visible)) return std::nullopt;
+  return fmt::format(
+      "rounding moves some points of this view by more than {} of a pixel, so parts of the picture may be wrong; {}",
+      visible,
+      obstacle.empty() ? "use --method auto"
+                       : fmt::format("this formula cannot be perturbed, because {}, so {}", obstacle,
+                                     is_exact ? "lower --zoom" : "use --precision double"));
 }
 
 }  // namespace escapade

@@ -107,14 +107,33 @@ Survey survey_to_limit(Pipeline& pipeline, const Problem& problem, Size size, co
   return findings_of(probes, limit);
 }
 
-// Doubles the limit until that frees under a thousandth of the probes. Returns them as they are at that limit.
-Probes double_limit(Pipeline& pipeline, const View& view, Size size, std::uint64_t ceiling, const ShareDone& progress) {
+// Two runs of the same probes, the second to a higher limit.
+struct ProbeRuns {
+  Probes earlier, latest;
+
+  void add(Probes probes) { earlier = std::exchange(latest, std::move(probes)); }
+
+  // How many of the undecided probes may yet escape. Where they thin out steadily, as beside the edge of a component,
+  // they are likely to go the way of those that were last decided. Else they may all be held up together.
+  [[nodiscard]] std::size_t likely_escapes() const {
+    constexpr std::uint64_t least_telling_reach = 1U << 15;
+    if (latest.reach < least_telling_reach || 4 * latest.undecided >= 3 * earlier.undecided) return latest.undecided;
+    const std::size_t freed = latest.escapes.size() - earlier.escapes.size();
+    return std::min(latest.undecided, divide_up(latest.undecided * (freed + 1), earlier.undecided - latest.undecided));
+  }
+};
+
+// Doubles the limit until that frees under a thousandth of the probes.
+ProbeRuns double_limit(Pipeline& pipeline, const View& view, Size size, std::uint64_t ceiling,
+                       const ShareDone& progress) {
   const std::uint64_t farthest = std::min(ceiling, pipeline.farthest_scout());
+  ProbeRuns runs;
   for (std::uint64_t limit = least_auto_limit;;) {
-    Probes probes = run_probes(pipeline, view.resampled(size), limit, progress);
+    runs.add(run_probes(pipeline, view.resampled(size), limit, progress));
+    const Probes& probes = runs.latest;
     std::uint64_t next = probes.escaped_from(limit / 2) * 1000 >= probes.count ? 2 * limit : 0;
     if (next == 0 && probes.undecided * 2 > probes.count) next = scout_ahead(pipeline, view, limit, farthest, progress);
-    if (next == 0 || limit >= ceiling) return probes;
+    if (next == 0 || limit >= ceiling) return runs;
     limit = std::min(next, ceiling);
   }
 }
@@ -156,31 +175,33 @@ Survey find_limit(Pipeline& pipeline, const Problem& problem, Size size, const S
                   std::vector<std::string>& warnings) {
   const bool is_cut = problem.reference && problem.reference->wait(progress).is_cut;
   const std::uint64_t ceiling = is_cut ? problem.reference->request().limit : most_steps;
-  Probes probes = double_limit(pipeline, problem.view, size, ceiling, progress);
+  ProbeRuns runs = double_limit(pipeline, problem.view, size, ceiling, progress);
+  const Probes& probes = runs.latest;
   const std::uint64_t limit = probes.reach;
   Survey survey = findings_of(probes, limit);
 
   const std::optional<View> own_pixels = own_pixels_to_follow(problem, probes);
   const View grid = own_pixels.value_or(problem.view.resampled(size));
-  if (own_pixels) probes = run_probes(pipeline, grid, limit, progress);
+  if (own_pixels) runs = {.latest = run_probes(pipeline, grid, limit, progress)};
   const std::size_t early = probes.escapes.size();
   // So many escaping probes may be left to be drawn as interior.
   const std::size_t tolerated = std::min(probes.count / 500, early / 20);
   const auto late = [&] { return probes.escapes.size() - early; };
-  for (bool is_freeing = false; probes.undecided > 0;) {
-    const bool must_rise = late() > tolerated;
-    if (must_rise ? !is_freeing && probes.undecided <= tolerated : late() + probes.undecided <= tolerated) break;
+  // Once the limit must rise, it may as well rise past the last of them.
+  const auto is_answered = [&] {
+    if (late() <= tolerated) return late() + runs.likely_escapes() <= tolerated;
+    return probes.escapes.size() == runs.earlier.escapes.size() && runs.likely_escapes() <= tolerated;
+  };
+  while (probes.undecided > 0 && !is_answered()) {
     const std::uint64_t budget = std::min(ceiling, budget_for(probes, limit, pipeline.farthest_scout()));
     if (probes.reach >= budget) break;
-    const std::size_t before = probes.escapes.size();
-    probes = run_probes(pipeline, grid, std::min(4 * probes.reach, budget), progress);
-    is_freeing = probes.escapes.size() > before;
+    runs.add(run_probes(pipeline, grid, std::min(4 * probes.reach, budget), progress));
   }
 
   if (late() > tolerated) survey.max_iter = std::min(ceiling, raised_limit(probes, limit));
   const std::size_t left_out = probes.escaped_from(survey.max_iter);
-  // Orbits settle slowly beside the edge of any component, so a few undecided ones are no sign of a wrong picture.
-  if (left_out > tolerated || probes.undecided > std::min(probes.count / 100, early / 20))
+  // A row of pixels on the real axis has some chaotic orbits, and so few are no sign of a wrong picture.
+  if (left_out > tolerated || runs.likely_escapes() > std::min(probes.count / 100, early / 20))
     warnings.push_back(undecided_warning(probes, survey.max_iter, problem.view.size));
   // A few late pixels are no reason to change the colors of all the others.
   return (late() - left_out) * 20 > early ? findings_of(probes, survey.max_iter) : survey;
