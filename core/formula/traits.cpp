@@ -127,7 +127,8 @@ Growth growth_at(const StepGraph& step, const BigComplex& c) {
     const double near = log2_of_image(step, c, direction, log2_radius);
     const double slope = (log2_of_image(step, c, direction, 2 * log2_radius) - near) / log2_radius;
     degree = degree.value_or(slope);
-    if (!(slope > tolerance && slope <= highest_degree + tolerance && std::abs(slope - *degree) < tolerance)) return {};
+    const bool is_degree = slope > tolerance && slope <= highest_degree + tolerance;
+    if (!is_degree || std::abs(slope - *degree) >= tolerance) return {};
     leads.push_back(near - slope * log2_radius);
   }
   const auto rounded = [](double value) { return std::round(value * 0x1p24) / 0x1p24 + 0.0; };

@@ -125,7 +125,7 @@ class Tracer {
   void trace(const BigComplex& from, std::size_t phase, WideMatrix derivative) {
     SavedState saved;
     // In a Julia set the view's derivative vanishes at a critical point. From there on `derivative` is the orbit's own.
-    bool is_views = true;
+    bool follows_view = true;
     stepper_->move_to(from, phase);
     stepper_->write_entry(add_entry(phase));
     note_graze();
@@ -134,7 +134,7 @@ class Tracer {
       if (steps % steps_between_reports == 0) report(steps);
       stepper_->step(derivative);
       if (!dynamics_.c_moves && derivative.exponent == zero_exponent)
-        std::tie(derivative, is_views) = std::pair(identity_matrix, false);
+        std::tie(derivative, follows_view) = std::pair(identity_matrix, false);
       const std::size_t earlier_phase = std::exchange(phase, phase + 1 == phases_ ? 0 : phase + 1);
       WideReal* entry = add_entry(phase);
       stepper_->write_entry(entry);
@@ -147,15 +147,21 @@ class Tracer {
       }
       reference_.is_cut |= !escaped && steps > request_.limit;
       // An orbit that has magnified even its own rounding past all bounds has left every pixel behind.
-      const bool may_end = is_views ? holds_nucleus(entry, derivative) : derivative.exponent > dynamics_.bits;
+      const bool may_end = follows_view ? holds_nucleus(entry, derivative) : derivative.exponent > dynamics_.bits;
       if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && may_end)) {
         return end_at_critical_point(phase);
       }
-      if (steps < first_saved_step) continue;
-      const bool may_return = saved.step > 0 && phase == saved.phase && 2 * steps >= 3 * saved.step;
-      if (may_return && end_if_returned(entry, saved, is_views ? derivative : WideMatrix())) return;
-      if (std::has_single_bit(steps)) saved = {steps, last_entry(), phase, stepper_->position()};
+      if (end_if_repeating(steps, phase, saved, follows_view ? derivative : WideMatrix())) return;
     }
+  }
+
+  // Looks for a return by Brent's method, and renews the saved state when that is due.
+  bool end_if_repeating(std::uint64_t steps, std::size_t phase, SavedState& saved, const WideMatrix& derivative) {
+    if (steps < first_saved_step) return false;
+    const bool may_return = saved.step > 0 && phase == saved.phase && 2 * steps >= 3 * saved.step;
+    if (may_return && end_if_returned(reference_.values.end() - reference_.columns, saved, derivative)) return true;
+    if (std::has_single_bit(steps)) saved = {steps, last_entry(), phase, stepper_->position()};
+    return false;
   }
 
   void note_graze() {

@@ -188,11 +188,11 @@ class RoundingSearch {
     const double width = share * question_.view.size.width;
     const double height = share * question_.view.size.height;
     const double gap = std::max(width, height) / probes_a_side;
-    std::vector<RoundingProbe> probes;
+    std::vector<RoundingProbe> probes(probes_a_side * probes_a_side);
     // Steps by the plastic ratio and its square cover the window evenly, and start in its middle.
     for (int k = 0; k < probes_a_side * probes_a_side; ++k) {
-      probes.push_back(probe(middle.across + width * std::remainder(k * 0.7548776662466927, 1),
-                             middle.up + height * std::remainder(k * 0.5698402909980532, 1)));
+      probes[k] = probe(middle.across + width * std::remainder(k * 0.7548776662466927, 1),
+                        middle.up + height * std::remainder(k * 0.5698402909980532, 1));
     }
     std::ranges::stable_sort(probes, std::greater(), &RoundingProbe::displacement);
     const bool may_pay = probes.front().displacement * greatest_gain(gap) >= question_.tolerated;

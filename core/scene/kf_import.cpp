@@ -37,13 +37,14 @@ constexpr auto unsupported_kf_keys = std::to_array<ShapeKey>({{"SeedR", 0, "a se
                                                               {"imag", 1, "a weight in the bailout test"},
                                                               {"ExponentialMap", 0, "an exponential map"}});
 
-constexpr auto ignored_kf_keys = std::to_array<ShapeKey>({{"MultiColor", 0, "the waves of MultiColor are left out"},
-                                                          {"ColorPhaseStrength", 0, "ColorPhaseStrength is left out"},
-{"TriangleInequalityAverage", 0, "TriangleInequalityAverage is left out"},
-{"InvTransition", 0, "InvTransition is ignored"},
-{"TextureEnabled", 0, "the texture is left out"},
-                                                          {"UseOpenGL", 0, "the GLSL shader is left out"},
-                                                          {"UseSRGB", 0, "UseSRGB is ignored"}});
+constexpr auto ignored_kf_keys =
+    std::to_array<ShapeKey>({{"MultiColor", 0, "the waves of MultiColor are left out"},
+                             {"ColorPhaseStrength", 0, "ColorPhaseStrength is left out"},
+                             {"TriangleInequalityAverage", 0, "TriangleInequalityAverage is left out"},
+                             {"InvTransition", 0, "InvTransition is ignored"},
+                             {"TextureEnabled", 0, "the texture is left out"},
+                             {"UseOpenGL", 0, "the GLSL shader is left out"},
+                             {"UseSRGB", 0, "UseSRGB is ignored"}});
 
 bool is_unusual(const PeerFile& file, const ShapeKey& row) {
   return file.real(row.key, -any_kf_number, any_kf_number).value_or(row.usual) != row.usual;
