@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: scripts/cross-check.sh
-# Checks the syntax of the program as other systems would build it: with fmt 11, and with fmt 12 for ARM64.
+# Checks the syntax of the program as other systems would build it: without stb.pc, with fmt 11, and with fmt 12 for ARM64.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
@@ -18,6 +18,10 @@ check() {
 }
 
 install_packages "${build_packages[@]}" "${cross_packages[@]}"
+export PKG_CONFIG_LIBDIR=$build/cross/pkgconfig
+mkdir -p "$PKG_CONFIG_LIBDIR"
+find /usr/lib /usr/share -maxdepth 3 -path '*/pkgconfig/*.pc' ! -name stb.pc \
+  -exec ln -sf -t "$PKG_CONFIG_LIBDIR" {} +
 check 11 g++
 # The libraries' headers are this machine's, which serves for their declarations.
 check 12 aarch64-linux-gnu-g++ -idirafter /usr/include -idirafter "/usr/include/$(g++ -print-multiarch)"
