@@ -52,8 +52,8 @@ std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& s
 }
 
 // A scene with a mistake in it does not load, so its name counts as well.
-bool holds_scene_or_palette(const std::string& path) {
-  constexpr std::array extensions{".toml", ".kfr", ".kfp", ".map", ".ggr"};
+bool could_be_input(const std::string& path) {
+  constexpr std::array extensions{".toml", ".kfr", ".kfp", ".map", ".ggr", ".npy", ".jpg", ".jpeg", ".exr"};
   if (std::ranges::any_of(extensions, [&](const char* extension) { return lower_case(path).ends_with(extension); }))
     return true;
   try {
@@ -76,9 +76,10 @@ void check_outputs(const Arguments& arguments, const Scene& scene, const std::ve
       if (is_stream(path) || !std::filesystem::is_regular_file(path, absent)) continue;
       if (is_among(path, other_inputs(arguments, scene)) || (is_side_output && is_among(path, arguments.operands)))
         throw InputError("--{} {}: this run reads that file, and would replace it; name another", flag, shown(path));
-      if (is_side_output && holds_scene_or_palette(path)) {
+      if (is_side_output && could_be_input(path)) {
         throw InputError(
-            "--{0} {1}: that would replace a scene or a palette; give --{0} a file of its own, or delete that one",
+            "--{0} {1}: that would replace a scene, a palette or another input; give --{0} a file of its own, or "
+            "delete that one",
             flag, shown(path));
       }
     }

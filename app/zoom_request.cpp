@@ -82,6 +82,14 @@ ZoomOutputs zoom_outputs_from(const Arguments& arguments, const Scene& scene) {
   const std::string implied(arguments.has("output") ? "" : default_video);
   if (!implied.empty()) outputs.videos.push_back(implied);
   check_outputs(arguments, scene, {"output", "report", "strips"}, implied);
+  for (const std::filesystem::path report : arguments.all("report")) {
+    for (const FramePattern& pattern : outputs.patterns) {
+      const auto number = pattern.number_of(report.filename().native());
+      if (number &&
+          weakly_canonical(absolute(report)) == weakly_canonical(std::filesystem::absolute(pattern.path(*number))))
+        throw InputError("--report {}: that would replace a frame; name another file", shown(report.native()));
+    }
+  }
   return outputs;
 }
 

@@ -24,4 +24,4 @@ find /usr/lib /usr/share -maxdepth 3 -path '*/pkgconfig/*.pc' ! -name stb.pc \
   -exec ln -sf -t "$PKG_CONFIG_LIBDIR" {} +
 check 11 g++
 # The libraries' headers are this machine's, which serves for their declarations.
-check 12 aarch64-linux-gnu-g++ -idirafter /usr/include -idirafter "/usr/include/$(g++ -print-multiarch)"
+check 12 aarch64-linux-gnu-g++ -Wno-psabi -idirafter /usr/include -idirafter "/usr/include/$(g++ -print-multiarch)"

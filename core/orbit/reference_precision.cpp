@@ -11,6 +11,11 @@ constexpr mpfr_prec_t bits_below_pixel = 64;
 // With fewer than these to spare, the reference is computed again.
 constexpr mpfr_prec_t least_bits_below_pixel = 32;
 
+// A pixel that lies on a critical point is stable within a thousandth of a pixel, so its orbit is followed from there.
+BigComplex beside(const BigComplex& point, std::int64_t log2_spacing) {
+  return point + big_of(complex_of(0.8, 0.6, log2_spacing - 10));
+}
+
 // A pixel's orbit contracts at each critical point that it passes, and expands afterwards. An error that is made where
 // the spread between neighboring pixels is least grows along with that spread. So the precision must cover the
 // spread's greatest rise. All spreads here are base-2 logarithms.
@@ -31,7 +36,7 @@ class RiseMeter {
     const std::int64_t spread = std::min<std::int64_t>(spread_at_critical_points_, -1);
     for (std::size_t phase = 0; phase < dynamics_.critical_points.size(); ++phase) {
       for (const BigComplex& point : dynamics_.critical_points[phase])
-        follow(rounded_to(point, dynamics_.bits) + big_of(complex_of(0.8, 0.6, spread)), phase, spread);
+        follow(beside(rounded_to(point, dynamics_.bits), spread), phase, spread);
     }
     return needed_;
   }
@@ -95,10 +100,9 @@ mpfr_prec_t reference_bits(const ReferenceRequest& request) {
 mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference,
                         const ReferenceProgress& progress) {
   if (traits_of(request.formula).adds_point) return reference.bits;
-  // The center itself may be a critical point, so a pixel beside it is followed.
-  ReferenceRequest beside = request;
-  beside.view.center = beside.view.center + big_of(complex_of(0.8, 0.6, std::llround(request.view.log2_spacing())));
-  return RiseMeter(beside, reference, progress).bits_needed();
+  ReferenceRequest moved = request;
+  moved.view.center = beside(request.view.center, std::llround(request.view.log2_spacing()));
+  return RiseMeter(moved, reference, progress).bits_needed();
 }
 
 }  // namespace escapade

@@ -251,6 +251,8 @@ class RoundingSearch {
       const double size = std::sqrt(std::max(1.0, norm));
       const double spread = orbit_.spread();
       const double error = orbit_.error();
+      // An orbit may land on the bailout circle itself, where even the least error decides the count.
+      if (std::abs(std::sqrt(norm) - question_.bailout) < 4 * error && error < size / 64) return error / spread;
       if (!(norm <= question_.bailout * question_.bailout) || std::max(error, spread * 0x1p-16) > size / 64) break;
       if (steps > usual_steps) {
         if (error < spread * 0x1p-10 || spare_steps_ == 0) break;

@@ -148,11 +148,13 @@ std::optional<View> own_pixels_to_follow(const Problem& problem, const Probes& p
   return problem.view.thinned(most_pixels);
 }
 
-// The steps that undecided probes are given. The greater their share, the longer a wait they are worth, and the more of
-// them there are, the more each step costs.
+// The steps that undecided probes are given. The greater their share and that of the late ones, the longer a wait they
+// are worth, and the more of them there are, the more each step costs.
 std::uint64_t budget_for(const Probes& probes, std::uint64_t limit, std::uint64_t farthest_scout) {
   const auto undecided = static_cast<double>(probes.undecided);
-  const double worth = std::max(undecided / static_cast<double>(probes.count), 1.0 / 128);
+  const double worth =
+      std::max(static_cast<double>(probes.undecided + probes.escaped_from(limit)) / static_cast<double>(probes.count),
+               1.0 / 128);
   return std::max(4 * limit,
                   static_cast<std::uint64_t>(static_cast<double>(farthest_scout) * std::min(worth, 32 / undecided)));
 }
@@ -201,7 +203,8 @@ Survey find_limit(Pipeline& pipeline, const Problem& problem, Size size, const S
   if (late() > tolerated) survey.max_iter = std::min(ceiling, raised_limit(probes, limit));
   const std::size_t left_out = probes.escaped_from(survey.max_iter);
   // A row of pixels on the real axis has some chaotic orbits, and so few are no sign of a wrong picture.
-  if (left_out > tolerated || runs.likely_escapes() > std::min(probes.count / 100, early / 20))
+  const std::size_t harmless = late() > tolerated ? tolerated : std::min(probes.count / 100, early / 20);
+  if (left_out > tolerated || runs.likely_escapes() > harmless)
     warnings.push_back(undecided_warning(probes, survey.max_iter, problem.view.size));
   // A few late pixels are no reason to change the colors of all the others.
   return (late() - left_out) * 20 > early ? findings_of(probes, survey.max_iter) : survey;

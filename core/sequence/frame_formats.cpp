@@ -75,7 +75,9 @@ bool is_intact_jpeg(std::string_view file) {
   constexpr std::size_t digest_at = jfif_bytes + checksum_comment.size();
   if (file.size() > digest_at + 16 && file.substr(jfif_bytes).starts_with(checksum_comment))
     return file.substr(digest_at, 16) == digest_of(file.substr(digest_at + 16));
-  // Frames of release 1.0.0 lack the comment, and can only be tried.
+  // Frames of release 1.0.0 lack the comment. A lost block of a disk reads as zeros, which decode but which no encoder
+  // writes; other damage may make decoding fail.
+  if (file.find(std::string(128, '\0')) != std::string_view::npos) return false;
   int width = 0;
   int height = 0;
   stbi_uc* const pixels = stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()),

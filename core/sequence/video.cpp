@@ -108,6 +108,19 @@ void feed_file(Encoding& encoding, const std::string& path) {
   }
 }
 
+// A JPEG frame of release 1.0.0 has no checksum, so ffmpeg may be the first to find it damaged.
+void throw_for_damaged_jpeg(const FrameFiles& files, FrameRange range, const Video& video) {
+  for (std::uint32_t frame = range.first; frame < range.end; ++frame) {
+    const std::string path = files.pattern().path(frame);
+    const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
+    Child ffmpeg = start_ffmpeg(video, Feed::Jpeg, output.number());
+    const std::string bytes = read_input(path, UINT32_MAX);
+    std::ignore = ffmpeg.write({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+    if (!ffmpeg.wait())
+      throw RunError("cannot make {}: {} is damaged; delete it, and run this again", video.path, path);
+  }
+}
+
 }  // namespace
 
 void check_video(const Video& video) {
@@ -149,11 +162,17 @@ void encode_frames(const FrameFiles& files, FrameRange range, const Video& video
                    lacking.size(), total, files.pattern().path(lacking.front()));
   }
   Encoding encoding(video, lower_case(files.pattern().text()).ends_with(".png") ? Feed::Png : Feed::Jpeg);
-  for (std::uint32_t done = 0; done < total; ++done) {
-    feed_file(encoding, files.pattern().path(range.first + done));
-    progress(done + 1, total);
+  try {
+    for (std::uint32_t done = 0; done < total; ++done) {
+      feed_file(encoding, files.pattern().path(range.first + done));
+      progress(done + 1, total);
+    }
+    encoding.commit();
+  } catch (const RunError& error) {
+    if (std::string_view(error.what()).find("mjpeg") != std::string_view::npos)
+      throw_for_damaged_jpeg(files, range, video);
+    throw;
   }
-  encoding.commit();
 }
 
 }  // namespace escapade

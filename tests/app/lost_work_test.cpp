@@ -29,13 +29,16 @@ TEST_F(LostWork, NoSideOutputReplacesAnInput) {
   ASSERT_EQ(escapade("render --size 8x8 -o picture.png -o order.npy").code, 0);
   ASSERT_EQ(run("ffmpeg -v error -i picture.png colors.png && ln -s v.toml link.json").code, 0);
   const std::string before = run("cksum *").out;
-  for (const char* words :
-       {"render v.toml --report v.toml", "render --report v.toml", "render --report typo.toml", "render --report place",
-        "render --report picture.png", "render v.toml --report link.json", "render - --report ./v.toml < v.toml",
-        "render v.toml --dump-kernel v.toml", "render v.toml --report colors.png", "render v.toml -o colors.png",
-        "zoom v.toml --report v.toml", "zoom --report v.toml", "compare v.toml --export-json v.toml",
-        "compare --export-csv v.toml", "compare --export-markdown place", "compare picture.png --plot picture.png",
-        "compare --plot picture.png", "compare --palette colors.png --plot colors.png"}) {
+  for (const char* words : {"render v.toml --report v.toml",       "render --report v.toml",
+                            "render --report typo.toml",           "render --report place",
+                            "render --report picture.png",         "render v.toml --report link.json",
+                            "render - --report ./v.toml < v.toml", "render v.toml --dump-kernel v.toml",
+                            "render v.toml --report colors.png",   "render v.toml -o colors.png",
+                            "zoom v.toml --report v.toml",         "zoom --report v.toml",
+                            "zoom -o f/%d.png --report ./f/1.png", "render --report order.npy",
+                            "compare v.toml --export-json v.toml", "compare --export-csv v.toml",
+                            "compare --export-markdown place",     "compare picture.png --plot picture.png",
+                            "compare --plot picture.png",          "compare --palette colors.png --plot colors.png"}) {
     const Outcome outcome = without_opencl(words);
     EXPECT_EQ(outcome.code, 2) << words;
     EXPECT_THAT(outcome.err, testing::HasSubstr("replace")) << words;

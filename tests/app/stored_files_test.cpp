@@ -66,6 +66,16 @@ TEST_F(StoredFiles, AHalfDoneFrameFolderResumes) {
   EXPECT_EQ(escapade(zoom + " --check").code, 0);
 }
 
+TEST_F(StoredFiles, DamagedFramesAreFoundThoughTheyHaveNoChecksumOfOurs) {
+  for (const std::string extension : {"png", "jpg"}) {
+    std::string bytes = read_file(folder() / ("frames/2." + extension));
+    write_file(folder() / ("frames/2." + extension), bytes.replace(bytes.size() - 200, 150, 150, '\0'));
+    const Outcome check =
+        escapade("zoom --center 0,1 --from 1e9 --zoom 1e14 --size 32x18 --frames 6 --check -o frames/%d." + extension);
+    EXPECT_EQ(check.out, "2:3\n") << check.err;
+  }
+}
+
 TEST_F(StoredFiles, AStripFolderResumesWithoutIterating) {
   ASSERT_EQ(run("rm resampled/[13].png").code, 0);
   const nlohmann::json report = report_of(

@@ -186,6 +186,13 @@ TEST(DeepZoom, IsTrueWhereOrbitsPassCriticalPointsTwiceInARow) {
                          fmt::format("formula=z^2;z^2+c julia={},{}", re, im), step, 60);
 }
 
+TEST(DeepZoom, IsTrueWhereTheCriticalOrbitLandsOnTheBailoutCircle) {
+  for (const auto& [re, im] : {std::pair("1", "0"), {"0", "2"}}) {
+    const oracle::Place place{"0", "0", "1e9", 100, {64, 36}, 10, 2, 256};
+    oracle::expect_true_counts(place, draw(place.words() + fmt::format("julia={},{}", re, im)), oracle::julia(re, im));
+  }
+}
+
 TEST(Method, StaysDirectWhereOrbitsLoseNothing) {
   for (const char* scene :
        {"julia=0,1", "julia=0,1 center=0,0 zoom=1000", "julia=0,1 center=0,1 zoom=1e9", "julia=-0.8,0.156",

@@ -92,7 +92,7 @@ TEST(AutoLimit, IsNotFooledWhereNothingEscapesEarly) {
 }
 
 TEST(AutoLimit, DrawsPixelsThatEscapeLongAfterTheOthers) {
-  for (const char* scene : {"julia=0.250001,0", "julia=-0.75,0.001", "center=-0.75,0 zoom=1000",
+  for (const char* scene : {"julia=0.250001,0", "julia=-0.75,0.001", "julia=0.2500000001,0", "center=-0.75,0 zoom=1000",
                             "center=-0.75,0 zoom=30", "center=-0.75,0 zoom=1000 size=401x201"}) {
     const Drawing chosen = draw(fmt::format("size=161x91 {}", scene));
     const Drawing patient = draw(fmt::format("size=161x91 {} max-iter=3e6", scene));
