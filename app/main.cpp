@@ -3,11 +3,11 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "command.hpp"
-#include "console.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/signals.hpp"
 #include "device/discovery.hpp"
 #include "device/opencl_error.hpp"
-#include "signals.hpp"
 
 namespace escapade {
 namespace {

@@ -37,7 +37,8 @@ install(FILES ${generated}/_escapade DESTINATION "${data}/zsh/\${zsh_folder}")
 install(DIRECTORY renders DESTINATION ${data}/escapade)
 install(DIRECTORY scripts/batch DESTINATION ${data}/escapade FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
                                                              GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN build EXCLUDE)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN examples EXCLUDE)
+install(DIRECTORY docs/examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN build EXCLUDE)
 # The docs link to the scenes.
 file(RELATIVE_PATH renders ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/escapade/renders)
 file(CREATE_LINK ${renders} ${generated}/renders SYMBOLIC)
@@ -46,7 +47,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/escapade)
 install(TARGETS escapade_api EXPORT escapade INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/escapade TYPE INCLUDE)
+install(DIRECTORY core/api/include/escapade TYPE INCLUDE)
 install(EXPORT escapade NAMESPACE escapade:: FILE escapade-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(${generated}/escapade-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/escapade-config.cmake ${generated}/escapade-config-version.cmake DESTINATION ${package_folder})

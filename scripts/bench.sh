@@ -206,7 +206,7 @@ section_baseline() {
     whole=$(figure whole)
     for shuffle in "" --shuffle; do
       for run in cold warm; do
-        env time -o "$scratch/seconds" -f %e python3 -W ignore "$root/bench/pyopencl_baseline.py" "${flags[@]}" --size "$size" \
+        env time -o "$scratch/seconds" -f %e python3 -W ignore "$root/tests/bench/pyopencl_baseline.py" "${flags[@]}" --size "$size" \
           ${shuffle:+"$shuffle"} --device-name "${name//\"/}" -o "$scratch/picture.png" >"$scratch/line"
       done
       run=$(sed 's/.*"kernel_ms": \([^,]*\).*/\1/' "$scratch/line")

@@ -9,7 +9,7 @@ source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 kind=${1:-}
 case $kind in
   address) parts=() ;;
-  thread) parts=(base image orbit sequence app) ;;
+  thread) parts=(base image reference minibrot sequence app) ;;
   *) say "usage: scripts/sanitize.sh address|thread [CTEST_ARGS]" && exit 2 ;;
 esac
 shift

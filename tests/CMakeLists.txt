@@ -38,8 +38,10 @@ set_tests_properties(render render_deep differential PROPERTIES COST 100)
 set_tests_properties(app PROPERTIES COST 50)
 # OpenEXR's own decoder checks the files.
 target_link_libraries(test_image PRIVATE OpenEXR::OpenEXR)
-# Imported formulas are checked by evaluating them.
-target_link_libraries(test_scene PRIVATE escapade_formula)
+# Scene files are read through the loader of all formats.
+foreach(folder scene render sequence)
+  target_link_libraries(test_${folder} PRIVATE escapade_interop)
+endforeach()
 # These tests run the code that they generate.
 target_link_libraries(test_formula PRIVATE escapade_device)
 
@@ -113,7 +115,7 @@ set_tests_properties(
              ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>")
 
 # The example has a build of its own, which this test runs. The target only describes it, so that it is linted.
-add_library(example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/valley.cpp)
+add_library(example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/valley.cpp)
 target_link_libraries(example PRIVATE escapade::escapade)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/prefix.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(

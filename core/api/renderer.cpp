@@ -6,8 +6,8 @@
 #include "device/discovery.hpp"
 #include "device/opencl_error.hpp"
 #include "escapade/escapade.hpp"
+#include "interop/load_scene.hpp"
 #include "render/render.hpp"
-#include "scene/scene_sources.hpp"
 #include "scene/settings.hpp"
 
 namespace escapade {

@@ -1,4 +1,4 @@
-// Writes graphs as OpenCL C for the types and functions of kernels/lanes.cl. No text of the user's gets into it.
+// Writes graphs as OpenCL C for the types and functions of kernels/common/lanes.cl. No text of the user's gets into it.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Writes a perturbation as OpenCL C for kernels/lanes.cl and kernels/perturb/wide.cl.
+// Writes a perturbation as OpenCL C for kernels/common/lanes.cl and kernels/iterate/perturb/floatexp.cl.
 #pragma once
 
 #include "formula/emit.hpp"

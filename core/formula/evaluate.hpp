@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formula/graph.hpp"
-#include "scene/big_float.hpp"
+#include "numbers/big_float.hpp"
 
 namespace escapade {
 

@@ -6,13 +6,21 @@
 #include <vector>
 
 #include "formula/tree.hpp"
-#include "scene/scene.hpp"
+#include "numbers/precision.hpp"
 
 namespace escapade {
 
 constexpr std::size_t longest_formula = 4000;  // Bytes.
 constexpr std::size_t most_phases = 32;
 constexpr std::size_t most_formula_operations = 4000;  // Real ones, in all steps together.
+
+struct FormulaChoice {
+  std::string text = "mandelbrot";  // A name or an expression.
+  std::optional<unsigned> power;    // Of a named formula; 2 when empty.
+  std::optional<ExactComplex> julia;
+
+  friend bool operator==(const FormulaChoice&, const FormulaChoice&) = default;
+};
 
 struct Formula {
   std::vector<Tree> steps;

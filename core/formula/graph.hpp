@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "scene/decimal.hpp"
+#include "numbers/decimal.hpp"
 
 namespace escapade {
 

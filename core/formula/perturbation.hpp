@@ -6,7 +6,7 @@
 
 #include "formula/formula.hpp"
 #include "formula/perturbed_step.hpp"
-#include "scene/big_float.hpp"
+#include "numbers/big_float.hpp"
 
 namespace escapade {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "scene/big_float.hpp"
+#include "numbers/big_float.hpp"
 
 namespace escapade {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "scene/decimal.hpp"
+#include "numbers/decimal.hpp"
 
 namespace escapade {
 

@@ -7,11 +7,11 @@
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
-#include "image/carried_scene.hpp"
 #include "image/exr_context.hpp"
 #include "image/exr_row.hpp"
 #include "image/file_sink.hpp"
 #include "image/formats.hpp"
+#include "image/metadata.hpp"
 
 namespace escapade {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "image/carried_scene.hpp"
 #include "image/file_sink.hpp"
 #include "image/formats.hpp"
+#include "image/metadata.hpp"
 
 namespace escapade {
 namespace {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "image/carried_scene.hpp"
 #include "image/file_sink.hpp"
 #include "image/formats.hpp"
+#include "image/metadata.hpp"
 #include "image/png_strip.hpp"
 
 namespace escapade {

@@ -9,9 +9,9 @@
 #include "base/error.hpp"
 #include "base/input_file.hpp"
 #include "base/parallel.hpp"
-#include "image/carried_scene.hpp"
 #include "image/exr_context.hpp"
 #include "image/exr_row.hpp"
+#include "image/metadata.hpp"
 
 namespace escapade {
 namespace {

@@ -11,7 +11,7 @@
 
 namespace escapade {
 
-// All that coloring knows about a pixel, but for its count: `Escape` in kernels/escape.cl.
+// All that coloring knows about a pixel, but for its count: `Escape` in kernels/common/escape.cl.
 struct EscapeDetail {
   float fraction;  // count + fraction is continuous from pixel to pixel. It need not lie between 0 and 1.
   float distance;  // To the set, in pixels; 0 when not estimated.

@@ -18,7 +18,7 @@ void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_s
   source.define("GROUP_SIZE", group_size)
       .define("SUB_GROUPS_KHRONOS", form == SubGroups::Khronos)
       .define("SUB_GROUPS_PTX", form == SubGroups::Ptx)
-      .include("group_scan.cl");
+      .include("primitives/group_scan.cl");
 }
 
 cl::Program build_for_groups(Device& device, GroupShape& shape,

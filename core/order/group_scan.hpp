@@ -1,4 +1,4 @@
-// Gives a program group_exclusive_sum() of kernels/group_scan.cl, in a form that the device can run.
+// Gives a program group_exclusive_sum() of kernels/primitives/group_scan.cl, in a form that the device can run.
 #pragma once
 
 #include <array>

@@ -9,7 +9,7 @@
 
 namespace escapade {
 
-// Which pixel each slot gets; a given order comes from a file. The values are those of kernels/order.cl.
+// Which pixel each slot gets; a given order comes from a file. The values are those of kernels/grid/order.cl.
 enum class Order : std::uint32_t { Linear, Shuffled, Tiled, Morton, Hilbert, Sorted, Given, Auto };
 constexpr std::array<Named<Order>, 7> order_names{{{"auto", Order::Auto},
                                                    {"linear", Order::Linear},
@@ -24,14 +24,14 @@ enum class Schedule { Static, Compact, Auto };
 constexpr std::array<Named<Schedule>, 3> schedule_names{
     {{"auto", Schedule::Auto}, {"static", Schedule::Static}, {"compact", Schedule::Compact}}};
 
-// Where a lane gets its point. The values are those of kernels/access.cl.
+// Where a lane gets its point. The values are those of kernels/grid/access.cl.
 enum class Access : std::uint32_t { Packed, Indirect, Computed, Auto };
 constexpr std::array<Named<Access>, 4> access_names{{{"auto", Access::Auto},
                                                      {"packed", Access::Packed},
                                                      {"indirect", Access::Indirect},
                                                      {"computed", Access::Computed}}};
 
-// An order laid over one band: `Order` in kernels/order.cl.
+// An order laid over one band: `Order` in kernels/grid/order.cl.
 struct BandOrder {
   Order kind;
   Size band;

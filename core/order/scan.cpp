@@ -37,7 +37,7 @@ Scan::Scan(Device& device, Grouping grouping)
   const cl::Program program = build_for_groups(device, shape, [](const GroupShape& tried) {
     ProgramSource source;
     add_group_scan(source, tried.sub_groups, tried.size);
-    return source.define("QUADS", quads_per_item).include("scan.cl");
+    return source.define("QUADS", quads_per_item).include("primitives/scan.cl");
   });
   group_size_ = shape.size;
   sum_chunks_ = cl::Kernel(program, "sum_chunks");

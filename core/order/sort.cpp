@@ -13,7 +13,7 @@ constexpr std::uint32_t digit_values = 1U << digit_bits;
 constexpr std::uint32_t team_size = 32;
 constexpr std::uint32_t pairs_per_item = 16;
 
-// Pass in kernels/sort.cl.
+// Pass in kernels/primitives/sort.cl.
 struct SortPass {
   cl_uint count;
   cl_uint chunk_pairs;
@@ -22,7 +22,7 @@ struct SortPass {
   cl_uint flip;
 };
 
-// A bound on the size of Staging in kernels/sort.cl.
+// A bound on the size of Staging in kernels/primitives/sort.cl.
 std::uint64_t staging_bytes(SubGroups form, std::uint64_t group_size) {
   const std::uint64_t pairs = 2 * group_size * pairs_per_item;
   const std::uint64_t tables = (form == SubGroups::Ptx ? 1 : 2) * group_size / team_size + 2;
@@ -48,7 +48,7 @@ RadixSort::RadixSort(Device& device, Grouping grouping)
     tried.size = fit_sort_group(device.info(), {tried.sub_groups, tried.size});
     ProgramSource source;
     add_group_scan(source, tried.sub_groups, tried.size);
-    return source.define("PAIRS", pairs_per_item).include("sort.cl");
+    return source.define("PAIRS", pairs_per_item).include("primitives/sort.cl");
   });
   group_size_ = shape.size;
   count_digits_ = cl::Kernel(program, "count_digits");

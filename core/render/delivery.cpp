@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "device/opencl_error.hpp"
-#include "render/smoothing.hpp"
+#include "render/stages/smoothing.hpp"
 #include "scene/scene_file.hpp"
 
 namespace escapade {

@@ -7,7 +7,7 @@
 
 #include "device/device.hpp"
 #include "image/sink.hpp"
-#include "render/painter.hpp"
+#include "render/stages/shade.hpp"
 
 namespace escapade {
 

@@ -1,8 +1,8 @@
 // Runs a band through all the stages on the device.
 #pragma once
 
-#include "render/painter.hpp"
 #include "render/pipeline.hpp"
+#include "render/stages/shade.hpp"
 
 namespace escapade {
 

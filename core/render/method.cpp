@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "orbit/rounding.hpp"
+#include "render/rounding.hpp"
 
 namespace escapade {
 namespace {

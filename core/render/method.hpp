@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "render/problem.hpp"
+#include "render/job.hpp"
 
 namespace escapade {
 

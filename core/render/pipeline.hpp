@@ -1,8 +1,8 @@
 // From a band of a view to its escape records: grid, permute, iterate and unpermute.
 #pragma once
 
-#include "render/iterator.hpp"
-#include "render/placement.hpp"
+#include "render/stages/iterate.hpp"
+#include "render/stages/permute.hpp"
 
 namespace escapade {
 

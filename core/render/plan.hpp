@@ -6,8 +6,8 @@
 
 #include "device/device_info.hpp"
 #include "render/execution.hpp"
-#include "render/problem.hpp"
-#include "render/strip.hpp"
+#include "render/job.hpp"
+#include "render/stages/strip_shape.hpp"
 
 namespace escapade {
 

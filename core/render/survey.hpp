@@ -2,7 +2,7 @@
 // must span. Bands can then be colored one at a time.
 #pragma once
 
-#include "render/problem.hpp"
+#include "render/job.hpp"
 #include "render/progress.hpp"
 
 namespace escapade {

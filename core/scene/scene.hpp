@@ -9,7 +9,9 @@
 
 #include "base/size.hpp"
 #include "color/palette.hpp"
-#include "scene/decimal.hpp"
+#include "formula/formula.hpp"
+#include "numbers/decimal.hpp"
+#include "numbers/precision.hpp"
 
 namespace escapade {
 
@@ -34,16 +36,6 @@ struct Framing {
   std::optional<std::uint32_t> side;  // Asks for about side² pixels, in the shape of the extent or else of the size.
 };
 
-struct FormulaChoice {
-  std::string text = "mandelbrot";  // A name or an expression.
-  std::optional<unsigned> power;    // Of a named formula; 2 when empty.
-  std::optional<ExactComplex> julia;
-
-  friend bool operator==(const FormulaChoice&, const FormulaChoice&) = default;
-};
-
-enum class Precision { Double, Single };
-
 enum class Method { Direct, Perturb };
 
 struct Iteration {
@@ -57,7 +49,7 @@ struct Iteration {
   friend bool operator==(const Iteration&, const Iteration&) = default;
 };
 
-// The values of these two are those of kernels/light.cl.
+// The values of these two are those of kernels/shade/shade.cl.
 enum class Coloring : std::uint32_t { Smooth, Bands, Histogram, Distance, Period, Count };
 // The count coloring is at palette_scale · curve(μ) / 1024 + palette_offset turns, whatever the survey found. μ is
 // n − log_p(ln |z_n| / ln bailout), where n is the count plus 1. `Range` takes the survey's counts to 0..1024.

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/size.hpp"
-#include "scene/big_float.hpp"
+#include "numbers/big_float.hpp"
 #include "scene/scene.hpp"
 
 namespace escapade {

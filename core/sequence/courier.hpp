@@ -5,8 +5,8 @@
 #include <future>
 
 #include "device/host_array.hpp"
-#include "render/painter.hpp"
-#include "sequence/dispatch.hpp"
+#include "render/stages/shade.hpp"
+#include "sequence/frame_writer.hpp"
 
 namespace escapade {
 

@@ -6,7 +6,7 @@
 
 #include "sequence/frame_formats.hpp"
 #include "sequence/pattern.hpp"
-#include "sequence/production.hpp"
+#include "sequence/run.hpp"
 
 namespace escapade {
 

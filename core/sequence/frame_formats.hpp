@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "sequence/outlet.hpp"
+#include "sequence/frame_output.hpp"
 
 namespace escapade {
 

@@ -1,7 +1,7 @@
 // Frames as one PNG after another on standard output.
 #pragma once
 
-#include "sequence/outlet.hpp"
+#include "sequence/frame_output.hpp"
 
 namespace escapade {
 

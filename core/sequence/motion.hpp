@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/setting.hpp"
-#include "scene/decimal.hpp"
+#include "numbers/decimal.hpp"
 
 namespace escapade {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/big_float.hpp"
+#include "numbers/big_float.hpp"
 #include "scene/scene.hpp"
 #include "sequence/motion.hpp"
 

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <thread>
 
-#include "render/resampler.hpp"
+#include "render/stages/resample.hpp"
 #include "sequence/courier.hpp"
 #include "sequence/drawing_frames.hpp"
-#include "sequence/strip_supply.hpp"
+#include "sequence/strips/producer.hpp"
 
 namespace escapade {
 namespace {

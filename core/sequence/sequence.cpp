@@ -6,7 +6,7 @@
 
 #include "base/digest.hpp"
 #include "render/method.hpp"
-#include "render/strip.hpp"
+#include "render/stages/strip_shape.hpp"
 #include "scene/scene_file.hpp"
 
 namespace escapade {

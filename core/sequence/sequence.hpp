@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "render/device_reference.hpp"
+#include "render/stages/bla_table.hpp"
 #include "sequence/path.hpp"
 
 namespace escapade {

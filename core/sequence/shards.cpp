@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "render/strip.hpp"
+#include "render/stages/strip_shape.hpp"
 
 namespace escapade {
 namespace {

@@ -1,7 +1,7 @@
 // Splits the frames of a sequence evenly by cost. Every shard finds the same split by itself.
 #pragma once
 
-#include "sequence/production.hpp"
+#include "sequence/run.hpp"
 
 namespace escapade {
 

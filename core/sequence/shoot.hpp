@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include "render/painter.hpp"
-#include "sequence/dispatch.hpp"
-#include "sequence/stations.hpp"
+#include "render/stages/shade.hpp"
+#include "sequence/frame_writer.hpp"
+#include "sequence/survey_cache.hpp"
 
 namespace escapade {
 

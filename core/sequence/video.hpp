@@ -4,8 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "image/video_format.hpp"
 #include "sequence/frame_files.hpp"
-#include "sequence/video_format.hpp"
 
 namespace escapade {
 

@@ -44,7 +44,7 @@ std::vector<Trial> trials(unsigned random_count) {
 ProgramSource program_for(const std::vector<Trial>& all, Precision precision) {
   ProgramSource source;
   source.define("DOUBLE_PRECISION", precision == Precision::Double).define("LANES", 1).define("DOUBLE_BY_EXPONENT", 0);
-  source.include("real.cl").include("lanes.cl");
+  source.include("common/real.cl").include("common/lanes.cl");
   std::string calls;
   for (std::size_t k = 0; k < all.size(); ++k) {
     source.append("step", fmt::format("#define take_step step_{0}\n#define take_tangent tangent_{0}\n{1}"

@@ -275,7 +275,7 @@ std::vector<DeviceRecord> run_on_device(const Perturbation& perturbation, const 
   }
   ProgramSource source;
   source.define("DOUBLE_PRECISION", 1).define("LANES", 1).define("DOUBLE_BY_EXPONENT", 0);
-  source.include("real.cl").include("lanes.cl").include("perturb/wide.cl");
+  source.include("common/real.cl").include("common/lanes.cl").include("iterate/perturb/floatexp.cl");
   source.append("step", emit_perturbed_step(perturbation, Precision::Double).text).append("records", record_kernel);
   Device& device = test_device();
   const std::size_t bytes = records.size() * sizeof(DeviceRecord);

@@ -12,12 +12,12 @@
 #include "color/palette_file.hpp"
 #include "formula/formula.hpp"
 #include "image/record_file.hpp"
+#include "interop/load_scene.hpp"
 #include "order/order_file.hpp"
 #include "scene/scene_file.hpp"
-#include "scene/scene_sources.hpp"
 #include "scene/toml_entries.hpp"
 #include "sequence/pattern.hpp"
-#include "sequence/strip_folder.hpp"
+#include "sequence/strips/cache.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace escapade {

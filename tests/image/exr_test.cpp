@@ -13,8 +13,8 @@
 #include <random>
 
 #include "base/error.hpp"
-#include "image/carried_scene.hpp"
 #include "image/formats.hpp"
+#include "image/metadata.hpp"
 #include "image/record_file.hpp"
 #include "support/scratch_folder.hpp"
 

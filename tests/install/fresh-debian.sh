@@ -119,7 +119,7 @@ fetch() {
   inside user user "
     rm -rf clone example valley
     git clone -q /src clone
-    cp -r clone/examples example
+    cp -r clone/docs/examples example
     cmake -S example -B example/build -G Ninja -DESCAPADE_URL=file://\$HOME/clone -DCMAKE_UNITY_BUILD=ON \
       -DCMAKE_CXX_FLAGS=-ffast-math -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON -DCMAKE_DISABLE_FIND_PACKAGE_spdlog=ON
     cmake --build example/build --parallel $cores

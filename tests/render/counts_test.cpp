@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "render/oracle.hpp"
-#include "render/pacer.hpp"
+#include "render/stages/pacer.hpp"
 
 namespace escapade {
 namespace {

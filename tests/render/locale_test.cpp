@@ -3,9 +3,9 @@
 #include <clocale>
 #include <locale>
 
-#include "render/program.hpp"
+#include "interop/load_scene.hpp"
+#include "render/stages/program.hpp"
 #include "scene/scene_file.hpp"
-#include "scene/scene_sources.hpp"
 #include "support/comma_locale.hpp"
 #include "support/drawing.hpp"
 

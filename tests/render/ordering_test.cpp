@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "render/placement.hpp"
+#include "render/stages/permute.hpp"
 #include "support/drawing.hpp"
 #include "support/scratch_folder.hpp"
 

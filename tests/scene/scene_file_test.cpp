@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "image/sink.hpp"
-#include "scene/scene_sources.hpp"
+#include "interop/load_scene.hpp"
 #include "scene/settings.hpp"
 #include "support/scratch_folder.hpp"
 

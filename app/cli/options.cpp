@@ -1,0 +1,53 @@
+#include "cli/options.hpp"
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "formula/formula.hpp"
+#include "interop/load_scene.hpp"
+#include "scene/settings.hpp"
+
+namespace escapade {
+
+std::vector<Flag> scene_flags() {
+  std::vector<Flag> flags;
+  add_flags(flags, scene_settings());
+  // The table of settings lies below that of the formulas, so it cannot list them.
+  std::ranges::find(flags, "formula", &Flag::name)->help.insert(0, list_choices(formula_names()) + "; ");
+  return flags;
+}
+
+std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
+  std::vector<Flag> flags = scene_flags();
+  add_flags(flags, execution_settings());
+  flags.insert(flags.end(), more.begin(), more.end());
+  flags.push_back({"quiet", "Output", "", "Print only warnings and errors", 'q'});
+  flags.push_back({"verbose", "Output", "", "Also print what the renderer chose", 'v'});
+  return flags;
+}
+
+Scene scene_from(const Arguments& arguments) {
+  for (const std::string& path : arguments.operands) {
+    if (lower_case(path).ends_with(".map") || lower_case(path).ends_with(".ggr"))
+      throw InputError("{0} is a palette and not a scene; give it as --palette {0}", shown(path));
+  }
+  std::vector<SceneSource> sources(arguments.operands.size());
+  std::ranges::transform(arguments.operands, sources.begin(), read_scene_source);
+  return scene_of(
+      sources, [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); },
+      log_warning);
+}
+
+Execution execution_from(const Arguments& arguments) {
+  Execution execution;
+  apply_flags(arguments, execution_settings(), execution);
+  return execution;
+}
+
+void warn_about_look(const Scene& scene) {
+  if (scene.look.coloring == Coloring::Period && !scene.iteration.cycles) {
+    log_warning("--coloring period finds no period with --cycles off, so the inside stays plain; use --cycles on");
+  }
+}
+
+}  // namespace escapade

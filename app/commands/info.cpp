@@ -1,0 +1,76 @@
+// The `info` command.
+#include "base/names.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "commands/open_device.hpp"
+#include "interop/export.hpp"
+#include "interop/fold_forms_of_formula.hpp"
+#include "render/render.hpp"
+#include "scene/scene_file.hpp"
+
+namespace escapade {
+namespace {
+
+using PeerWriter = std::string (*)(const Scene&, std::span<const StepForm>);
+
+struct SceneFormat {
+  std::string_view program;
+  PeerWriter write = nullptr;  // Null for escapade's own.
+};
+
+constexpr std::array<Named<SceneFormat>, 3> scene_formats{
+    {{"toml", {}}, {"kfr", {"Kalles Fraktaler", to_kfr}}, {"f3", {"Fraktaler 3", to_f3_toml}}}};
+
+std::string written_for(const SceneFormat& format, const Scene& scene) {
+  try {
+    return format.write(scene, step_forms_of(scene));
+  } catch (const InputError& error) {
+    throw InputError("--format: {} cannot draw the formula {}: {}; use --format toml", format.program,
+                     shown(scene.formula.text), error.what());
+  }
+}
+
+std::uint64_t automatic_limit(const Problem& problem, const Arguments& arguments) {
+  if (problem.scene.survey) return problem.limit();
+  begin_work(problem);
+  Device& device = open_device(execution_from(arguments).device, &problem);
+  ProgressBar bar;
+  const Problem surveyed = with_limit(device, problem, [&](double share) { bar.show("survey", share); });
+  for (std::size_t k = problem.warnings.size(); k < surveyed.warnings.size(); ++k) log_warning(surveyed.warnings[k]);
+  return surveyed.limit();
+}
+
+// Other programs need numbers in place of "auto".
+std::string exported(const SceneFormat& format, const Arguments& arguments) {
+  const Problem problem = problem_of(scene_from(arguments));
+  Scene scene = problem.scene;
+  if (!scene.iteration.max_iter) {
+    // A formula is refused before the survey is paid for.
+    scene.iteration.max_iter = 1;
+    written_for(format, scene);
+    scene.iteration.max_iter = automatic_limit(problem, arguments);
+  }
+  return written_for(format, scene);
+}
+
+void run_info(const Arguments& arguments) {
+  if (arguments.operands.empty() && arguments.flags.empty())
+    throw InputError("no scene is given; name one, as in `escapade info picture.png`");
+  const SceneFormat format = parse_flag("format", arguments.last("format").value_or("toml"),
+                                        [](std::string_view name) { return parse_name(scene_formats, name); });
+  print_data(format.write == nullptr ? to_toml(scene_from(arguments)) : exported(format, arguments));
+}
+
+}  // namespace
+
+Command info_command() {
+  std::vector<Flag> flags = scene_flags();
+  flags.push_back({"format", "Output", "toml|kfr|f3", "Write for escapade, Kalles Fraktaler or Fraktaler 3 (toml)"});
+  add_flags(flags, execution_settings().first(1));
+  return {"info",        "Print the scene of a picture or a file, as TOML or for another program",
+          scene_operand, scene_operand_help,
+          flags,         run_info};
+}
+
+}  // namespace escapade

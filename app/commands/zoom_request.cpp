@@ -1,0 +1,193 @@
+#include "commands/zoom_request.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/names.hpp"
+#include "cli/options.hpp"
+#include "cli/output_checks.hpp"
+#include "image/formats.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr std::string_view default_video = "escapade.mp4";
+constexpr std::array<Named<bool>, 2> reuse_names{{{"on", true}, {"off", false}}};
+
+std::string extension_in(const std::string& path) {
+  return lower_case(std::filesystem::path(path).extension().string());
+}
+
+FrameRange parse_frame_range(std::string_view text, std::uint32_t frames) {
+  const auto parts = split(text, ':');
+  if (parts.size() != 2) throw InputError("write A:B for the frames from A up to and not including B, as 0:100");
+  const auto frame_or = [](std::string_view part, std::uint32_t otherwise) {
+    return part.empty() ? otherwise : static_cast<std::uint32_t>(parse_count(part, 0, most_frames));
+  };
+  const FrameRange range{frame_or(parts[0], 0), frame_or(parts[1], frames)};
+  if (range.first >= frames || range.end > frames) {
+    throw InputError("the sequence has {0} frames, numbered from 0; stay within 0:{0}", frames);
+  }
+  if (range.first >= range.end) {
+    throw InputError("the range is empty, since A:B stops before B; write {0}:{1} for frame {0} alone", range.first,
+                     range.first + 1);
+  }
+  return range;
+}
+
+Shard parse_shard(std::string_view text) {
+  const auto parts = split(text, '/');
+  if (parts.size() != 2) throw InputError("write the shard's number and how many there are, as 0/8");
+  const auto index = static_cast<std::uint32_t>(parse_count(parts[0], 0, most_frames));
+  const auto count = static_cast<std::uint32_t>(parse_count(parts[1], 1, most_frames));
+  if (index >= count) throw InputError("shards are numbered from 0; use 0/{0} to {1}/{0}", count, count - 1);
+  return {index, count};
+}
+
+std::optional<std::uint32_t> parse_batch(std::string_view text) {
+  if (lower_case(trim(text)) == "auto") return std::nullopt;
+  try {
+    return parse_count(text, 1, most_frames);
+  } catch (const InputError& error) {
+    throw InputError("{}, or auto", error.what());
+  }
+}
+
+void add_zoom_output(ZoomOutputs& outputs, const std::string& path) {
+  const std::string stem = std::filesystem::path(path).stem();
+  if (path == "-") {
+    outputs.stream = true;
+  } else if (is_video(path) && looks_like_pattern(stem) && stem.ends_with('d')) {
+    throw InputError("{}: a video is one file; leave out the number, or write frames as {}", shown(path),
+                     list_choices(frame_extensions()));
+  } else if (is_video(path)) {
+    outputs.videos.push_back(path);
+  } else if (std::ranges::count(frame_extensions(), extension_in(path)) > 0) {
+    outputs.patterns.emplace_back(path);
+  } else if (looks_like_pattern(path) || std::ranges::count(sink_extensions(), extension_in(path)) > 0) {
+    throw InputError("{}: frames cannot have this format; end the pattern in {}", shown(path),
+                     list_choices(frame_extensions()));
+  } else {
+    throw InputError("{} is neither a video nor a pattern; end it in {}, or name frames as frames/%05d.png",
+                     shown(path), list_choices(video_extensions()));
+  }
+}
+
+ZoomOutputs zoom_outputs_from(const Arguments& arguments, const Scene& scene) {
+  ZoomOutputs outputs;
+  for (const std::string& path : arguments.all("output")) {
+    open_for_flag("output", [&] { add_zoom_output(outputs, path); });
+  }
+  const std::string implied(arguments.has("output") ? "" : default_video);
+  if (!implied.empty()) outputs.videos.push_back(implied);
+  check_outputs(arguments, scene, {"output", "report", "strips"}, implied);
+  for (const std::filesystem::path report : arguments.all("report")) {
+    for (const FramePattern& pattern : outputs.patterns) {
+      const auto number = pattern.number_of(report.filename().native());
+      if (number &&
+          weakly_canonical(absolute(report)) == weakly_canonical(std::filesystem::absolute(pattern.path(*number))))
+        throw InputError("--report {}: that would replace a frame; name another file", shown(report.native()));
+    }
+  }
+  return outputs;
+}
+
+bool reuse_from(const Arguments& arguments, const ZoomRequest& request) {
+  const auto choice = arguments.last("reuse");
+  const bool has_only_videos = request.outputs.patterns.empty() && !request.outputs.stream;
+  if (!choice)
+    return arguments.has("strips") || (has_only_videos && !objection_to_strips(request.scene, request.motion));
+  const bool reuse = parse_flag("reuse", *choice, [](std::string_view text) { return parse_name(reuse_names, text); });
+  if (!reuse && arguments.has("strips")) {
+    throw InputError("--strips: with --reuse off there are no strips to keep; use --reuse on, or leave --strips out");
+  }
+  return reuse;
+}
+
+void check_zoom_modes(const Arguments& arguments, const ZoomOutputs& outputs) {
+  if (arguments.has("check") && outputs.patterns.empty()) {
+    throw InputError("--check looks at frame files; name them, as -o frames/%05d.png");
+  }
+  if (arguments.has("check") && arguments.has("shard")) {
+    throw InputError("--check looks at the frames of all shards; leave --shard out");
+  }
+  if (arguments.has("shard") && (outputs.stream || !outputs.videos.empty())) {
+    throw InputError(
+        "--shard: a video or a stream needs every frame; give each shard only -o frames/%05d.png, and then run once "
+        "without --shard and with -o zoom.mp4 as well");
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> ZoomOutputs::video_source() const {
+  for (const std::string_view extension : {".png", ".jpg", ".jpeg"}) {
+    for (std::size_t i = 0; i < patterns.size(); ++i) {
+      if (extension_in(patterns[i].text()) == extension) return i;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Flag> zoom_flags() {
+  std::vector<Flag> flags;
+  add_flags(flags, motion_settings());
+  const std::vector<Flag> work{
+      {"reuse", "Work", "on|off",
+       "Compute each doubling once, and resample frames from it (on for videos, if it pays)"},
+      {"strips", "Work", "FOLDER", "Keep what --reuse computes, to resume or to color again without iterating"},
+      {"frame-range", "Work", "A:B", "Only the frames from A up to and not including B; either may be left out"},
+      {"shard", "Work", "I/N", "Only part I, from 0, of N parts of about equal cost"},
+      {"batch", "Work", "N|auto", "The most frames in a launch (auto)"},
+      {"force", "Work", "", "Replace frames that were made with other settings"},
+      {"check", "Work", "", "Render nothing; print the missing frames as ranges, and exit with 1 if there are any"}};
+  flags.insert(flags.end(), work.begin(), work.end());
+  add_flags(flags, video_settings());
+  flags.push_back(
+      {"output", "Output", "FILE",
+       fmt::format("{}; a pattern such as frames/%05d.png; or - for PNGs on standard output; repeatable ({})",
+                   list_choices(video_extensions()), default_video),
+       'o'});
+  flags.push_back({"report", "Output", "FILE.json", "Write the timings, in all and for each frame, as JSON"});
+  return drawing_flags(flags);
+}
+
+ZoomRequest zoom_request(const Arguments& arguments) {
+  ZoomRequest request;
+  request.scene = scene_from(arguments);
+  request.execution = execution_from(arguments);
+  apply_flags(arguments, motion_settings(), request.motion);
+  apply_flags(arguments, video_settings(), request.video);
+  request.outputs = zoom_outputs_from(arguments, request.scene);
+  check_zoom_modes(arguments, request.outputs);
+  if (!arguments.has("fps") && request.outputs.patterns.empty()) {
+    for (const std::string& path : request.outputs.videos)
+      request.motion.fps = played_fps({.path = path, .fps = request.motion.fps});
+  }
+  request.reuse = reuse_from(arguments, request);
+  if (request.execution.kernel == Kernel::Polar && (!request.outputs.patterns.empty() || arguments.has("strips"))) {
+    throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");
+  }
+  request.foreign = arguments.has("force") ? Foreign::Replace : Foreign::Refuse;
+  request.only_checks = arguments.has("check");
+  request.report = arguments.last("report");
+  if (request.video.bits > 8 && !request.outputs.videos.empty() && !request.outputs.video_source()) {
+    request.scene.look.depth = 16;
+  }
+  return request;
+}
+
+Assignment assignment_from(const Arguments& arguments, std::uint32_t frames) {
+  Assignment assignment;
+  assignment.range = parse_flag("frame-range", arguments.last("frame-range").value_or(":"),
+                                [&](std::string_view text) { return parse_frame_range(text, frames); });
+  assignment.shard = parse_flag("shard", arguments.last("shard").value_or("0/1"), parse_shard);
+  assignment.batch = parse_flag("batch", arguments.last("batch").value_or("auto"), parse_batch);
+  if (arguments.last("strips") == "") throw InputError("--strips \"\": give a folder's name, or leave the flag out");
+  assignment.strips = arguments.last("strips").value_or("");
+  assignment.reports_frames = arguments.has("report");
+  return assignment;
+}
+
+}  // namespace escapade

@@ -1,0 +1,127 @@
+#include "compare/comparison.hpp"
+
+#include "compare/variants.hpp"
+
+#include "render/render.hpp"
+
+namespace escapade {
+namespace {
+
+template <class Run>
+std::vector<std::vector<Trial>> run_in_rounds(const std::vector<Execution>& variants, Repeats repeats,
+                                              std::string_view activity, const StudyProgress& progress,
+                                              const Run& run) {
+  std::vector<std::vector<Trial>> trials(variants.size());
+  const auto total = static_cast<double>(variants.size() * (repeats.warmup + repeats.runs));
+  double done = 0;
+  interleave(variants.size(), repeats, [&](std::size_t variant, bool is_timed) {
+    progress(activity, done++ / total);
+    const Trial trial = run(variants[variant]);
+    if (is_timed) trials[variant].push_back(trial);
+  });
+  return trials;
+}
+
+Summary stage_summary(const std::vector<Trial>& trials, Stage stage) {
+  return summarize(trials, [&](const Trial& trial) { return trial.stages[stage].count(); });
+}
+
+// Rows that differ only in access share their controls.
+std::size_t place_of_control(std::vector<Execution>& controls, Execution control, Access access) {
+  control.access = access;
+  const auto same = std::ranges::find_if(controls, [&](const Execution& one) { return same_variant(one, control); });
+  if (same != controls.end()) return same - controls.begin();
+  controls.push_back(std::move(control));
+  return controls.size() - 1;
+}
+
+// The control does as many steps as the picture did, so that memory access weighs as much in both.
+void run_controls(Device& device, Problem problem, Comparison& comparison, const StudyProgress& progress) {
+  constexpr std::uint64_t fewest_steps = 64;
+  const Trial& sample = comparison.rows.front().trials.front();
+  const auto mean_steps = static_cast<std::uint64_t>(sample.tally.steps / comparison.size.area());
+  comparison.control_steps = std::max(fewest_steps, mean_steps);
+  problem.scene.iteration.cycles = false;  // The dearest pixel is often one that a shortcut would end at once.
+
+  std::vector<Execution> controls;
+  const auto for_each_control = [&](const auto& visit) {
+    for (ComparedRow& row : comparison.rows) {
+      for (const Access access : {Access::Packed, Access::Indirect, row.plan.access}) {
+        visit(row.control[access], place_of_control(controls, row.execution, access));
+      }
+    }
+  };
+  for_each_control([](Summary&, std::size_t) {});
+  const auto trials = run_in_rounds(controls, comparison.repeats, "control", progress, [&](const Execution& control) {
+    return run_equal_work(device, problem, control, sample.dearest, comparison.control_steps);
+  });
+  for_each_control([&](Summary& time, std::size_t place) { time = stage_summary(trials[place], Stage::Iterate); });
+}
+
+}  // namespace
+
+Summary ComparedRow::compute() const {
+  return summarize(trials, [](const Trial& trial) { return trial.stages.compute().count(); });
+}
+
+Summary ComparedRow::stage(Stage which) const { return stage_summary(trials, which); }
+
+double ComparedRow::steps_per_second() const {
+  const double seconds = Seconds(Milliseconds(compute().median)).count();
+  return seconds > 0 ? static_cast<double>(trials.front().tally.steps) / seconds : 0;
+}
+
+const ComparedRow& Comparison::fastest() const {
+  return *std::ranges::min_element(rows, {}, [](const ComparedRow& row) { return row.compute().median; });
+}
+
+Slowdown Comparison::slowdown(const ComparedRow& row) const {
+  const ComparedRow& base = rows[row.baseline];
+  return {ratio_of(row.stage(Stage::Iterate).median, base.stage(Stage::Iterate).median),
+          ratio_of(static_cast<double>(row.lanes.issued), static_cast<double>(base.lanes.issued)),
+          ratio_of(row.control.at(row.plan.access).median, base.control.at(base.plan.access).median),
+          on_cpu() ? ratio_of(base.cores_busy(), row.cores_busy()) : 1};
+}
+
+void relate_rows(std::vector<ComparedRow>& rows) {
+  for (ComparedRow& row : rows) {
+    const Execution& own = row.execution;
+    const auto rounds_alike = std::ranges::find_if(rows, [&](const ComparedRow& other) {
+      return (other.execution.kernel == Kernel::Polar) == (own.kernel == Kernel::Polar);
+    });
+    const std::uint64_t expected = rounds_alike->trials.front().digest;
+    row.identical = std::ranges::all_of(row.trials, [&](const Trial& trial) { return trial.digest == expected; });
+
+    // The first of the rows most like this one in all but the order, a linear one if there is one.
+    const auto unlikeness = [&](const ComparedRow& other) {
+      const Execution& its = other.execution;
+      return std::tuple(its.kernel != own.kernel, its.group_size != own.group_size, its.schedule != own.schedule,
+                        its.access != own.access, its.order != Order::Linear);
+    };
+    row.baseline = std::ranges::min_element(rows, {}, unlikeness) - rows.begin();
+  }
+}
+
+Comparison compare(Device& device, const Problem& wanted, const std::vector<Execution>& variants, Repeats repeats,
+                   bool with_maps, const StudyProgress& progress) {
+  const Problem problem = with_limit(device, wanted, [&](double share) { progress("survey", share); });
+  Comparison comparison{device.info(), problem.view.size, problem.limit(), problem.scene.iteration.cycles, repeats};
+  std::vector<ComparedRow>& rows = comparison.rows;
+  const std::vector<std::string> labels = labels_of(variants);
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    rows.push_back({labels[i], variants[i], plan_for_study(problem, variants[i], device.info())});
+  }
+
+  auto trials = run_in_rounds(variants, repeats, "timing", progress,
+                              [&](const Execution& variant) { return run_trial(device, problem, variant); });
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    progress("counting lanes", static_cast<double>(i) / static_cast<double>(rows.size()));
+    rows[i].trials = std::move(trials[i]);
+    rows[i].lanes = count_lanes(device, problem, variants[i], with_maps);
+  }
+  run_controls(device, problem, comparison, progress);
+  relate_rows(rows);
+  return comparison;
+}
+
+}  // namespace escapade

@@ -1,0 +1,59 @@
+// Times one view under several variants, with the counts and controls that say why they differ.
+#pragma once
+
+#include "compare/statistics.hpp"
+#include "compare/trial.hpp"
+
+namespace escapade {
+
+struct ComparedRow {
+  std::string label;
+  Execution execution;
+  Plan plan;
+  std::vector<Trial> trials;
+  LaneUse lanes;
+  // The iterate stage's milliseconds when all pixels do equal work: under packed, indirect and the row's own access.
+  std::map<Access, Summary> control;
+  bool identical = true;     // In every run, the counts were those of the first row that rounds as this one does.
+  std::size_t baseline = 0;  // The row that slowdowns are measured against.
+
+  // In milliseconds.
+  [[nodiscard]] Summary compute() const;
+  [[nodiscard]] Summary stage(Stage which) const;
+  [[nodiscard]] double cores_busy() const { return summarize(trials, &Trial::cores_busy).median; }
+  [[nodiscard]] double steps_per_second() const;
+};
+
+// Each is a ratio of a row to its baseline. The three causes multiply to about the measured slowdown.
+struct Slowdown {
+  double measured = 1;    // Of the iterate stage.
+  double divergence = 1;  // Of the issued steps: the prediction.
+  double memory = 1;      // Of the controls.
+  double balance = 1;     // Of the cores at work, inverted; 1 unless the device is a CPU.
+};
+
+struct Comparison {
+  DeviceInfo device;
+  Size size;
+  std::uint64_t max_iter = 0;
+  bool cycles = false;
+  Repeats repeats;
+  std::uint64_t control_steps = 0;
+  std::vector<ComparedRow> rows;
+
+  [[nodiscard]] bool on_cpu() const { return device.kind == DeviceKind::Cpu; }
+  [[nodiscard]] const ComparedRow& fastest() const;
+  [[nodiscard]] Slowdown slowdown(const ComparedRow& row) const;
+};
+
+// Is told what is under way, and what share of that is done.
+using StudyProgress = std::function<void(std::string_view, double)>;
+
+Comparison compare(
+    Device& device, const Problem& wanted, const std::vector<Execution>& variants, Repeats repeats, bool with_maps,
+    const StudyProgress& progress = [](std::string_view, double) {});
+
+// Sets each row's `identical` and `baseline`.
+void relate_rows(std::vector<ComparedRow>& rows);
+
+}  // namespace escapade

@@ -1,0 +1,191 @@
+#include "interop/f3/import.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "interop/f3/opcodes.hpp"
+#include "interop/key_file.hpp"
+#include "scene/settings.hpp"
+#include "scene/view.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr Size f3_default_size{1024, 576};
+constexpr std::uint64_t f3_default_limit = 1024;
+constexpr double f3_default_radius = 625;
+
+struct F3Section {
+  std::string_view name;
+  std::string_view keys;
+};
+
+constexpr auto f3_sections = std::to_array<F3Section>({
+    {"", "program version"},
+    {"location", "real imag zoom"},
+    {"reference", "real imag period"},
+    {"bailout",
+     "iterations maximum_reference_iterations maximum_perturb_iterations maximum_bla_steps escape_radius "
+     "inscape_radius"},
+    {"image", "width height subframes subsampling supersampling dpi"},
+    {"transform", "reflect rotate stretch_angle stretch_amount exponential_map vertical_flip"},
+    {"formula", "abs_x abs_y neg_x neg_y power opcodes"},
+    {"colour", "shader uniforms background uses_histogram"},
+    {"postprocessing", "brightness contrast gamma exposure"},
+});
+// These say how Fraktaler works, and not what it draws.
+constexpr std::array<std::string_view, 4> f3_working_sections{"render", "algorithm", "newton", "opencl"};
+
+bool is_f3_key(const TomlEntry& entry) {
+  const auto* const section = std::ranges::find(f3_sections, lower_case(entry.section), &F3Section::name);
+  return section != f3_sections.end() && std::ranges::count(split(section->keys, ' '), lower_case(entry.key)) > 0;
+}
+
+bool opens_f3_step(const TomlEntry& entry) {
+  return entry.section.empty() && entry.is_item && lower_case(entry.key) == "formula";
+}
+
+StepForm step_of_block(const PeerFile& block) {
+  StepForm step;
+  if (!trim(block.text("opcodes").value_or("")).empty()) {
+    block.read("opcodes", [&](const std::string& opcodes) { step = step_of_opcodes(opcodes); });
+    return step;
+  }
+  const auto is_on = [&](std::string_view key) { return block.flag(key).value_or(false); };
+  step = folded(step, {is_on("abs_x"), is_on("abs_y"), is_on("neg_x"), is_on("neg_y")});
+  return raised(step, block.count("power", 1, highest_form_degree).value_or(2));
+}
+
+void import_f3_formula(std::span<const TomlEntry> entries, const std::string& name, FormulaChoice& formula) {
+  std::vector<PeerFile> blocks;
+  unsigned line = 0;
+  for (const TomlEntry& entry : entries) {
+    if (opens_f3_step(entry)) {
+      blocks.emplace_back(name);
+      line = entry.line;
+    } else if (lower_case(entry.section) == "formula") {
+      if (blocks.empty()) throw InputError("{}:{}: a step is a block; start it with [[formula]]", name, entry.line);
+      blocks.back().add(entry.key, entry.value, entry.line);
+    }
+  }
+  if (blocks.empty()) return;
+  std::vector<StepForm> steps(blocks.size());
+  std::ranges::transform(blocks, steps.begin(), step_of_block);
+  try {
+    formula = formula_of_cycle(std::move(steps));
+  } catch (const InputError& error) {
+    throw InputError("{}:{}: [[formula]]: {}", name, line, error.what());
+  }
+}
+
+// Fraktaler passes over a key that it does not know. Most likely it is a slip, and the picture is of another place.
+void check_f3_key(const TomlEntry& entry, const std::string& name) {
+  const std::string section = lower_case(entry.section);
+  if (section.empty() || is_f3_key(entry) || std::ranges::count(f3_working_sections, section) > 0) return;
+  const auto* const known = std::ranges::find(f3_sections, section, &F3Section::name);
+  if (known == f3_sections.end()) {
+    std::vector<std::string_view> sections(f3_working_sections.begin(), f3_working_sections.end());
+    for (const F3Section& row : std::span(f3_sections).subspan(1)) sections.push_back(row.name);
+    throw InputError("{}:{}: [{}] is not a section of Fraktaler's; did you mean [{}]?", name, entry.line,
+                     shown(entry.section), nearest_word(section, sections));
+  }
+  if (section != "location" && section != "transform" && section != "formula" && section != "bailout") return;
+  throw InputError("{}:{}: {} is not a key of Fraktaler's [{}]; did you mean {}?", name, entry.line, shown(entry.key),
+                   section, nearest_word(entry.key, split(known->keys, ' ')));
+}
+
+}  // namespace
+
+bool is_f3_toml(std::span<const TomlEntry> entries) {
+  const auto is_ours = [](const TomlEntry& entry) {
+    const std::string key = key_spelling(entry.key);
+    if (!entry.section.empty() || opens_f3_step(entry)) return false;
+    return key == "format" || key == "survey" || (key != "formula" && std::ranges::count(scene_sections(), key) > 0);
+  };
+  const auto is_theirs = [](const TomlEntry& entry) {
+    if (entry.section.empty()) return opens_f3_step(entry) || (entry.key == "program" && entry.value == "fraktaler-3");
+    return entry.key == "filename" ? entry.section == "render" : is_f3_key(entry) && lower_case(entry.key) != "power";
+  };
+  return std::ranges::any_of(entries, is_theirs) && std::ranges::none_of(entries, is_ours);
+}
+
+// It stretches before it turns, and reflecting reverses its turn. The flip only turns the finished picture over.
+void F3Import::import_transform(const PeerFile& file, Framing& framing) {
+  const bool earlier_reflect = framing.mirror != flipped_;
+  const bool reflect = file.flag("transform.reflect").value_or(earlier_reflect);
+  flipped_ = file.flag("transform.vertical_flip").value_or(flipped_);
+  const double rotate =
+      file.real("transform.rotate", -1e8, 1e8).value_or(earlier_reflect ? -framing.rotate : framing.rotate);
+  const double angle = file.real("transform.stretch_angle", -1e8, 1e8).value_or(framing.stretch_angle - framing.rotate);
+  if (const auto amount = file.real("transform.stretch_amount", -2300, 2300))
+    framing.stretch = std::exp2(*amount / 100);
+  framing.mirror = reflect != flipped_;
+  framing.rotate = reflect ? -rotate : rotate;
+  framing.stretch_angle = angle + framing.rotate;
+}
+
+void F3Import::import_image(const PeerFile& file, Scene& scene) {
+  if (file.has_any({"image.width", "image.height", "image.subsampling"})) {
+    const Size earlier = scene.framing.size.value_or(f3_default_size);
+    const std::uint64_t width = file.count("image.width", 1, longest_side).value_or(earlier.width * subsampling_);
+    const std::uint64_t height = file.count("image.height", 1, longest_side).value_or(earlier.height * subsampling_);
+    subsampling_ = file.count("image.subsampling", 1, 1024).value_or(subsampling_);
+    const auto side = [&](std::uint64_t full) {
+      return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(full / subsampling_, 1, longest_side));
+    };
+    scene.framing.size = Size{side(width), side(height)};
+    scene.framing.side.reset();
+  }
+  if (file.has_any({"image.subframes", "image.supersampling"})) {
+    const std::uint64_t earlier = scene.look.samples / (supersampling_ * supersampling_);
+    // 0 means without end in its window.
+    const std::uint64_t subframes =
+        std::max<std::uint64_t>(1, file.count("image.subframes", 0, 1U << 31).value_or(earlier));
+    supersampling_ = file.count("image.supersampling", 1, 1024).value_or(supersampling_);
+    scene.look.samples = std::min<std::uint64_t>(subframes * supersampling_ * supersampling_, most_samples);
+  }
+}
+
+std::optional<std::string> F3Import::apply(std::span<const TomlEntry> entries, const std::string& name, bool is_first,
+                                           Scene& scene) {
+  PeerFile file(name);
+  bool has_transform = false;
+  for (const TomlEntry& entry : entries) {
+    check_f3_key(entry, name);
+    const std::string section = lower_case(entry.section);
+    has_transform = has_transform || section == "transform";
+    if (!entry.is_table && section != "formula") file.add(entry.section + "." + entry.key, entry.value, entry.line);
+  }
+  if (file.flag("transform.exponential_map").value_or(false)) {
+    file.refuse("transform.exponential_map", "an exponential map is not supported; set it to false to draw without");
+  }
+  import_f3_formula(entries, name, scene.formula);
+
+  const bool takes_defaults = is_first || file.has_any({"location.real", "location.imag", "location.zoom"});
+  if (takes_defaults || has_transform) scene.framing = restated(scene.framing);
+  if (takes_defaults) {
+    scene.framing.center = scene.framing.center.value_or(ExactComplex());
+    scene.framing.zoom = scene.framing.zoom.value_or(Decimal("1"));
+    scene.framing.size = scene.framing.size.value_or(f3_default_size);
+    scene.iteration.max_iter = scene.iteration.max_iter.value_or(f3_default_limit);
+    if (!has_radius_ && scene.iteration.bailout == Iteration().bailout) scene.iteration.bailout = f3_default_radius;
+  }
+  file.place(scene, "location.real", "location.imag", "location.zoom");
+  if (has_transform) import_transform(file, scene.framing);
+  import_image(file, scene);
+  if (const auto limit = file.count("bailout.iterations", 1, most_steps)) scene.iteration.max_iter = limit;
+  scene.iteration.bailout = file.real("bailout.escape_radius", 1e-15, 1e15).value_or(scene.iteration.bailout);
+  has_radius_ = has_radius_ || file.has("bailout.escape_radius");
+
+  if (!file.text("colour.shader").value_or("").empty()) file.note("the shader is left out");
+  if (file.has_any({"postprocessing.brightness", "postprocessing.contrast", "postprocessing.gamma",
+                    "postprocessing.exposure"})) {
+    file.note("postprocessing is left out");
+  }
+  return file.warning();
+}
+
+}  // namespace escapade

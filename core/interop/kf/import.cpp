@@ -1,0 +1,211 @@
+#include "interop/kf/import.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "color/kf_text.hpp"
+#include "interop/key_file.hpp"
+#include "interop/kf/colors.hpp"
+#include "interop/kf/formulas.hpp"
+#include "scene/view.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr double kf_usual_radius = 10'000;
+constexpr double any_kf_number = 1e300;
+
+// A file with none of these has nothing to give.
+constexpr auto telling_kf_keys =
+    std::to_array<std::string_view>({"Re", "Im", "Zoom", "Iterations", "FractalType", "Power", "HybridFormula",
+                                     "Colors", "IterDiv", "ColorMethod", "ColorOffset", "RotateAngle", "StretchAmount",
+                                     "ImagPointsUp", "SmoothMethod", "BailoutRadiusPreset", "ImageWidth"});
+
+struct ShapeKey {
+  std::string_view key;
+  double usual;
+  std::string_view feature;
+};
+
+constexpr auto unsupported_kf_keys = std::to_array<ShapeKey>({{"SeedR", 0, "a seed for z"},
+                                                              {"SeedI", 0, "a seed for z"},
+                                                              {"real", 1, "a weight in the bailout test"},
+                                                              {"imag", 1, "a weight in the bailout test"},
+                                                              {"ExponentialMap", 0, "an exponential map"}});
+
+constexpr auto ignored_kf_keys =
+    std::to_array<ShapeKey>({{"MultiColor", 0, "the waves of MultiColor are left out"},
+                             {"ColorPhaseStrength", 0, "ColorPhaseStrength is left out"},
+                             {"TriangleInequalityAverage", 0, "TriangleInequalityAverage is left out"},
+                             {"InvTransition", 0, "InvTransition is ignored"},
+                             {"TextureEnabled", 0, "the texture is left out"},
+                             {"UseOpenGL", 0, "the GLSL shader is left out"},
+                             {"UseSRGB", 0, "UseSRGB is ignored"}});
+
+bool is_unusual(const PeerFile& file, const ShapeKey& row) {
+  return file.real(row.key, -any_kf_number, any_kf_number).value_or(row.usual) != row.usual;
+}
+
+void refuse_other_shapes(const PeerFile& file) {
+  for (const ShapeKey& row : unsupported_kf_keys) {
+    if (!is_unusual(file, row)) continue;
+    file.refuse(row.key, fmt::format("{} is not supported; set it to {} to draw without", row.feature, row.usual));
+  }
+  const std::uint64_t norm = file.count("BailoutNormPreset", 0, 3).value_or(1);
+  if (norm == 1 || (norm == 3 && !is_unusual(file, {"BailoutNormCustom", 2, ""}))) return;
+  file.refuse("BailoutNormPreset", "only the 2-norm is supported in the bailout test; set it to 1 to draw with that");
+}
+
+// Returns the degree of the scene's formula, as far as it is known.
+unsigned import_kf_formula(const PeerFile& file, FormulaChoice& formula) {
+  if (file.flag("UseHybridFormula").value_or(false) && !file.text("HybridFormula").value_or("").empty()) {
+    unsigned degree = 2;
+    file.read("HybridFormula", [&](const std::string& hybrid) {
+      const std::vector<StepForm> steps = steps_of_hybrid(hybrid);
+      formula = formula_of_cycle(steps);
+      degree = std::max(2U, degree_of(steps[0]));
+    });
+    return degree;
+  }
+  KfType type = kf_type_of(formula).value_or(KfType());
+  if (!file.has_any({"FractalType", "Power"})) return type.power;
+  type.type = file.count("FractalType", 0, 1'000'000).value_or(type.type);
+  file.read("FractalType", [&](const std::string&) { check_kf_type(type.type); });
+  type.power = file.count("Power", 2, highest_form_degree).value_or(type.power);
+  file.read(file.has("Power") ? "Power" : "FractalType",
+            [&](const std::string&) { formula = formula_of_cycle({step_of(type)}); });
+  return type.power;
+}
+
+std::optional<double> kf_radius(const PeerFile& file, unsigned degree) {
+  std::optional<std::uint64_t> preset = file.count("BailoutRadiusPreset", 0, 3);
+  if (!preset) preset = file.count("SmoothMethod", 0, 2);
+  if (!preset) return std::nullopt;
+  if (*preset == 3) return file.real("BailoutRadiusCustom", 1e-15, 1e15).value_or(2);
+  return std::array{kf_usual_radius, 2.0, std::exp2(1.0 / (degree - 1))}.at(*preset);
+}
+
+// With +Im down its angles are escapade's. It turns the picture over last, which reverses both.
+void import_kf_transform(const PeerFile& file, Framing& framing) {
+  const double earlier_sign = framing.mirror ? 1 : -1;
+  const bool keeps_side = !file.has_any({"Re", "Im", "Zoom"}) && !framing.mirror;
+  framing.mirror = !file.flag("ImagPointsUp").value_or(keeps_side);
+  const double sign = framing.mirror ? 1 : -1;
+  double rotate = earlier_sign * framing.rotate;
+  if (const auto radians = file.real("Rotate", -1e6, 1e6)) rotate = -*radians * 180 / std::numbers::pi;
+  framing.rotate = sign * file.real("RotateAngle", -1e9, 1e9).value_or(rotate);
+  framing.stretch_angle = sign * file.real("StretchAngle", -1e9, 1e9).value_or(earlier_sign * framing.stretch_angle);
+  if (const auto amount = file.real("StretchAmount", -23, 23)) framing.stretch = std::exp2(*amount);
+}
+
+void import_kf_view(PeerFile& file, Scene& scene) {
+  if (file.has_any({"Re", "Im", "Zoom", "Rotate", "RotateAngle", "StretchAngle", "StretchAmount", "ImagPointsUp"})) {
+    scene.framing = restated(scene.framing);
+    file.place(scene, "Re", "Im", "Zoom");
+    import_kf_transform(file, scene.framing);
+  }
+  if (is_unusual(file, {"Ratio", 360, ""})) file.note("Ratio is ignored, so pixels are square");
+  const auto width = file.count("ImageWidth", 1, longest_side);
+  const auto height = file.count("ImageHeight", 1, longest_side);
+  if (width && height) {
+    scene.framing.size = Size{static_cast<std::uint32_t>(*width), static_cast<std::uint32_t>(*height)};
+    scene.framing.side.reset();
+  }
+}
+
+void import_kf_coloring(PeerFile& file, Look& look) {
+  if (const auto method = file.count("ColorMethod", 0, kf_color_methods.size() - 1)) {
+    const std::optional<CountCurve> curve = kf_color_methods.at(*method);
+    look.coloring = curve ? Coloring::Count : Coloring::Distance;
+    look.count_curve = curve.value_or(CountCurve::Linear);
+    if (!curve) {
+      look.palette_scale = 1;
+      file.note(fmt::format("ColorMethod {} becomes --coloring distance", *method));
+    }
+  }
+  if (const auto offset = file.real("ColorOffset", -1e6, 1e6)) look.palette_offset = *offset / kf_table_entries;
+  if (look.coloring != Coloring::Count) return;
+  if (const auto divisor = file.real("IterDiv", 1e-12, 1e12)) look.palette_scale = 1 / *divisor;
+  look.flat = file.flag("Flat").value_or(look.flat);
+  if (!file.flag("Smooth").value_or(true) && !look.flat) {
+    // Unblended entries of its table are whole counts when each count has one.
+    look.flat = look.count_curve == CountCurve::Linear && look.palette_scale == 1;
+    if (!look.flat) file.note("colors are blended although Smooth is 0");
+  }
+  const std::uint64_t smoothing =
+      file.count(file.has("SmoothingMethod") ? "SmoothingMethod" : "SmoothMethod", 0, 2).value_or(0);
+  if (smoothing != 0 && !look.flat) file.note("linear smoothing becomes logarithmic");
+}
+
+// Without a palette of its kind, its scale and method would mean nothing.
+bool has_kf_palette(const Look& look) { return look.palette.blend == Blend::Cosine; }
+
+void import_kf_look(PeerFile& file, Look& look) {
+  for (const ShapeKey& row : ignored_kf_keys) {
+    if (is_unusual(file, row)) file.note(std::string(row.feature));
+  }
+  if (!file.text("Colors").value_or("").empty()) {
+    if (!has_kf_palette(look) || (look.coloring != Coloring::Count && look.coloring != Coloring::Distance)) {
+      look.coloring = Coloring::Count;
+      look.count_curve = CountCurve::Linear;
+      look.palette_scale = 1;
+      look.palette_offset = 0;
+    }
+    file.read("Colors", [&](const std::string& colors) { look.palette = kf_palette(colors); });
+  }
+  if (!has_kf_palette(look)) return;
+  import_kf_coloring(file, look);
+  file.read("InteriorColor", [&](const std::string& color) { look.interior = kf_palette(color).keys.front(); });
+  if (const auto slopes = file.flag("Slopes")) {
+    look.relief = *slopes ? std::clamp(file.real("SlopeRatio", -1e9, 1e9).value_or(50) / 100, 0.0, 1.0) : 0;
+    if (*slopes) file.note("Slopes become --relief");
+  }
+}
+
+bool has_extension(std::string_view name, std::string_view extension) { return lower_case(name).ends_with(extension); }
+
+}  // namespace
+
+bool is_kf_text(std::string_view text, std::string_view name) {
+  const bool is_named_so = has_extension(name, ".kfr") || has_extension(name, ".kfp");
+  const std::vector<TextLine> lines = filled_lines(text);
+  for (const TextLine& line : lines) {
+    const std::size_t mark = line.text.find_first_of(":=#");
+    if (mark == std::string_view::npos || line.text[mark] == '#') continue;
+    // A slip in the first line of a file that is so named does not make it TOML.
+    const std::string_view key = trim(line.text.substr(0, mark));
+    const bool is_telling = std::ranges::count(telling_kf_keys, key) > 0;
+    if (line.text[mark] == '=' && key.find(' ') == std::string_view::npos) return is_named_so && is_telling;
+    if (line.text[mark] == ':' && (is_telling || is_named_so)) return true;
+  }
+  return is_named_so;
+}
+
+std::optional<std::string> KfImport::apply(std::string_view text, const std::string& name, Scene& scene) {
+  PeerFile file(name);
+  for (const KfEntry& entry : kf_entries(text, name)) file.add(entry.key, entry.value, entry.line);
+  if (std::ranges::none_of(telling_kf_keys, [&](std::string_view key) { return file.has(key); })) {
+    throw InputError("{}: it has no location, formula or colors; give a file with lines such as Zoom: 1E10", name);
+  }
+  if (!has_extension(name, ".kfp")) {
+    const unsigned degree = import_kf_formula(file, scene.formula);
+    refuse_other_shapes(file);
+    import_kf_view(file, scene);
+    if (const auto limit = file.count("Iterations", 1, most_steps)) scene.iteration.max_iter = limit;
+    std::optional<double> radius = kf_radius(file, degree);
+    // The colors were chosen for the counts that its own default gives.
+    if (!radius && !has_radius_ && file.has("Colors") && scene.iteration.bailout == Iteration().bailout) {
+      radius = kf_usual_radius;
+    }
+    has_radius_ = has_radius_ || radius;
+    scene.iteration.bailout = radius.value_or(scene.iteration.bailout);
+  }
+  import_kf_look(file, scene.look);
+  return file.warning();
+}
+
+}  // namespace escapade

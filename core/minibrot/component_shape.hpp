@@ -1,0 +1,30 @@
+// The size, angle and distortion of a hyperbolic component, from the orbit of its nucleus.
+#pragma once
+
+#include "numbers/floatexp_complex.hpp"
+
+namespace escapade {
+
+// A period of steps takes a small z to about A·z^p + D·(c − nucleus). Rescaled, that is z^p + c again.
+class ComponentShape {
+ public:
+  explicit ComponentShape(unsigned power) : power_(power) {}
+
+  // Takes z_1 to z_(period − 1), in order.
+  void add(WideComplex z);
+
+  // D, the derivative by c of the z after the last one added.
+  [[nodiscard]] WideComplex slope() const { return by_c_; }
+  // The copy is about nucleus + size · (the whole set). Of the p − 1 values that fit, this one turns the least.
+  [[nodiscard]] WideComplex size() const;
+  // The share by which A changes over one size. It is 0 for a perfect copy.
+  [[nodiscard]] double distortion() const { return to_double(length_of(drift_ * size())) * (power_ - 1); }
+
+ private:
+  unsigned power_;
+  WideComplex by_c_ = complex_of(1);
+  WideComplex gain_ = complex_of(1);  // A.
+  WideComplex drift_;                 // The derivative of log A by c, over p − 1.
+};
+
+}  // namespace escapade

@@ -1,0 +1,56 @@
+#include "minibrot/orbit_ball.hpp"
+
+namespace escapade {
+namespace {
+
+// The enclosure holds on a larger disc than the one asked for. With an error of at most `linear_error` of the spread,
+// Rouché's theorem then leaves exactly one root in the larger disc whenever the smaller may have one.
+constexpr double disc_margin = 1.25;
+constexpr double linear_error = 1.0 / 16;
+
+}  // namespace
+
+OrbitBall::OrbitBall(WideComplex offset, WideReal radius, unsigned power)
+    : power_(power), radius_(radius * wide_of(disc_margin)) {
+  orbit_.offset = offset;
+}
+
+OrbitBall::Verdict OrbitBall::step(NearbyOrbits& orbits) {
+  // Taylor's remainder of z^p is at most p(p − 1)/2 · reach² · (|z| + reach)^(p − 2).
+  const WideReal reach = spread_ + now_.error;
+  WideReal remainder = reach * reach;
+  if (power_ > 2) remainder = remainder * wide_of(power_ * (power_ - 1) / 2.0) * raised(length_ + reach, power_ - 2);
+  now_.error = now_.error * wide_of(power_) * raised(length_, power_ - 1) + remainder;
+  now_.slope = now_.slope * slope_at(now_.z, power_) + complex_of(1);
+  orbits.step(orbit_);
+  ++steps_;
+  now_.z = orbit_.z;
+  length_ = length_of(now_.z);
+  spread_ = length_of(now_.slope) * radius_;
+
+  const WideReal inner_reach = spread_ * wide_of(1 / disc_margin) + now_.error;
+  if (!is_less(inner_reach, length_)) {
+    return is_less(now_.error, spread_ * wide_of(linear_error)) ? Verdict::OneRoot : Verdict::Blurred;
+  }
+  // Orbits near c = -2 stay within rounding of radius 2.
+  const bool has_escaped = length_.exponent >= 1 && is_less(inner_reach + wide_of(2.001), length_);
+  return has_escaped || is_trapped() ? Verdict::Barren : Verdict::Clear;
+}
+
+// An enclosure that lies within an earlier one repeats for ever.
+bool OrbitBall::is_trapped() {
+  const bool rounding_hides_it = spread_.exponent < length_.exponent - 24;
+  if (rounding_hides_it) return false;
+  if (steps_ > 2 * saved_at_) {
+    // A bound that converges does so from below, so it needs room.
+    now_.error = now_.error + spread_ * wide_of(0x1p-10);
+    saved_ = now_;
+    saved_at_ = steps_;
+    return false;
+  }
+  if (!is_less(now_.error, saved_.error)) return false;
+  return is_less(length_of(now_.z - saved_.z) + length_of(now_.slope - saved_.slope) * radius_ + now_.error,
+                 saved_.error);
+}
+
+}  // namespace escapade

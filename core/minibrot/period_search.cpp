@@ -1,0 +1,156 @@
+#include "minibrot/period_search.hpp"
+
+#include <map>
+
+#include "base/error.hpp"
+#include "minibrot/bulb.hpp"
+#include "minibrot/orbit_ball.hpp"
+
+namespace escapade {
+namespace {
+
+using PlaneVector = std::complex<double>;  // In the view's units.
+
+// The points middle ± across ± up.
+struct Cell {
+  PlaneVector middle;
+  PlaneVector across;
+  PlaneVector up;
+
+  [[nodiscard]] double radius() const { return std::max(std::abs(across + up), std::abs(across - up)); }
+
+  // The edges count, in spite of rounding.
+  [[nodiscard]] bool holds(PlaneVector point) const {
+    const auto area = [](PlaneVector a, PlaneVector b) { return std::abs((std::conj(a) * b).imag()); };
+    return std::max(area(point - middle, up), area(point - middle, across)) <= area(across, up) * (1 + 1e-12);
+  }
+
+  [[nodiscard]] Cell half(double side) const {
+    if (std::abs(across) > std::abs(up)) return {middle + across * (side / 2), across / 2.0, up};
+    return {middle + up * (side / 2), across, up / 2.0};
+  }
+};
+
+Cell cell_of(const View& view) {
+  const Matrix& m = view.matrix;
+  return {{}, PlaneVector(m.xx, m.yx) * (view.size.width / 2.0), PlaneVector(m.xy, m.yy) * (view.size.height / 2.0)};
+}
+
+// Cells wait in the order of the lowest period that they may still hold, so the first minibrot to turn up is the one.
+class PeriodSearch {
+ public:
+  PeriodSearch(const View& view, unsigned power)
+      : power_(power),
+        unit_(view.exponent),
+        whole_(cell_of(view)),
+        orbits_(view.center, power, std::max<mpfr_prec_t>(0, -view.exponent) + 128) {
+    enqueue(whole_, 1);
+  }
+
+  Sighting run(std::uint64_t max_period, const std::function<void(double)>& share_done) {
+    // Along the edge of a large component, ever more cells stay undecided for ever longer.
+    const std::uint64_t most_work = 200 * std::max<std::uint64_t>(max_period, 100'000);
+    while (!waiting_.empty() && (!best_ || waiting_.begin()->first <= best_->period)) {
+      auto node = waiting_.extract(waiting_.begin());
+      const std::uint64_t period = node.key();
+      if (period > max_period || (work_ > most_work && !best_)) {
+        throw InputError("no minibrot in the view has a period up to {}; zoom out, or raise --max-period", period - 1);
+      }
+      share_done(static_cast<double>(period) / static_cast<double>(max_period));
+      examine(node.mapped(), period, best_ ? period : std::min(max_period, period + period / 16 + 16));
+    }
+    if (best_) return *best_;
+    throw InputError(
+        "the view holds no minibrot: it lies wholly outside the set or wholly inside it; zoom out, or move to the "
+        "set's edge");
+  }
+
+ private:
+  struct Probe {
+    Cell cell;
+    OrbitBall ball;
+    OrbitBall::Verdict verdict = OrbitBall::Verdict::Clear;  // Of the ball's last step.
+  };
+
+  void enqueue(const Cell& cell, std::uint64_t period) {
+    const OrbitBall ball(complex_of(cell.middle.real(), cell.middle.imag(), unit_), wide_of(cell.radius(), unit_),
+                         power_);
+    waiting_.emplace(period, Probe{cell, ball});
+  }
+
+  // Settles `period` for this cell, or else goes on to its next doubt, but no further than `horizon`.
+  void examine(Probe& probe, std::uint64_t period, std::uint64_t horizon) {
+    using enum OrbitBall::Verdict;
+    OrbitBall& ball = probe.ball;
+    if (ball.steps() == period && probe.verdict == OneRoot) identify_root(probe);
+    if (probe.verdict == Blurred) {
+      // Offsets are doubles, so finer cells could not be told apart.
+      if (probe.cell.radius() < whole_.radius() * 0x1p-44) return;
+      for (const double side : {-1, 1}) enqueue(probe.cell.half(side), period);
+      return;
+    }
+    while (ball.steps() < horizon) {
+      probe.verdict = ball.step(orbits_);
+      ++work_;
+      if (probe.verdict == Barren) return;
+      if (probe.verdict == Blurred || (probe.verdict == OneRoot && ball.steps() >= period)) {
+        waiting_.emplace(std::max(period, ball.steps()), probe);
+        return;
+      }
+    }
+    waiting_.emplace(horizon + 1, probe);
+  }
+
+  // Newton's method, in low precision. The root may be the nucleus of a divisor of the period.
+  void identify_root(const Probe& probe) {
+    const std::uint64_t period = probe.ball.steps();
+    const auto explains = [&](const Sighting& seen) {
+      return period % seen.period == 0 && probe.ball.covers(seen.offset);
+    };
+    if (std::ranges::any_of(seen_, explains)) return;
+
+    const WideReal close = wide_of(std::max(probe.cell.radius() * 0x1p-30, whole_.radius() * 0x1p-48), unit_);
+    WideComplex offset = probe.ball.root();
+    constexpr int most_rounds = 8;
+    for (int round = 1;; ++round) {
+      NearbyOrbit orbit;
+      orbit.offset = offset;
+      ComponentShape shape(power_);
+      for (std::uint64_t steps = 1; steps <= period; ++steps, ++work_) {
+        if (steps > 1) shape.add(orbit.z);
+        orbits_.step(orbit);
+        if (period % steps != 0) continue;
+        const WideComplex miss = orbit.z / shape.slope();
+        if (is_less(length_of(miss), close) || (steps == period && round == most_rounds)) {
+          return note({steps, offset - miss}, shape);
+        }
+        if (steps == period) offset = offset - miss;
+      }
+    }
+  }
+
+  void note(const Sighting& nucleus, const ComponentShape& shape) {
+    seen_.push_back(nucleus);
+    if (!whole_.holds(in_units(nucleus.offset, unit_)) || is_bulb(orbits_, nucleus.offset, nucleus.period, shape))
+      return;
+    if (!best_ || is_less(length_of(nucleus.offset), length_of(best_->offset))) best_ = nucleus;
+  }
+
+  unsigned power_;
+  std::int64_t unit_;
+  Cell whole_;
+  NearbyOrbits orbits_;
+  std::multimap<std::uint64_t, Probe> waiting_;
+  std::vector<Sighting> seen_;
+  std::optional<Sighting> best_;
+  std::uint64_t work_ = 0;  // Steps.
+};
+
+}  // namespace
+
+Sighting lowest_period_in(const View& view, unsigned power, std::uint64_t max_period,
+                          const std::function<void(double)>& share_done) {
+  return PeriodSearch(view, power).run(max_period, share_done);
+}
+
+}  // namespace escapade

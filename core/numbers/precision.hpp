@@ -1,0 +1,8 @@
+// The number types that kernels iterate in.
+#pragma once
+
+namespace escapade {
+
+enum class Precision { Double, Single };
+
+}  // namespace escapade

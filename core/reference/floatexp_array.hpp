@@ -1,0 +1,50 @@
+// An array of wide values that grows without being copied.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "numbers/floatexp.hpp"
+
+namespace escapade {
+
+// Growth remaps pages, and a page takes memory only once it is written.
+class WideArray {
+ public:
+  WideArray() = default;
+  WideArray(WideArray&& other) noexcept { *this = std::move(other); }
+  WideArray& operator=(WideArray&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+    return *this;
+  }
+  ~WideArray();
+
+  [[nodiscard]] const WideReal* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const WideReal* begin() const { return data_; }
+  [[nodiscard]] const WideReal* end() const { return data_ + size_; }
+  const WideReal& operator[](std::size_t index) const { return data_[index]; }
+  WideReal* begin() { return data_; }
+  WideReal* end() { return data_ + size_; }
+
+  // Adds zeros and gives the first. Older pointers become invalid. Throws RunError when the system refuses.
+  WideReal* extend(std::size_t count) {
+    if (size_ + count > capacity_) reserve(size_ + count);
+    WideReal* added = data_ + size_;
+    std::fill_n(added, count, WideReal{});
+    size_ += count;
+    return added;
+  }
+  void drop_last(std::size_t count) { size_ -= count; }
+
+ private:
+  void reserve(std::size_t count);
+
+  WideReal* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace escapade

@@ -1,0 +1,108 @@
+#include "reference/precision.hpp"
+
+#include "formula/traits.hpp"
+#include "numbers/big_complex.hpp"
+#include "reference/dynamics.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr mpfr_prec_t bits_below_pixel = 64;
+// With fewer than these to spare, the reference is computed again.
+constexpr mpfr_prec_t least_bits_below_pixel = 32;
+
+// A pixel that lies on a critical point is stable within a thousandth of a pixel, so its orbit is followed from there.
+BigComplex beside(const BigComplex& point, std::int64_t log2_spacing) {
+  return point + big_of(complex_of(0.8, 0.6, log2_spacing - 10));
+}
+
+// A pixel's orbit contracts at each critical point that it passes, and expands afterwards. An error that is made where
+// the spread between neighboring pixels is least grows along with that spread. So the precision must cover the
+// spread's greatest rise. All spreads here are base-2 logarithms.
+class RiseMeter {
+ public:
+  RiseMeter(const ReferenceRequest& request, const Reference& reference, const ReferenceProgress& progress)
+      : request_(request),
+        progress_(progress),
+        dynamics_(dynamics_of(request, reference.bits)),
+        stepper_(stepper_for(request, dynamics_)),
+        entry_(reference.columns),
+        patience_(reference.entries()),
+        spacing_(std::llround(request.view.log2_spacing())) {}
+
+  mpfr_prec_t bits_needed() {
+    follow(request_.view.center, 0, spacing_);
+    // Other pixels meet critical points at steps where that one does not.
+    const std::int64_t spread = std::min<std::int64_t>(spread_at_critical_points_, -1);
+    for (std::size_t phase = 0; phase < dynamics_.critical_points.size(); ++phase) {
+      for (const BigComplex& point : dynamics_.critical_points[phase])
+        follow(beside(rounded_to(point, dynamics_.bits), spread), phase, spread);
+    }
+    return needed_;
+  }
+
+ private:
+  void follow(const BigComplex& from, std::size_t phase, std::int64_t spread) {
+    const double log2_bailout = std::log2(request_.bailout);
+    WideMatrix derivative = derivative_for(spread);
+    std::int64_t least = spread;
+    std::int64_t greatest_rise = 0;
+    stepper_->move_to(from, phase);
+    // An orbit that has gone round the whole reference without a greater rise is caught by a cycle.
+    for (std::uint64_t steps = 0, risen_at = 0; steps < request_.limit && steps - risen_at < patience_; ++steps) {
+      progress_.throw_if_cancelled();
+      stepper_->write_entry(entry_.data());
+      if (log2_length(entry_[0], entry_[1]) > log2_bailout || spread > 0) break;
+      note_distance_to_critical_points(spread);
+      stepper_->step(derivative);
+      // A spread below the precision cannot be measured.
+      if (derivative.exponent + spacing_ < -dynamics_.bits) derivative = derivative_for(-dynamics_.bits);
+      spread = derivative.exponent + spacing_;
+      least = std::min(least, spread);
+      if (spread - least > greatest_rise) std::tie(greatest_rise, risen_at) = std::pair(spread - least, steps);
+    }
+    if (greatest_rise + least_bits_below_pixel <= dynamics_.bits) return;
+    needed_ = std::max(needed_, least > -dynamics_.bits ? greatest_rise + bits_below_pixel : 2 * dynamics_.bits);
+  }
+
+  [[nodiscard]] WideMatrix derivative_for(std::int64_t spread) const { return {1, 0, 0, 1, spread - spacing_}; }
+
+  // A pixel of the view can meet a critical point only once the view's whole image reaches it.
+  void note_distance_to_critical_points(std::int64_t spread) {
+    for (std::size_t point = 0; point < request_.perturbation.critical_points; ++point) {
+      const WideReal* offset = offset_from(request_.perturbation, entry_.data(), point);
+      const std::int64_t distance = std::max(offset[0].exponent, offset[1].exponent);
+      spread_at_critical_points_ =
+          std::min(spread_at_critical_points_, std::max<std::int64_t>(spread, distance - log2_pixels_));
+    }
+  }
+
+  const ReferenceRequest& request_;
+  const ReferenceProgress& progress_;
+  Dynamics dynamics_;
+  std::unique_ptr<Stepper> stepper_;
+  std::vector<WideReal> entry_;
+  std::uint64_t patience_;
+  std::int64_t spacing_;
+  std::int64_t log2_pixels_ = std::llround(request_.view.log2_radius()) - spacing_;  // From the center to a corner.
+  std::int64_t spread_at_critical_points_ = 0;
+  mpfr_prec_t needed_ = dynamics_.bits;
+};
+
+}  // namespace
+
+mpfr_prec_t reference_bits(const ReferenceRequest& request) {
+  const auto depth = static_cast<mpfr_prec_t>(std::ceil(std::max(0.0, -request.view.log2_spacing())));
+  // Passing a critical point raises the distance between pixels to a power. Only their different c restores it.
+  return depth * (request.formula.julia ? request.perturbation.degree : 1) + bits_below_pixel;
+}
+
+mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference,
+                        const ReferenceProgress& progress) {
+  if (traits_of(request.formula).adds_point) return reference.bits;
+  ReferenceRequest moved = request;
+  moved.view.center = beside(request.view.center, std::llround(request.view.log2_spacing()));
+  return RiseMeter(moved, reference, progress).bits_needed();
+}
+
+}  // namespace escapade

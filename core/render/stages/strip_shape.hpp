@@ -1,0 +1,47 @@
+// The points of an exponential-map strip: one doubling of a zoom, from which frames of any zoom nearby are resampled.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "base/size.hpp"
+
+namespace escapade {
+
+// A frame shows the strip that reaches its corners, and those of the next doublings.
+constexpr int strips_in_view = 4;
+
+// Of a strip's outer edge, in the frame's pixels: a little past the corners.
+double strip_radius(Size frame);
+// About how many points a strip has, however many that is.
+double strip_points(Size frame, unsigned samples);
+
+// Level 0 is a ring from the frame's corners to half that radius, in square cells: rows go inward, columns go round
+// anticlockwise. Each further level is that ring at half the size with half the rows and columns, for the middle of
+// frames, where the first has far more points than a pixel needs. A level's points are listed in tiles of 8 by 4.
+class StripShape {
+ public:
+  // `Level` in kernels/grid/strip.cl.
+  struct Level {
+    std::uint32_t first;
+    std::uint32_t columns, rows;
+    std::uint32_t first_ray;
+  };
+
+  // Throws InputError when that makes too many points.
+  StripShape(Size frame, unsigned samples);
+
+  [[nodiscard]] double radius() const { return radius_; }
+  [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
+  [[nodiscard]] std::uint32_t points() const { return points_; }
+  // For each level, the direction of each column, and then the radius of each row with a zero.
+  [[nodiscard]] std::vector<std::array<double, 2>> rays() const;
+
+ private:
+  double radius_;
+  std::vector<Level> levels_;
+  std::uint32_t points_ = 0;
+};
+
+}  // namespace escapade

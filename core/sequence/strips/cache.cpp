@@ -1,0 +1,240 @@
+// An entry is a `StoredHead`, the basis, and blocks of records. A block is its length in four bytes and a gzip member,
+// which holds the first byte of each of its records, then the second of each, and so on. All is little-endian.
+#include "sequence/strips/cache.hpp"
+
+#include <isa-l/igzip_lib.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cstring>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/input_file.hpp"
+#include "base/output_file.hpp"
+#include "base/parallel.hpp"
+#include "base/size.hpp"
+
+namespace escapade {
+namespace {
+
+static_assert(std::endian::native == std::endian::little && sizeof(EscapeDetail) == 16,
+              "records are stored as they lie in memory");
+
+// The planes of so many fit in a core's cache.
+constexpr std::uint64_t block_records = 1U << 15;
+
+struct StoredHead {
+  std::array<char, 8> magic{'E', 'S', 'C', 'S', 'T', 'R', 'I', 'P'};
+  std::uint32_t version = 1;
+  std::uint32_t record_bytes = 0;
+  std::uint64_t records = 0;
+  std::uint64_t basis_bytes = 0;
+};
+
+// One field of all records.
+template <class Byte>
+struct Field {
+  Byte* bytes;
+  std::size_t width;
+};
+
+template <class Byte>
+struct Records {
+  std::uint64_t count;
+  std::vector<Field<Byte>> fields;
+
+  [[nodiscard]] std::uint32_t width() const {
+    std::uint32_t sum = 0;
+    for (const Field<Byte>& field : fields) sum += field.width;
+    return sum;
+  }
+  [[nodiscard]] std::uint64_t blocks() const { return divide_up(count, block_records); }
+  [[nodiscard]] std::uint64_t count_in(std::uint64_t block) const {
+    return std::min(block_records, count - block * block_records);
+  }
+
+  // Calls visit(a record's byte, its place in the planes) for all of a block.
+  template <class Visit>
+  void pair_with_planes(std::uint64_t block, std::uint8_t* plane, Visit visit) const {
+    const std::uint64_t length = count_in(block);
+    for (const auto [bytes, stride] : fields) {
+      for (std::size_t byte = 0; byte < stride; ++byte, plane += length) {
+        Byte* const first = bytes + block * block_records * stride + byte;
+        for (std::uint64_t i = 0; i < length; ++i) visit(first[i * stride], plane[i]);
+      }
+    }
+  }
+};
+
+using RecordsToStore = Records<const std::uint8_t>;
+using RecordsToLoad = Records<std::uint8_t>;
+
+template <class Value>
+auto field_of(std::span<Value> values) {
+  using Byte = std::conditional_t<std::is_const_v<Value>, const std::uint8_t, std::uint8_t>;
+  return Field<Byte>{reinterpret_cast<Byte*>(values.data()), sizeof(Value)};
+}
+
+template <class Value>
+std::string stored_form(const Value& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+template <class Byte>
+std::string opening_of(const Records<Byte>& records, std::string_view basis) {
+  return stored_form(StoredHead{.record_bytes = records.width(), .records = records.count, .basis_bytes = basis.size()})
+      .append(basis);
+}
+
+// Bounds the memory of the blocks that are deflated at any time.
+std::uint64_t blocks_at_once() { return std::uint64_t{4} * core_count(); }
+
+// Room for a block of noise, which is stored as it is.
+constexpr std::uint64_t most_deflated(std::uint64_t bytes) { return bytes + bytes / 8 + 1024; }
+
+// Kept by each thread, because touching fresh pages costs more than filling them.
+struct BlockRoom {
+  std::vector<std::uint8_t> planes;
+  std::vector<std::uint8_t> deflated;
+  std::vector<std::uint8_t> matches = std::vector<std::uint8_t>(ISAL_DEF_LVL1_DEFAULT);
+  isal_zstream deflating{};
+  inflate_state inflating{};
+};
+
+BlockRoom& block_room(std::size_t plane_bytes) {
+  thread_local const auto room = std::make_unique<BlockRoom>();
+  room->planes.resize(plane_bytes);
+  return *room;
+}
+
+std::string deflate_block(const RecordsToStore& records, std::uint64_t block) {
+  BlockRoom& room = block_room(records.count_in(block) * records.width());
+  records.pair_with_planes(block, room.planes.data(), [](std::uint8_t byte, std::uint8_t& place) { place = byte; });
+  room.deflated.resize(most_deflated(room.planes.size()));
+  isal_zstream& stream = room.deflating;
+  isal_deflate_stateless_init(&stream);
+  stream.gzip_flag = IGZIP_GZIP;
+  stream.end_of_stream = 1;
+  stream.level = 1;
+  stream.level_buf = room.matches.data();
+  stream.level_buf_size = static_cast<std::uint32_t>(room.matches.size());
+  stream.next_in = room.planes.data();
+  stream.avail_in = static_cast<std::uint32_t>(room.planes.size());
+  stream.next_out = room.deflated.data();
+  stream.avail_out = static_cast<std::uint32_t>(room.deflated.size());
+  if (const int status = isal_deflate_stateless(&stream); status != COMP_OK) {
+    throw RunError("ISA-L cannot deflate a block of escape records: status {}", status);
+  }
+  return stored_form(stream.total_out).append(reinterpret_cast<const char*>(room.deflated.data()), stream.total_out);
+}
+
+bool inflate_block(std::string& member, const RecordsToLoad& records, std::uint64_t block) {
+  BlockRoom& room = block_room(records.count_in(block) * records.width());
+  inflate_state& state = room.inflating;
+  isal_inflate_init(&state);
+  state.crc_flag = ISAL_GZIP;
+  state.next_in = reinterpret_cast<std::uint8_t*>(member.data());
+  state.avail_in = static_cast<std::uint32_t>(member.size());
+  state.next_out = room.planes.data();
+  state.avail_out = static_cast<std::uint32_t>(room.planes.size());
+  if (isal_inflate(&state) != ISAL_DECOMP_OK || state.block_state != ISAL_BLOCK_FINISH || state.avail_out != 0) {
+    return false;
+  }
+  records.pair_with_planes(block, room.planes.data(), [](std::uint8_t& byte, std::uint8_t place) { byte = place; });
+  return true;
+}
+
+void store_entry(const std::string& path, std::string_view basis, const RecordsToStore& records) {
+  OutputFile file(path);
+  file.write(opening_of(records, basis));
+  for (std::uint64_t first = 0; first < records.blocks(); first += blocks_at_once()) {
+    std::vector<std::string> blocks(std::min(blocks_at_once(), records.blocks() - first));
+    parallel_for(blocks.size(), [&](std::size_t i) { blocks[i] = deflate_block(records, first + i); });
+    for (const std::string& block : blocks) file.write(block);
+  }
+  file.commit();
+}
+
+// What the file is too short for reads as zeros.
+template <class Value>
+Value read_stored(InputFile& file) {
+  std::array<char, sizeof(Value)> bytes{};
+  std::ranges::copy(file.read(sizeof(Value)), bytes.begin());
+  return std::bit_cast<Value>(bytes);
+}
+
+bool load_entry(const std::string& path, std::string_view basis, const RecordsToLoad& records) {
+  InputFile file(path);
+  const std::string opening = opening_of(records, basis);
+  if (file.read(opening.size()) != opening) return false;
+  std::atomic<bool> sound = true;
+  for (std::uint64_t first = 0; sound && first < records.blocks(); first += blocks_at_once()) {
+    std::vector<std::string> members(std::min(blocks_at_once(), records.blocks() - first));
+    for (std::string& member : members) {
+      const auto length = read_stored<std::uint32_t>(file);
+      if (length > most_deflated(block_records * records.width())) return false;
+      member = file.read(length);
+      if (member.size() != length) return false;
+    }
+    parallel_for(members.size(), [&](std::size_t i) {
+      if (!inflate_block(members[i], records, first + i)) sound = false;
+    });
+  }
+  return sound && file.read(1).empty();
+}
+
+std::string entry_path(const std::filesystem::path& folder, std::string_view name, std::string_view basis,
+                       std::string_view extension) {
+  return folder / fmt::format("{}-{}{}", name, digest_of(basis), extension);
+}
+
+}  // namespace
+
+StripFolder::StripFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
+  check_writable(folder_ / "*.strip");
+  make_folder(folder_);
+}
+
+bool StripFolder::load(std::string_view name, std::string_view basis, std::span<std::int64_t> counts,
+                       std::span<EscapeDetail> details) const {
+  if (counts.size() != details.size()) throw std::logic_error("a strip's counts and details differ in number");
+  try {
+    return load_entry(entry_path(folder_, name, basis, ".strip"), basis,
+                      {counts.size(), {field_of(counts), field_of(details)}});
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void StripFolder::store(std::string_view name, std::string_view basis, std::span<const std::int64_t> counts,
+                        std::span<const EscapeDetail> details) const {
+  if (counts.size() != details.size()) throw std::logic_error("a strip's counts and details differ in number");
+  store_entry(entry_path(folder_, name, basis, ".strip"), basis,
+              {counts.size(), {field_of(counts), field_of(details)}});
+}
+
+std::optional<std::vector<double>> StripFolder::load(std::string_view name, std::string_view basis) const {
+  const std::string path = entry_path(folder_, name, basis, ".numbers");
+  try {
+    InputFile file(path);
+    const std::uint64_t count = read_stored<StoredHead>(file).records;
+    // A damaged count must not claim all memory. Deflate packs at most 1,032 bytes into one.
+    std::error_code error;
+    const std::uint64_t length = std::filesystem::file_size(path, error);
+    if (error || count > length * 1032 / sizeof(double)) return std::nullopt;
+    std::vector<double> numbers(count);
+    if (!load_entry(path, basis, {count, {field_of(std::span(numbers))}})) return std::nullopt;
+    return numbers;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void StripFolder::store(std::string_view name, std::string_view basis, std::span<const double> numbers) const {
+  store_entry(entry_path(folder_, name, basis, ".numbers"), basis, {numbers.size(), {field_of(numbers)}});
+}
+
+}  // namespace escapade

@@ -1,0 +1,27 @@
+// The layout of an exponential-map strip, which core/render/stages/strip_shape.hpp describes.
+
+#define STRIP_TILE_WIDTH 8
+#define STRIP_TILE_HEIGHT 4
+
+typedef struct {
+  uint first;  // Among the strip's points.
+  uint columns, rows;
+  uint first_ray;  // In the table of directions, which the radii of its rows follow.
+} Level;
+
+// The index of a point is the sum of these two.
+INLINE uint row_start(Level level, uint row) {
+  return level.first + row / STRIP_TILE_HEIGHT * STRIP_TILE_HEIGHT * level.columns +
+         row % STRIP_TILE_HEIGHT * STRIP_TILE_WIDTH;
+}
+
+INLINE uint column_start(uint column) {
+  return column / STRIP_TILE_WIDTH * (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT) + column % STRIP_TILE_WIDTH;
+}
+
+// The column and row of the tile that holds one of the level's points.
+INLINE uint2 tile_of(Level level, uint index) {
+  const uint tile = (index - level.first) / (STRIP_TILE_WIDTH * STRIP_TILE_HEIGHT);
+  const uint across = level.columns / STRIP_TILE_WIDTH;
+  return (uint2)(tile % across, tile / across);
+}

@@ -1,0 +1,83 @@
+// Follows escaped orbits far out, where each step multiplies log |z| by its degree. Smooth counts and distances are
+// measured there.
+
+#if !defined(GROWS_REGULARLY) || !defined(STEPS_A_DOUBLING) || !defined(GROWTH_BY_PHASE)
+#error "GROWS_REGULARLY: 1 when large z grow by a known degree, which STEPS_A_DOUBLING and GROWTH_BY_PHASE describe"
+#elif !defined(LEAD_VARIES)
+#error "LEAD_VARIES: 1 when the leading coefficient depends on c or on the direction of z"
+#endif
+
+#define MOST_EXTRA_STEPS 64
+
+// The height of z is log2 |z|² + shift, and a step multiplies it by the degree. core/render/stages/smoothing.cpp has
+// the maths.
+typedef struct {
+  float shift, ripple, degree;
+} Growth;
+
+constant Growth growth_at_phase[] = {GROWTH_BY_PHASE};
+
+typedef struct {
+  Jet z;
+  ints steps;   // Those that were added.
+  ints is_far;  // Under a small bailout, an orbit that counts as escaped may never leave.
+  reals height;
+} FarOrbits;
+
+// Takes a step from z's direction, on a circle that is as large as the number type safely allows. Returns log2 of the
+// leading coefficient's square.
+INLINE reals step_direction(int phase, Points* z, Points c) {
+  const float degree = growth_at_phase[phase].degree;
+  const float log2_radius = fmin(24, (DOUBLE_PRECISION ? 400 : 40) / fmax(degree, 1));
+  const reals scale = quick_exp2(log2_radius) / lanewise_sqrt(norm_of(z->x, z->y));
+  *z = (Points){z->x * scale, z->y * scale};
+  take_step(phase, &z->x, &z->y, c.x, c.y);
+  const RealsByLane norm = {norm_of(z->x, z->y)};
+  RealsByLane lead;
+  FOR_EACH_LANE(lane) lead.lane[lane] = log2_of_real(norm.lane[lane]) - 2 * degree * log2_radius;
+  return norm.all > 0 && norm.all < INFINITY ? lead.all : (reals)0;
+}
+
+// Sums the leading coefficients of the steps to come, each over the product of the degrees up to it.
+INLINE reals measured_shift(Points z, Points c, ints phase) {
+  reals shift = 0, weight = 1;
+#pragma unroll 1
+  for (int step = 0; step < MOST_EXTRA_STEPS + PHASES - 1; ++step) {
+    const ints due = phase <= step && weight > 0x1p-12f;
+    if (!ANY(weight > 0x1p-12f)) break;
+    Points next = z;
+    const reals lead = step_direction(step % PHASES, &next, c);
+    z = (Points){due ? next.x : z.x, due ? next.y : z.y};
+    weight = due ? weight / growth_at_phase[step % PHASES].degree : weight;
+    shift = due ? fused(weight, lead, shift) : shift;
+  }
+  return shift;
+}
+
+// `phase` is that of each lane's next step.
+INLINE void fly_out(FarOrbits* far, Constants constants, Points c, ints phase, ints going) {
+  far->steps = 0;
+  ints overflows = MASK(false);
+#pragma unroll 1
+  for (int step = 0; step < (GROWS_REGULARLY ? MOST_EXTRA_STEPS + PHASES - 1 : 0); ++step) {
+    going = going && !overflows && norm_of(far->z.x, far->z.y) < constants.far_squared;
+    if (!ANY(going)) break;
+    Jet next = far->z;
+    step_jet(step % PHASES, &next, c, constants.scale);
+    if (MAY_OVERFLOW) overflows = overflows || (going && phase <= step && !IS_FINITE(next.x, next.y));
+    const ints due = going && phase <= step && !overflows;
+    choose_jet(&far->z, due, &next);
+    far->steps = due ? far->steps + 1 : far->steps;
+  }
+
+  const RealsByLane norm = {norm_of(far->z.x, far->z.y)};
+  const IntsByLane next_phase = {(phase + far->steps) % PHASES};
+  RealsByLane height = {LEAD_VARIES ? measured_shift((Points){far->z.x, far->z.y}, c, next_phase.all) : (reals)0};
+  FOR_EACH_LANE(lane) {
+    const float shift = LEAD_VARIES ? height.lane[lane] : growth_at_phase[next_phase.lane[lane]].shift;
+    height.lane[lane] = log2_of_real(norm.lane[lane]) + shift;
+  }
+  far->height = height.all;
+  // A step also overflows beside a pole, where z is small.
+  far->is_far = norm.all < INFINITY && (norm.all >= constants.far_squared || (overflows && height.all > 0.125f));
+}

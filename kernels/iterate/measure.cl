@@ -1,0 +1,131 @@
+// Turns the state of finished orbits into escape records.
+
+// As `Record` in core/render/records.hpp.
+enum { COUNTS, DETAILS, ISSUED_STEPS, DETAILS_AND_ANGLES };
+
+// The logarithm of the height falls evenly with the count. This has no branch, so that a CPU's compiler can take the
+// lanes together.
+INLINE float fraction_of(float height, int phase, int extra_steps) {
+  const float ripple = growth_at_phase[(phase + extra_steps) % PHASES].ripple;
+  return extra_steps + 1 + (ripple + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * STEPS_A_DOUBLING;
+}
+
+// Where z grows irregularly, the fraction falls from 1 at the bailout circle to 0 far beyond it.
+INLINE float irregular_fraction_of(Constants constants, real norm) {
+  return norm < INFINITY ? 1 / (1 + log2_of_real(norm) - log2_of_real(constants.bailout_squared)) : 0;
+}
+
+#if SLOPES
+// The distance to the set is about |z| log |z| over the gradient of |z|, here by the pixel's column and height.
+INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, float height, int lane) {
+  const real2 at = (real2)(LANE(z->x, lane), LANE(z->y, lane));
+  const real4 slope = matrix_of((real2)(LANE(z->dx[0], lane), LANE(z->dy[0], lane)),
+                                (real2)(LANE(z->dx[SLOPES - 1], lane), LANE(z->dy[SLOPES - 1], lane)));
+  const real norm = fma(at.x, at.x, at.y * at.y);
+  const real2 by_offset = at.x / norm * slope.xy + at.y / norm * slope.zw;
+  const real2 gradient = by_offset.x * (real2)(grid.xx, grid.xy) + by_offset.y * (real2)(grid.yx, grid.yy);
+  const real steepness = hypot(gradient.x, gradient.y);
+  if (!(steepness > 0 && steepness < INFINITY)) return;
+  escape->distance = fmin(fmax(0.5f * M_LN2_F * height, 0.1f) / steepness, (real)1e30f);
+  escape->angle = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
+}
+
+// In 2^-32 turns.
+INLINE uint turns_of(real x, real y) {
+  const real size = fmax(fabs(x), fabs(y));
+  return size < INFINITY ? (long)(atan2((float)(y / size), (float)(x / size)) * (0x1p31f / M_PI_F)) : 0;
+}
+
+// The direction of the z that escaped. Where that z has overflowed, the step to it is taken again from nearer by.
+INLINE Points escape_direction(Points z, Points c, ints phase, ints has_overflowed) {
+  for (int each = 0; MAY_OVERFLOW && GROWS_REGULARLY && each < PHASES; ++each) {
+    Points next = z;
+    step_direction(each, &next, c);
+    const ints due = has_overflowed && phase == each;
+    z = (Points){due ? next.x : z.x, due ? next.y : z.y};
+  }
+  return z;
+}
+#endif
+
+LONG void measure_lanes(const Access* access, const Constants* constants, State state, uint first, uint lanes,
+                        uint record, global Escape* escapes) {
+  Places places;
+  place_indices(&places, access, consecutive(first, first + lanes - 1));
+  const Points c = c_at(*constants, places.offset);
+  const IntsByLane status = {gather_status(state, places.index)};
+  IntsByLane past_count, phase;
+  FOR_EACH_LANE(lane) {
+    const uint index = LANE(places.index, lane);
+    const long past = steps_past_count(*constants, state, index);
+    LANE(past_count.all, lane) = past;
+    LANE(phase.all, lane) = (ulong)(steps_at(state, index) + past) % PHASES;
+  }
+  FarOrbits far;
+  far.z = load_jet(state, places.index);
+#if SLOPES
+  const Points direction = escape_direction((Points){far.z.x, far.z.y}, c, phase.all, past_count.all < 0);
+#endif
+  fly_out(&far, *constants, c, phase.all, status.all == ESCAPED);
+  const RealsByLane norm = {norm_of(far.z.x, far.z.y)}, height = {far.height};
+  const IntsByLane extra_steps = {far.steps}, is_far = {far.is_far};
+  float fractions[LANES];
+  FOR_EACH_LANE(lane) {
+    const float past = past_count.lane[lane];
+    const float regular = past + fraction_of(height.lane[lane], phase.lane[lane], extra_steps.lane[lane]);
+    const float irregular = past < 0 ? 0 : past + irregular_fraction_of(*constants, norm.lane[lane]);
+    fractions[lane] = !GROWS_REGULARLY ? irregular : is_far.lane[lane] ? regular : fmax(past, 0);
+  }
+  for (uint lane = 0; lane < lanes; ++lane) {
+    Escape escape = {0, 0, 0, 0};
+    if (status.lane[lane] == SETTLED) escape.period = FIELD(state, real, FIELD_X, first + lane);
+    if (status.lane[lane] == ESCAPED) {
+      escape.fraction = fractions[lane];
+#if SLOPES
+      add_distance(&escape, access->grid, &far.z, height.lane[lane], lane);
+      if (record == DETAILS_AND_ANGLES) escape.period = turns_of(LANE(direction.x, lane), LANE(direction.y, lane));
+#endif
+    }
+    escapes[first + lane] = escape;
+  }
+}
+
+kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
+                    uint record, global long* counts, global Escape* escapes) {
+  ENTER_FRAME;
+  counts += FRAME_START;
+  escapes += FRAME_START;
+  const Access access = ACCESS_FROM_PARAMETERS;
+  const State state = {words + FRAME_START, capacity};
+  const uint first = get_global_id(0) * LANES;
+  if (first >= count) return;
+  const uint lanes = min((uint)LANES, count - first);
+  for (uint index = first; index < first + lanes; ++index) {
+    counts[index] = status_at(state, index) == ESCAPED ? steps_at(state, index) : limit;
+#if INSTRUMENTED
+    if (record == ISSUED_STEPS) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
+#endif
+  }
+  if (record == DETAILS || record == DETAILS_AND_ANGLES)
+    measure_lanes(&access, &constants, state, first, lanes, record, escapes);
+}
+
+// Each work-item sums `share` orbits: the moves that they really made, which the array at `work_start` holds,
+// how many did not escape, and the counts of the others.
+// A GPU wants neighbors to read side by side, a CPU wants each to read on; `gap` and `spacing` give either.
+kernel void tally(global ulong* words, ulong work_start, uint count, uint share, uint gap, uint spacing,
+                  global ulong4* sums) {
+  const State state = {words + FRAME * count, 0};
+  const State work = {state.words + work_start, 0};
+  ulong moves = 0;
+  ulong interiors = 0;
+  ulong escape_steps = 0;
+  uint index = get_global_id(0) * gap;
+  for (uint i = 0; i < share && index < count; ++i, index += spacing) {
+    const bool interior = status_at(state, index) != ESCAPED;
+    moves += steps_at(work, index);
+    interiors += interior;
+    escape_steps += interior ? 0 : steps_at(state, index);
+  }
+  sums[FRAME * get_global_size(0) + get_global_id(0)] = (ulong4)(moves, interiors, escape_steps, 0);
+}

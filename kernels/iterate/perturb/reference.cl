@@ -1,0 +1,111 @@
+// The reference orbits and their skip table on the device. core/reference/reference.hpp describes entries, ends and
+// grazes.
+
+#if !defined(COLUMNS) || !defined(ENTRY_REALS)
+#error "COLUMNS, ENTRY_REALS: the values of a reference's entry, and the reals that it takes with its alert and padding"
+#elif !defined(CRITICAL_POINTS) || !defined(CRITICAL_AT_ZERO) || !defined(DEGREE)
+#error "CRITICAL_POINTS, CRITICAL_AT_ZERO, DEGREE: as in core/formula/perturbation.hpp"
+#endif
+
+#define FIRST_ENTRY 8
+// The shortest skip. Each level of the table doubles it.
+#define SKIP_STEPS 8
+// Leaving plain steps for a skip of a lower level costs more than it saves.
+#define LEAST_PLAIN_LEVEL 2
+// The columns of Z less a critical point.
+#define CRITICAL_COLUMN(point) (CRITICAL_AT_ZERO ? 0 : 2 + 2 * (point))
+// From 2^LEAST_PLAIN_EXPONENT on, a delta's highest power is so large that nothing lost to underflow can matter.
+#define LEAST_PLAIN_EXPONENT (-(DOUBLE_PRECISION ? 800 : 72) / DEGREE)
+
+// From 2^OVERFLOWING_EXPONENT on, |delta|² may overflow. No Z is so long, so the orbit has escaped.
+#define OVERFLOWING_EXPONENT (DOUBLE_PRECISION ? 510 : 62)
+// An orbit rebases when z is within this many times |delta| of a critical point. A step loses up to (|Z| / |z|)^DEGREE
+// of delta's precision, so a high degree rebases early.
+#define REBASING_RATIO (DEGREE > 4 ? DEGREE / (real)4 : 1)
+#define REBASING_RATIO_SQUARED (REBASING_RATIO * REBASING_RATIO)
+
+// Over its steps, delta goes to a·delta + b·dc, as long as it starts within the reach.
+typedef struct {
+  real a[CONFORMAL ? 2 : 4], b[CONFORMAL ? 2 : 4];
+  wide reach;
+  int a_exponent, b_exponent;
+  int size;  // Of the reach, as size_from gives it.
+  int unused;
+} Skip;
+
+typedef struct {
+  global const uint* entries;
+  global const wide* margins;
+  uint count;
+} Grazes;
+
+#define GRAZE_PARAMETERS global const uint *graze_entries, global const wide *graze_margins, uint graze_count
+#define GRAZES_FROM_PARAMETERS \
+  { graze_entries, graze_margins, graze_count }
+
+// The entry's place among the grazes, or -1.
+INLINE int graze_at(Grazes grazes, uint entry) {
+  uint first = 0;
+  for (uint end = grazes.count; first < end;) {
+    const uint middle = (first + end) / 2;
+    if (grazes.entries[middle] < entry) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return first < grazes.count && grazes.entries[first] == entry ? first : -1;
+}
+
+typedef struct {
+  global const wide* columns;
+  // The same as reals, each entry followed by its alert: below that |delta|², a plain step is not the right move.
+  // An end's alert is infinite, and a graze's is FLT_MAX.
+  global const real* entries;
+  global const Skip* skips;
+  global const uint* origins;
+  global const uint2* ends;  // An end's entry, and the one to go on at.
+  global const wide* gaps;
+  Grazes grazes;
+  uint blocks;   // Of SKIP_STEPS entries.
+  int exponent;  // Of the unit of the grid's offsets.
+} Reference;
+
+typedef struct {
+  Constants constants;
+  long limit;
+  Reference reference;
+} Job;
+
+#define JOB_PARAMETERS                                                                                               \
+  Constants constants, long limit, global const wide *columns, global const real *entries, global const Skip *skips, \
+      global const uint *origins, global const uint2 *ends, global const wide *gaps, GRAZE_PARAMETERS, uint blocks,  \
+      int exponent
+#define JOB_FROM_PARAMETERS                                                                                      \
+  {                                                                                                              \
+    constants, limit, { columns, entries, skips, origins, ends, gaps, GRAZES_FROM_PARAMETERS, blocks, exponent } \
+  }
+
+// The table is a binary tree in order: this is the skip over 2^level blocks from a multiple of that many.
+INLINE uint skip_index(uint block, int level) { return 2 * block + (1U << level) - 1; }
+
+// The skip of this level that starts at the entry, or 0 when there is none.
+INLINE global const Skip* skip_from(global const Skip* skips, uint blocks, uint entry, int level) {
+  const uint block = (entry - FIRST_ENTRY) / SKIP_STEPS;
+  const bool is_aligned = ((entry - FIRST_ENTRY) & ((SKIP_STEPS << level) - 1)) == 0;
+  return is_aligned && block + (1U << level) <= blocks ? &skips[skip_index(block, level)] : 0;
+}
+
+INLINE real alert_at(const Reference* reference, uint entry) {
+  return reference->entries[(ulong)entry * ENTRY_REALS + COLUMNS];
+}
+
+INLINE void read_columns(global const wide* columns, uint entry, wide* column) {
+  for (int i = 0; i < COLUMNS; ++i) column[i] = columns[(ulong)entry * COLUMNS + i];
+}
+
+#if CONFORMAL
+#define MATRIX_IN(parts) (real4)(parts[0], -parts[1], parts[1], parts[0])
+#else
+#define MATRIX_IN(parts) (real4)(parts[0], parts[2], parts[1], parts[3])
+#endif

@@ -1,0 +1,218 @@
+// The light that escape records stand for, in all lanes at once.
+
+// As in core/scene/scene.hpp.
+enum { SMOOTH, BANDS, HISTOGRAM, DISTANCE, PERIOD, COUNT };
+enum { LINEAR, SQUARE_ROOT, CUBE_ROOT, FOURTH_ROOT, LOG, LOG_LOG, ARCTANGENT, RANGE };
+
+// As in core/render/stages/shade.cpp.
+typedef struct {
+  long limit;
+  long least_count;  // The survey's lowest count, taken off in integers so that large counts keep their fraction.
+  float least_fraction;
+  float per_step;  // The inverse of the spread of counts.
+  float turns;     // Through the palette, for each doubling of the rise.
+  float scale, offset;
+  float relief;
+  float picture_height;
+  float interior[3];
+  uint coloring;
+  uint curve;
+  uint flat;
+  float smooth_shift;  // From a smooth count to the μ of the count coloring.
+  uint palette_size;
+  uint first_quantile, quantile_count;
+  uint samples;
+  uint depth;
+  uint dither;
+  uint width;
+} Look;
+
+typedef struct {
+  global const Look* look;
+  global const float4* palette;  // A ring of colors in linear light, with the first repeated at the end.
+  global const float* quantiles;
+} Style;
+
+#define STYLE_PARAMETERS \
+  global const Look *restrict looks, global const float4 *restrict palette, global const float *restrict quantiles
+#define STYLE_OF_FRAME(frame) \
+  { &looks[frame], palette, quantiles + looks[frame].first_quantile }
+
+typedef struct {
+  reals red, green, blue;
+} Lights;
+
+INLINE Lights lights_of(float red, float green, float blue) { return (Lights){(reals)red, (reals)green, (reals)blue}; }
+
+INLINE Lights dimmed(Lights a, reals factor) { return (Lights){a.red * factor, a.green * factor, a.blue * factor}; }
+
+INLINE Lights mixed(Lights a, Lights b, reals part) {
+  return (Lights){mix(a.red, b.red, part), mix(a.green, b.green, part), mix(a.blue, b.blue, part)};
+}
+
+INLINE Lights chosen(ints first, Lights a, Lights b) {
+  return (Lights){first ? a.red : b.red, first ? a.green : b.green, first ? a.blue : b.blue};
+}
+
+// Reading whole colors and sorting them into channels is far quicker on a CPU than gathering each channel.
+INLINE Lights channels_of(const float4* colors) {
+#if LANES == 1
+  return lights_of(colors->x, colors->y, colors->z);
+#else
+#define FOUR_FROM(i) ((float16)(colors[i], colors[(i) + 1], colors[(i) + 2], colors[(i) + 3]))
+#define CHANNEL(parts) (float16)(FOUR_FROM(0).parts, FOUR_FROM(4).parts, FOUR_FROM(8).parts, FOUR_FROM(12).parts)
+  return (Lights){CHANNEL(s048c), CHANNEL(s159d), CHANNEL(s26ae)};
+#endif
+}
+
+INLINE Lights palette_at(const Style* style, reals turns) {
+  global const Look* const look = style->look;
+  turns = fused(turns, look->scale, look->offset);
+  const reals position = (turns - floor(turns)) * (float)look->palette_size;
+  const ints index = clamp(CONVERT(ints, position), 0, (int)look->palette_size - 1);
+  const reals part = position - CONVERT(reals, index);
+  float4 colors[LANES];
+  FOR_EACH_LANE(lane) {
+    global const float4* const pair = style->palette + LANE(index, lane);
+    colors[lane] = fma(pair[1] - pair[0], (float4)(LANE(part, lane)), pair[0]);
+  }
+  return channels_of(colors);
+}
+
+// Counts rise without bound towards the set, so the palette follows their logarithm.
+INLINE reals smooth_turns(global const Look* look, reals rise) {
+  return look->turns * copysign(log2_of(1 + absolute(rise * look->per_step)), rise);
+}
+
+// The share of the picture that has a lower count. The quantiles are counted from the first.
+INLINE reals rank_of(const Style* style, reals rise) {
+  const int last = style->look->quantile_count - 1;
+  ints below = 0;
+  reals low, high;
+  for (int step = 1 << (31 - clz(last)); step > 0; step /= 2) {
+    const ints tried = min(below + step, last - 1);
+    FOR_EACH_LANE(lane) LANE(low, lane) = style->quantiles[LANE(tried, lane)];
+    below = low <= rise ? tried : below;
+  }
+  FOR_EACH_LANE(lane) {
+    LANE(low, lane) = style->quantiles[LANE(below, lane)];
+    LANE(high, lane) = style->quantiles[LANE(below, lane) + 1];
+  }
+  return (CONVERT(reals, below) + clamp((rise - low) / max(high - low, 1e-6f), -1.0f, 2.0f)) / (float)last;
+}
+
+// For the count coloring, whose rise is counted from a whole number. The host adds the turns of that to the offset of a
+// linear curve.
+INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
+  global const Look* const look = style->look;
+  fraction += look->smooth_shift;
+  const reals rise = whole_rise + (look->flat ? floor(fraction) : fraction);
+  if (look->curve == LINEAR) return rise / 1024;
+  if (look->curve == RANGE) return (rise - look->smooth_shift) / max(style->quantiles[look->quantile_count - 1], 1.0f);
+  const reals mu = max(rise + (float)look->least_count, 0x1p-60f);
+  reals height;
+  switch (look->curve) {
+    case SQUARE_ROOT: height = sqrt(mu); break;
+    case CUBE_ROOT: height = exp2_of(log2_of(mu) / 3); break;
+    case FOURTH_ROOT: height = sqrt(sqrt(mu)); break;
+    case LOG: height = M_LN2_F * log2_of(max(mu, 1.0f)); break;
+    case LOG_LOG: height = M_LN2_F * log2_of(1 + M_LN2_F * log2_of(1 + mu)); break;
+    default: height = 2 * M_PI_F * angle_of(1, mu);
+  }
+  return height / 1024;
+}
+
+// Records in memory, and how the picture lies against the grid that they were measured on.
+typedef struct {
+  global const long* counts;
+  global const Escape* escapes;
+  uints index;
+  float magnification;
+  float turn;  // In radians.
+} Records;
+
+#define READ_LANES(values, records, member) \
+  FOR_EACH_LANE(lane) LANE(values, lane) = AT(Escape, (records)->escapes, LANE((records)->index, lane)).member
+
+// The level lines are the slopes of a landscape that is lit from the upper left.
+INLINE Lights in_relief(global const Look* look, Lights light, const Records* records) {
+  reals distance, angle;
+  READ_LANES(distance, records, distance);
+  READ_LANES(angle, records, angle);
+  const reals facing = distance > 0 ? cos(angle - records->turn - 0.75f * M_PI_F) : (reals)0;
+  const reals lit = (facing + 1.4f) / 2.4f;
+  const reals glint = lit * lit * (lit * lit);
+  // The glint is white, but goes by the surface's own light, or it would lie on dark areas like a haze.
+  const reals shine = 0.35f * glint * glint * light.green;
+  const Lights shaded = dimmed(light, 1.9f * lit * lit * lit + 0.03f);
+  return mixed(light,
+               (Lights){min(shaded.red + shine, 1.0f), min(shaded.green + shine, 1.0f), min(shaded.blue + shine, 1.0f)},
+               look->relief);
+}
+
+// The hue goes by distance in picture heights, so that it is the same at any size; the ink goes by pixels. Among dense
+// filaments every distance is a tiny part of a pixel, so both follow its logarithm, and level off.
+INLINE Lights distance_light(const Style* style, const Records* records, Lights ink) {
+  reals distance;
+  READ_LANES(distance, records, distance);
+  const reals pixels = max(distance * records->magnification, 1e-20f);
+  const reals nearness = log2_of(1 + style->look->picture_height / (3 * pixels));
+  const reals depth = log2_of(1 + 0.25f / pixels) / 7;
+  return mixed(ink, palette_at(style, 0.8f * nearness / sqrt(fused(nearness, nearness, 150.0f))),
+               1 / fused(depth * depth, depth, 1.0f));
+}
+
+INLINE Lights exterior_light(const Style* style, const Records* records, reals whole_rise, Lights interior) {
+  global const Look* const look = style->look;
+  if (look->coloring == DISTANCE) return distance_light(style, records, interior);
+  reals fraction = 0.5f;
+  if (look->coloring != BANDS) READ_LANES(fraction, records, fraction);
+  const reals rise = whole_rise + fraction;
+  reals turns;
+  if (look->coloring == COUNT) {
+    turns = count_turns(style, whole_rise, fraction);
+  } else if (look->coloring == HISTOGRAM) {
+    const reals rank = rank_of(style, rise);
+    // Most of a picture is calm, so the bright colors are kept for its highest ranks.
+    const reals cube = rank * rank * rank;
+    turns = 0.28f * rank + 0.48f * cube * cube;
+  } else {
+    turns = smooth_turns(look, rise);
+  }
+  if (look->coloring == PERIOD) {
+    // A quiet slate gray leaves the colors to the interior.
+    const reals height = max(turns, 0.0f);
+    const reals cube = height * height * height;
+    return mixed(lights_of(0.002f, 0.003f, 0.007f), lights_of(0.62f, 0.68f, 0.8f), cube / (0.4f + cube));
+  }
+  const Lights light = palette_at(style, turns);
+  if (look->coloring != BANDS) return light;
+  ints odd;
+  FOR_EACH_LANE(lane) LANE(odd, lane) = AT(long, records->counts, LANE(records->index, lane)) & 1;
+  return dimmed(light, odd != 0 ? (reals)0.75f : (reals)1);
+}
+
+LONG Lights light_of(const Style* style, const Records* records) {
+  global const Look* const look = style->look;
+  reals whole_rise;
+  ints inside;
+  FOR_EACH_LANE(lane) {
+    const long count = AT(long, records->counts, LANE(records->index, lane));
+    LANE(whole_rise, lane) = count - look->least_count;
+    LANE(inside, lane) = MASK(count >= look->limit);
+  }
+  Lights interior = lights_of(look->interior[0], look->interior[1], look->interior[2]);
+  Lights light = interior;
+  if (ANY(UNLESS(inside))) {
+    light = exterior_light(style, records, whole_rise - look->least_fraction, interior);
+    if (look->relief > 0) light = in_relief(look, light, records);
+  }
+  if (look->coloring == PERIOD) {
+    uints period;
+    READ_LANES(period, records, period);
+    // Steps of the golden ratio keep neighboring periods apart. The ends of a palette are too dark to tell apart.
+    const reals turns = 0.12f + 0.72f * 0x1p-32f * CONVERT(reals, period * 0x9e3779b9U + 0x80000000U);
+    interior = chosen(period == 0, interior, palette_at(style, turns));
+  }
+  return chosen(inside, interior, light);
+}
