@@ -3,7 +3,7 @@
 #include <csignal>
 #include <thread>
 
-#include "base/drafts.hpp"
+#include "base/temporary_files.hpp"
 #include "cli/console.hpp"
 
 namespace escapade {
@@ -25,7 +25,7 @@ void watch_for_signals() {
   std::thread([watched] {
     int number = 0;
     if (sigwait(&watched, &number) != 0) return;
-    abandon_drafts();
+    remove_temporary_files();
     log_error("interrupted; unfinished files are discarded");
     // Dying of the signal tells a calling shell to stop its loop as well.
     std::signal(number, SIG_DFL);

@@ -109,7 +109,7 @@ void compare_addressing(Arguments arguments) {
 
 void compare_orders(Arguments arguments) {
   arguments.flags.try_emplace("cycles", std::vector<std::string>{"off"});
-  const Problem wanted = problem_of(scene_from(arguments));
+  const Job wanted = job_of(scene_from(arguments));
   const std::vector<Execution> variants = variants_from(arguments);
   for (const Execution& variant : variants) check_execution(wanted, variant);
   const Repeats repeats = repeats_from(arguments);
@@ -117,10 +117,10 @@ void compare_orders(Arguments arguments) {
 
   begin_work(wanted);
   Device& device = open_device(variants.front().device, &wanted);
-  const Problem problem = fitted_with_warning(device, wanted);
+  const Job job = fitted_with_warning(device, wanted);
   const Comparison comparison = [&] {
     ProgressBar bar;
-    return compare(device, problem, variants, repeats, outputs.wants_plot(), std::bind_front(&ProgressBar::show, &bar));
+    return compare(device, job, variants, repeats, outputs.wants_plot(), std::bind_front(&ProgressBar::show, &bar));
   }();
   outputs.publish(findings_of(comparison));
   if (outputs.wants_plot()) outputs.draw(plot_of(comparison));

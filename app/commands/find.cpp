@@ -24,9 +24,9 @@ void check_find_flags(const Arguments& arguments) {
   }
 }
 
-unsigned searchable_power(const Problem& problem) {
-  const Formula& formula = problem.formula;
-  std::string obstacle = fmt::format("the formula is {}", shown(problem.scene.formula.text));
+unsigned searchable_power(const Job& job) {
+  const Formula& formula = job.formula;
+  std::string obstacle = fmt::format("the formula is {}", shown(job.scene.formula.text));
   if (formula.julia) {
     obstacle = "a Julia set has none";
   } else if (formula.steps.size() > 1) {
@@ -38,12 +38,12 @@ unsigned searchable_power(const Problem& problem) {
                    obstacle);
 }
 
-Minibrot minibrot_in(const Problem& problem, std::uint64_t max_period) {
-  const unsigned power = searchable_power(problem);
+Minibrot minibrot_in(const Job& job, std::uint64_t max_period) {
+  const unsigned power = searchable_power(job);
   ProgressBar bar;
   const Sighting sighting =
-      lowest_period_in(problem.view, power, max_period, [&](double share) { bar.show("periods", share); });
-  return locate_minibrot(problem.view, power, sighting, [&](int pass, double share) {
+      lowest_period_in(job.view, power, max_period, [&](double share) { bar.show("periods", share); });
+  return locate_minibrot(job.view, power, sighting, [&](int pass, double share) {
     bar.show(fmt::format("period {}, pass {}", sighting.period, pass), share);
   });
 }
@@ -56,13 +56,13 @@ std::string moved_scene(Scene scene, const Framing& framing) {
   return to_toml(scene);
 }
 
-void print_minibrot(const Arguments& arguments, const Problem& problem) {
+void print_minibrot(const Arguments& arguments, const Job& job) {
   const double part = parse_flag("part", arguments.last("part").value_or("1"),
                                  [](std::string_view text) { return parse_real(text, 0, 1); });
   const std::uint64_t max_period =
       parse_flag("max-period", arguments.last("max-period").value_or(std::to_string(default_max_period)),
                  [](std::string_view text) { return parse_count(text, 1, largest_max_period); });
-  const Minibrot minibrot = minibrot_in(problem, max_period);
+  const Minibrot minibrot = minibrot_in(job, max_period);
 
   std::string comments;
   for (const std::string& line : {fmt::format("period  {}", minibrot.period), "nucleus " + nucleus_of(minibrot).text(),
@@ -71,13 +71,13 @@ void print_minibrot(const Arguments& arguments, const Problem& problem) {
     log_info(line);
     comments += fmt::format("# {}\n", line);
   }
-  Scene scene = problem.scene;
+  Scene scene = job.scene;
   if (!arguments.has("max-iter")) scene.iteration.max_iter = step_limit_for(minibrot);
   print_data(comments + moved_scene(scene, framing_of(minibrot, scene.framing, part)));
 }
 
-void print_recentered(const Arguments& arguments, const Problem& problem) {
-  const Size size = problem.view.size;
+void print_recentered(const Arguments& arguments, const Job& job) {
+  const Size size = job.view.size;
   const auto [column, row] = parse_flag("pixel", *arguments.last("pixel"), [&](std::string_view text) {
     const std::vector<std::string_view> parts = split(text, ',');
     if (parts.size() != 2) throw InputError("give the column and the row from the top left, as 960,540");
@@ -91,20 +91,20 @@ void print_recentered(const Arguments& arguments, const Problem& problem) {
   const Framing framing = parse_flag("magnify", arguments.last("magnify").value_or("1"), [&](std::string_view text) {
     const Decimal factor(text);
     if (factor.sign() <= 0) throw InputError("use a factor above 0; 10 zooms in, and 0.1 out");
-    Framing moved = centered_on_pixel(problem.scene.framing, column, row, factor);
+    Framing moved = centered_on_pixel(job.scene.framing, column, row, factor);
     if (moved.zoom->to_double() < 1e-9) throw InputError("the zoom would fall below 1e-9; use a larger factor");
     return moved;
   });
-  print_data(moved_scene(problem.scene, framing));
+  print_data(moved_scene(job.scene, framing));
 }
 
 void run_find(const Arguments& arguments) {
   set_verbosity(arguments);
   check_find_flags(arguments);
-  const Problem problem = problem_of(scene_from(arguments));
-  for (const std::string& warning : problem.warnings) log_warning(warning);
-  if (arguments.has("pixel")) return print_recentered(arguments, problem);
-  print_minibrot(arguments, problem);
+  const Job job = job_of(scene_from(arguments));
+  for (const std::string& warning : job.warnings) log_warning(warning);
+  if (arguments.has("pixel")) return print_recentered(arguments, job);
+  print_minibrot(arguments, job);
 }
 
 }  // namespace

@@ -12,11 +12,11 @@
 namespace escapade {
 namespace {
 
-using PeerWriter = std::string (*)(const Scene&, std::span<const StepForm>);
+using ExportWriter = std::string (*)(const Scene&, std::span<const StepForm>);
 
 struct SceneFormat {
   std::string_view program;
-  PeerWriter write = nullptr;  // Null for escapade's own.
+  ExportWriter write = nullptr;  // Null for escapade's own.
 };
 
 constexpr std::array<Named<SceneFormat>, 3> scene_formats{
@@ -31,25 +31,25 @@ std::string written_for(const SceneFormat& format, const Scene& scene) {
   }
 }
 
-std::uint64_t automatic_limit(const Problem& problem, const Arguments& arguments) {
-  if (problem.scene.survey) return problem.limit();
-  begin_work(problem);
-  Device& device = open_device(execution_from(arguments).device, &problem);
+std::uint64_t automatic_limit(const Job& job, const Arguments& arguments) {
+  if (job.scene.survey) return job.limit();
+  begin_work(job);
+  Device& device = open_device(execution_from(arguments).device, &job);
   ProgressBar bar;
-  const Problem surveyed = with_limit(device, problem, [&](double share) { bar.show("survey", share); });
-  for (std::size_t k = problem.warnings.size(); k < surveyed.warnings.size(); ++k) log_warning(surveyed.warnings[k]);
+  const Job surveyed = with_limit(device, job, [&](double share) { bar.show("survey", share); });
+  for (std::size_t k = job.warnings.size(); k < surveyed.warnings.size(); ++k) log_warning(surveyed.warnings[k]);
   return surveyed.limit();
 }
 
 // Other programs need numbers in place of "auto".
 std::string exported(const SceneFormat& format, const Arguments& arguments) {
-  const Problem problem = problem_of(scene_from(arguments));
-  Scene scene = problem.scene;
+  const Job job = job_of(scene_from(arguments));
+  Scene scene = job.scene;
   if (!scene.iteration.max_iter) {
     // A formula is refused before the survey is paid for.
     scene.iteration.max_iter = 1;
     written_for(format, scene);
-    scene.iteration.max_iter = automatic_limit(problem, arguments);
+    scene.iteration.max_iter = automatic_limit(job, arguments);
   }
   return written_for(format, scene);
 }

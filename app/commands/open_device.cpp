@@ -28,16 +28,16 @@ std::vector<Device*> open_for_good(const std::vector<FoundDevice>& found) {
 
 }  // namespace
 
-void begin_work(const Problem& problem) {
-  for (const std::string& warning : problem.warnings) log_warning(warning);
-  if (problem.reference) problem.reference->start();
+void begin_work(const Job& job) {
+  for (const std::string& warning : job.warnings) log_warning(warning);
+  if (job.reference) job.reference->start();
 }
 
-Device& open_device(std::string_view choice, const Problem* problem) {
+Device& open_device(std::string_view choice, const Job* job) {
   const bool all = means_all_devices(choice);
   const DeviceList list = find_devices();
   if (all) choice = "auto";
-  const FoundDevice& found = problem != nullptr ? device_for(list, choice, *problem) : choose_device(list, choice);
+  const FoundDevice& found = job != nullptr ? device_for(list, choice, *job) : choose_device(list, choice);
   if (!list.advice.empty() && choice == "auto") log_warning(list.advice);
   if (all && list.devices.size() > 1) {
     log_warning(fmt::format("--device all: only zoom uses several devices, so this run takes {}", found.info.name));
@@ -45,11 +45,11 @@ Device& open_device(std::string_view choice, const Problem* problem) {
   return *open_for_good({found}).front();
 }
 
-std::vector<Device*> open_devices(std::string_view choice, const Problem& problem) {
-  if (!means_all_devices(choice)) return {&open_device(choice, &problem)};
+std::vector<Device*> open_devices(std::string_view choice, const Job& job) {
+  if (!means_all_devices(choice)) return {&open_device(choice, &job)};
   const DeviceList list = find_devices();
   if (!list.advice.empty()) log_warning(list.advice);
-  const bool in_double = problem.precision() == Precision::Double &&
+  const bool in_double = job.precision() == Precision::Double &&
                          std::ranges::any_of(list.devices, [](const auto& found) { return found.info.has_double; });
   std::vector<FoundDevice> chosen;
   for (const FoundDevice& found : list.devices) {
@@ -62,7 +62,7 @@ std::vector<Device*> open_devices(std::string_view choice, const Problem& proble
   return open_for_good(chosen);
 }
 
-Problem fitted_with_warning(const Device& device, const Problem& wanted) {
+Job fitted_with_warning(const Device& device, const Job& wanted) {
   // The warning comes first, since it explains why a view may then be refused as too deep.
   if (!device.info().has_double && !wanted.scene.iteration.precision) {
     log_warning(fmt::format("{} has no FP64, so this run takes single precision; --precision single silences this",

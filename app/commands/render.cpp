@@ -82,7 +82,7 @@ void run_render(const Arguments& arguments) {
   set_verbosity(arguments);
   Scene scene = scene_from(arguments);
   std::optional<RecordFile> records = records_for(arguments, scene);
-  Problem wanted = problem_of(scene);
+  Job wanted = job_of(scene);
   const Execution execution = execution_from(arguments);
   RenderOutputs outputs(arguments, scene, wanted.view.size);
   wanted.records_distances = any_wants(outputs.sinks, Content::Records);
@@ -93,20 +93,20 @@ void run_render(const Arguments& arguments) {
   const Stopwatch opening;
   Device& device = open_device(execution.device, records ? nullptr : &wanted);
   const Milliseconds open_time = opening.elapsed();
-  const Problem problem = records ? wanted : fitted_with_warning(device, wanted);
+  const Job job = records ? wanted : fitted_with_warning(device, wanted);
 
   // Written first, because it is most wanted when it does not build.
   if (outputs.kernel) {
-    const Plan plan = make_plan(problem, execution, device.info());
-    outputs.kernel->write(iteration_program(problem, plan, device.info()).source.text());
+    const Plan plan = make_plan(job, execution, device.info());
+    outputs.kernel->write(iteration_program(job, plan, device.info()).source.text());
     outputs.kernel->commit();
   }
 
   Report report = [&] {
     ProgressBar bar;
     const auto progress = [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); };
-    return records ? recolor(device, problem, execution, *records, outputs.sinks, progress)
-                   : render(device, problem, execution, outputs.sinks, progress);
+    return records ? recolor(device, job, execution, *records, outputs.sinks, progress)
+                   : render(device, job, execution, outputs.sinks, progress);
   }();
   report.stages[Stage::Open] = open_time;
   report.total = whole.elapsed();

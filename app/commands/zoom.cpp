@@ -13,21 +13,21 @@
 namespace escapade {
 namespace {
 
-using OwnedOutlets = std::vector<std::unique_ptr<Outlet>>;
+using OwnedOutlets = std::vector<std::unique_ptr<FrameOutput>>;
 
 // One run of the command. Its constructor refuses all the bad input that shows without a device.
 class ZoomRun {
  public:
-  ZoomRun(const ZoomRequest& request, Edition edition, Assignment assignment)
-      : request_(request), edition_(std::move(edition)), assignment_(std::move(assignment)) {
+  ZoomRun(const ZoomRequest& request, Edition edition, FrameSelection selection)
+      : request_(request), edition_(std::move(edition)), selection_(std::move(selection)) {
     // First without outlets, so that ffmpeg is never tried on a frame past the limit.
     check_production(edition_.sequence, request_.execution, {});
     open_for_flag("output", [&] { open_outputs(); });
-    check_production(edition_.sequence, request_.execution, outlets());
-    if (!assignment_.strips.empty()) open_for_flag("strips", [&] { check_writable(assignment_.strips / "strips"); });
+    check_production(edition_.sequence, request_.execution, outputs());
+    if (!selection_.strips.empty()) open_for_flag("strips", [&] { check_writable(selection_.strips / "strips"); });
     if (request_.report) open_for_flag("report", [&] { check_writable(*request_.report); });
     try {
-      take_stock();
+      resume_state();
     } catch (const InputError&) {
       check_same_reuse(request_);
       // The files in the way may be those of this very command, which only the device can tell.
@@ -38,7 +38,7 @@ class ZoomRun {
   }
 
   SequenceReport render() {
-    if (!assignment_.missing.empty() && devices_.empty()) {
+    if (!selection_.missing.empty() && devices_.empty()) {
       begin_work(edition_.sequence.deepest);
       settle_devices();
     }
@@ -46,13 +46,13 @@ class ZoomRun {
     SequenceReport report;
     report.whole.size = edition_.sequence.deepest.view.size;
     report.reuse = request_.reuse;
-    if (!assignment_.missing.empty()) {
+    if (!selection_.missing.empty()) {
       ProgressBar bar(ProgressBar::InLogs::Lines);
       const SequenceProgress progress = [&](const SequenceStatus& status) {
         if (status.reference_share) return bar.show("reference", *status.reference_share);
         bar.count_with_estimate("frames", status.frames_written, status.frames, status.time_left);
       };
-      report = produce(devices_, edition_.sequence, request_.execution, assignment_, outlets(),
+      report = produce(devices_, edition_.sequence, request_.execution, selection_, outputs(),
                        bar.is_watched() ? progress : SequenceProgress());
     }
     report.whole.stages[Stage::Open] = open_time_;
@@ -60,12 +60,12 @@ class ZoomRun {
   }
 
   void finish_outputs() {
-    for (Outlet* outlet : outlets()) outlet->finish();
+    for (FrameOutput* output : outputs()) output->finish();
     const auto source = request_.outputs.video_source();
     if (!source) return;
     for (const std::string& path : request_.outputs.videos) {
       ProgressBar bar(ProgressBar::InLogs::Lines);
-      encode_frames(edition_.files[*source], assignment_.range, video_at(path),
+      encode_frames(edition_.files[*source], selection_.range, video_at(path),
                     std::bind_front(&ProgressBar::count, &bar, "video"));
     }
   }
@@ -96,17 +96,17 @@ class ZoomRun {
 
   [[nodiscard]] std::string frames_summary(const SequenceReport& report) const {
     const double rate = static_cast<double>(report.frames_rendered) / Seconds(report.whole.total).count();
-    const std::size_t there = assignment_.range.end - assignment_.range.first - assignment_.missing.size();
+    const std::size_t there = selection_.range.end - selection_.range.first - selection_.missing.size();
     return fmt::format("{} frames rendered{}{}", report.frames_rendered,
                        rate > 0 ? fmt::format(", {} frames/s", with_prefix(rate)) : "",
                        there > 0 ? fmt::format("; {} were already there", there) : "");
   }
 
-  std::vector<Outlet*> outlets() {
-    std::vector<Outlet*> all;
+  std::vector<FrameOutput*> outputs() {
+    std::vector<FrameOutput*> all;
     all.reserve(edition_.files.size() + live_.size());
     for (FrameFiles& files : edition_.files) all.push_back(&files);
-    for (const auto& outlet : live_) all.push_back(outlet.get());
+    for (const auto& output : live_) all.push_back(output.get());
     return all;
   }
 
@@ -122,38 +122,38 @@ class ZoomRun {
     if (request_.outputs.stream) live_.push_back(open_frame_stream(edition_.sequence.deepest.view.size));
   }
 
-  void take_stock() {
-    FrameNumbers& missing = assignment_.missing;
-    missing.resize(live_.empty() ? 0 : assignment_.range.end - assignment_.range.first);
-    std::iota(missing.begin(), missing.end(), assignment_.range.first);
-    assignment_.damaged.clear();
+  void resume_state() {
+    FrameNumbers& missing = selection_.missing;
+    missing.resize(live_.empty() ? 0 : selection_.range.end - selection_.range.first);
+    std::iota(missing.begin(), missing.end(), selection_.range.first);
+    selection_.damaged.clear();
     stock_warnings_.clear();
     for (FrameFiles& files : edition_.files) {
-      const Stock stock = open_for_flag(
-          "output", [&] { return files.take_stock(assignment_.range, request_.foreign, assignment_.shard); });
-      missing = in_either(missing, stock.missing);
-      assignment_.damaged = in_either(assignment_.damaged, stock.damaged);
-      for (const std::uint32_t frame : stock.damaged)
+      const ResumeState found = open_for_flag(
+          "output", [&] { return files.resume_state(selection_.range, request_.foreign, selection_.shard); });
+      missing = in_either(missing, found.missing);
+      selection_.damaged = in_either(selection_.damaged, found.damaged);
+      for (const std::uint32_t frame : found.damaged)
         stock_warnings_.push_back(files.pattern().path(frame) + " is damaged, and is rendered again");
-      if (!stock.warning.empty()) stock_warnings_.push_back(stock.warning);
+      if (!found.warning.empty()) stock_warnings_.push_back(found.warning);
     }
   }
 
   // Frames say what precision made them, so a device that lowers it makes another edition.
   void settle_devices() {
-    const Problem& wanted = edition_.sequence.deepest;
+    const Job& wanted = edition_.sequence.deepest;
     const Stopwatch opening;
     devices_ = open_devices(request_.execution.device, wanted);
     open_time_ = opening.elapsed();
     if (fitted_with_warning(*devices_.front(), wanted).precision() == wanted.precision()) return;
     edition_ = edition_of(request_, Precision::Single, request_.reuse);
-    check_production(edition_.sequence, request_.execution, outlets());
-    take_stock();
+    check_production(edition_.sequence, request_.execution, outputs());
+    resume_state();
   }
 
   const ZoomRequest& request_;
   Edition edition_;
-  Assignment assignment_;
+  FrameSelection selection_;
   OwnedOutlets live_;  // The videos and the stream that take frames as they are rendered, and so need them all.
   std::vector<std::string> stock_warnings_;
   std::vector<Device*> devices_;
@@ -183,10 +183,10 @@ void run_zoom(const Arguments& arguments) {
   set_verbosity(arguments);
   const ZoomRequest request = zoom_request(arguments);
   Edition edition = edition_of(request, request.scene.iteration.precision, request.reuse);
-  Assignment assignment = assignment_from(arguments, edition.sequence.path.frames());
-  if (request.only_checks) return check_frames(request, edition, assignment.range);
+  FrameSelection selection = selection_from(arguments, edition.sequence.path.frames());
+  if (request.only_checks) return check_frames(request, edition, selection.range);
 
-  ZoomRun run(request, std::move(edition), std::move(assignment));
+  ZoomRun run(request, std::move(edition), std::move(selection));
   warn_about_look(request.scene);
   warn_about_videos(request);
   if (const auto objection = request.reuse ? objection_to_strips(request.scene, request.motion) : std::nullopt;

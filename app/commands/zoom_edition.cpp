@@ -11,9 +11,9 @@ namespace {
 FrameNumbers lacking_in(const Edition& edition, FrameRange range) {
   FrameNumbers lacking;
   for (const FrameFiles& files : edition.files) {
-    const Stock stock = files.lacking(range);
-    lacking = in_either(lacking, stock.missing);
-    for (const std::uint32_t frame : stock.damaged) log_warning(files.pattern().path(frame) + " is damaged");
+    const ResumeState found = files.lacking(range);
+    lacking = in_either(lacking, found.missing);
+    for (const std::uint32_t frame : found.damaged) log_warning(files.pattern().path(frame) + " is damaged");
   }
   return lacking;
 }

@@ -169,7 +169,7 @@ ZoomRequest zoom_request(const Arguments& arguments) {
   if (request.execution.kernel == Kernel::Polar && (!request.outputs.patterns.empty() || arguments.has("strips"))) {
     throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");
   }
-  request.foreign = arguments.has("force") ? Foreign::Replace : Foreign::Refuse;
+  request.foreign = arguments.has("force") ? OnMismatch::Replace : OnMismatch::Refuse;
   request.only_checks = arguments.has("check");
   request.report = arguments.last("report");
   if (request.video.bits > 8 && !request.outputs.videos.empty() && !request.outputs.video_source()) {
@@ -178,16 +178,16 @@ ZoomRequest zoom_request(const Arguments& arguments) {
   return request;
 }
 
-Assignment assignment_from(const Arguments& arguments, std::uint32_t frames) {
-  Assignment assignment;
-  assignment.range = parse_flag("frame-range", arguments.last("frame-range").value_or(":"),
-                                [&](std::string_view text) { return parse_frame_range(text, frames); });
-  assignment.shard = parse_flag("shard", arguments.last("shard").value_or("0/1"), parse_shard);
-  assignment.batch = parse_flag("batch", arguments.last("batch").value_or("auto"), parse_batch);
+FrameSelection selection_from(const Arguments& arguments, std::uint32_t frames) {
+  FrameSelection selection;
+  selection.range = parse_flag("frame-range", arguments.last("frame-range").value_or(":"),
+                               [&](std::string_view text) { return parse_frame_range(text, frames); });
+  selection.shard = parse_flag("shard", arguments.last("shard").value_or("0/1"), parse_shard);
+  selection.batch = parse_flag("batch", arguments.last("batch").value_or("auto"), parse_batch);
   if (arguments.last("strips") == "") throw InputError("--strips \"\": give a folder's name, or leave the flag out");
-  assignment.strips = arguments.last("strips").value_or("");
-  assignment.reports_frames = arguments.has("report");
-  return assignment;
+  selection.strips = arguments.last("strips").value_or("");
+  selection.reports_frames = arguments.has("report");
+  return selection;
 }
 
 }  // namespace escapade

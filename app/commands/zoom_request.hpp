@@ -27,7 +27,7 @@ struct ZoomRequest {
   Execution execution;
   ZoomOutputs outputs;
   VideoOptions video;
-  Foreign foreign = Foreign::Refuse;
+  OnMismatch foreign = OnMismatch::Refuse;
   bool only_checks = false;
   std::optional<std::string> report;
 };
@@ -38,6 +38,6 @@ std::vector<Flag> zoom_flags();
 ZoomRequest zoom_request(const Arguments& arguments);
 
 // For a sequence of so many frames, and with none marked as missing. Throws InputError.
-Assignment assignment_from(const Arguments& arguments, std::uint32_t frames);
+FrameSelection selection_from(const Arguments& arguments, std::uint32_t frames);
 
 }  // namespace escapade

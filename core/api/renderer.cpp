@@ -100,18 +100,18 @@ Picture requested_picture(Device& device, const RenderRequest& request) {
   check_setting_names(request);
   Picture picture;
   std::vector<std::string>& warnings = picture.warnings;
-  const Problem problem = problem_of(requested_scene(request, warnings));
+  const Job job = job_of(requested_scene(request, warnings));
   Execution execution;
   apply_request(request, execution_settings(), execution);
-  check_execution(problem, execution);
-  warnings.insert(warnings.end(), problem.warnings.begin(), problem.warnings.end());
-  if (!device.info().has_double && !problem.scene.iteration.precision) {
+  check_execution(job, execution);
+  warnings.insert(warnings.end(), job.warnings.begin(), job.warnings.end());
+  if (!device.info().has_double && !job.scene.iteration.precision) {
     warnings.push_back(fmt::format("{} has no FP64, so this picture takes single precision", device.info().name));
   }
 
   PictureSink colors(picture, Content::Colors);
   PictureSink counts(picture, Content::Counts);
-  Report report = render(device, problem, execution, std::array<Sink*, 2>{&colors, &counts});
+  Report report = render(device, job, execution, std::array<Sink*, 2>{&colors, &counts});
   report.total = whole.elapsed();
   picture.report = to_json(report);
   warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());

@@ -14,8 +14,8 @@
 #include <tuple>
 #include <utility>
 
-#include "base/drafts.hpp"
 #include "base/error.hpp"
+#include "base/temporary_files.hpp"
 #include "base/write_signals.hpp"
 
 namespace escapade {
@@ -72,7 +72,7 @@ fs::path follow_links(fs::path path) {
 fs::path hidden_name_beside(const fs::path& target) {
   std::random_device random;
   fs::path name = folder_of(target) / fmt::format(".escapade-{:08x}{:08x}.part", random(), random());
-  note_draft(name);
+  note_temporary_file(name);
   return name;
 }
 
@@ -115,7 +115,7 @@ void make_folder(const fs::path& folder) {
   if (error) throw RunError("cannot make the folder {}: {}", folder.string(), explain(error.value()));
 }
 
-OutputFile::OutputFile(std::string path, Draft draft) : name_(std::move(path)) {
+OutputFile::OutputFile(std::string path, Temporary temporary) : name_(std::move(path)) {
   if (name_.empty()) throw InputError("the name of an output is empty; give a file name, or - for standard output");
   const fs::path target = follow_links(name_);
   if (const auto shared = descriptor_named(target)) {
@@ -127,12 +127,12 @@ OutputFile::OutputFile(std::string path, Draft draft) : name_(std::move(path)) {
     descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
   } else {
     target_ = target;
-    open_draft(draft);
+    open_temporary(temporary);
   }
   if (descriptor_ < 0) refuse(errno);
 }
 
-void OutputFile::open_draft(Draft draft) {
+void OutputFile::open_temporary(Temporary temporary) {
   struct stat older {};
   const bool replaces = stat(target_.c_str(), &older) == 0;
   if (!replaces && errno != ENOENT) refuse(errno);
@@ -143,7 +143,7 @@ void OutputFile::open_draft(Draft draft) {
   if (replaces && !may_replace(target_, older)) refuse(EPERM);
 
   // Naming an unnamed draft takes /proc, which a chroot may lack.
-  if (draft == Draft::Unnamed && access("/proc/self/fd", X_OK) == 0) {
+  if (temporary == Temporary::Unnamed && access("/proc/self/fd", X_OK) == 0) {
     descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
   }
   if (descriptor_ < 0) {
@@ -169,7 +169,7 @@ OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (hidden_.empty()) return;
   unlink(hidden_.c_str());
-  forget_draft(hidden_);
+  forget_temporary_file(hidden_);
 }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
@@ -223,7 +223,7 @@ void OutputFile::commit() {
     if (!give_name(descriptor_, hidden_)) fail(errno);
   }
   if (!hidden_.empty() && std::rename(hidden_.c_str(), target_.c_str()) != 0) fail(errno);
-  forget_draft(std::exchange(hidden_, {}));
+  forget_temporary_file(std::exchange(hidden_, {}));
   state_ = State::Committed;
 }
 

@@ -15,10 +15,10 @@ class OutputFile {
  public:
   // An unnamed draft vanishes even when the process is killed. A hidden one serves where the file system has no such
   // thing, and is removed by the destructor.
-  enum class Draft { Unnamed, Hidden };
+  enum class Temporary { Unnamed, Hidden };
 
   // "-" is standard output. Throws InputError for a place that cannot be written; the other members throw RunError.
-  explicit OutputFile(std::string path, Draft draft = Draft::Unnamed);
+  explicit OutputFile(std::string path, Temporary temporary = Temporary::Unnamed);
   // Appends to the string instead, which must outlive it.
   explicit OutputFile(std::string* memory) : memory_(memory) {}
   OutputFile(OutputFile&& other) noexcept;
@@ -43,7 +43,7 @@ class OutputFile {
  private:
   enum class State { Writing, Finished, Committed, Failed };
 
-  void open_draft(Draft draft);
+  void open_temporary(Temporary temporary);
   [[noreturn]] void refuse(int error) const;
   [[noreturn]] void fail(int error);
 

@@ -9,12 +9,12 @@ double linear_from_srgb(double level) {
   return level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4);
 }
 
-Light light_from_srgb(unsigned code) {
+LinearRgb linear_from_hex(unsigned code) {
   const auto channel = [code](unsigned shift) { return linear_from_srgb((code >> shift & 255U) / 255.0); };
   return {channel(16), channel(8), channel(0)};
 }
 
-unsigned to_srgb(Light light) {
+unsigned to_srgb(LinearRgb light) {
   const auto channel = [](double level) {
     const double curved = level <= 0.0031308 ? level * 12.92 : 1.055 * std::pow(level, 1 / 2.4) - 0.055;
     return static_cast<unsigned>(std::lround(255 * std::clamp(curved, 0.0, 1.0)));
@@ -22,7 +22,7 @@ unsigned to_srgb(Light light) {
   return channel(light.red) << 16 | channel(light.green) << 8 | channel(light.blue);
 }
 
-Oklab to_oklab(Light light) {
+Oklab to_oklab(LinearRgb light) {
   const auto [r, g, b] = light;
   const double l = std::cbrt(0.4122214708 * r + 0.5363325363 * g + 0.0514459929 * b);
   const double m = std::cbrt(0.2119034982 * r + 0.6806995451 * g + 0.1073969566 * b);
@@ -32,7 +32,7 @@ Oklab to_oklab(Light light) {
           0.0259040371 * l + 0.7827717662 * m - 0.8086757660 * s};
 }
 
-Light to_light(Oklab color) {
+LinearRgb to_linear(Oklab color) {
   const auto cube = [](double x) { return x * x * x; };
   const auto clip = [](double x) { return std::clamp(x, 0.0, 1.0); };
   const double l = cube(color.lightness + 0.3963377774 * color.a + 0.2158037573 * color.b);

@@ -4,7 +4,7 @@
 namespace escapade {
 
 // Linear light with sRGB's primaries, 0 to 1.
-struct Light {
+struct LinearRgb {
   double red = 0, green = 0, blue = 0;
 };
 
@@ -15,11 +15,11 @@ struct Oklab {
 // Of a level from 0 to 1.
 double linear_from_srgb(double level);
 // From 0xRRGGBB.
-Light light_from_srgb(unsigned code);
+LinearRgb linear_from_hex(unsigned code);
 // The nearest 0xRRGGBB.
-unsigned to_srgb(Light light);
-Oklab to_oklab(Light light);
+unsigned to_srgb(LinearRgb light);
+Oklab to_oklab(LinearRgb light);
 // Clips to the gamut.
-Light to_light(Oklab color);
+LinearRgb to_linear(Oklab color);
 
 }  // namespace escapade

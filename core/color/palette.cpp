@@ -37,8 +37,8 @@ Levels cosine_entry(const std::vector<unsigned>& keys, std::size_t entry) {
   return blended;
 }
 
-Light unblended_or_cosine(const Palette& palette, std::size_t index, std::size_t size) {
-  if (palette.blend == Blend::None) return light_from_srgb(palette.keys[index * palette.keys.size() / size]);
+LinearRgb unblended_or_cosine(const Palette& palette, std::size_t index, std::size_t size) {
+  if (palette.blend == Blend::None) return linear_from_hex(palette.keys[index * palette.keys.size() / size]);
   const std::size_t entry = index * 1024 / size;
   const double t = static_cast<double>(index * 1024 % size) / static_cast<double>(size);
   const auto [red, green, blue] =
@@ -68,10 +68,10 @@ std::span<const Palette> built_in_palettes() {
 
 Palette default_palette() { return built_in_palettes().front(); }
 
-std::vector<Light> sample_ring(const Palette& palette, std::size_t size) {
+std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size) {
   std::vector<Oklab> keys(palette.keys.size());
-  std::ranges::transform(palette.keys, keys.begin(), [](unsigned code) { return to_oklab(light_from_srgb(code)); });
-  std::vector<Light> ring(size);
+  std::ranges::transform(palette.keys, keys.begin(), [](unsigned code) { return to_oklab(linear_from_hex(code)); });
+  std::vector<LinearRgb> ring(size);
   for (std::size_t i = 0; i < size; ++i) {
     if (palette.blend != Blend::Oklab) {
       ring[i] = unblended_or_cosine(palette, i, size);
@@ -83,7 +83,7 @@ std::vector<Light> sample_ring(const Palette& palette, std::size_t size) {
       const auto at = [&](std::size_t index) { return keys[index % keys.size()].*member; };
       return blend(at(key - 1), at(key), at(key + 1), at(key + 2), t);
     };
-    ring[i] = to_light({part(&Oklab::lightness), part(&Oklab::a), part(&Oklab::b)});
+    ring[i] = to_linear({part(&Oklab::lightness), part(&Oklab::a), part(&Oklab::b)});
   }
   return ring;
 }

@@ -25,6 +25,6 @@ std::span<const Palette> built_in_palettes();
 Palette default_palette();
 
 // `size` colors at even spaces around the ring, starting at the first key.
-std::vector<Light> sample_ring(const Palette& palette, std::size_t size);
+std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size);
 
 }  // namespace escapade

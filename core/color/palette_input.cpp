@@ -53,7 +53,7 @@ Palette palette_of_list(std::string_view text) {
 // slice that is all clear gives no key.
 std::vector<unsigned> keys_along(const stbi_uc* rgba, Size size) {
   std::array<double, 256> linear{};
-  for (unsigned level = 0; level < linear.size(); ++level) linear[level] = light_from_srgb(level).blue;
+  for (unsigned level = 0; level < linear.size(); ++level) linear[level] = linear_from_hex(level).blue;
   const bool is_wide = size.width >= size.height;
   const std::uint64_t length = std::max(size.width, size.height);
   std::vector<std::array<double, 4>> sums(std::min<std::uint64_t>(length, most_picture_keys));

@@ -36,12 +36,12 @@ std::size_t place_of_control(std::vector<Execution>& controls, Execution control
 }
 
 // The control does as many steps as the picture did, so that memory access weighs as much in both.
-void run_controls(Device& device, Problem problem, Comparison& comparison, const StudyProgress& progress) {
+void run_controls(Device& device, Job job, Comparison& comparison, const StudyProgress& progress) {
   constexpr std::uint64_t fewest_steps = 64;
   const Trial& sample = comparison.rows.front().trials.front();
   const auto mean_steps = static_cast<std::uint64_t>(sample.tally.steps / comparison.size.area());
   comparison.control_steps = std::max(fewest_steps, mean_steps);
-  problem.scene.iteration.cycles = false;  // The dearest pixel is often one that a shortcut would end at once.
+  job.scene.iteration.cycles = false;  // The dearest pixel is often one that a shortcut would end at once.
 
   std::vector<Execution> controls;
   const auto for_each_control = [&](const auto& visit) {
@@ -53,7 +53,7 @@ void run_controls(Device& device, Problem problem, Comparison& comparison, const
   };
   for_each_control([](Summary&, std::size_t) {});
   const auto trials = run_in_rounds(controls, comparison.repeats, "control", progress, [&](const Execution& control) {
-    return run_equal_work(device, problem, control, sample.dearest, comparison.control_steps);
+    return run_equal_work(device, job, control, sample.dearest, comparison.control_steps);
   });
   for_each_control([&](Summary& time, std::size_t place) { time = stage_summary(trials[place], Stage::Iterate); });
 }
@@ -102,24 +102,24 @@ void relate_rows(std::vector<ComparedRow>& rows) {
   }
 }
 
-Comparison compare(Device& device, const Problem& wanted, const std::vector<Execution>& variants, Repeats repeats,
+Comparison compare(Device& device, const Job& wanted, const std::vector<Execution>& variants, Repeats repeats,
                    bool with_maps, const StudyProgress& progress) {
-  const Problem problem = with_limit(device, wanted, [&](double share) { progress("survey", share); });
-  Comparison comparison{device.info(), problem.view.size, problem.limit(), problem.scene.iteration.cycles, repeats};
+  const Job job = with_limit(device, wanted, [&](double share) { progress("survey", share); });
+  Comparison comparison{device.info(), job.view.size, job.limit(), job.scene.iteration.cycles, repeats};
   std::vector<ComparedRow>& rows = comparison.rows;
   const std::vector<std::string> labels = labels_of(variants);
   for (std::size_t i = 0; i < variants.size(); ++i) {
-    rows.push_back({labels[i], variants[i], plan_for_study(problem, variants[i], device.info())});
+    rows.push_back({labels[i], variants[i], plan_for_study(job, variants[i], device.info())});
   }
 
   auto trials = run_in_rounds(variants, repeats, "timing", progress,
-                              [&](const Execution& variant) { return run_trial(device, problem, variant); });
+                              [&](const Execution& variant) { return run_trial(device, job, variant); });
   for (std::size_t i = 0; i < rows.size(); ++i) {
     progress("counting lanes", static_cast<double>(i) / static_cast<double>(rows.size()));
     rows[i].trials = std::move(trials[i]);
-    rows[i].lanes = count_lanes(device, problem, variants[i], with_maps);
+    rows[i].lanes = count_lanes(device, job, variants[i], with_maps);
   }
-  run_controls(device, problem, comparison, progress);
+  run_controls(device, job, comparison, progress);
   relate_rows(rows);
   return comparison;
 }

@@ -50,7 +50,7 @@ struct Comparison {
 using StudyProgress = std::function<void(std::string_view, double)>;
 
 Comparison compare(
-    Device& device, const Problem& wanted, const std::vector<Execution>& variants, Repeats repeats, bool with_maps,
+    Device& device, const Job& wanted, const std::vector<Execution>& variants, Repeats repeats, bool with_maps,
     const StudyProgress& progress = [](std::string_view, double) {});
 
 // Sets each row's `identical` and `baseline`.

@@ -23,15 +23,15 @@ cl::Event download_counts(Device& device, const Escapes& escapes, BandCounts& co
   return event;
 }
 
-Trial time_bands(Device& device, const Problem& problem, const Execution& execution, std::uint64_t limit,
-                 Request&& request, const BandReader& read) {
-  const Plan plan = plan_for_study(problem, execution, device.info());
-  const std::vector<Band> bands = plan.bands(problem.view.size);
-  Pipeline pipeline(device, problem, plan);
+Trial time_bands(Device& device, const Job& job, const Execution& execution, std::uint64_t limit, Request&& request,
+                 const BandReader& read) {
+  const Plan plan = plan_for_study(job, execution, device.info());
+  const std::vector<Band> bands = plan.bands(job.view.size);
+  Pipeline pipeline(device, job, plan);
   // New buffers get their pages at the first touch, and that would pass for slow memory access.
-  pipeline.compute(std::array{Subject{problem.view, 1}}, bands.front(), {request.record});
-  const std::array picture{Subject{problem.view, limit}};
-  pipeline.timeline().take();
+  pipeline.compute(std::array{Subject{job.view, 1}}, bands.front(), {request.record});
+  const std::array picture{Subject{job.view, limit}};
+  pipeline.timer().take();
 
   Trial trial;
   Seconds worked{};
@@ -46,7 +46,7 @@ Trial time_bands(Device& device, const Problem& problem, const Execution& execut
       waited += std::exchange(since_mark, {}).elapsed();
     };
     const Escapes escapes = pipeline.compute(picture, band, request);
-    trial.stages += pipeline.timeline().take();
+    trial.stages += pipeline.timer().take();
     read(pipeline, band, escapes, trial);
   }
   const unsigned cores = std::min(device.info().compute_units, core_count());
@@ -83,15 +83,15 @@ void add_to_map(IdleMap& map, Size picture, Band band, const BandCounts& counts,
 
 }  // namespace
 
-Plan plan_for_study(const Problem& problem, Execution execution, const DeviceInfo& device) {
+Plan plan_for_study(const Job& job, Execution execution, const DeviceInfo& device) {
   constexpr std::uint64_t bytes_a_pixel = 256;  // With room to spare, under any access and schedule.
   if (!execution.band_pixels) {
-    execution.band_pixels = std::min({problem.view.size.area(), device.memory / bytes_a_pixel, std::uint64_t{1} << 28});
+    execution.band_pixels = std::min({job.view.size.area(), device.memory / bytes_a_pixel, std::uint64_t{1} << 28});
   }
-  return make_plan(problem, execution, device);
+  return make_plan(job, execution, device);
 }
 
-Trial run_trial(Device& device, const Problem& problem, const Execution& execution) {
+Trial run_trial(Device& device, const Job& job, const Execution& execution) {
   BandCounts counts;
   std::int64_t highest = -1;
   const auto read = [&](Pipeline& pipeline, Band band, const Escapes& escapes, Trial& trial) {
@@ -107,22 +107,21 @@ Trial run_trial(Device& device, const Problem& problem, const Execution& executi
       }
     }
   };
-  return time_bands(device, problem, execution, problem.limit(), {.record = Record::Counts}, read);
+  return time_bands(device, job, execution, job.limit(), {.record = Record::Counts}, read);
 }
 
-Trial run_equal_work(Device& device, const Problem& problem, const Execution& execution, Pixel pixel,
-                     std::uint64_t steps) {
-  return time_bands(device, problem, execution, steps, {.record = Record::Counts, .only_pixel = pixel},
+Trial run_equal_work(Device& device, const Job& job, const Execution& execution, Pixel pixel, std::uint64_t steps) {
+  return time_bands(device, job, execution, steps, {.record = Record::Counts, .only_pixel = pixel},
                     [](Pipeline&, Band, const Escapes&, Trial&) {});
 }
 
-LaneUse count_lanes(Device& device, const Problem& problem, const Execution& execution, bool with_map) {
-  Plan plan = plan_for_study(problem, execution, device.info());
+LaneUse count_lanes(Device& device, const Job& job, const Execution& execution, bool with_map) {
+  Plan plan = plan_for_study(job, execution, device.info());
   plan.instrumented = true;
-  const Size picture = problem.view.size;
-  const std::uint64_t limit = problem.limit();
-  const std::array subject{Subject{problem.view, limit}};
-  Pipeline pipeline(device, problem, plan);
+  const Size picture = job.view.size;
+  const std::uint64_t limit = job.limit();
+  const std::array subject{Subject{job.view, limit}};
+  Pipeline pipeline(device, job, plan);
 
   LaneUse use;
   if (with_map) use.map = empty_map(picture);

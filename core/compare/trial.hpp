@@ -8,7 +8,7 @@ namespace escapade {
 struct Trial {
   StageTimes stages;
   double cores_busy = 1;  // While iterating, from 0 to 1. It means something on a CPU only.
-  Tally tally;
+  StepCounts tally;
   std::uint64_t digest = 0;  // Of all the counts, however the picture is cut into bands.
   Pixel dearest;
 };
@@ -30,15 +30,14 @@ struct LaneUse {
 };
 
 // The whole picture is one band, unless the execution says otherwise or the device is too small.
-Plan plan_for_study(const Problem& problem, Execution execution, const DeviceInfo& device);
+Plan plan_for_study(const Job& job, Execution execution, const DeviceInfo& device);
 
 // Computes the picture and downloads its counts.
-Trial run_trial(Device& device, const Problem& problem, const Execution& execution);
+Trial run_trial(Device& device, const Job& job, const Execution& execution);
 
 // Has only times: every slot takes `steps` steps of one pixel's orbit, or fewer if it escapes first.
-Trial run_equal_work(Device& device, const Problem& problem, const Execution& execution, Pixel pixel,
-                     std::uint64_t steps);
+Trial run_equal_work(Device& device, const Job& job, const Execution& execution, Pixel pixel, std::uint64_t steps);
 
-LaneUse count_lanes(Device& device, const Problem& problem, const Execution& execution, bool with_map);
+LaneUse count_lanes(Device& device, const Job& job, const Execution& execution, bool with_map);
 
 }  // namespace escapade

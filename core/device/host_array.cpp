@@ -21,7 +21,7 @@ std::shared_ptr<void> pinned_memory(Device& device, std::size_t bytes) {
       return mapped_memory(device, bytes);
     } catch (const cl::Error&) {
       // A driver may pin less than the host has.
-      if (!is_memory_shortage(std::current_exception())) throw;
+      if (!is_out_of_memory(std::current_exception())) throw;
     }
   }
   return std::shared_ptr<std::byte[]>(std::make_unique_for_overwrite<std::byte[]>(bytes));

@@ -75,7 +75,7 @@ std::string describe(const cl::Error& error) {
   return fmt::format("{} failed with OpenCL error {}: run again, or try another --device", error.what(), error.err());
 }
 
-bool is_memory_shortage(const std::exception_ptr& failure) {
+bool is_out_of_memory(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const cl::Error& error) {

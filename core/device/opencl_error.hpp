@@ -12,6 +12,6 @@ std::string describe(const cl::Error& error);
 
 // Whether the same work might succeed in smaller buffers. Some drivers allocate a buffer only at its first use, so any
 // call can fail in this way.
-bool is_memory_shortage(const std::exception_ptr& failure);
+bool is_out_of_memory(const std::exception_ptr& failure);
 
 }  // namespace escapade

@@ -25,13 +25,13 @@ std::optional<std::string> try_read(const fs::path& path, std::uintmax_t max_byt
 }
 
 bool try_replace(const fs::path& path, std::string_view bytes) {
-  std::string draft = path.string() + ".XXXXXX";
-  const int file = mkstemp(draft.data());
+  std::string temporary = path.string() + ".XXXXXX";
+  const int file = mkstemp(temporary.data());
   if (file < 0) return false;
   const WriteSignalsHeld held;
   const bool written = write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
-  if (close(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0) return true;
-  unlink(draft.c_str());
+  if (close(file) == 0 && written && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
+  unlink(temporary.c_str());
   return false;
 }
 

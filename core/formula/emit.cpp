@@ -142,7 +142,7 @@ class BodyWriter {
 
 std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies) {
   // Each operation on wide numbers is a dozen instructions, and a cycle's steps in line would take a minute to compile.
-  const bool is_long = bodies.size() > 1 && signature.find("wide") != std::string_view::npos;
+  const bool is_long = bodies.size() > 1 && signature.find("floatexp") != std::string_view::npos;
   std::string text = fmt::format("\n{} {} {{\n", is_long ? "LONG" : "INLINE", signature);
   if (bodies.size() == 1) return text + bodies[0] + "}\n";
   for (std::size_t phase = 0; phase < bodies.size(); ++phase) {

@@ -11,34 +11,34 @@
 namespace escapade {
 namespace {
 
-constexpr auto wide_forms = std::to_array<Named<Op>>({
-    {"wide_neg({})", Op::Neg},
-    {"wide_abs({})", Op::Abs},
-    {"wide_add({}, {})", Op::Add},
-    {"wide_sub({}, {})", Op::Sub},
-    {"wide_mul({}, {})", Op::Mul},
-    {"wide_div({}, {})", Op::Div},
-    {"wide_select({}, {}, {})", Op::Select},
+constexpr auto floatexp_forms = std::to_array<Named<Op>>({
+    {"floatexp_neg({})", Op::Neg},
+    {"floatexp_abs({})", Op::Abs},
+    {"floatexp_add({}, {})", Op::Add},
+    {"floatexp_sub({}, {})", Op::Sub},
+    {"floatexp_mul({}, {})", Op::Mul},
+    {"floatexp_div({}, {})", Op::Div},
+    {"floatexp_select({}, {}, {})", Op::Select},
 });
 
 // With its exponent apart, so that a constant below a real's range keeps its size.
-std::string wide_literal(const BigFloat& value, Precision precision) {
+std::string floatexp_literal(const BigFloat& value, Precision precision) {
   long exponent = 0;
   const double mantissa = mpfr_get_d_2exp(&exponent, value.get(), MPFR_RNDN);
   // fmt 9 writes hexadecimal fractions with the locale's decimal point.
   std::array<char, 32> digits{};
   std::to_chars(digits.data(), digits.data() + digits.size() - 1, std::abs(mantissa), std::chars_format::hex);
-  return fmt::format("wide_scaled({}0x{}{}, {})", std::signbit(mantissa) ? "-" : "", digits.data(),
+  return fmt::format("floatexp_scaled({}0x{}{}, {})", std::signbit(mantissa) ? "-" : "", digits.data(),
                      precision == Precision::Double ? "" : "f", exponent);
 }
 
 // The counterpart of emit_expression_body.
-std::string wide_body(const Graph& graph, const std::vector<Statement>& outputs, const std::vector<std::string>& inputs,
-                      Precision precision) {
+std::string floatexp_body(const Graph& graph, const std::vector<Statement>& outputs,
+                          const std::vector<std::string>& inputs, Precision precision) {
   std::vector<BigFloat> constants;
   fold_constants(graph, constants);
   const auto name = [&](NodeId id) {
-    return graph[id].constant ? wide_literal(constants[id], precision) : fmt::format("t{}", id);
+    return graph[id].constant ? floatexp_literal(constants[id], precision) : fmt::format("t{}", id);
   };
   std::vector<NodeId> nodes(outputs.size());
   std::ranges::transform(outputs, nodes.begin(), &Statement::value);
@@ -48,10 +48,10 @@ std::string wide_body(const Graph& graph, const std::vector<Statement>& outputs,
     const Node& node = graph[id];
     if (uses[id] == 0 || node.constant) continue;
     const auto [a, b, c] = node.operands;
-    text += fmt::format("  const wide {} = {};\n", name(id),
+    text += fmt::format("  const floatexp {} = {};\n", name(id),
                         node.op == Op::Input
                             ? inputs[node.input]
-                            : fmt::format(fmt::runtime(name_of(wide_forms, node.op)), name(a), name(b), name(c)));
+                            : fmt::format(fmt::runtime(name_of(floatexp_forms, node.op)), name(a), name(b), name(c)));
   }
   for (const Statement& output : outputs) text += fmt::format("  {} = {};\n", output.target, name(output.value));
   return text;
@@ -102,11 +102,11 @@ std::string folds_body(const PerturbedStep& step, const Perturbation& perturbati
     const Fold& fold = step.folds[k];
     const NodeId halfway = graph.div(graph.abs(fold.reference), Graph::two);
     const NodeId room = graph.sub(halfway, graph.mul(c_radius, steepness(graph, fold.delta, 2)));
-    outputs.push_back({fmt::format("const wide room{}", k), room});
-    outputs.push_back({fmt::format("const wide slope{}", k), steepness(graph, fold.delta, 0)});
-    lowering += fmt::format("  reach = wide_min(reach, wide_div(room{0}, slope{0}));\n", k);
+    outputs.push_back({fmt::format("const floatexp room{}", k), room});
+    outputs.push_back({fmt::format("const floatexp slope{}", k), steepness(graph, fold.delta, 0)});
+    lowering += fmt::format("  reach = floatexp_min(reach, floatexp_div(room{0}, slope{0}));\n", k);
   }
-  return wide_body(graph, outputs, with_columns({"", "", "", "", "c_radius"}, perturbation), precision) + lowering +
+  return floatexp_body(graph, outputs, with_columns({"", "", "", "", "c_radius"}, perturbation), precision) + lowering +
          "  return reach;\n";
 }
 
@@ -136,24 +136,24 @@ StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precisi
   const auto step_inputs = with_columns({"*dx", "*dy", "dcx", "dcy"}, perturbation);
   const auto tangent_inputs = with_columns({"dx", "dy", "dcx", "dcy", "*tx", "*ty", "tcx", "tcy"}, perturbation);
   PhasedText plain_step = step_function("", "reals");
-  PhasedText wide_step = step_function("_wide", "wide");
+  PhasedText floatexp_step = step_function("_floatexp", "floatexp");
   PhasedText plain_tangent = tangent_function("", "reals");
-  PhasedText wide_tangent = tangent_function("_wide", "wide");
-  PhasedText folds{"wide within_folds(int phase, const wide* column, wide reach, wide c_radius)"};
+  PhasedText floatexp_tangent = tangent_function("_floatexp", "floatexp");
+  PhasedText folds{"floatexp within_folds(int phase, const floatexp* column, floatexp reach, floatexp c_radius)"};
   double operations = 0;
   for (const PerturbedStep& step : perturbation.steps) {
     const std::vector<Statement> next = {{"*dx", step.next.re}, {"*dy", step.next.im}};
     const StepCode body = emit_expression_body(step.deltas, next, step_inputs, precision);
     operations += body.operations;
     plain_step.bodies.push_back(body.text);
-    wide_step.bodies.push_back(wide_body(step.deltas, next, step_inputs, precision));
+    floatexp_step.bodies.push_back(floatexp_body(step.deltas, next, step_inputs, precision));
 
     const std::vector<Statement> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
     plain_tangent.bodies.push_back(emit_expression_body(step.deltas, moved, tangent_inputs, precision).text);
-    wide_tangent.bodies.push_back(wide_body(step.deltas, moved, tangent_inputs, precision));
+    floatexp_tangent.bodies.push_back(floatexp_body(step.deltas, moved, tangent_inputs, precision));
     folds.bodies.push_back(folds_body(step, perturbation, precision));
   }
-  return {plain_step.text() + plain_tangent.text() + wide_step.text() + wide_tangent.text() + folds.text(),
+  return {plain_step.text() + plain_tangent.text() + floatexp_step.text() + floatexp_tangent.text() + folds.text(),
           operations / static_cast<double>(perturbation.steps.size())};
 }
 

@@ -57,8 +57,8 @@ bool mentions_z(const Tree& tree) { return tree.term == Term::Z || std::ranges::
 Tree read_step(std::string_view text, std::size_t start, std::optional<unsigned> power) {
   if (const NamedFormula* row = find_named(text.substr(start))) return named_step(*row, power.value_or(2));
   Tree tree = parse_step(text, start, all_names());
-  if (power) throw Mistake(start, "a power goes only with a named formula; drop it, and write it as in z^3 + c");
-  if (!mentions_z(tree)) throw Mistake(start, "this step does not use z; write one such as z^2 + c");
+  if (power) throw ParseError(start, "a power goes only with a named formula; drop it, and write it as in z^3 + c");
+  if (!mentions_z(tree)) throw ParseError(start, "this step does not use z; write one such as z^2 + c");
   return tree;
 }
 
@@ -72,7 +72,8 @@ std::size_t operations_in(const Tree& tree) {
 
 std::vector<Tree> read_steps(std::string_view text, std::optional<unsigned> power) {
   if (text.size() > longest_formula) {
-    throw Mistake(longest_formula, fmt::format("the formula is too long; use at most {} characters", longest_formula));
+    throw ParseError(longest_formula,
+                     fmt::format("the formula is too long; use at most {} characters", longest_formula));
   }
   if (text.ends_with(';')) text.remove_suffix(1);
   std::vector<Tree> steps;
@@ -81,12 +82,12 @@ std::vector<Tree> read_steps(std::string_view text, std::optional<unsigned> powe
     end = std::min(text.find(';', start), text.size());
     start = std::min(text.find_first_not_of(" \t\r\n", start), end);
     if (steps.size() == most_phases) {
-      throw Mistake(start, fmt::format("the cycle is too long; use at most {} steps", most_phases));
+      throw ParseError(start, fmt::format("the cycle is too long; use at most {} steps", most_phases));
     }
     steps.push_back(read_step(text.substr(0, end), start, power));
     operations += operations_in(steps.back());
     if (operations > most_formula_operations) {
-      throw Mistake(
+      throw ParseError(
           start, fmt::format("the formula is too large; keep it within {} real operations", most_formula_operations));
     }
   }
@@ -126,7 +127,7 @@ Formula make_formula(const FormulaChoice& choice) {
   }
   try {
     return {read_steps(text, choice.power), choice.julia};
-  } catch (const Mistake& mistake) {
+  } catch (const ParseError& mistake) {
     throw InputError("{}\n{}", mistake.what(), with_caret(text, mistake.at()));
   }
 }

@@ -36,7 +36,7 @@ class Lowering {
     require_finite(subterm.value, tree);
     degrees_.push_back(degree_of(subterm, tree.operands.size()));
     if (degrees_.back() > highest_degree) {
-      throw Mistake(tree.at, fmt::format("the degree is too high; keep it at most {}", highest_degree));
+      throw ParseError(tree.at, fmt::format("the degree is too high; keep it at most {}", highest_degree));
     }
     subterms_.push_back(subterm);
     return subterms_.size() - 1;
@@ -78,8 +78,8 @@ class Lowering {
   ComplexNode power(const Tree& tree, ComplexNode base, ComplexNode exponent, std::optional<double> real) {
     if (real && is_exactly(exponent.re, std::round(*real))) {
       if (std::abs(*real) > largest_whole_exponent) {
-        throw Mistake(tree.operands[1].at,
-                      fmt::format("the exponent is too large; use one from -{0} to {0}", largest_whole_exponent));
+        throw ParseError(tree.operands[1].at,
+                         fmt::format("the exponent is too large; use one from -{0} to {0}", largest_whole_exponent));
       }
       return complex_power(graph_, base, static_cast<int>(*real));
     }
@@ -110,7 +110,7 @@ class Lowering {
   void require_finite(ComplexNode a, const Tree& tree) {
     for (const NodeId part : {a.re, a.im}) {
       if (graph_[part].constant && !std::isfinite(folded(part).to_double())) {
-        throw Mistake(tree.at, "this has no finite value; avoid dividing by 0, log(0) and constants past 1e308");
+        throw ParseError(tree.at, "this has no finite value; avoid dividing by 0, log(0) and constants past 1e308");
       }
     }
   }

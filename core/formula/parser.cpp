@@ -87,7 +87,8 @@ class Parser {
   // Every recursion passes through here.
   Tree factor(Place place) {
     if (depth_++ > deepest_nesting) {
-      throw Mistake(peek().at, fmt::format("the formula is nested too deeply; use at most {} levels", deepest_nesting));
+      throw ParseError(peek().at,
+                       fmt::format("the formula is nested too deeply; use at most {} levels", deepest_nesting));
     }
     Tree tree = sees("-") || sees("+") ? signed_factor(place) : power(place);
     --depth_;
@@ -109,7 +110,7 @@ class Parser {
     if (!after_number || (peek().kind != Token::Kind::Word && !sees("("))) return tree;
     const std::size_t at = peek().at;
     if (place == Place::Tight && !sees("i")) {
-      throw Mistake(at, "after / or ^ this product can be read in two ways; write * or add brackets");
+      throw ParseError(at, "after / or ^ this product can be read in two ways; write * or add brackets");
     }
     return branch(Term::Mul, at, std::move(tree), factor(place));
   }
@@ -118,13 +119,13 @@ class Parser {
     if (peek().kind == Token::Kind::Number) return number(take());
     if (peek().kind == Token::Kind::Word) return word(take());
     if (sees("(")) return bracketed();
-    throw Mistake(peek().at, "a value is missing here; write z, c, a number or a function");
+    throw ParseError(peek().at, "a value is missing here; write z, c, a number or a function");
   }
 
   Tree bracketed() {
     const std::size_t opening = take().at;
     Tree tree = sum();
-    if (peek().kind == Token::Kind::End) throw Mistake(opening, "this bracket is never closed; add a )");
+    if (peek().kind == Token::Kind::End) throw ParseError(opening, "this bracket is never closed; add a )");
     if (!sees(")")) reject_leftover();
     take();
     return tree;
@@ -134,7 +135,7 @@ class Parser {
     try {
       return {Term::Number, token.at, {}, Decimal(token.text)};
     } catch (const InputError& error) {
-      throw Mistake(token.at, error.what());
+      throw ParseError(token.at, error.what());
     }
   }
 
@@ -144,10 +145,10 @@ class Parser {
     }
     for (const auto& row : function_words) {
       if (row.name != token.text) continue;
-      if (!sees("(")) throw Mistake(peek().at, fmt::format("{0} needs brackets; write {0}(z)", row.name));
+      if (!sees("(")) throw ParseError(peek().at, fmt::format("{0} needs brackets; write {0}(z)", row.name));
       return branch(row.value, token.at, bracketed());
     }
-    throw Mistake(token.at, fmt::format("{} is not known here; {}", shown(token.text), advice_on_word(token.text)));
+    throw ParseError(token.at, fmt::format("{} is not known here; {}", shown(token.text), advice_on_word(token.text)));
   }
 
   [[nodiscard]] std::string advice_on_word(std::string_view text) const {
@@ -163,9 +164,9 @@ class Parser {
   }
 
   [[noreturn]] void reject_leftover() const {
-    if (sees(")")) throw Mistake(peek().at, "this bracket closes nothing; remove it or add a (");
-    if (sees("=")) throw Mistake(peek().at, "only \"z =\" may come before the expression; write it as z^2 + c");
-    throw Mistake(peek().at, "an operator is missing here; write * for a product");
+    if (sees(")")) throw ParseError(peek().at, "this bracket closes nothing; remove it or add a (");
+    if (sees("=")) throw ParseError(peek().at, "only \"z =\" may come before the expression; write it as z^2 + c");
+    throw ParseError(peek().at, "an operator is missing here; write * for a product");
   }
 
   std::vector<Token> tokens_;

@@ -70,7 +70,7 @@ std::vector<Token> tokens_of(std::string_view text, std::size_t start) {
     }
     const auto* sign =
         std::ranges::find_if(spellings, [&](const Spelling& row) { return rest.starts_with(row.typed); });
-    if (sign == spellings.end()) throw Mistake(at, advice_on(rest[0]));
+    if (sign == spellings.end()) throw ParseError(at, advice_on(rest[0]));
     length = sign->typed.size();
     if (sign->plain.size() == 1) {
       tokens.push_back({Kind::Sign, std::string(sign->plain), at});

@@ -26,9 +26,9 @@ struct Tree {
 };
 
 // An error with a place in the formula's text.
-class Mistake : public InputError {
+class ParseError : public InputError {
  public:
-  Mistake(std::size_t at, std::string_view cause_and_fix) : InputError("{}", cause_and_fix), at_(at) {}
+  ParseError(std::size_t at, std::string_view cause_and_fix) : InputError("{}", cause_and_fix), at_(at) {}
   [[nodiscard]] std::size_t at() const { return at_; }
 
  private:

@@ -70,7 +70,7 @@ RowBuffers& row_buffers(std::size_t bytes) {
 }
 
 void store_record(const PlainRow& row, std::size_t column, const ImageHeader& header, std::int64_t count,
-                  const EscapeDetail& detail) {
+                  const RecordDetail& detail) {
   constexpr float below_one = 1 - 0x1p-24F;
   const bool inside = static_cast<std::uint64_t>(count) >= header.limit;
   // The other programs count the step that escapes.
@@ -91,7 +91,7 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
 
 // False for a count that no pixel can have.
 bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, std::int64_t& count,
-                 EscapeDetail& detail) {
+                 RecordDetail& detail) {
   const auto low = row.get<std::uint32_t>(ExrPlane::CountLow, column);
   const std::uint64_t high = row.has(ExrPlane::CountHigh) ? row.get<std::uint32_t>(ExrPlane::CountHigh, column) : 0;
   detail = {.fraction = row.get<float>(ExrPlane::Fraction, column)};
@@ -205,7 +205,7 @@ std::vector<std::uint8_t> pack_exr_row(const ImageHeader& header, const Rows& ro
 }
 
 bool unpack_exr_row(std::span<std::uint8_t> chunk, std::uint64_t limit, std::span<std::int64_t> counts,
-                    std::span<EscapeDetail> details) {
+                    std::span<RecordDetail> details) {
   auto& [plain, filtered] = row_buffers(exr_row_bytes(static_cast<std::uint32_t>(counts.size()), limit));
   if (chunk.size() != plain.size()) {
     if (!inflate_exactly(chunk, filtered)) return false;

@@ -107,7 +107,7 @@ Size RecordFile::size() const { return source_->size; }
 std::uint64_t RecordFile::limit() const { return source_->limit; }
 
 void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts,
-                      std::span<EscapeDetail> details) const {
+                      std::span<RecordDetail> details) const {
   const std::size_t width = size().width;
   if (std::uint64_t{top} + rows > size().height || counts.size() < rows * width || details.size() < rows * width) {
     throw std::logic_error("a band does not fit its file of records");

@@ -22,7 +22,7 @@ class RecordFile {
 
   // Fills both spans with `rows` whole rows, on all cores. Throws InputError, which names the path, on damage.
   void read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts,
-            std::span<EscapeDetail> details) const;
+            std::span<RecordDetail> details) const;
 
  private:
   struct Source;

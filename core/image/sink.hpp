@@ -12,7 +12,7 @@
 namespace escapade {
 
 // All that coloring knows about a pixel, but for its count: `Escape` in kernels/common/escape.cl.
-struct EscapeDetail {
+struct RecordDetail {
   float fraction;  // count + fraction is continuous from pixel to pixel. It need not lie between 0 and 1.
   float distance;  // To the set, in pixels; 0 when not estimated.
   float angle;     // Of the direction towards higher |z|, anticlockwise from the picture's right, in radians.
@@ -35,7 +35,7 @@ struct Rows {
   std::uint32_t height = 0;
   std::span<const std::uint8_t> colors;  // sRGB R, G, B without padding; 16-bit channels are big-endian.
   std::span<const std::int64_t> counts;
-  std::span<const EscapeDetail> details;
+  std::span<const RecordDetail> details;
   std::span<const std::array<float, 4>> lights;  // Linear R, G, B and a spare.
 };
 

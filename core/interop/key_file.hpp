@@ -15,9 +15,9 @@
 namespace escapade {
 
 // Keys match in any letter case. The readers are empty for an absent key, and throw InputError for a bad value.
-class PeerFile {
+class KeyFile {
  public:
-  explicit PeerFile(std::string name) : name_(std::move(name)) {}
+  explicit KeyFile(std::string name) : name_(std::move(name)) {}
 
   // Throws when the key is there already with another value.
   void add(const std::string& key, const std::string& value, unsigned line);

@@ -218,7 +218,7 @@ Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Sc
   }
   if (adjust) adjust(scene);
   for (const Scene& alone : surveyed) {
-    if (survey_basis(alone) == survey_basis(scene)) scene.survey = alone.survey;
+    if (survey_key(alone) == survey_key(scene)) scene.survey = alone.survey;
   }
   return scene;
 }

@@ -7,6 +7,6 @@
 namespace escapade {
 
 // For the component of this period and shape, whose nucleus lies at this offset.
-bool is_bulb(NearbyOrbits& orbits, WideComplex offset, std::uint64_t period, const ComponentShape& shape);
+bool is_bulb(NearbyOrbits& orbits, ComplexExp offset, std::uint64_t period, const ComponentShape& shape);
 
 }  // namespace escapade

@@ -4,15 +4,15 @@
 
 namespace escapade {
 
-void ComponentShape::add(WideComplex z) {
-  const WideComplex by_z = slope_at(z, power_);
+void ComponentShape::add(ComplexExp z) {
+  const ComplexExp by_z = derivative_at(z, power_);
   drift_ = drift_ + by_c_ / z;
   gain_ = gain_ * by_z;
   by_c_ = by_c_ * by_z + complex_of(1);
 }
 
 // 1 / (D · A^(1 / (p − 1))).
-WideComplex ComponentShape::size() const {
+ComplexExp ComponentShape::size() const {
   const double roots = power_ - 1;
   const double log2_size = -log2_length(by_c_) - log2_length(gain_) / roots;
   const double angle = std::remainder(-std::atan2(by_c_.im, by_c_.re) - std::atan2(gain_.im, gain_.re) / roots,

@@ -11,20 +11,20 @@ class ComponentShape {
   explicit ComponentShape(unsigned power) : power_(power) {}
 
   // Takes z_1 to z_(period − 1), in order.
-  void add(WideComplex z);
+  void add(ComplexExp z);
 
   // D, the derivative by c of the z after the last one added.
-  [[nodiscard]] WideComplex slope() const { return by_c_; }
+  [[nodiscard]] ComplexExp slope() const { return by_c_; }
   // The copy is about nucleus + size · (the whole set). Of the p − 1 values that fit, this one turns the least.
-  [[nodiscard]] WideComplex size() const;
+  [[nodiscard]] ComplexExp size() const;
   // The share by which A changes over one size. It is 0 for a perfect copy.
   [[nodiscard]] double distortion() const { return to_double(length_of(drift_ * size())) * (power_ - 1); }
 
  private:
   unsigned power_;
-  WideComplex by_c_ = complex_of(1);
-  WideComplex gain_ = complex_of(1);  // A.
-  WideComplex drift_;                 // The derivative of log A by c, over p − 1.
+  ComplexExp by_c_ = complex_of(1);
+  ComplexExp gain_ = complex_of(1);  // A.
+  ComplexExp drift_;                 // The derivative of log A by c, over p − 1.
 };
 
 }  // namespace escapade

@@ -31,15 +31,15 @@ CriticalOrbit::CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bi
   squares_->move_to(z_, 0);
 }
 
-WideComplex CriticalOrbit::next() {
+ComplexExp CriticalOrbit::next() {
   if (has_escaped()) return rounded_;
   if (!squares_) {
     z_ = raised(z_, power_) + c_;
     return rounded_ = complex_of(z_);
   }
-  WideMatrix unused;
+  MatrixExp unused;
   squares_->step(unused);
-  std::array<WideReal, 2> entry;
+  std::array<FloatExp, 2> entry;
   squares_->write_entry(entry.data());
   return rounded_ = complex_of(entry[0], entry[1]);
 }

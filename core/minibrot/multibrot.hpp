@@ -19,7 +19,7 @@ class CriticalOrbit {
   CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bits);
 
   // Takes a step, unless the orbit has escaped, and gives z.
-  WideComplex next();
+  ComplexExp next();
   // Well clear of radius 2, so that all orbits close to this one have escaped too.
   [[nodiscard]] bool has_escaped() const { return rounded_.exponent >= 2; }
   [[nodiscard]] BigComplex position() const { return squares_ ? squares_->position() : z_; }
@@ -29,7 +29,7 @@ class CriticalOrbit {
   unsigned power_;
   std::unique_ptr<Stepper> squares_;  // For power 2, in place of z_.
   BigComplex z_;
-  WideComplex rounded_;
+  ComplexExp rounded_;
 };
 
 }  // namespace escapade

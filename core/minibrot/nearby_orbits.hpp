@@ -9,9 +9,9 @@ namespace escapade {
 
 // To start elsewhere than at 0, set both z and delta.
 struct NearbyOrbit {
-  WideComplex offset;  // Of c from the center.
-  WideComplex z;
-  WideComplex delta;  // Of z from the center's orbit at `entry`.
+  ComplexExp offset;  // Of c from the center.
+  ComplexExp z;
+  ComplexExp delta;  // Of z from the center's orbit at `entry`.
   std::size_t entry = 0;
 };
 
@@ -32,9 +32,9 @@ class NearbyOrbits {
       orbit.entry = 0;
     }
     // z^p − Z^p = (z − Z) · (z^(p−1) + z^(p−2)·Z + … + Z^(p−1)).
-    const WideComplex base = entries_[orbit.entry];
-    WideComplex term = base;
-    WideComplex sum = orbit.z + base;
+    const ComplexExp base = entries_[orbit.entry];
+    ComplexExp term = base;
+    ComplexExp sum = orbit.z + base;
     for (unsigned k = 2; k < power_; ++k) {
       term = term * base;
       sum = sum * orbit.z + term;
@@ -46,7 +46,7 @@ class NearbyOrbits {
  private:
   unsigned power_;
   CriticalOrbit center_;
-  std::deque<WideComplex> entries_{WideComplex()};
+  std::deque<ComplexExp> entries_{ComplexExp()};
 };
 
 }  // namespace escapade

@@ -29,7 +29,7 @@ NewtonPass newton_pass(const BigComplex& c, unsigned power, std::uint64_t period
 // A derivative in doubles gains some 45 bits a pass. The secant through the last two passes is as precise as they are
 // close, so with it the gain grows by half each time, and still no derivative is carried in long numbers.
 BigComplex newton_slope(const NewtonPass& pass, const std::optional<NewtonPass>& before) {
-  const WideComplex rough = pass.shape.slope();
+  const ComplexExp rough = pass.shape.slope();
   if (before) {
     BigComplex secant = (pass.z - before->z) / (pass.c - before->c);
     if (log2_length(complex_of(secant) - rough) < log2_length(rough) - 20) return secant;
@@ -52,7 +52,7 @@ Minibrot locate_minibrot(const View& view, unsigned power, const Sighting& sight
     const BigComplex miss = pass.z / newton_slope(pass, before);
     c = std::move(c) - miss;
 
-    const WideComplex size = pass.shape.size();
+    const ComplexExp size = pass.shape.size();
     const double wanted = std::max(depth, -log2_length(size)) + finer_than_size;
     const double reached = -log2_length(complex_of(miss));
     if (reached >= wanted && static_cast<double>(c.re.bits()) >= wanted + guard_bits / 2) {

@@ -11,7 +11,7 @@ struct Minibrot {
   unsigned power = 2;
   std::uint64_t period = 0;
   BigComplex nucleus;  // Within 2^-80 of the size.
-  WideComplex size;    // The minibrot is about nucleus + size · (the whole set).
+  ComplexExp size;     // The minibrot is about nucleus + size · (the whole set).
 };
 
 // `share_done` hears of each pass along the orbit, from 1 on. Throws RunError if the passes do not converge.

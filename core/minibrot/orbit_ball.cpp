@@ -10,30 +10,31 @@ constexpr double linear_error = 1.0 / 16;
 
 }  // namespace
 
-OrbitBall::OrbitBall(WideComplex offset, WideReal radius, unsigned power)
-    : power_(power), radius_(radius * wide_of(disc_margin)) {
+OrbitBall::OrbitBall(ComplexExp offset, FloatExp radius, unsigned power)
+    : power_(power), radius_(radius * floatexp_of(disc_margin)) {
   orbit_.offset = offset;
 }
 
 OrbitBall::Verdict OrbitBall::step(NearbyOrbits& orbits) {
   // Taylor's remainder of z^p is at most p(p − 1)/2 · reach² · (|z| + reach)^(p − 2).
-  const WideReal reach = spread_ + now_.error;
-  WideReal remainder = reach * reach;
-  if (power_ > 2) remainder = remainder * wide_of(power_ * (power_ - 1) / 2.0) * raised(length_ + reach, power_ - 2);
-  now_.error = now_.error * wide_of(power_) * raised(length_, power_ - 1) + remainder;
-  now_.slope = now_.slope * slope_at(now_.z, power_) + complex_of(1);
+  const FloatExp reach = spread_ + now_.error;
+  FloatExp remainder = reach * reach;
+  if (power_ > 2)
+    remainder = remainder * floatexp_of(power_ * (power_ - 1) / 2.0) * raised(length_ + reach, power_ - 2);
+  now_.error = now_.error * floatexp_of(power_) * raised(length_, power_ - 1) + remainder;
+  now_.slope = now_.slope * derivative_at(now_.z, power_) + complex_of(1);
   orbits.step(orbit_);
   ++steps_;
   now_.z = orbit_.z;
   length_ = length_of(now_.z);
   spread_ = length_of(now_.slope) * radius_;
 
-  const WideReal inner_reach = spread_ * wide_of(1 / disc_margin) + now_.error;
+  const FloatExp inner_reach = spread_ * floatexp_of(1 / disc_margin) + now_.error;
   if (!is_less(inner_reach, length_)) {
-    return is_less(now_.error, spread_ * wide_of(linear_error)) ? Verdict::OneRoot : Verdict::Blurred;
+    return is_less(now_.error, spread_ * floatexp_of(linear_error)) ? Verdict::OneRoot : Verdict::Blurred;
   }
   // Orbits near c = -2 stay within rounding of radius 2.
-  const bool has_escaped = length_.exponent >= 1 && is_less(inner_reach + wide_of(2.001), length_);
+  const bool has_escaped = length_.exponent >= 1 && is_less(inner_reach + floatexp_of(2.001), length_);
   return has_escaped || is_trapped() ? Verdict::Barren : Verdict::Clear;
 }
 
@@ -43,7 +44,7 @@ bool OrbitBall::is_trapped() {
   if (rounding_hides_it) return false;
   if (steps_ > 2 * saved_at_) {
     // A bound that converges does so from below, so it needs room.
-    now_.error = now_.error + spread_ * wide_of(0x1p-10);
+    now_.error = now_.error + spread_ * floatexp_of(0x1p-10);
     saved_ = now_;
     saved_at_ = steps_;
     return false;

@@ -14,32 +14,32 @@ class OrbitBall {
     Barren,   // Every orbit has escaped, or the disc lies within one component: no later step shows a new nucleus.
   };
 
-  OrbitBall(WideComplex offset, WideReal radius, unsigned power);
+  OrbitBall(ComplexExp offset, FloatExp radius, unsigned power);
 
   Verdict step(NearbyOrbits& orbits);
 
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   // After OneRoot: about where it is; and whether a root at this offset must be that one.
-  [[nodiscard]] WideComplex root() const { return orbit_.offset - orbit_.z / now_.slope; }
-  [[nodiscard]] bool covers(WideComplex offset) const { return is_less(length_of(offset - orbit_.offset), radius_); }
+  [[nodiscard]] ComplexExp root() const { return orbit_.offset - orbit_.z / now_.slope; }
+  [[nodiscard]] bool covers(ComplexExp offset) const { return is_less(length_of(offset - orbit_.offset), radius_); }
 
  private:
   // At a distance d from the disc's middle, the orbit is within `error` of z + slope · d.
   struct Enclosure {
-    WideComplex z;
-    WideComplex slope;
-    WideReal error;
+    ComplexExp z;
+    ComplexExp slope;
+    FloatExp error;
   };
 
   bool is_trapped();
 
   unsigned power_;
-  WideReal radius_;  // With a margin.
+  FloatExp radius_;  // With a margin.
   NearbyOrbit orbit_;
   std::uint64_t steps_ = 0;
   Enclosure now_;
-  WideReal length_;  // |z|.
-  WideReal spread_;  // |slope| · radius.
+  FloatExp length_;  // |z|.
+  FloatExp spread_;  // |slope| · radius.
   Enclosure saved_;
   std::uint64_t saved_at_ = 0;
 };

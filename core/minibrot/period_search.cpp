@@ -32,7 +32,7 @@ struct Cell {
 };
 
 Cell cell_of(const View& view) {
-  const Matrix& m = view.matrix;
+  const Mat2& m = view.matrix;
   return {{}, PlaneVector(m.xx, m.yx) * (view.size.width / 2.0), PlaneVector(m.xy, m.yy) * (view.size.height / 2.0)};
 }
 
@@ -73,7 +73,7 @@ class PeriodSearch {
   };
 
   void enqueue(const Cell& cell, std::uint64_t period) {
-    const OrbitBall ball(complex_of(cell.middle.real(), cell.middle.imag(), unit_), wide_of(cell.radius(), unit_),
+    const OrbitBall ball(complex_of(cell.middle.real(), cell.middle.imag(), unit_), floatexp_of(cell.radius(), unit_),
                          power_);
     waiting_.emplace(period, Probe{cell, ball});
   }
@@ -109,8 +109,8 @@ class PeriodSearch {
     };
     if (std::ranges::any_of(seen_, explains)) return;
 
-    const WideReal close = wide_of(std::max(probe.cell.radius() * 0x1p-30, whole_.radius() * 0x1p-48), unit_);
-    WideComplex offset = probe.ball.root();
+    const FloatExp close = floatexp_of(std::max(probe.cell.radius() * 0x1p-30, whole_.radius() * 0x1p-48), unit_);
+    ComplexExp offset = probe.ball.root();
     constexpr int most_rounds = 8;
     for (int round = 1;; ++round) {
       NearbyOrbit orbit;
@@ -120,7 +120,7 @@ class PeriodSearch {
         if (steps > 1) shape.add(orbit.z);
         orbits_.step(orbit);
         if (period % steps != 0) continue;
-        const WideComplex miss = orbit.z / shape.slope();
+        const ComplexExp miss = orbit.z / shape.slope();
         if (is_less(length_of(miss), close) || (steps == period && round == most_rounds)) {
           return note({steps, offset - miss}, shape);
         }

@@ -10,7 +10,7 @@ namespace escapade {
 
 struct Sighting {
   std::uint64_t period = 0;
-  WideComplex offset;  // Of the nucleus from the view's center, in a double's precision.
+  ComplexExp offset;  // Of the nucleus from the view's center, in a double's precision.
 };
 
 // Bulbs do not count. Of several with that period, it gives the nearest to the center. Throws InputError when the view

@@ -15,7 +15,7 @@ std::int64_t places_past(double log2_length, int digits) {
   return static_cast<std::int64_t>(std::ceil(std::max(0.0, -log2_length) * digits_a_bit)) + digits;
 }
 
-double log2_of_decimal(const Decimal& number) { return log2_length(wide_of(BigFloat(number, 64)), {}); }
+double log2_of_decimal(const Decimal& number) { return log2_length(floatexp_of(BigFloat(number, 64)), {}); }
 
 Decimal decimal_product(const Decimal& a, const Decimal& b) {
   const auto bits = static_cast<mpfr_prec_t>(4 * (a.digits().size() + b.digits().size()) + 64);
@@ -70,8 +70,8 @@ Framing centered_on_pixel(const Framing& from, double column, double row, const 
   const View view = view_of(from);
   const double u = column + 0.5 - view.size.width / 2.0;
   const double v = view.size.height / 2.0 - row - 0.5;
-  const Matrix& m = view.matrix;
-  const WideComplex offset = complex_of(m.xx * u + m.xy * v, m.yx * u + m.yy * v, view.exponent);
+  const Mat2& m = view.matrix;
+  const ComplexExp offset = complex_of(m.xx * u + m.xy * v, m.yx * u + m.yy * v, view.exponent);
 
   // No digit of the old center is lost.
   const ExactComplex old = *framing.center;

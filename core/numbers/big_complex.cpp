@@ -20,7 +20,7 @@ Decimal to_places(const BigFloat& number, std::int64_t places) {
 
 BigComplex rounded_to(const BigComplex& z, mpfr_prec_t bits) { return BigComplex{BigFloat(bits), BigFloat(bits)} + z; }
 
-BigComplex big_of(WideComplex z) {
+BigComplex big_of(ComplexExp z) {
   BigComplex big{BigFloat(), BigFloat()};
   mpfr_set_d(big.re.get(), z.re, MPFR_RNDN);
   mpfr_set_d(big.im.get(), z.im, MPFR_RNDN);

@@ -6,7 +6,7 @@
 namespace escapade {
 
 BigComplex rounded_to(const BigComplex& z, mpfr_prec_t bits);
-BigComplex big_of(WideComplex z);
+BigComplex big_of(ComplexExp z);
 
 BigComplex operator+(BigComplex a, const BigComplex& b);
 BigComplex operator-(BigComplex a, const BigComplex& b);

@@ -15,12 +15,12 @@ static_assert(GMP_NUMB_BITS == 64);
 constexpr std::int32_t zero_exponent = -(1 << 28);
 
 // mantissa · 2^exponent with 1 <= |mantissa| < 2, or 0 with zero_exponent. Smaller values become 0.
-struct WideReal {
+struct FloatExp {
   double mantissa = 0;
   std::int32_t exponent = zero_exponent;
   std::int32_t unused = 0;
 
-  friend bool operator==(const WideReal&, const WideReal&) = default;
+  friend bool operator==(const FloatExp&, const FloatExp&) = default;
 };
 
 // Vanishes below the normal doubles, and stops at the largest power above them.
@@ -33,10 +33,10 @@ inline int exponent_of(double value) {
   return static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 2047) - 1023;
 }
 
-inline double to_double(WideReal value) { return value.mantissa * power_of_two(value.exponent); }
+inline double to_double(FloatExp value) { return value.mantissa * power_of_two(value.exponent); }
 
 // value · 2^exponent, for a value that is 0 or a normal double.
-inline WideReal wide_of(double value, std::int64_t exponent = 0) {
+inline FloatExp floatexp_of(double value, std::int64_t exponent = 0) {
   const int own = exponent_of(value);
   exponent += own;
   if (value == 0 || exponent <= zero_exponent) return {};
@@ -44,23 +44,23 @@ inline WideReal wide_of(double value, std::int64_t exponent = 0) {
 }
 
 // Rounds the 64 bits from a leading one on, whose weight is 2^exponent.
-inline WideReal wide_of_leading(std::uint64_t bits, bool negative, std::int64_t exponent) {
+inline FloatExp floatexp_of_leading(std::uint64_t bits, bool negative, std::int64_t exponent) {
   // A signed conversion is one instruction. The last bit keeps it from seeing a tie.
   const auto size = static_cast<double>(static_cast<std::int64_t>(bits >> 1 | 1));
-  return wide_of(negative ? -size : size, exponent - 62);
+  return floatexp_of(negative ? -size : size, exponent - 62);
 }
 
 // What is not finite becomes the largest power of two.
-inline WideReal wide_of(const BigFloat& value) {
+inline FloatExp floatexp_of(const BigFloat& value) {
   mpfr_srcptr number = value.get();
   if (mpfr_zero_p(number)) return {};
   if (!mpfr_regular_p(number)) return {1, -zero_exponent};
   const auto* limbs = static_cast<const mp_limb_t*>(mpfr_custom_get_significand(number));
-  return wide_of_leading(limbs[(value.bits() - 1) / 64], mpfr_signbit(number), mpfr_get_exp(number) - 1);
+  return floatexp_of_leading(limbs[(value.bits() - 1) / 64], mpfr_signbit(number), mpfr_get_exp(number) - 1);
 }
 
 // log2 |x + iy|, which is minus infinity at 0.
-inline double log2_length(WideReal x, WideReal y) {
+inline double log2_length(FloatExp x, FloatExp y) {
   const std::int32_t exponent = std::max(x.exponent, y.exponent);
   const double a = x.mantissa * power_of_two(x.exponent - exponent);
   const double b = y.mantissa * power_of_two(y.exponent - exponent);

@@ -7,68 +7,68 @@
 
 namespace escapade {
 
-inline WideReal operator*(WideReal a, WideReal b) {
-  return wide_of(a.mantissa * b.mantissa, std::int64_t{a.exponent} + b.exponent);
+inline FloatExp operator*(FloatExp a, FloatExp b) {
+  return floatexp_of(a.mantissa * b.mantissa, std::int64_t{a.exponent} + b.exponent);
 }
 
-inline WideReal operator+(WideReal a, WideReal b) {
+inline FloatExp operator+(FloatExp a, FloatExp b) {
   if (a.exponent < b.exponent) std::swap(a, b);
-  return wide_of(a.mantissa + b.mantissa * power_of_two(b.exponent - a.exponent), a.exponent);
+  return floatexp_of(a.mantissa + b.mantissa * power_of_two(b.exponent - a.exponent), a.exponent);
 }
 
 // For values that are not negative.
-inline bool is_less(WideReal a, WideReal b) {
+inline bool is_less(FloatExp a, FloatExp b) {
   return a.exponent != b.exponent ? a.exponent < b.exponent : a.mantissa < b.mantissa;
 }
 
 // (re + i·im) · 2^exponent. The larger part is within [1, 2) in size, unless both are 0.
-struct WideComplex {
+struct ComplexExp {
   double re = 0;
   double im = 0;
   std::int64_t exponent = zero_exponent;
 };
 
-inline WideComplex complex_of(double re, double im = 0, std::int64_t exponent = 0) {
+inline ComplexExp complex_of(double re, double im = 0, std::int64_t exponent = 0) {
   const int own = exponent_of(std::max(std::abs(re), std::abs(im)));
   if (own == exponent_of(0) || exponent + own <= zero_exponent) return {};
   const double scale = power_of_two(-own);
   return {re * scale, im * scale, exponent + own};
 }
 
-inline WideComplex complex_of(WideReal re, WideReal im) {
+inline ComplexExp complex_of(FloatExp re, FloatExp im) {
   const std::int32_t exponent = std::max(re.exponent, im.exponent);
   return {re.mantissa * power_of_two(re.exponent - exponent), im.mantissa * power_of_two(im.exponent - exponent),
           exponent};
 }
 
-inline WideComplex complex_of(const BigComplex& z) { return complex_of(wide_of(z.re), wide_of(z.im)); }
+inline ComplexExp complex_of(const BigComplex& z) { return complex_of(floatexp_of(z.re), floatexp_of(z.im)); }
 
-inline WideComplex operator+(WideComplex a, WideComplex b) {
+inline ComplexExp operator+(ComplexExp a, ComplexExp b) {
   if (a.exponent < b.exponent) std::swap(a, b);
   const double scale = power_of_two(b.exponent - a.exponent);
   return complex_of(a.re + b.re * scale, a.im + b.im * scale, a.exponent);
 }
 
-inline WideComplex operator-(WideComplex a, WideComplex b) { return a + WideComplex{-b.re, -b.im, b.exponent}; }
+inline ComplexExp operator-(ComplexExp a, ComplexExp b) { return a + ComplexExp{-b.re, -b.im, b.exponent}; }
 
-inline WideComplex operator*(WideComplex a, WideComplex b) {
+inline ComplexExp operator*(ComplexExp a, ComplexExp b) {
   return complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re, a.exponent + b.exponent);
 }
 
 // A division by 0 gives a very large number.
-inline WideComplex operator/(WideComplex a, WideComplex b) {
+inline ComplexExp operator/(ComplexExp a, ComplexExp b) {
   const double norm = b.re * b.re + b.im * b.im;
   if (norm == 0) return {1, 0, -zero_exponent};
   return complex_of((a.re * b.re + a.im * b.im) / norm, (a.im * b.re - a.re * b.im) / norm, a.exponent - b.exponent);
 }
 
-inline WideReal length_of(WideComplex z) { return wide_of(std::sqrt(z.re * z.re + z.im * z.im), z.exponent); }
+inline FloatExp length_of(ComplexExp z) { return floatexp_of(std::sqrt(z.re * z.re + z.im * z.im), z.exponent); }
 
 // Minus infinity at 0.
-inline double log2_length(WideComplex z) { return static_cast<double>(z.exponent) + std::log2(std::hypot(z.re, z.im)); }
+inline double log2_length(ComplexExp z) { return static_cast<double>(z.exponent) + std::log2(std::hypot(z.re, z.im)); }
 
 // z / 2^unit.
-inline std::complex<double> in_units(WideComplex z, std::int64_t unit) {
+inline std::complex<double> in_units(ComplexExp z, std::int64_t unit) {
   return std::complex(z.re, z.im) * power_of_two(z.exponent - unit);
 }
 
@@ -84,6 +84,6 @@ Wide raised(const Wide& base, unsigned exponent) {
 }
 
 // The derivative of z^power.
-inline WideComplex slope_at(WideComplex z, unsigned power) { return complex_of(power) * raised(z, power - 1); }
+inline ComplexExp derivative_at(ComplexExp z, unsigned power) { return complex_of(power) * raised(z, power - 1); }
 
 }  // namespace escapade

@@ -6,22 +6,22 @@
 namespace escapade {
 
 // Starts as 0. The largest entry is otherwise within [1, 2), so no singular value reaches 2^(exponent + 2).
-struct WideMatrix {
+struct MatrixExp {
   double xx = 0, xy = 0;
   double yx = 0, yy = 0;
   std::int64_t exponent = zero_exponent;
 };
 
-constexpr WideMatrix identity_matrix{1, 0, 0, 1, 0};
+constexpr MatrixExp identity_matrix{1, 0, 0, 1, 0};
 
-inline WideMatrix matrix_of(WideReal xx, WideReal xy, WideReal yx, WideReal yy) {
+inline MatrixExp matrix_of(FloatExp xx, FloatExp xy, FloatExp yx, FloatExp yy) {
   const std::int32_t exponent = std::max({xx.exponent, xy.exponent, yx.exponent, yy.exponent});
-  const auto entry = [&](WideReal value) { return value.mantissa * power_of_two(value.exponent - exponent); };
+  const auto entry = [&](FloatExp value) { return value.mantissa * power_of_two(value.exponent - exponent); };
   return {entry(xx), entry(xy), entry(yx), entry(yy), exponent};
 }
 
 // Multiplication by x + iy.
-inline WideMatrix matrix_of(WideReal x, WideReal y) {
+inline MatrixExp matrix_of(FloatExp x, FloatExp y) {
   const std::int32_t exponent = std::max(x.exponent, y.exponent);
   const double a = x.mantissa * power_of_two(x.exponent - exponent);
   const double b = y.mantissa * power_of_two(y.exponent - exponent);
@@ -29,7 +29,7 @@ inline WideMatrix matrix_of(WideReal x, WideReal y) {
 }
 
 // a · b + c.
-inline WideMatrix multiply_add(const WideMatrix& a, const WideMatrix& b, const WideMatrix& c) {
+inline MatrixExp multiply_add(const MatrixExp& a, const MatrixExp& b, const MatrixExp& c) {
   const bool vanishes = a.exponent == zero_exponent || b.exponent == zero_exponent;
   if (vanishes) return c;
   std::int64_t exponent = std::max(a.exponent + b.exponent, c.exponent);
@@ -47,7 +47,7 @@ inline WideMatrix multiply_add(const WideMatrix& a, const WideMatrix& b, const W
 }
 
 // log2 of the least singular value: the least factor by which the matrix stretches a vector.
-inline double log2_least_stretch(const WideMatrix& m) {
+inline double log2_least_stretch(const MatrixExp& m) {
   const double turning = std::hypot(m.xx + m.yy, m.yx - m.xy);
   const double mirroring = std::hypot(m.xx - m.yy, m.yx + m.xy);
   return static_cast<double>(m.exponent) + std::log2(std::abs(turning - mirroring) / 2);

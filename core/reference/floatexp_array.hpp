@@ -9,31 +9,31 @@
 namespace escapade {
 
 // Growth remaps pages, and a page takes memory only once it is written.
-class WideArray {
+class FloatExpArray {
  public:
-  WideArray() = default;
-  WideArray(WideArray&& other) noexcept { *this = std::move(other); }
-  WideArray& operator=(WideArray&& other) noexcept {
+  FloatExpArray() = default;
+  FloatExpArray(FloatExpArray&& other) noexcept { *this = std::move(other); }
+  FloatExpArray& operator=(FloatExpArray&& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);
     return *this;
   }
-  ~WideArray();
+  ~FloatExpArray();
 
-  [[nodiscard]] const WideReal* data() const { return data_; }
+  [[nodiscard]] const FloatExp* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] const WideReal* begin() const { return data_; }
-  [[nodiscard]] const WideReal* end() const { return data_ + size_; }
-  const WideReal& operator[](std::size_t index) const { return data_[index]; }
-  WideReal* begin() { return data_; }
-  WideReal* end() { return data_ + size_; }
+  [[nodiscard]] const FloatExp* begin() const { return data_; }
+  [[nodiscard]] const FloatExp* end() const { return data_ + size_; }
+  const FloatExp& operator[](std::size_t index) const { return data_[index]; }
+  FloatExp* begin() { return data_; }
+  FloatExp* end() { return data_ + size_; }
 
   // Adds zeros and gives the first. Older pointers become invalid. Throws RunError when the system refuses.
-  WideReal* extend(std::size_t count) {
+  FloatExp* extend(std::size_t count) {
     if (size_ + count > capacity_) reserve(size_ + count);
-    WideReal* added = data_ + size_;
-    std::fill_n(added, count, WideReal{});
+    FloatExp* added = data_ + size_;
+    std::fill_n(added, count, FloatExp{});
     size_ += count;
     return added;
   }
@@ -42,7 +42,7 @@ class WideArray {
  private:
   void reserve(std::size_t count);
 
-  WideReal* data_ = nullptr;
+  FloatExp* data_ = nullptr;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };

@@ -44,7 +44,7 @@ class RiseMeter {
  private:
   void follow(const BigComplex& from, std::size_t phase, std::int64_t spread) {
     const double log2_bailout = std::log2(request_.bailout);
-    WideMatrix derivative = derivative_for(spread);
+    MatrixExp derivative = derivative_for(spread);
     std::int64_t least = spread;
     std::int64_t greatest_rise = 0;
     stepper_->move_to(from, phase);
@@ -65,12 +65,12 @@ class RiseMeter {
     needed_ = std::max(needed_, least > -dynamics_.bits ? greatest_rise + bits_below_pixel : 2 * dynamics_.bits);
   }
 
-  [[nodiscard]] WideMatrix derivative_for(std::int64_t spread) const { return {1, 0, 0, 1, spread - spacing_}; }
+  [[nodiscard]] MatrixExp derivative_for(std::int64_t spread) const { return {1, 0, 0, 1, spread - spacing_}; }
 
   // A pixel of the view can meet a critical point only once the view's whole image reaches it.
   void note_distance_to_critical_points(std::int64_t spread) {
     for (std::size_t point = 0; point < request_.perturbation.critical_points; ++point) {
-      const WideReal* offset = offset_from(request_.perturbation, entry_.data(), point);
+      const FloatExp* offset = offset_from(request_.perturbation, entry_.data(), point);
       const std::int64_t distance = std::max(offset[0].exponent, offset[1].exponent);
       spread_at_critical_points_ =
           std::min(spread_at_critical_points_, std::max<std::int64_t>(spread, distance - log2_pixels_));
@@ -81,7 +81,7 @@ class RiseMeter {
   const ReferenceProgress& progress_;
   Dynamics dynamics_;
   std::unique_ptr<Stepper> stepper_;
-  std::vector<WideReal> entry_;
+  std::vector<FloatExp> entry_;
   std::uint64_t patience_;
   std::int64_t spacing_;
   std::int64_t log2_pixels_ = std::llround(request_.view.log2_radius()) - spacing_;  // From the center to a corner.

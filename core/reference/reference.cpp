@@ -19,22 +19,22 @@ bool same_point(const BigComplex& a, const BigComplex& b) {
   return mpfr_equal_p(a.re.get(), b.re.get()) && mpfr_equal_p(a.im.get(), b.im.get());
 }
 
-WideReal wide_difference(const BigFloat& a, const BigFloat& b) {
+FloatExp floatexp_difference(const BigFloat& a, const BigFloat& b) {
   BigFloat difference;
   mpfr_sub(difference.get(), a.get(), b.get(), MPFR_RNDN);
-  return wide_of(difference);
+  return floatexp_of(difference);
 }
 
 // Whether |pair[0] + i · pair[1]| > 2^log2_bound. The exponents nearly always tell.
-bool is_longer(const WideReal* pair, double log2_bound) {
+bool is_longer(const FloatExp* pair, double log2_bound) {
   const std::int32_t exponent = std::max(pair[0].exponent, pair[1].exponent);
   if (exponent + 1.5 <= log2_bound) return false;
   return log2_length(pair[0], pair[1]) > log2_bound;
 }
 
-void shorten(WideReal& value, int mantissa_bits) {
+void shorten(FloatExp& value, int mantissa_bits) {
   const double scale = power_of_two(mantissa_bits - 1);
-  value = wide_of(std::nearbyint(value.mantissa * scale) / scale, value.exponent);
+  value = floatexp_of(std::nearbyint(value.mantissa * scale) / scale, value.exponent);
 }
 
 // An earlier state, to which an orbit may return.
@@ -58,7 +58,7 @@ class Tracer {
         log2_escape_(std::log2(escape_radius(dynamics_, request.bailout))) {
     reference_.bits = bits;
     reference_.columns = request.perturbation.columns();
-    most_values_ = std::min(request.memory_budget / sizeof(WideReal),
+    most_values_ = std::min(request.memory_budget / sizeof(FloatExp),
                             std::uint64_t{std::numeric_limits<std::int32_t>::max()} * reference_.columns);
   }
 
@@ -76,7 +76,7 @@ class Tracer {
         } else {
           pad();
           origins.push_back(reference_.entries());
-          trace(points[k], phase, WideMatrix{});
+          trace(points[k], phase, MatrixExp{});
         }
       }
     }
@@ -85,10 +85,10 @@ class Tracer {
   }
 
  private:
-  WideReal* add_entry(std::size_t phase) {
+  FloatExp* add_entry(std::size_t phase) {
     if (reference_.values.size() + reference_.columns > most_values_) {
       throw RunError("the reference orbit fills its memory budget with {} steps in {} bytes; lower --max-iter",
-                     reference_.entries(), reference_.values.size() * sizeof(WideReal));
+                     reference_.entries(), reference_.values.size() * sizeof(FloatExp));
     }
     if (phases_ > 1) reference_.phases.push_back(phase);
     return reference_.values.extend(reference_.columns);
@@ -111,7 +111,7 @@ class Tracer {
     const BigComplex center = stepper_->position();
     const std::size_t last = phases_ - 1;
     for (std::size_t k = 0; k < points_; ++k) {
-      WideMatrix derivative;
+      MatrixExp derivative;
       stepper_->move_to(dynamics_.critical_points[last][k], last);
       stepper_->write_entry(add_entry(last));
       stepper_->step(derivative);
@@ -122,13 +122,13 @@ class Tracer {
     return std::nullopt;
   }
 
-  void trace(const BigComplex& from, std::size_t phase, WideMatrix derivative) {
+  void trace(const BigComplex& from, std::size_t phase, MatrixExp derivative) {
     SavedState saved;
     // In a Julia set the view's derivative vanishes at a critical point. From there on `derivative` is the orbit's own.
     bool follows_view = true;
     stepper_->move_to(from, phase);
     stepper_->write_entry(add_entry(phase));
-    note_graze();
+    note_near_bailout();
     for (std::uint64_t steps = 1;; ++steps) {
       progress_.throw_if_cancelled();
       if (steps % steps_between_reports == 0) report(steps);
@@ -136,9 +136,9 @@ class Tracer {
       if (!dynamics_.c_moves && derivative.exponent == zero_exponent)
         std::tie(derivative, follows_view) = std::pair(identity_matrix, false);
       const std::size_t earlier_phase = std::exchange(phase, phase + 1 == phases_ ? 0 : phase + 1);
-      WideReal* entry = add_entry(phase);
+      FloatExp* entry = add_entry(phase);
       stepper_->write_entry(entry);
-      note_graze();
+      note_near_bailout();
 
       const bool escaped = is_longer(entry, log2_escape_);
       if (escaped && steps > 1 && is_longer(entry, std::log2(largest_z))) {
@@ -151,12 +151,12 @@ class Tracer {
       if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && may_end)) {
         return end_at_critical_point(phase);
       }
-      if (end_if_repeating(steps, phase, saved, follows_view ? derivative : WideMatrix())) return;
+      if (end_if_repeating(steps, phase, saved, follows_view ? derivative : MatrixExp())) return;
     }
   }
 
   // Looks for a return by Brent's method, and renews the saved state when that is due.
-  bool end_if_repeating(std::uint64_t steps, std::size_t phase, SavedState& saved, const WideMatrix& derivative) {
+  bool end_if_repeating(std::uint64_t steps, std::size_t phase, SavedState& saved, const MatrixExp& derivative) {
     if (steps < first_saved_step) return false;
     const bool may_return = saved.step > 0 && phase == saved.phase && 2 * steps >= 3 * saved.step;
     if (may_return && end_if_returned(reference_.values.end() - reference_.columns, saved, derivative)) return true;
@@ -164,8 +164,8 @@ class Tracer {
     return false;
   }
 
-  void note_graze() {
-    const WideReal* entry = reference_.values.end() - reference_.columns;
+  void note_near_bailout() {
+    const FloatExp* entry = reference_.values.end() - reference_.columns;
     const double x = to_double(entry[0]) / request_.bailout;
     const double y = to_double(entry[1]) / request_.bailout;
     if (!(std::abs(x * x + y * y - 1) < power_of_two(-request_.mantissa_bits * 5 / 8))) return;
@@ -175,8 +175,8 @@ class Tracer {
     mpfr_fmma(norm.get(), z.re.get(), z.re.get(), z.im.get(), z.im.get(), MPFR_RNDN);
     mpfr_set_d(margin.get(), request_.bailout, MPFR_RNDN);
     mpfr_sqr(margin.get(), margin.get(), MPFR_RNDN);
-    reference_.grazes.push_back(last_entry());
-    reference_.margins.push_back(wide_difference(margin, norm));
+    reference_.near_bailout.push_back(last_entry());
+    reference_.margins.push_back(floatexp_difference(margin, norm));
   }
 
   // Each orbit may take the whole limit, and there is at most one for the center and one for each critical point.
@@ -190,11 +190,11 @@ class Tracer {
   [[nodiscard]] std::uint32_t last_entry() const { return reference_.entries() - 1; }
 
   // Whether the orbit of some point in the view meets a critical point here.
-  [[nodiscard]] bool holds_nucleus(const WideReal* entry, const WideMatrix& derivative) const {
+  [[nodiscard]] bool holds_nucleus(const FloatExp* entry, const MatrixExp& derivative) const {
     const double above_reach =
         std::max<double>(static_cast<double>(derivative.exponent) + 2 + log2_radius_, zero_exponent);
     for (std::size_t k = 0; k < points_; ++k) {
-      const WideReal* offset = offset_from(request_.perturbation, entry, k);
+      const FloatExp* offset = offset_from(request_.perturbation, entry, k);
       if (std::max(offset[0].exponent, offset[1].exponent) > above_reach) continue;
       if (log2_length(offset[0], offset[1]) <= log2_least_stretch(derivative) + log2_radius_) return true;
     }
@@ -202,7 +202,7 @@ class Tracer {
   }
 
   void end_at_critical_point(std::size_t phase) {
-    const WideReal* entry = reference_.values.end() - reference_.columns;
+    const FloatExp* entry = reference_.values.end() - reference_.columns;
     const auto distance = [&](std::size_t k) {
       return log2_length(offset_from(request_.perturbation, entry, k)[0],
                          offset_from(request_.perturbation, entry, k)[1]);
@@ -216,8 +216,8 @@ class Tracer {
                                offset_from(request_.perturbation, entry, nearest)[1]});
   }
 
-  bool end_if_returned(const WideReal* entry, const SavedState& saved, const WideMatrix& derivative) {
-    const WideReal* earlier = &reference_.values[std::size_t{saved.entry} * reference_.columns];
+  bool end_if_returned(const FloatExp* entry, const SavedState& saved, const MatrixExp& derivative) {
+    const FloatExp* earlier = &reference_.values[std::size_t{saved.entry} * reference_.columns];
     const double above_reach =
         power_of_two(static_cast<std::int64_t>(log2_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
     for (const int part : {0, 1}) {
@@ -225,7 +225,8 @@ class Tracer {
       if (std::abs(value - to_double(earlier[part])) > above_reach + 0x1p-51 * std::abs(value)) return false;
     }
     const BigComplex z = stepper_->position();
-    const OrbitEnd end{last_entry(), saved.entry, wide_difference(z.re, saved.z.re), wide_difference(z.im, saved.z.im)};
+    const OrbitEnd end{last_entry(), saved.entry, floatexp_difference(z.re, saved.z.re),
+                       floatexp_difference(z.im, saved.z.im)};
     if (log2_length(end.gap_x, end.gap_y) >= log2_radius_ + std::max(0.0, log2_least_stretch(derivative))) return false;
     reference_.ends.push_back(end);
     return true;
@@ -251,7 +252,7 @@ std::uint64_t affordable_limit(const ReferenceRequest& request) {
   const Perturbation& perturbation = request.perturbation;
   const std::uint64_t orbits = 1 + perturbation.steps.size() * perturbation.critical_points;
   constexpr std::uint64_t most_padding = 16;
-  return request.memory_budget / sizeof(WideReal) / perturbation.columns() / orbits - most_padding;
+  return request.memory_budget / sizeof(FloatExp) / perturbation.columns() / orbits - most_padding;
 }
 
 Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& progress) {
@@ -262,8 +263,8 @@ Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& 
     reference = Tracer(request, bits, progress).trace_all();
   }
   if (request.mantissa_bits < std::numeric_limits<double>::digits) {
-    for (WideReal& value : reference.values) shorten(value, request.mantissa_bits);
-    for (WideReal& margin : reference.margins) shorten(margin, request.mantissa_bits);
+    for (FloatExp& value : reference.values) shorten(value, request.mantissa_bits);
+    for (FloatExp& margin : reference.margins) shorten(margin, request.mantissa_bits);
     for (OrbitEnd& end : reference.ends) {
       shorten(end.gap_x, request.mantissa_bits);
       shorten(end.gap_y, request.mantissa_bits);

@@ -22,22 +22,22 @@ namespace escapade {
 struct OrbitEnd {
   std::uint32_t entry = 0;
   std::uint32_t next = 0;
-  WideReal gap_x;
-  WideReal gap_y;
+  FloatExp gap_x;
+  FloatExp gap_y;
 };
 
 // An entry is a state Z before a step, with the columns that Perturbation describes. Orbits lie one after another,
 // padded with zeros so that each one's first step leads to a multiple of 8.
 struct Reference {
   unsigned columns = 2;
-  WideArray values;                    // Entry by entry.
+  FloatExpArray values;                // Entry by entry.
   std::uint32_t start = 8;             // The entry whose Z is the view's center, in phase 0.
   std::vector<std::uint32_t> origins;  // [phase · K + k]: the entry whose Z is that critical point, in that phase.
   std::vector<OrbitEnd> ends;          // The last entry of each orbit, ascending.
   // The entries, ascending, whose Z is so near the bailout circle that rounding hides the side, as all along an orbit
   // near -2. Each has its bailout² − |Z|².
-  std::vector<std::uint32_t> grazes;
-  std::vector<WideReal> margins;
+  std::vector<std::uint32_t> near_bailout;
+  std::vector<FloatExp> margins;
   std::vector<std::uint8_t> phases;  // Of each entry. Empty for a formula of one step.
 
   mpfr_prec_t bits = 0;  // The precision at which the orbits were computed.

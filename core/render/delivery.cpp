@@ -19,21 +19,20 @@ bool any_wants(std::span<Sink* const> sinks, Content content) {
   return std::ranges::any_of(sinks, [content](const Sink* sink) { return sink->content() == content; });
 }
 
-Delivery::Delivery(Device& device, std::span<Sink* const> sinks, const Problem& problem)
+Delivery::Delivery(Device& device, std::span<Sink* const> sinks, const Job& job)
     : device_(device),
       sinks_(sinks),
-      size_(problem.view.size),
-      color_bytes_(any_wants(sinks, Content::Colors) ? 3 * problem.scene.look.depth / 8 : 0),
+      size_(job.view.size),
+      color_bytes_(any_wants(sinks, Content::Colors) ? 3 * job.scene.look.depth / 8 : 0),
       count_bytes_(any_wants(sinks, Content::Counts) || any_wants(sinks, Content::Records) ? sizeof(std::int64_t) : 0),
-      record_bytes_(any_wants(sinks, Content::Records) ? sizeof(EscapeDetail) : 0) {
+      record_bytes_(any_wants(sinks, Content::Records) ? sizeof(RecordDetail) : 0) {
   const std::size_t row_bytes = size_.width * std::max<std::size_t>(color_bytes_ + count_bytes_ + 2 * record_bytes_, 1);
   // Records are compressed in blocks of many long rows.
-  piece_rows_ =
-      std::clamp<std::size_t>(piece_bytes * (record_bytes_ > 0 ? 6 : 1) / row_bytes, 1, problem.view.size.height);
+  piece_rows_ = std::clamp<std::size_t>(piece_bytes * (record_bytes_ > 0 ? 6 : 1) / row_bytes, 1, job.view.size.height);
   for (auto& piece : pieces_) piece = std::make_unique_for_overwrite<std::int64_t[]>(piece_rows_ * row_bytes / 8 + 1);
-  ImageHeader header{problem.view.size, problem.scene.look.depth, to_toml(problem.scene)};
-  header.limit = problem.limit();
-  header.smooth_shift = smooth_shift(problem.traits.growth, problem.scene.iteration.bailout);
+  ImageHeader header{job.view.size, job.scene.look.depth, to_toml(job.scene)};
+  header.limit = job.limit();
+  header.smooth_shift = smooth_shift(job.traits.growth, job.scene.iteration.bailout);
   for (Sink* sink : sinks) sink->begin(header);
 }
 
@@ -41,7 +40,7 @@ std::vector<Band> Delivery::bands_left(const Plan& plan) {
   try {
     if (underway_.valid()) underway_.get();
   } catch (const cl::Error&) {
-    if (!is_memory_shortage(std::current_exception())) throw;
+    if (!is_out_of_memory(std::current_exception())) throw;
   }
   canvases_ = {};
   band_pixels_ = plan.band_pixels;
@@ -79,7 +78,7 @@ Rows Delivery::download(const Canvas& canvas, std::uint32_t top, std::uint32_t h
     cl::Event event;
     device_.download_queue().enqueueReadBuffer(buffer, CL_TRUE, bytes * top * size_.width, length, free, nullptr,
                                                &event);
-    timeline_.record(Stage::Download, event);
+    timer_.record(Stage::Download, event);
     values = {reinterpret_cast<const Value*>(std::exchange(free, free + length)), length / sizeof(Value)};
   };
   Rows rows{height};
@@ -107,15 +106,15 @@ void Delivery::deliver(const Canvas& canvas, Band band, const cl::Event& ready) 
     piece = next.valid() ? next.get() : Rows{};
   }
   rows_settled_ += rows;
-  timeline_.add(Stage::Encode, encoding);
+  timer_.add(Stage::Encode, encoding);
 }
 
 StageTimes Delivery::finish() {
   if (underway_.valid()) underway_.get();
   const Stopwatch encoding;
   for (Sink* sink : sinks_) sink->finish();
-  timeline_.add(Stage::Encode, encoding.elapsed());
-  return timeline_.take();
+  timer_.add(Stage::Encode, encoding.elapsed());
+  return timer_.take();
 }
 
 }  // namespace escapade

@@ -16,7 +16,7 @@ bool any_wants(std::span<Sink* const> sinks, Content content);
 class Delivery {
  public:
   // The problem has its limit.
-  Delivery(Device& device, std::span<Sink* const> sinks, const Problem& problem);
+  Delivery(Device& device, std::span<Sink* const> sinks, const Job& job);
 
   // Makes way for the plan's bands, and returns those that are still to be sent: all of them at first, and after a
   // failure of the device, those from the first that did not arrive whole.
@@ -45,7 +45,7 @@ class Delivery {
   std::uint32_t rows_written_ = 0;
   std::uint32_t rows_settled_ = 0;  // Those of bands that are written whole.
   std::array<std::unique_ptr<std::int64_t[]>, 2> pieces_;
-  Timeline timeline_;
+  StageTimer timer_;
   std::future<void> underway_;  // Last, so that it is waited for before the rest is destroyed.
 };
 

@@ -11,7 +11,7 @@ void copy_records(Device& device, const Escapes& escapes, std::size_t frames, co
 
 // Computes each sample, and leaves on the canvas the colors of all and the records of the first. Without a painter
 // there are no colors. Returns a tally for each frame.
-std::vector<Tally> draw_band(
+std::vector<StepCounts> draw_band(
     Pipeline& pipeline, Painter* painter, std::span<const Subject> frames, Band band, const Canvas& canvas,
     const ShareDone& progress = [](double) {});
 

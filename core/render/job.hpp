@@ -13,7 +13,7 @@
 
 namespace escapade {
 
-struct Problem {
+struct Job {
   Scene scene;  // With the framing filled in.
   View view;
   Formula formula;
@@ -31,7 +31,7 @@ struct Problem {
   [[nodiscard]] Precision precision() const { return scene.iteration.precision.value_or(Precision::Double); }
   [[nodiscard]] Method method() const { return perturbation ? Method::Perturb : Method::Direct; }
   // Whether orbits carry the derivative of z.
-  [[nodiscard]] bool needs_slopes() const {
+  [[nodiscard]] bool needs_derivatives() const {
     return records_distances || scene.look.coloring == Coloring::Distance || scene.look.relief > 0;
   }
 };
@@ -40,15 +40,15 @@ struct Problem {
 Framing framing_of(const Scene& scene);
 
 // Throws InputError for a scene that cannot be drawn.
-Problem problem_of(const Scene& scene);
+Job job_of(const Scene& scene);
 
 // Makes perturbation the problem's method.
-void add_reference(Problem& problem);
+void add_reference(Job& job);
 
 // Of the devices that match the choice, the fastest that can draw the problem, if any can.
-const FoundDevice& device_for(const DeviceList& list, std::string_view choice, const Problem& problem);
+const FoundDevice& device_for(const DeviceList& list, std::string_view choice, const Job& job);
 
 // The same problem, in single precision if the device has no other. Throws InputError if the scene needs double.
-Problem fitted_to(const DeviceInfo& device, const Problem& problem);
+Job fitted_to(const DeviceInfo& device, const Job& job);
 
 }  // namespace escapade

@@ -14,63 +14,63 @@ constexpr double ample_spare_bits = 10;
 constexpr double least_spare_bits = 2;
 
 // How many bits finer than a pixel direct iteration rounds. Orbits are about 1 in size wherever they start.
-double spare_bits(const Problem& problem, const View& view) {
+double spare_bits(const Job& job, const View& view) {
   const double size = std::max({1.0, std::abs(view.center.re.to_double()), std::abs(view.center.im.to_double())});
-  return view.log2_spacing() - std::log2(size) + (problem.precision() == Precision::Single ? 24 : 53);
+  return view.log2_spacing() - std::log2(size) + (job.precision() == Precision::Single ? 24 : 53);
 }
 
 // Where each step adds the point, rounding is like a shift of that point, and no orbit need be followed.
-bool is_surely_within(const Problem& problem, const View& view, double pixels) {
-  return problem.traits.adds_point && std::exp2(-spare_bits(problem, view)) <= pixels;
+bool is_surely_within(const Job& job, const View& view, double pixels) {
+  return job.traits.adds_point && std::exp2(-spare_bits(job, view)) <= pixels;
 }
 
 // Whether rounding moves some point of the view by so many pixels.
-bool rounding_exceeds(const Problem& problem, const View& view, double pixels) {
-  if (is_surely_within(problem, view, pixels)) return false;
+bool rounding_exceeds(const Job& job, const View& view, double pixels) {
+  if (is_surely_within(job, view, pixels)) return false;
   constexpr double large_degree = 1000;
-  double degree = problem.traits.polynomial ? 1 : large_degree;
-  for (const Growth& step : problem.traits.growth) degree *= step.degree > 0 ? std::ceil(step.degree) : large_degree;
-  const Iteration& iteration = problem.scene.iteration;
-  return rounding_displacement({problem.formula, view, iteration.bailout, iteration.max_iter.value_or(most_steps),
-                                problem.precision(), static_cast<unsigned>(std::min(degree, large_degree)), pixels}) >=
+  double degree = job.traits.polynomial ? 1 : large_degree;
+  for (const Growth& step : job.traits.growth) degree *= step.degree > 0 ? std::ceil(step.degree) : large_degree;
+  const IterationSettings& iteration = job.scene.iteration;
+  return rounding_displacement({job.formula, view, iteration.bailout, iteration.max_iter.value_or(most_steps),
+                                job.precision(), static_cast<unsigned>(std::min(degree, large_degree)), pixels}) >=
          pixels;
 }
 
 }  // namespace
 
-Method method_by_depth(const Problem& problem, const View& view) {
-  const std::optional<Method> asked = problem.scene.iteration.method;
-  const double spare = spare_bits(problem, view);
+Method method_by_depth(const Job& job, const View& view) {
+  const std::optional<Method> asked = job.scene.iteration.method;
+  const double spare = spare_bits(job, view);
   if (asked != Method::Perturb && spare >= (asked ? least_spare_bits : ample_spare_bits)) return Method::Direct;
 
-  const std::string obstacle = obstacle_to_perturbation(problem.formula);
+  const std::string obstacle = obstacle_to_perturbation(job.formula);
   if (obstacle.empty() && asked != Method::Direct) return Method::Perturb;
   if (asked == Method::Perturb) {
     throw InputError("--method perturb: this formula cannot be perturbed, because {}; use --method auto", obstacle);
   }
   if (spare >= least_spare_bits) return Method::Direct;
   const std::string too_deep = fmt::format("the view is too deep for direct iteration in {} precision",
-                                           problem.precision() == Precision::Single ? "single" : "double");
+                                           job.precision() == Precision::Single ? "single" : "double");
   if (obstacle.empty()) throw InputError("--method direct: {}; use --method auto", too_deep);
   throw InputError("{}, and this formula cannot be perturbed, because {}; lower --zoom by a factor of 1e{:.0f}",
                    too_deep, obstacle, std::ceil((least_spare_bits - spare) * std::log10(2.0)));
 }
 
-bool orbits_need_perturbation(const Problem& problem, const View& view) {
-  if (problem.scene.iteration.method || !problem.traits.polynomial) return false;
+bool orbits_need_perturbation(const Job& job, const View& view) {
+  if (job.scene.iteration.method || !job.traits.polynomial) return false;
   // Single precision is for pictures, and promises no counts.
-  const double tolerated = problem.precision() == Precision::Double ? std::exp2(-ample_spare_bits) : 1.0 / 16;
-  return rounding_exceeds(problem, view, tolerated) && obstacle_to_perturbation(problem.formula).empty();
+  const double tolerated = job.precision() == Precision::Double ? std::exp2(-ample_spare_bits) : 1.0 / 16;
+  return rounding_exceeds(job, view, tolerated) && obstacle_to_perturbation(job.formula).empty();
 }
 
-std::optional<std::string> rounding_warning(const Problem& problem, const View& view) {
-  const bool is_asked_for = problem.scene.iteration.method == Method::Direct;
-  const bool is_exact = problem.precision() == Precision::Double;
+std::optional<std::string> rounding_warning(const Job& job, const View& view) {
+  const bool is_asked_for = job.scene.iteration.method == Method::Direct;
+  const bool is_exact = job.precision() == Precision::Double;
   const double visible = is_asked_for || !is_exact ? std::exp2(-least_spare_bits) : 0.01;
-  if (is_surely_within(problem, view, visible)) return std::nullopt;
-  const std::string obstacle = obstacle_to_perturbation(problem.formula);
+  if (is_surely_within(job, view, visible)) return std::nullopt;
+  const std::string obstacle = obstacle_to_perturbation(job.formula);
   if (obstacle.empty() && !is_asked_for) return std::nullopt;
-  if (!rounding_exceeds(problem, view, visible)) return std::nullopt;
+  if (!rounding_exceeds(job, view, visible)) return std::nullopt;
   return fmt::format(
       "rounding moves some points of this view by more than {} of a pixel, so parts of the picture may be wrong; {}",
       visible,

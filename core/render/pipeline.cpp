@@ -2,11 +2,11 @@
 
 namespace escapade {
 
-Pipeline::Pipeline(Device& device, const Problem& problem, const Plan& plan, const ShareDone& waiting)
+Pipeline::Pipeline(Device& device, const Job& job, const Plan& plan, const ShareDone& waiting)
     : device_(device),
       plan_(plan),
-      iterator_(device, problem, plan, timeline_, waiting),
-      placement_(device, plan, timeline_, iterator_) {}
+      iterator_(device, job, plan, timer_, waiting),
+      placement_(device, plan, timer_, iterator_) {}
 
 Grid Pipeline::grid_for(const View& view, Band band) const {
   return grid_of(plan_.method == Method::Perturb ? view.in_units_of(iterator_.reach().exponent) : view, band, plan_);

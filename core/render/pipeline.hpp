@@ -26,7 +26,7 @@ class Pipeline {
   // Builds the programs, and allocates for the largest band. The first three arguments must outlive it.
   // `waiting` is told how the problem's reference orbit is coming along.
   Pipeline(
-      Device& device, const Problem& problem, const Plan& plan, const ShareDone& waiting = [](double) {});
+      Device& device, const Job& job, const Plan& plan, const ShareDone& waiting = [](double) {});
 
   // Readies it for views that do not lie within the problem's, or are far smaller.
   void aim(Reach reach) { iterator_.aim(reach); }
@@ -40,20 +40,20 @@ class Pipeline {
   // The same for a small grid of the renderer's own, to which the plan's order and access do not apply.
   Escapes probe(const View& view, Band band, std::uint64_t limit, const ShareDone& progress);
   // Of the latest records, frame by frame.
-  std::vector<Tally> tallies() { return iterator_.tally(points_); }
+  std::vector<StepCounts> tallies() { return iterator_.tally(points_); }
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  [[nodiscard]] std::uint64_t farthest_scout() const { return iterator_.farthest_scout(); }
+  [[nodiscard]] std::uint64_t long_probe_steps() const { return iterator_.long_probe_steps(); }
   [[nodiscard]] Launches launches() const { return iterator_.launches(); }
   Device& device() { return device_; }
-  Timeline& timeline() { return timeline_; }
+  StageTimer& timer() { return timer_; }
 
  private:
   [[nodiscard]] Grid grid_for(const View& view, Band band) const;
 
   Device& device_;
   const Plan& plan_;
-  Timeline timeline_;
+  StageTimer timer_;
   Iterator iterator_;
   Placement placement_;
   Points points_;

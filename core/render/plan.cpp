@@ -15,17 +15,17 @@ constexpr std::uint64_t bytes_in_all = 256;
 constexpr std::uint64_t bytes_in_largest = 144;
 
 // A step's longest chain takes about eight cycles, and four registers of orbits keep two FMA units busy that long.
-std::uint32_t lanes_for(const Problem& problem, const Execution& execution, const DeviceInfo& device) {
+std::uint32_t lanes_for(const Job& job, const Execution& execution, const DeviceInfo& device) {
   if (device.vector_bytes == 0 || execution.kernel != Kernel::Tuned) return 1;
-  const std::size_t real_bytes = problem.precision() == Precision::Double ? sizeof(double) : sizeof(float);
+  const std::size_t real_bytes = job.precision() == Precision::Double ? sizeof(double) : sizeof(float);
   return execution.lanes.value_or(4 * device.vector_bytes / real_bytes > 16 ? 32 : 16);
 }
 
 // Sets the load, the size of bands and the schedule.
-void size_bands(Plan& plan, const Problem& problem, const Execution& execution, const DeviceInfo& device,
-                const Load& load) {
-  const Size picture = problem.view.size;
-  const Size probes = survey_size(problem);
+void size_bands(Plan& plan, const Job& job, const Execution& execution, const DeviceInfo& device,
+                const LaunchShape& load) {
+  const Size picture = job.view.size;
+  const Size probes = survey_size(job);
   const std::uint64_t largest = std::min(most_band_pixels, device.max_allocation / bytes_in_largest);
   // A given order spans the whole picture.
   const bool whole = plan.order == Order::Given;
@@ -72,10 +72,10 @@ std::vector<Band> Plan::bands(Size picture) const {
   return all;
 }
 
-void check_execution(const Problem& problem, const Execution& execution) {
-  const Size size = problem.view.size;
+void check_execution(const Job& job, const Execution& execution) {
+  const Size size = job.view.size;
   if (execution.kernel == Kernel::Polar &&
-      (!problem.traits.is_quadratic || problem.needs_slopes() || problem.method() == Method::Perturb)) {
+      (!job.traits.is_quadratic || job.needs_derivatives() || job.method() == Method::Perturb)) {
     throw InputError(
         "--kernel polar: it iterates only z^2 + c, directly, and carries no derivative; use --kernel tuned");
   }
@@ -85,9 +85,9 @@ void check_execution(const Problem& problem, const Execution& execution) {
   }
 }
 
-Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device, const Load& load) {
+Plan make_plan(const Job& job, const Execution& execution, const DeviceInfo& device, const LaunchShape& load) {
   const bool on_cpu = device.kind == DeviceKind::Cpu;
-  check_execution(problem, execution);
+  check_execution(job, execution);
   if (execution.group_size > device.max_group_size) {
     throw InputError("--group-size {}: {} takes at most {}", *execution.group_size, device.name, device.max_group_size);
   }
@@ -103,18 +103,18 @@ Plan make_plan(const Problem& problem, const Execution& execution, const DeviceI
     plan.access = Access::Packed;
   }
   plan.seed = execution.seed;
-  plan.lanes = lanes_for(problem, execution, device);
+  plan.lanes = lanes_for(job, execution, device);
   plan.lockstep = plan.lanes * device.warp_width;
   plan.tile = execution.tile.value_or(tile_for(plan.lockstep));
   plan.iterate_group = execution.group_size.value_or(on_cpu ? 1 : std::min(128U, device.max_group_size));
   plan.stage_group = std::min(256U, device.max_group_size);
   // Cycles are looked for once a stride, so it depends on the scene alone. Each block starts at the first phase.
-  plan.short_block = round_up(8, problem.formula.steps.size());
+  plan.short_block = round_up(8, job.formula.steps.size());
   plan.stride = 8 * plan.short_block;
-  plan.method = problem.method();
-  plan.precision = problem.precision();
+  plan.method = job.method();
+  plan.precision = job.precision();
   plan.most_pass_steps = execution.pass_steps.value_or(1U << 30);
-  size_bands(plan, problem, execution, device, load);
+  size_bands(plan, job, execution, device, load);
   return plan;
 }
 

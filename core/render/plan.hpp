@@ -18,7 +18,7 @@ struct Band {
 };
 
 // What a plan's launches hold, if not bands of one picture.
-struct Load {
+struct LaunchShape {
   std::uint32_t frames = 1;  // The most that it is worth taking at once.
   std::shared_ptr<const StripShape> strip;
 };
@@ -42,7 +42,7 @@ struct Plan {
   std::uint32_t stride = 1;  // Steps in a long block. A pass is a whole number of them.
   std::uint32_t most_pass_steps = 0;
   std::uint64_t band_pixels = 0;  // No band has more, nor have the frames of a batch together.
-  Load load;
+  LaunchShape load;
 
   // Of a launch: a list of a strip's points, a band, or a batch of frames.
   [[nodiscard]] unsigned dimensions() const { return load.strip ? 1 : load.frames > 1 ? 3 : 2; }
@@ -63,9 +63,9 @@ inline std::string_view order_name(const Plan& plan) {
 }
 
 // Throws InputError when the two do not go together, whatever the device.
-void check_execution(const Problem& problem, const Execution& execution);
+void check_execution(const Job& job, const Execution& execution);
 
 // The plan takes fewer frames at once than `load` asks for where they would not fit a band, or need a permutation.
-Plan make_plan(const Problem& problem, const Execution& execution, const DeviceInfo& device, const Load& load = {});
+Plan make_plan(const Job& job, const Execution& execution, const DeviceInfo& device, const LaunchShape& load = {});
 
 }  // namespace escapade

@@ -11,30 +11,30 @@
 namespace escapade {
 
 bool has_same_records(const Scene& recorded, const Scene& scene) {
-  return scene.survey && survey_basis(recorded) == survey_basis(scene) &&
+  return scene.survey && survey_key(recorded) == survey_key(scene) &&
          view_of(recorded.framing).size == view_of(scene.framing).size;
 }
 
-Report recolor(Device& device, const Problem& problem, const Execution& execution, RecordFile& file,
+Report recolor(Device& device, const Job& job, const Execution& execution, RecordFile& file,
                std::span<Sink* const> sinks, const Progress& progress) {
   const unsigned compiled_before = device.programs_compiled();
-  const Size size = problem.view.size;
-  Timeline timeline;
-  DeviceLook look(device, problem);
-  look.tint(std::array{Tint{problem.scene.survey.value(), problem.limit(), problem.scene.look.palette_offset}});
-  Delivery delivery(device, sinks, problem);
+  const Size size = job.view.size;
+  StageTimer timer;
+  DeviceLook look(device, job);
+  look.tint(std::array{Tint{job.scene.survey.value(), job.limit(), job.scene.look.palette_offset}});
+  Delivery delivery(device, sinks, job);
   const bool in_color = any_wants(sinks, Content::Colors) || any_wants(sinks, Content::Records);
 
-  Report report{device.info().name, size, problem.limit()};
+  Report report{device.info().name, size, job.limit()};
   std::map<std::uint32_t, StepSum> sums;  // By the tops of their bands.
-  const auto plan_for = [&](const Execution& how) { return make_plan(problem, how, device.info()); };
+  const auto plan_for = [&](const Execution& how) { return make_plan(job, how, device.info()); };
   const auto color_rest = [&](const Execution& how) {
     report.plan = plan_for(how);
     const std::vector<Band> bands = delivery.bands_left(report.plan);
-    Painter painter(device, look, report.plan, timeline);
+    Painter painter(device, look, report.plan, timer);
     Escapes escapes = allocate_escapes(device, report.plan.band_pixels);
     std::vector<std::int64_t> counts;
-    std::vector<EscapeDetail> details;
+    std::vector<RecordDetail> details;
     for (const Band& band : bands) {
       escapes.count = band.size.area();
       counts.resize(escapes.count);
@@ -50,7 +50,7 @@ Report recolor(Device& device, const Problem& problem, const Execution& executio
       delivery.send(band);
       progress(Stage::Color, static_cast<double>(band.top + band.size.height) / size.height);
     }
-    report.stages = timeline.take();
+    report.stages = timer.take();
     report.stages += delivery.finish();
   };
   // Reading is the slow part, and small bands let encoding overlap it.

@@ -15,11 +15,11 @@ enum class Record : std::uint32_t { Counts, Details, IssuedSteps, DetailsAndAngl
 struct Escapes {
   std::uint32_t count = 0;  // In each frame.
   cl::Buffer counts;        // Of std::int64_t.
-  cl::Buffer details;       // Of EscapeDetail.
+  cl::Buffer details;       // Of RecordDetail.
 };
 
 inline Escapes allocate_escapes(Device& device, std::uint64_t pixels) {
-  return {0, device.allocate(pixels * sizeof(std::int64_t)), device.allocate(pixels * sizeof(EscapeDetail))};
+  return {0, device.allocate(pixels * sizeof(std::int64_t)), device.allocate(pixels * sizeof(RecordDetail))};
 }
 
 }  // namespace escapade

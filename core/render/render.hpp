@@ -17,11 +17,11 @@ using Progress = std::function<void(Stage, double)>;
 // Writes the picture to the sinks and finishes them. Committing them is the caller's part, and so are the report's
 // `open` stage and total.
 Report render(
-    Device& device, const Problem& wanted, const Execution& execution, std::span<Sink* const> sinks,
+    Device& device, const Job& wanted, const Execution& execution, std::span<Sink* const> sinks,
     const Progress& progress = [](Stage, double) {});
 
 // For those who run the pipeline themselves: the problem fitted to the device, with --max-iter auto made a number.
-Problem with_limit(
-    Device& device, const Problem& wanted, const ShareDone& progress = [](double) {});
+Job with_limit(
+    Device& device, const Job& wanted, const ShareDone& progress = [](double) {});
 
 }  // namespace escapade

@@ -43,11 +43,11 @@ class StageTimes {
 // A sum of 64-bit counts over a whole picture can pass 64 bits.
 __extension__ using StepSum = unsigned __int128;
 
-struct Tally {
+struct StepCounts {
   StepSum iterations = 0;  // The sum of the counts.
   StepSum steps = 0;       // Those that were really taken, which shortcuts make fewer.
 
-  Tally& operator+=(const Tally& other) {
+  StepCounts& operator+=(const StepCounts& other) {
     iterations += other.iterations;
     steps += other.steps;
     return *this;
@@ -70,7 +70,7 @@ struct Report {
   Size size;
   std::uint64_t max_iter = 0;
   Plan plan;
-  Tally tally;
+  StepCounts tally;
   Launches launches;
   unsigned programs_compiled = 0;
   StageTimes stages;

@@ -15,7 +15,7 @@ std::vector<std::string> shrink_bands_to_fit(std::span<Device* const> devices, E
       attempt(execution);
       return warnings;
     } catch (const cl::Error&) {
-      if (!is_memory_shortage(std::current_exception())) throw;
+      if (!is_out_of_memory(std::current_exception())) throw;
       const std::uint64_t too_many = band_pixels(execution);
       execution.band_pixels = divide_up(too_many, 4);
       if (band_pixels(execution) >= too_many) throw;

@@ -6,7 +6,7 @@
 
 namespace escapade {
 
-cl::Event Timeline::record(Stage stage, const cl::Event& event) {
+cl::Event StageTimer::record(Stage stage, const cl::Event& event) {
   // Events hold on to driver memory, so a long render must not keep them all.
   constexpr std::size_t most_pending = 1024;
   if (pending_.size() == most_pending) settle();
@@ -14,12 +14,12 @@ cl::Event Timeline::record(Stage stage, const cl::Event& event) {
   return event;
 }
 
-StageTimes Timeline::take() {
+StageTimes StageTimer::take() {
   settle();
   return std::exchange(times_, {});
 }
 
-void Timeline::settle() {
+void StageTimer::settle() {
   for (const auto& [stage, event] : pending_) times_[stage] += duration_of(event);
   pending_.clear();
 }

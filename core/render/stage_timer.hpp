@@ -12,7 +12,7 @@
 namespace escapade {
 
 // Collects device events under the stage that each one serves.
-class Timeline {
+class StageTimer {
  public:
   cl::Event record(Stage stage, const cl::Event& event);
   void add(Stage stage, Milliseconds time) { times_[charged_.value_or(stage)] += time; }

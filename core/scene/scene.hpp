@@ -38,7 +38,7 @@ struct Framing {
 
 enum class Method { Direct, Perturb };
 
-struct Iteration {
+struct IterationSettings {
   std::optional<std::uint64_t> max_iter;  // When empty, the survey finds it.
   double bailout = 2;
   bool cycles = true;
@@ -46,7 +46,7 @@ struct Iteration {
   std::optional<Precision> precision;  // When empty, double on a device that has it.
   std::optional<Method> method;        // When empty, the depth of the view decides.
 
-  friend bool operator==(const Iteration&, const Iteration&) = default;
+  friend bool operator==(const IterationSettings&, const IterationSettings&) = default;
 };
 
 // The values of these two are those of kernels/shade/shade.cl.
@@ -80,7 +80,7 @@ struct Survey {
 struct Scene {
   Framing framing;
   FormulaChoice formula;
-  Iteration iteration;
+  IterationSettings iteration;
   Look look;
   std::optional<Survey> survey;
 };

@@ -18,25 +18,25 @@ std::string survey_table(const Survey& survey, std::string_view digest) {
                      toml_array(quantiles));
 }
 
-std::string basis_of(const Scene& scene, bool of_look) {
+std::string key_of(const Scene& scene, bool of_look) {
   const Scene defaults;
-  std::string basis;
+  std::string cache_key;
   for (const Setting<Scene>& setting : scene_settings()) {
     if ((setting.section == "look") != of_look || setting.name == "size") continue;
     const std::string value = setting.print(scene);
-    if (!value.empty() && value != setting.print(defaults)) basis += fmt::format("{}={}\n", setting.name, value);
+    if (!value.empty() && value != setting.print(defaults)) cache_key += fmt::format("{}={}\n", setting.name, value);
   }
-  return basis;
+  return cache_key;
 }
 
 }  // namespace
 
-std::string survey_basis(const Scene& scene) { return basis_of(scene, false); }
-std::string look_basis(const Scene& scene) { return basis_of(scene, true); }
+std::string survey_key(const Scene& scene) { return key_of(scene, false); }
+std::string look_key(const Scene& scene) { return key_of(scene, true); }
 
 std::string survey_digest(const Scene& scene) {
-  const std::string basis = survey_basis(scene);
-  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(basis.data()), basis.size()));
+  const std::string cache_key = survey_key(scene);
+  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(cache_key.data()), cache_key.size()));
 }
 
 std::string to_toml(const Scene& scene) {

@@ -12,9 +12,9 @@ constexpr unsigned scene_format = 1;
 
 // The settings that a survey depends on, as text. Those at their defaults are left out, so that a release can add one
 // and still keep the surveys of older files.
-std::string survey_basis(const Scene& scene);
+std::string survey_key(const Scene& scene);
 // The same for the look.
-std::string look_basis(const Scene& scene);
+std::string look_key(const Scene& scene);
 // A checksum of the survey's basis. A file stores it with the survey, which tells when the file has been edited since.
 std::string survey_digest(const Scene& scene);
 

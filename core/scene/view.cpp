@@ -29,7 +29,7 @@ Size size_from_side(std::uint32_t side, double aspect) {
 }
 
 // MPFR rounds correctly, so the matrix is the same with every C library, and exact at right angles.
-Matrix rotation(double degrees, double scale) {
+Mat2 rotation(double degrees, double scale) {
   const double turned = std::fmod(degrees, 360);
   const double quarters = std::round(turned / 90);
   BigFloat angle;
@@ -43,8 +43,8 @@ Matrix rotation(double degrees, double scale) {
   return {c, -s, s, c};
 }
 
-Matrix scaled_shape(const Framing& framing, double scale) {
-  Matrix shape = rotation(framing.rotate, scale);
+Mat2 scaled_shape(const Framing& framing, double scale) {
+  Mat2 shape = rotation(framing.rotate, scale);
   if (framing.mirror) shape = {shape.xx, -shape.xy, shape.yx, -shape.yy};
   return framing.stretch == 1 ? shape : stretch_by(framing.stretch, framing.stretch_angle) * shape;
 }
@@ -133,16 +133,16 @@ Decimal exact_middle(const Decimal& from, const Decimal& to) {
 
 }  // namespace
 
-Matrix rotation_by(double degrees) { return rotation(degrees, 1); }
+Mat2 rotation_by(double degrees) { return rotation(degrees, 1); }
 
-Matrix stretch_by(double factor, double degrees) {
-  return rotation_by(degrees) * Matrix{factor, 0, 0, 1 / factor} * rotation_by(-degrees);
+Mat2 stretch_by(double factor, double degrees) {
+  return rotation_by(degrees) * Mat2{factor, 0, 0, 1 / factor} * rotation_by(-degrees);
 }
 
 // Any matrix is the sum of one that turns and one that reflects, and the second is all of the stretch.
-void set_shape(Framing& framing, const Matrix& shape) {
+void set_shape(Framing& framing, const Mat2& shape) {
   framing.mirror = shape.xx * shape.yy < shape.xy * shape.yx;
-  const Matrix upright = framing.mirror ? shape * upside_down : shape;
+  const Mat2 upright = framing.mirror ? shape * upside_down : shape;
   const std::complex<double> turning(upright.xx + upright.yy, upright.yx - upright.xy);
   const std::complex<double> reflecting(upright.xx - upright.yy, upright.yx + upright.xy);
   framing.rotate = in_degrees(std::arg(turning));
@@ -205,7 +205,7 @@ View view_of(const Framing& framing) { return framing.extent ? view_of_extent(fr
 Framing restated(const Framing& framing) {
   Framing centered = without_extent(framing);
   if (!framing.extent) return centered;
-  const Matrix pixel = view_of(framing).matrix;
+  const Mat2 pixel = view_of(framing).matrix;
   const double widening = std::sqrt(std::abs(pixel.xx / pixel.yy));
   set_shape(centered, {std::copysign(widening, pixel.xx), 0, 0, std::copysign(1 / widening, pixel.yy)});
   if (centered.stretch == 1) return centered;

@@ -9,14 +9,14 @@
 
 namespace escapade {
 
-struct Matrix {
+struct Mat2 {
   double xx = 1, xy = 0;
   double yx = 0, yy = 1;
 };
 
-constexpr Matrix upside_down{1, 0, 0, -1};
+constexpr Mat2 upside_down{1, 0, 0, -1};
 
-constexpr Matrix operator*(const Matrix& a, const Matrix& b) {
+constexpr Mat2 operator*(const Mat2& a, const Mat2& b) {
   return {a.xx * b.xx + a.xy * b.yx, a.xx * b.xy + a.xy * b.yy, a.yx * b.xx + a.yy * b.yx, a.yx * b.xy + a.yy * b.yy};
 }
 
@@ -25,7 +25,7 @@ struct View {
   Size size;
   BigComplex center;
   std::int64_t exponent = 0;
-  Matrix matrix;
+  Mat2 matrix;
 
   // Base-2 logarithms of the least distance between neighboring pixels, and of the farthest pixel's offset.
   [[nodiscard]] double log2_spacing() const;
@@ -44,10 +44,10 @@ struct View {
 View view_of(const Framing& framing);
 
 // Sets the turn, mirror and stretch, to 13 digits, from a matrix whose determinant is 1 or -1.
-void set_shape(Framing& framing, const Matrix& shape);
+void set_shape(Framing& framing, const Mat2& shape);
 // Anticlockwise; and what lengthens by `factor` along that direction, and shortens as much across it.
-Matrix rotation_by(double degrees);
-Matrix stretch_by(double factor, double degrees);
+Mat2 rotation_by(double degrees);
+Mat2 stretch_by(double factor, double degrees);
 
 // The very same view, stated without an extent.
 Framing restated(const Framing& framing);

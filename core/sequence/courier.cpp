@@ -4,7 +4,7 @@
 
 namespace escapade {
 
-Courier::Courier(Device& device, Dispatch& dispatch, Size frame, std::uint32_t longest_batch)
+Courier::Courier(Device& device, FrameWriter& dispatch, Size frame, std::uint32_t longest_batch)
     : device_(device), dispatch_(dispatch), frame_pixels_(frame.area()), most_pixels_(frame.area() * longest_batch) {}
 
 Canvas Courier::next_canvas() {

@@ -13,7 +13,7 @@ namespace escapade {
 // Its destructor waits for what is on its way, so a failure must have reached the dispatch by then.
 class Courier {
  public:
-  Courier(Device& device, Dispatch& dispatch, Size frame, std::uint32_t longest_batch);
+  Courier(Device& device, FrameWriter& dispatch, Size frame, std::uint32_t longest_batch);
 
   // Where to draw the next batch. Waits while all canvases are on their way.
   Canvas next_canvas();
@@ -31,7 +31,7 @@ class Courier {
   void deliver(Tray& tray, const Batch& batch, std::vector<FrameReport> reports, const cl::Event& ready);
 
   Device& device_;
-  Dispatch& dispatch_;
+  FrameWriter& dispatch_;
   std::uint64_t frame_pixels_;
   std::uint64_t most_pixels_;
   std::size_t sent_ = 0;

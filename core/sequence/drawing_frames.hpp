@@ -8,6 +8,6 @@ namespace escapade {
 // Both return when every frame has been written, or with their failure left in the dispatch.
 void iterate_frames(const Shoot& shoot);
 // All devices make strips, and the first makes the frames. `folder` may be null.
-void resample_frames(const Shoot& shoot, const StripFolder* folder);
+void resample_frames(const Shoot& shoot, const StripCache* folder);
 
 }  // namespace escapade

@@ -48,17 +48,17 @@ std::string FrameFiles::describe_foreign(const std::vector<std::uint64_t>& numbe
                      pattern_.text(), first);
 }
 
-Stock FrameFiles::take_stock(FrameRange range, Foreign foreign, Shard shard) {
-  Stock stock;
+ResumeState FrameFiles::resume_state(FrameRange range, OnMismatch foreign, Shard shard) {
+  ResumeState found;
   foreign_ = foreign;
   std::vector<bool> good(frames_);
   std::vector<std::uint64_t> strangers;
   for (const auto& [number, state] : entries(range, shard)) {
-    if (state == FrameState::Damaged) stock.damaged.push_back(number);
+    if (state == FrameState::Damaged) found.damaged.push_back(number);
     if (state == FrameState::Good) good[number] = true;
     if (state == FrameState::Foreign) strangers.push_back(number);
   }
-  if (!strangers.empty() && foreign == Foreign::Refuse) {
+  if (!strangers.empty() && foreign == OnMismatch::Refuse) {
     if (std::ranges::min(strangers) >= frames_) {
       throw InputError("{}; delete the files numbered from {} on, or choose another folder",
                        describe_foreign(strangers), frames_);
@@ -68,9 +68,9 @@ Stock FrameFiles::take_stock(FrameRange range, Foreign foreign, Shard shard) {
   }
 
   for (std::uint32_t number = range.first; number < range.end; ++number) {
-    if (!good.at(number)) stock.missing.push_back(number);
+    if (!good.at(number)) found.missing.push_back(number);
   }
-  if (!stock.missing.empty()) check_writable(pattern_.path(stock.missing.back()));
+  if (!found.missing.empty()) check_writable(pattern_.path(found.missing.back()));
   std::vector<std::uint64_t> remaining;
   for (const std::uint64_t number : strangers) {
     if (number >= range.first && number < range.end) {
@@ -79,25 +79,25 @@ Stock FrameFiles::take_stock(FrameRange range, Foreign foreign, Shard shard) {
       remaining.push_back(number);
     }
   }
-  if (!remaining.empty()) stock.warning = describe_foreign(remaining) + ", and will remain beside its frames";
-  return stock;
+  if (!remaining.empty()) found.warning = describe_foreign(remaining) + ", and will remain beside its frames";
+  return found;
 }
 
-Stock FrameFiles::lacking(FrameRange range, Scrutiny scrutiny) const {
+ResumeState FrameFiles::lacking(FrameRange range, Scrutiny scrutiny) const {
   std::vector<FrameState> states(range.end - range.first);
   parallel_for(states.size(), [&](std::size_t i) { states[i] = inspect(range.first + i, scrutiny); });
-  Stock stock;
+  ResumeState found;
   for (std::uint32_t number = range.first; number < range.end; ++number) {
-    if (states[number - range.first] != FrameState::Good) stock.missing.push_back(number);
-    if (states[number - range.first] == FrameState::Damaged) stock.damaged.push_back(number);
+    if (states[number - range.first] != FrameState::Good) found.missing.push_back(number);
+    if (states[number - range.first] == FrameState::Damaged) found.damaged.push_back(number);
   }
-  return stock;
+  return found;
 }
 
 void FrameFiles::write(const Frame& frame) {
   const FrameState state = inspect(frame.number, Scrutiny::Verify);
   if (state == FrameState::Good) return;
-  if (state == FrameState::Foreign && foreign_ == Foreign::Refuse) {
+  if (state == FrameState::Foreign && foreign_ == OnMismatch::Refuse) {
     throw RunError("{}, and has appeared during this run; give each sequence a folder of its own",
                    describe_foreign({frame.number}));
   }

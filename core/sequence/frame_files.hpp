@@ -10,17 +10,17 @@
 
 namespace escapade {
 
-struct Stock {
+struct ResumeState {
   std::vector<std::uint32_t> missing;  // Of the range, ascending.
   std::vector<std::uint32_t> damaged;  // Those of the missing frames whose files fail their checksums.
   std::string warning;                 // Of files from another sequence that will remain; empty for none.
 };
 
 // What to do about files that match the pattern and are not this sequence's frames.
-enum class Foreign { Refuse, Replace };
+enum class OnMismatch { Refuse, Replace };
 
 // Processes may share a folder.
-class FrameFiles final : public Outlet {
+class FrameFiles final : public FrameOutput {
  public:
   // `frames` counts those of the whole sequence. Makes nothing: folders appear with the first frame. Throws InputError
   // for an unknown extension or a size that the format cannot hold.
@@ -29,16 +29,17 @@ class FrameFiles final : public Outlet {
   // A frame is missing when its file is absent, empty, cut short or damaged, or foreign and to be replaced. Shards take
   // turns at verifying frames, so that each file is read once. Deletes nothing. Throws InputError for a foreign file
   // that is refused, in the range or not, and when missing frames cannot be written.
-  [[nodiscard]] Stock take_stock(FrameRange range, Foreign foreign, Shard shard = {});
+  [[nodiscard]] ResumeState resume_state(FrameRange range, OnMismatch foreign, Shard shard = {});
   // Finds the frames of the range that are not there, whole and this sequence's. Refuses nothing.
-  [[nodiscard]] Stock lacking(FrameRange range, Scrutiny scrutiny = Scrutiny::Verify) const;
+  [[nodiscard]] ResumeState lacking(FrameRange range, Scrutiny scrutiny = Scrutiny::Verify) const;
 
   [[nodiscard]] const FramePattern& pattern() const { return pattern_; }
   [[nodiscard]] Size size() const { return size_; }
 
   [[nodiscard]] Content content() const override { return content_; }
   [[nodiscard]] bool in_order() const override { return false; }
-  // Leaves a frame that is already there as it is. A foreign file is a RunError, unless take_stock was told to replace.
+  // Leaves a frame that is already there as it is. A foreign file is a RunError, unless resume_state was told to
+  // replace.
   void write(const Frame& frame) override;
   void finish() override {}
 
@@ -59,7 +60,7 @@ class FrameFiles final : public Outlet {
   Size size_;
   std::uint32_t frames_;
   Content content_;
-  Foreign foreign_ = Foreign::Refuse;
+  OnMismatch foreign_ = OnMismatch::Refuse;
 };
 
 }  // namespace escapade

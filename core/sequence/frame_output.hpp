@@ -14,9 +14,9 @@ struct Frame {
   Rows rows;
 };
 
-class Outlet {
+class FrameOutput {
  public:
-  virtual ~Outlet() = default;
+  virtual ~FrameOutput() = default;
 
   [[nodiscard]] virtual Content content() const = 0;
   // Such an outlet gets one frame at a time, by rising number. Any other gets them in any order, from many threads.

@@ -15,7 +15,7 @@ int covering_depth(const Sequence& sequence, const Shot& shot) {
 
 }  // namespace
 
-Batch Batches::take(std::uint32_t longest_batch) {
+Batch FrameQueue::take(std::uint32_t longest_batch) {
   const std::lock_guard lock(mutex_);
   const std::size_t left = frames_.size() - taken_;
   // Batches shrink towards the end, so that devices finish together.

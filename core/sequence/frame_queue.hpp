@@ -14,10 +14,10 @@ struct Batch {
   std::vector<Shot> shots;
 };
 
-class Batches {
+class FrameQueue {
  public:
   // `takers` is how many threads call `take`.
-  Batches(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t takers)
+  FrameQueue(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t takers)
       : sequence_(sequence), frames_(frames), takers_(takers) {}
 
   // Has no shots when the queue is empty.

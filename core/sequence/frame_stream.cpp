@@ -8,7 +8,7 @@
 namespace escapade {
 namespace {
 
-class FrameStream final : public Outlet {
+class FrameStream final : public FrameOutput {
  public:
   [[nodiscard]] Content content() const override { return Content::Colors; }
   [[nodiscard]] bool in_order() const override { return true; }
@@ -41,7 +41,7 @@ class FrameStream final : public Outlet {
 
 }  // namespace
 
-std::unique_ptr<Outlet> open_frame_stream(Size size) {
+std::unique_ptr<FrameOutput> open_frame_stream(Size size) {
   // Opening writes nothing, and refuses what every frame would.
   open_sink("-", size);
   return std::make_unique<FrameStream>();

@@ -6,6 +6,6 @@
 namespace escapade {
 
 // Throws InputError when that is a terminal.
-std::unique_ptr<Outlet> open_frame_stream(Size size);
+std::unique_ptr<FrameOutput> open_frame_stream(Size size);
 
 }  // namespace escapade

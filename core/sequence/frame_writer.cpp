@@ -8,40 +8,40 @@
 
 namespace escapade {
 
-Dispatch::Dispatch(const Sequence& sequence, std::span<Outlet* const> outlets, bool reports_frames,
-                   const SequenceProgress& progress)
+FrameWriter::FrameWriter(const Sequence& sequence, std::span<FrameOutput* const> outputs, bool reports_frames,
+                         const SequenceProgress& progress)
     : sequence_(sequence),
-      outlets_(outlets),
+      outputs_(outputs),
       reports_frames_(reports_frames),
       progress_(progress),
       steps_(sequence.path.frames()) {
-  for (const Outlet* outlet : outlets) {
-    if (outlet->content() == Content::Colors) color_bytes_ = 3 * sequence.scene.look.depth / 8;
-    if (outlet->content() == Content::Counts) count_bytes_ = sizeof(std::int64_t);
+  for (const FrameOutput* output : outputs) {
+    if (output->content() == Content::Colors) color_bytes_ = 3 * sequence.scene.look.depth / 8;
+    if (output->content() == Content::Counts) count_bytes_ = sizeof(std::int64_t);
   }
 }
 
-void Dispatch::begin(std::size_t frames, SequenceReport blank) {
+void FrameWriter::begin(std::size_t frames, SequenceReport blank) {
   frames_ = frames;
   report_ = std::move(blank);
 }
 
-std::vector<std::uint32_t> Dispatch::resume(std::vector<std::uint32_t> frames) {
+std::vector<std::uint32_t> FrameWriter::resume(std::vector<std::uint32_t> frames) {
   failure_ = nullptr;
   next_rank_ = 0;
   std::erase_if(frames, [this](std::uint32_t frame) { return steps_[frame] == Step::Written; });
   return frames;
 }
 
-void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::int64_t* counts,
-                     std::vector<FrameReport> reports) {
+void FrameWriter::write(const Batch& batch, const std::uint8_t* colors, const std::int64_t* counts,
+                        std::vector<FrameReport> reports) {
   const Size size = sequence_.deepest.view.size;
   std::vector<Frame> frames(batch.shots.size());
   const auto hand_over = [&](std::size_t i, bool in_order) {
     const Stopwatch encoding;
-    for (Outlet* outlet : outlets_) {
-      if (!in_order) outlet->prepare(frames[i]);
-      if (outlet->in_order() == in_order) outlet->write(frames[i]);
+    for (FrameOutput* output : outputs_) {
+      if (!in_order) output->prepare(frames[i]);
+      if (output->in_order() == in_order) output->write(frames[i]);
     }
     reports[i].encode += encoding.elapsed();
   };
@@ -57,7 +57,7 @@ void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::
   Milliseconds encoded = encoding.elapsed();
 
   std::unique_lock lock(mutex_);
-  if (std::ranges::any_of(outlets_, &Outlet::in_order)) {
+  if (std::ranges::any_of(outputs_, &FrameOutput::in_order)) {
     turn_passed_.wait(lock, [&] { return next_rank_ == batch.rank || failure_; });
     if (failure_) return;
     lock.unlock();
@@ -82,55 +82,55 @@ void Dispatch::write(const Batch& batch, const std::uint8_t* colors, const std::
   tell_of_status();
 }
 
-void Dispatch::tell_of_status() {
+void FrameWriter::tell_of_status() {
   const std::uint64_t written = report_.frames_rendered;
   if (!progress_ || (since_status_.elapsed() < Milliseconds(50) && written < frames_)) return;
   since_status_ = {};
   progress_({std::nullopt, written, frames_, forecast_.time_left(frames_ - written)});
 }
 
-void Dispatch::tell_of_reference(double share) {
+void FrameWriter::tell_of_reference(double share) {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
   if (progress_) progress_({share});
 }
 
-void Dispatch::tell_of_work(int depth, double points, Seconds took) {
+void FrameWriter::tell_of_work(int depth, double points, Seconds took) {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
   forecast_.add_work(depth, points, took / report_.devices.size());
   tell_of_status();
 }
 
-bool Dispatch::wants_forecast() {
+bool FrameWriter::wants_forecast() {
   const std::lock_guard lock(mutex_);
   constexpr std::uint64_t many_pixels = 1U << 25;
   const bool is_long = frames_ * sequence_.deepest.view.size.area() > many_pixels || running_.elapsed() > Seconds(0.5);
   return progress_ && is_long && !forecast_.has_plan();
 }
 
-void Dispatch::plan_forecast(PointsByDepth work, EffortByDepth effort) {
+void FrameWriter::plan_forecast(PointsByDepth work, EffortByDepth effort) {
   const std::lock_guard lock(mutex_);
   forecast_.plan(std::move(work), std::move(effort));
 }
 
-void Dispatch::account(const std::function<void(SequenceReport&)>& add) {
+void FrameWriter::account(const std::function<void(SequenceReport&)>& add) {
   const std::lock_guard lock(mutex_);
   add(report_);
 }
 
-SequenceReport Dispatch::take_report() {
+SequenceReport FrameWriter::take_report() {
   std::ranges::sort(report_.frames, {}, &FrameReport::frame);
   return std::move(report_);
 }
 
-void Dispatch::fail(std::exception_ptr failure) {
+void FrameWriter::fail(std::exception_ptr failure) {
   const std::lock_guard lock(mutex_);
-  if (!failure_ || is_memory_shortage(failure_)) failure_ = std::move(failure);
+  if (!failure_ || is_out_of_memory(failure_)) failure_ = std::move(failure);
   turn_passed_.notify_all();
 }
 
-void Dispatch::throw_if_failed() {
+void FrameWriter::throw_if_failed() {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
 }

@@ -10,10 +10,10 @@
 namespace escapade {
 
 // Threads may share it.
-class Dispatch {
+class FrameWriter {
  public:
-  Dispatch(const Sequence& sequence, std::span<Outlet* const> outlets, bool reports_frames,
-           const SequenceProgress& progress);
+  FrameWriter(const Sequence& sequence, std::span<FrameOutput* const> outputs, bool reports_frames,
+              const SequenceProgress& progress);
 
   // Before the first of so many frames, with the report that is to be added to.
   void begin(std::size_t frames, SequenceReport blank);
@@ -47,7 +47,7 @@ class Dispatch {
   void tell_of_status();
 
   const Sequence& sequence_;
-  std::span<Outlet* const> outlets_;
+  std::span<FrameOutput* const> outputs_;
   std::size_t frames_ = 0;
   bool reports_frames_;
   const SequenceProgress& progress_;
@@ -68,7 +68,7 @@ class Dispatch {
 
 // Runs `work`, and makes its failure that of the whole sequence. Returns whether it went well.
 template <class Work>
-bool reporting_failure(Dispatch& dispatch, const Work& work) {
+bool reporting_failure(FrameWriter& dispatch, const Work& work) {
   try {
     work();
     return true;

@@ -23,20 +23,20 @@ PointsByDepth points_of_frames(const Shoot& shoot) {
   return work;
 }
 
-void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device, Courier& courier) {
+void iterate_batches(const Shoot& shoot, FrameQueue& batches, std::uint32_t device, Courier& courier) {
   const Sequence& sequence = shoot.sequence;
   Studio& studio = shoot.studios[device];
   const Size size = sequence.deepest.view.size;
-  Timeline timeline;
+  StageTimer timer;
   DeviceLook look(studio.device(), sequence.deepest);
   const auto painter = shoot.dispatch.color_bytes() > 0
-                           ? std::make_unique<Painter>(studio.device(), look, studio.plan(), timeline)
+                           ? std::make_unique<Painter>(studio.device(), look, studio.plan(), timer)
                            : nullptr;
   for (Batch batch; !(batch = batches.take(studio.plan().load.frames)).shots.empty();) {
     if (device == 0) forecast_if_wanted(shoot, [&] { return points_of_frames(shoot); });
     if (painter || !sequence.scene.iteration.max_iter) {
       for (const Shot& shot : batch.shots)
-        shoot.stations.survey(stations_between(shot.pose.depth, shot.pose.depth), studio);
+        shoot.surveys.survey(keyframes_between(shot.pose.depth, shot.pose.depth), studio);
       tint_batch(shoot, batch, look);
     }
     std::vector<Subject> subjects;
@@ -51,13 +51,13 @@ void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device,
     WorkMeter meter(shoot.dispatch, work);
     for (const Band& band : studio.plan().bands(size)) {
       canvas.first_pixel = std::uint64_t{band.top} * size.width;
-      const std::vector<Tally> tallies = draw_band(pipeline, painter.get(), subjects, band, canvas, [&](double share) {
-        meter.reach((band.top + share * band.size.height) / size.height);
-      });
+      const std::vector<StepCounts> tallies =
+          draw_band(pipeline, painter.get(), subjects, band, canvas,
+                    [&](double share) { meter.reach((band.top + share * band.size.height) / size.height); });
       for (std::size_t i = 0; i < tallies.size(); ++i) reports[i].tally += tallies[i];
     }
-    timeline.add(studio.take_times());
-    charge(shoot.dispatch, timeline.take(), reports);
+    timer.add(studio.take_times());
+    charge(shoot.dispatch, timer.take(), reports);
     courier.send(std::move(batch), std::move(reports));
   }
 }
@@ -65,7 +65,7 @@ void iterate_batches(const Shoot& shoot, Batches& batches, std::uint32_t device,
 }  // namespace
 
 void iterate_frames(const Shoot& shoot) {
-  Batches batches(shoot.sequence, shoot.frames, shoot.studios.size());
+  FrameQueue batches(shoot.sequence, shoot.frames, shoot.studios.size());
   std::vector<std::jthread> threads;
   threads.reserve(shoot.studios.size());
   for (std::uint32_t device = 0; device < shoot.studios.size(); ++device) {

@@ -12,20 +12,20 @@ namespace {
 
 // The angle by which `view` is turned against `base`, as seen in their pixels.
 double turn_between(const View& base, const View& view) {
-  const Matrix& a = base.matrix;
-  const Matrix& b = view.matrix;
+  const Mat2& a = base.matrix;
+  const Mat2& b = view.matrix;
   const double sign = a.xx * a.yy - a.xy * a.yx < 0 ? -1 : 1;
   return std::atan2(sign * (a.xx * b.yx - a.yx * b.xx), sign * (a.yy * b.xx - a.xy * b.yx));
 }
 
-void resample_batches(const Shoot& shoot, StripSupply& supply, std::uint32_t longest_batch, Courier& courier) {
+void resample_batches(const Shoot& shoot, StripProducer& supply, std::uint32_t longest_batch, Courier& courier) {
   const Sequence& sequence = shoot.sequence;
   Studio& studio = shoot.studios.front();
   const Size size = sequence.deepest.view.size;
-  Timeline timeline;
+  StageTimer timer;
   DeviceLook look(studio.device(), sequence.deepest);
-  Resampler resampler(studio.device(), look, *studio.plan().load.strip, size, timeline);
-  Batches batches(sequence, shoot.frames, 1);
+  Resampler resampler(studio.device(), look, *studio.plan().load.strip, size, timer);
+  FrameQueue batches(sequence, shoot.frames, 1);
   std::optional<int> depth;
   for (Batch batch; !(batch = batches.take(longest_batch)).shots.empty();) {
     FrameReport of_strips;
@@ -48,7 +48,7 @@ void resample_batches(const Shoot& shoot, StripSupply& supply, std::uint32_t lon
       resampler.resample(frame++, shot.pose.depth, turn_between(sequence.deepest.view, shot.view), canvas.colors);
     }
     std::vector<FrameReport> reports = reports_of(sequence, batch, 0);
-    charge(shoot.dispatch, timeline.take(), reports);
+    charge(shoot.dispatch, timer.take(), reports);
     reports.front().tally = of_strips.tally;
     reports.front().compute = of_strips.compute;
     courier.send(std::move(batch), std::move(reports));
@@ -67,8 +67,8 @@ std::vector<int> strips_in_order(const Shoot& shoot) {
 
 }  // namespace
 
-void resample_frames(const Shoot& shoot, const StripFolder* folder) {
-  StripSupply supply(shoot, folder, strips_in_order(shoot));
+void resample_frames(const Shoot& shoot, const StripCache* folder) {
+  StripProducer supply(shoot, folder, strips_in_order(shoot));
   std::vector<std::jthread> threads;
   threads.reserve(shoot.studios.size());
   const auto make_strips = [&](std::uint32_t device) {

@@ -15,9 +15,9 @@ constexpr std::uint64_t most_frame_pixels = 1U << 28;
 // Longer batches would gain nothing, and leave the encoders waiting for the first.
 constexpr std::uint32_t usual_batch = 128;
 
-Load load_of(const Sequence& sequence, const Assignment& assignment) {
+LaunchShape load_of(const Sequence& sequence, const FrameSelection& selection) {
   if (sequence.reuse) return {1, std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.samples)};
-  return {std::clamp<std::uint32_t>(assignment.missing.size(), 1, assignment.batch.value_or(usual_batch))};
+  return {std::clamp<std::uint32_t>(selection.missing.size(), 1, selection.batch.value_or(usual_batch))};
 }
 
 SequenceReport blank_report(std::deque<Studio>& studios, const Sequence& sequence) {
@@ -40,7 +40,7 @@ void enter_studios(std::deque<Studio>& studios, Report& report) {
 }
 
 std::uint64_t largest_band(std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
-                           const Load& load) {
+                           const LaunchShape& load) {
   std::uint64_t pixels = 0;
   for (const Device* device : devices) {
     pixels = std::max(pixels, make_plan(sequence.deepest, execution, device->info(), load).band_pixels);
@@ -56,7 +56,7 @@ unsigned programs_compiled(std::span<Device* const> devices) {
 
 }  // namespace
 
-void check_production(const Sequence& sequence, const Execution& execution, std::span<Outlet* const> outlets) {
+void check_production(const Sequence& sequence, const Execution& execution, std::span<FrameOutput* const> outputs) {
   check_execution(sequence.deepest, execution);
   const Size size = sequence.deepest.view.size;
   if (size.area() > most_frame_pixels) {
@@ -65,7 +65,7 @@ void check_production(const Sequence& sequence, const Execution& execution, std:
   }
   if (!sequence.reuse) return;
   load_of(sequence, {});
-  if (std::ranges::count(outlets, Content::Counts, &Outlet::content) > 0) {
+  if (std::ranges::count(outputs, Content::Counts, &FrameOutput::content) > 0) {
     throw InputError("--reuse on: frames that are resampled from strips have colors and no counts; use --reuse off");
   }
   if (execution.order == Order::Given) {
@@ -75,35 +75,35 @@ void check_production(const Sequence& sequence, const Execution& execution, std:
 }
 
 SequenceReport produce(std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
-                       const Assignment& assignment, std::span<Outlet* const> outlets,
+                       const FrameSelection& selection, std::span<FrameOutput* const> outputs,
                        const SequenceProgress& progress) {
-  check_production(sequence, execution, outlets);
+  check_production(sequence, execution, outputs);
   const unsigned compiled_before = programs_compiled(devices);
-  std::unique_ptr<StripFolder> folder;
-  if (!assignment.strips.empty()) folder = std::make_unique<StripFolder>(assignment.strips);
-  Dispatch dispatch(sequence, outlets, assignment.reports_frames, progress);
-  const Load load = load_of(sequence, assignment);
+  std::unique_ptr<StripCache> folder;
+  if (!selection.strips.empty()) folder = std::make_unique<StripCache>(selection.strips);
+  FrameWriter dispatch(sequence, outputs, selection.reports_frames, progress);
+  const LaunchShape load = load_of(sequence, selection);
   std::optional<std::vector<std::uint32_t>> frames;
   SequenceReport report;
   const auto produce_rest = [&](const Execution& how) {
-    Stations stations(sequence, folder.get());
+    SurveyCache surveys(sequence, folder.get());
     std::deque<Studio> studios;
     for (Device* device : devices) {
       studios.emplace_back(*device, sequence, how, load, [&](double share) { dispatch.tell_of_reference(share); });
     }
     if (!frames) {
-      frames = frames_of_shard(sequence, assignment, [&](int at) { return stations.effort(at, studios.front()); });
+      frames = frames_of_shard(sequence, selection, [&](int at) { return surveys.effort(at, studios.front()); });
       dispatch.begin(frames->size(), blank_report(studios, sequence));
     }
     frames = dispatch.resume(std::move(*frames));
     if (!frames->empty()) {
-      const Shoot shoot{sequence, *frames, studios, stations, dispatch, how.band_pixels};
+      const Shoot shoot{sequence, *frames, studios, surveys, dispatch, how.band_pixels};
       sequence.reuse ? resample_frames(shoot, folder.get()) : iterate_frames(shoot);
     }
     dispatch.throw_if_failed();
     dispatch.account([&](SequenceReport& sums) { enter_studios(studios, sums.whole); });
     report = dispatch.take_report();
-    report.whole.warnings = stations.warnings();
+    report.whole.warnings = surveys.warnings();
   };
   const std::vector<std::string> shrunk = shrink_bands_to_fit(
       devices, execution, [&](const Execution& how) { return largest_band(devices, sequence, how, load); },

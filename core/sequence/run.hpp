@@ -24,7 +24,7 @@ struct Shard {
 };
 
 // Which frames to render, and how. Nothing here changes a pixel.
-struct Assignment {
+struct FrameSelection {
   FrameRange range;
   Shard shard;                         // Of the range, whichever frames are missing.
   std::vector<std::uint32_t> missing;  // Ascending. Only these are rendered.
@@ -46,12 +46,12 @@ struct SequenceStatus {
 using SequenceProgress = std::function<void(const SequenceStatus&)>;
 
 // Throws InputError when these do not go together, whatever the device.
-void check_production(const Sequence& sequence, const Execution& execution, std::span<Outlet* const> outlets);
+void check_production(const Sequence& sequence, const Execution& execution, std::span<FrameOutput* const> outputs);
 
 // Finishing the outlets is the caller's part, and so are the report's `open` stage and total. Each device must have
 // the sequence's precision.
 SequenceReport produce(std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
-                       const Assignment& assignment, std::span<Outlet* const> outlets,
+                       const FrameSelection& selection, std::span<FrameOutput* const> outputs,
                        const SequenceProgress& progress = {});
 
 }  // namespace escapade

@@ -67,8 +67,8 @@ Reach Sequence::reach_at(int depth) const {
 
 std::string Sequence::digest() const {
   const Size size = deepest.view.size;
-  return digest_of(fmt::format("{}{}size={}x{}\npath={}\nreuse={}\n", survey_basis(scene), look_basis(scene),
-                               size.width, size.height, path.text(), reuse));
+  return digest_of(fmt::format("{}{}size={}x{}\npath={}\nreuse={}\n", survey_key(scene), look_key(scene), size.width,
+                               size.height, path.text(), reuse));
 }
 
 std::optional<std::string> objection_to_strips(const Scene& scene, const Motion& motion) {
@@ -89,7 +89,7 @@ std::optional<std::string> objection_to_strips(const Scene& scene, const Motion&
 }
 
 Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
-  const Problem last = problem_of(scene);
+  const Job last = job_of(scene);
   Scene end = last.scene;
   end.framing = restated(end.framing);
   end.framing.size = last.view.size;
@@ -100,10 +100,10 @@ Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
 
   Scene deepest = end;
   deepest.framing.zoom = path.deepest();
-  Problem problem = problem_of(deepest);
+  Job job = job_of(deepest);
   // Frames that say "auto" are made in double, so the two spellings are one sequence.
   if (end.iteration.precision == Precision::Double) end.iteration.precision.reset();
-  Sequence sequence{std::move(end), std::move(path), std::move(problem), reuse};
+  Sequence sequence{std::move(end), std::move(path), std::move(job), reuse};
   sequence.least_direct_depth = least_direct_depth(sequence);
   if (sequence.least_direct_depth > 0 && !sequence.deepest.reference) add_reference(sequence.deepest);
   return sequence;

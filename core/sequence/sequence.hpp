@@ -20,7 +20,7 @@ struct Shot {
 struct Sequence {
   Scene scene;  // That of the last frame, with a center, a zoom and a size.
   Path path;
-  Problem deepest;  // Its reference orbit serves every frame.
+  Job deepest;  // Its reference orbit serves every frame.
   bool reuse = false;
   // Frames nearer than this depth are perturbed for their orbits' sake, even if their pixels are large.
   int least_direct_depth = 0;

@@ -15,7 +15,7 @@ struct FrameReport {
   std::uint64_t max_iter = 0;
   Method method = Method::Direct;
   std::uint32_t device = 0;  // Among the report's devices.
-  Tally tally;
+  StepCounts tally;
   Milliseconds compute{};
   Milliseconds color{};
   Milliseconds encode{};

@@ -24,10 +24,10 @@ FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
     double depth_before = sequence.path.pose(range.first).depth;
     for (std::uint32_t frame = range.first; frame < range.end; ++frame) {
       const double depth = sequence.path.pose(frame).depth;
-      const int station = std::max(0, static_cast<int>(std::ceil(depth)) - strips_in_view);
-      if (!efforts.contains(station)) efforts[station] = effort(station);
+      const int keyframe = std::max(0, static_cast<int>(std::ceil(depth)) - strips_in_view);
+      if (!efforts.contains(keyframe)) efforts[keyframe] = effort(keyframe);
       const double strips = std::min<double>(std::abs(depth - std::exchange(depth_before, depth)), strips_in_view);
-      const double own = steps_a_resampled_pixel + strips * points_a_pixel * efforts[station];
+      const double own = steps_a_resampled_pixel + strips * points_a_pixel * efforts[keyframe];
       visit(cost + own / 2);
       cost += own;
     }
@@ -45,15 +45,15 @@ FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
 
 }  // namespace
 
-std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const Assignment& assignment,
+std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const FrameSelection& selection,
                                            const std::function<double(int)>& effort) {
-  const Shard shard = assignment.shard;
-  const bool in_runs = sequence.reuse && shard.count > 1 && !assignment.missing.empty();
-  const FrameRange run = in_runs ? run_of_shard(sequence, assignment.range, shard, effort) : assignment.range;
+  const Shard shard = selection.shard;
+  const bool in_runs = sequence.reuse && shard.count > 1 && !selection.missing.empty();
+  const FrameRange run = in_runs ? run_of_shard(sequence, selection.range, shard, effort) : selection.range;
   std::vector<std::uint32_t> frames;
   // Neighbors cost about the same, so dealing them out in turn needs no estimate.
-  std::ranges::copy_if(assignment.missing, std::back_inserter(frames), [&](std::uint32_t frame) {
-    if (std::ranges::binary_search(assignment.damaged, frame)) return true;
+  std::ranges::copy_if(selection.missing, std::back_inserter(frames), [&](std::uint32_t frame) {
+    if (std::ranges::binary_search(selection.damaged, frame)) return true;
     return frame >= run.first && frame < run.end && (in_runs || frame % shard.count == shard.index);
   });
   return frames;

@@ -13,13 +13,13 @@ void forecast_if_wanted(const Shoot& shoot, const std::function<PointsByDepth()>
   if (!shoot.dispatch.wants_forecast()) return;
   const PointsByDepth work = all_work();
   shoot.dispatch.plan_forecast(
-      work, sample_effort(work, [&](int depth) { return shoot.stations.effort(depth, shoot.studios.front()); }));
+      work, sample_effort(work, [&](int depth) { return shoot.surveys.effort(depth, shoot.studios.front()); }));
 }
 
 void tint_batch(const Shoot& shoot, Batch& batch, DeviceLook& look) {
   std::vector<Tint> tints;
   for (Shot& shot : batch.shots) {
-    shot.survey = shoot.stations.at(shot.pose.depth);
+    shot.survey = shoot.surveys.at(shot.pose.depth);
     tints.push_back({*shot.survey, shot.survey->max_iter, shoot.sequence.palette_offset_at(shot.pose)});
   }
   look.tint(tints);
@@ -38,7 +38,7 @@ std::vector<FrameReport> reports_of(const Sequence& sequence, const Batch& batch
   return reports;
 }
 
-void charge(Dispatch& dispatch, const StageTimes& times, std::vector<FrameReport>& frames) {
+void charge(FrameWriter& dispatch, const StageTimes& times, std::vector<FrameReport>& frames) {
   const auto count = static_cast<double>(frames.size());
   double steps = count;
   for (const FrameReport& frame : frames) steps += static_cast<double>(frame.tally.steps);

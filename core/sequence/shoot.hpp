@@ -13,20 +13,20 @@ struct Shoot {
   const Sequence& sequence;
   std::span<const std::uint32_t> frames;
   std::deque<Studio>& studios;  // One for each device.
-  Stations& stations;
-  Dispatch& dispatch;
+  SurveyCache& surveys;
+  FrameWriter& dispatch;
   std::optional<std::uint64_t> band_pixels;  // If the execution sets them.
 };
 
 // Tells the dispatch of one batch or strip as its points are iterated.
 class WorkMeter {
  public:
-  WorkMeter(Dispatch& dispatch, PointsByDepth work) : dispatch_(dispatch), work_(std::move(work)) {}
+  WorkMeter(FrameWriter& dispatch, PointsByDepth work) : dispatch_(dispatch), work_(std::move(work)) {}
 
   void reach(double share);
 
  private:
-  Dispatch& dispatch_;
+  FrameWriter& dispatch_;
   PointsByDepth work_;
   double share_ = 0;
   Stopwatch since_told_;
@@ -43,6 +43,6 @@ std::uint64_t limit_of(const Sequence& sequence, const Shot& shot);
 std::vector<FrameReport> reports_of(const Sequence& sequence, const Batch& batch, std::uint32_t device);
 
 // Enters the times in the whole report, and shares them among the frames.
-void charge(Dispatch& dispatch, const StageTimes& times, std::vector<FrameReport>& frames);
+void charge(FrameWriter& dispatch, const StageTimes& times, std::vector<FrameReport>& frames);
 
 }  // namespace escapade

@@ -12,14 +12,15 @@ namespace escapade {
 class Studio {
  public:
   // `waiting` is told how the reference orbit is coming along.
-  Studio(Device& device, const Sequence& sequence, const Execution& execution, const Load& load, ShareDone waiting);
+  Studio(Device& device, const Sequence& sequence, const Execution& execution, const LaunchShape& load,
+         ShareDone waiting);
 
   // Ready for views and strips up to this depth. Results differ with the depth by rounding, so choose it by the frame
   // alone.
   Pipeline& pipeline(Method method, int depth);
   // The method of the view at this depth, and the problem of drawing it.
   [[nodiscard]] Method method_at(int depth) const;
-  [[nodiscard]] Problem problem_at(int depth) const;
+  [[nodiscard]] Job job_at(int depth) const;
 
   // Of the method that the deepest frame takes. The other's has the same load and bands.
   [[nodiscard]] const Plan& plan() const { return of(sequence_.deepest.method()).plan; }
@@ -30,7 +31,7 @@ class Studio {
 
  private:
   struct Set {
-    Problem problem;
+    Job job;
     Plan plan;
     std::unique_ptr<Pipeline> pipeline;
   };

@@ -14,7 +14,7 @@ constexpr std::size_t blended_quantiles = 65;
 constexpr double quantile_unit = 1.0 / 4096;
 
 struct Weighted {
-  int station;
+  int keyframe;
   double weight;
 };
 
@@ -33,9 +33,9 @@ std::vector<Weighted> weights_at(double depth, int reach) {
   const double scale = 2.0 / reach;
   const auto below = static_cast<int>(depth);
   std::vector<Weighted> weights{{0, 1}};
-  for (int station = std::max(1, below + 1 - reach); station <= below + reach; ++station) {
+  for (int keyframe = std::max(1, below + 1 - reach); keyframe <= below + reach; ++keyframe) {
     weights.push_back(
-        {station, scale * (cubic_b_spline((depth - station) * scale) - cubic_b_spline((depth + station) * scale))});
+        {keyframe, scale * (cubic_b_spline((depth - keyframe) * scale) - cubic_b_spline((depth + keyframe) * scale))});
     weights.front().weight -= weights.back().weight;
   }
   if (below >= reach) weights.erase(weights.begin());
@@ -49,8 +49,8 @@ std::vector<Weighted> color_weights_at(double depth) {
   std::vector<Weighted> weights = weights_at(depth, color_reach);
   for (Weighted& each : weights) each.weight *= wide;
   if (wide == 1) return weights;
-  for (const auto& [station, weight] : weights_at(depth, limit_reach))
-    weights.push_back({station, weight * (1 - wide)});
+  for (const auto& [keyframe, weight] : weights_at(depth, limit_reach))
+    weights.push_back({keyframe, weight * (1 - wide)});
   return weights;
 }
 
@@ -60,11 +60,11 @@ double quantile_at(const std::vector<double>& quantiles, std::size_t rank) {
 
 // Counts grow by factors, so they are blended by their logarithms: the least count, and the rise of each other over it.
 std::vector<double> blend_quantiles(const std::vector<Weighted>& weights,
-                                    const std::function<const Survey&(int)>& station) {
+                                    const std::function<const Survey&(int)>& keyframe) {
   std::vector<double> sums(blended_quantiles);
   double total = 0;
   for (const auto& [number, weight] : weights) {
-    const std::vector<double>& quantiles = station(number).quantiles;
+    const std::vector<double>& quantiles = keyframe(number).quantiles;
     if (quantiles.empty()) continue;
     total += weight;
     for (std::size_t rank = 0; rank < sums.size(); ++rank) {
@@ -81,38 +81,38 @@ std::vector<double> blend_quantiles(const std::vector<Weighted>& weights,
 
 }  // namespace
 
-StationRange stations_between(double least_depth, double greatest_depth) {
+KeyframeRange keyframes_between(double least_depth, double greatest_depth) {
   return {std::max(0, static_cast<int>(least_depth) + 1 - color_reach), static_cast<int>(greatest_depth) + color_reach};
 }
 
-Survey blend_surveys(double depth, const std::function<const Survey&(int)>& station) {
-  if (depth == 0) return station(0);
+Survey blend_surveys(double depth, const std::function<const Survey&(int)>& keyframe) {
+  if (depth == 0) return keyframe(0);
   // A limit that lags behind would paint the middle of the view as interior, so each station takes the next one's too.
   double log_limit = 0;
   std::uint64_t least = most_steps;
   std::uint64_t greatest = 0;
   for (const auto& [number, weight] : weights_at(depth, limit_reach)) {
-    const std::uint64_t limit = std::max(station(number).max_iter, station(std::max(0, number - 1)).max_iter);
+    const std::uint64_t limit = std::max(keyframe(number).max_iter, keyframe(std::max(0, number - 1)).max_iter);
     log_limit += weight * std::log2(static_cast<double>(limit));
     least = std::min(least, limit);
     greatest = std::max(greatest, limit);
   }
   const auto limit = std::clamp<std::uint64_t>(std::llround(std::exp2(log_limit)), least, greatest);
-  return {limit, blend_quantiles(color_weights_at(depth), station)};
+  return {limit, blend_quantiles(color_weights_at(depth), keyframe)};
 }
 
-Stations::Stations(const Sequence& sequence, const StripFolder* folder)
+SurveyCache::SurveyCache(const Sequence& sequence, const StripCache* folder)
     : sequence_(sequence),
       folder_(folder),
-      basis_(fmt::format("{}size={}x{}\n", survey_basis(sequence.deepest.scene), sequence.deepest.view.size.width,
-                         sequence.deepest.view.size.height)) {}
+      cache_key_(fmt::format("{}size={}x{}\n", survey_key(sequence.deepest.scene), sequence.deepest.view.size.width,
+                             sequence.deepest.view.size.height)) {}
 
-void Stations::survey(StationRange range, Studio& studio) {
+void SurveyCache::survey(KeyframeRange range, Studio& studio) {
   std::vector<std::shared_future<Survey>> awaited;
-  for (int station = range.first; station <= range.last; ++station) {
-    std::packaged_task<Survey()> task([&] { return take(station, studio); });
+  for (int keyframe = range.first; keyframe <= range.last; ++keyframe) {
+    std::packaged_task<Survey()> task([&] { return take(keyframe, studio); });
     std::unique_lock lock(mutex_);
-    const auto [entry, is_new] = surveys_.try_emplace(station, task.get_future());
+    const auto [entry, is_new] = surveys_.try_emplace(keyframe, task.get_future());
     awaited.push_back(entry->second);
     lock.unlock();
     if (!is_new) continue;
@@ -123,71 +123,71 @@ void Stations::survey(StationRange range, Studio& studio) {
   for (const auto& survey : awaited) survey.get();
 }
 
-Survey Stations::take(int station, Studio& studio) {
-  const std::string name = fmt::format("survey{}", station);
-  if (const auto numbers = folder_ != nullptr ? folder_->load(name, basis_) : std::nullopt;
+Survey SurveyCache::take(int keyframe, Studio& studio) {
+  const std::string name = fmt::format("survey{}", keyframe);
+  if (const auto numbers = folder_ != nullptr ? folder_->load(name, cache_key_) : std::nullopt;
       numbers && !numbers->empty()) {
     return {static_cast<std::uint64_t>(numbers->front()), {numbers->begin() + 1, numbers->end()}};
   }
 
-  const Problem problem = studio.problem_at(station);
+  const Job job = studio.job_at(keyframe);
   std::vector<std::string> warnings;
   Survey survey = take_survey(
-      studio.pipeline(problem.method(), station), problem, [](double) {}, warnings);
+      studio.pipeline(job.method(), keyframe), job, [](double) {}, warnings);
   if (folder_ != nullptr) {
     std::vector<double> numbers{static_cast<double>(survey.max_iter)};
     numbers.insert(numbers.end(), survey.quantiles.begin(), survey.quantiles.end());
-    folder_->store(name, basis_, numbers);
+    folder_->store(name, cache_key_, numbers);
   }
   const std::lock_guard lock(mutex_);
   if (warnings_.empty()) warnings_ = warnings;
   return survey;
 }
 
-const Survey& Stations::known(int station) const {
+const Survey& SurveyCache::known(int keyframe) const {
   std::unique_lock lock(mutex_);
-  const std::shared_future<Survey>& survey = surveys_.at(station);
+  const std::shared_future<Survey>& survey = surveys_.at(keyframe);
   lock.unlock();
   return survey.get();
 }
 
-Survey Stations::at(double depth) const {
-  return blend_surveys(depth, [this](int station) -> const Survey& { return known(station); });
+Survey SurveyCache::at(double depth) const {
+  return blend_surveys(depth, [this](int keyframe) -> const Survey& { return known(keyframe); });
 }
 
-std::uint64_t Stations::greatest_limit(int least_depth, int greatest_depth) const {
+std::uint64_t SurveyCache::greatest_limit(int least_depth, int greatest_depth) const {
   std::uint64_t limit = 0;
-  for (int station = std::max(0, least_depth - limit_reach); station <= greatest_depth + limit_reach; ++station)
-    limit = std::max(limit, known(station).max_iter);
+  for (int keyframe = std::max(0, least_depth - limit_reach); keyframe <= greatest_depth + limit_reach; ++keyframe)
+    limit = std::max(limit, known(keyframe).max_iter);
   return limit;
 }
 
-double Stations::effort(int station, Studio& studio) {
+double SurveyCache::effort(int keyframe, Studio& studio) {
   constexpr Size probes{16, 16};
   constexpr double steps_a_perturbed_move = 6;
-  const std::string name = fmt::format("effort{}", station);
-  if (const auto numbers = folder_ != nullptr ? folder_->load(name, basis_) : std::nullopt;
+  const std::string name = fmt::format("effort{}", keyframe);
+  if (const auto numbers = folder_ != nullptr ? folder_->load(name, cache_key_) : std::nullopt;
       numbers && !numbers->empty()) {
     return numbers->front();
   }
-  survey({station, station}, studio);
-  const Method method = studio.method_at(station);
-  Pipeline& pipeline = studio.pipeline(method, station);
+  survey({keyframe, keyframe}, studio);
+  const Method method = studio.method_at(keyframe);
+  Pipeline& pipeline = studio.pipeline(method, keyframe);
   double effort = 0;
   // A probe may never end where the pixels around it do.
-  const std::uint64_t limit = std::min(known(station).max_iter, pipeline.farthest_scout());
-  pipeline.timeline().charge_to(Stage::Survey, [&] {
+  const std::uint64_t limit = std::min(known(keyframe).max_iter, pipeline.long_probe_steps());
+  pipeline.timer().charge_to(Stage::Survey, [&] {
     for (const Band& band : pipeline.plan().bands(probes)) {
-      pipeline.probe(sequence_.view_at(station).resampled(probes), band, limit, [](double) {});
+      pipeline.probe(sequence_.view_at(keyframe).resampled(probes), band, limit, [](double) {});
       effort += static_cast<double>(pipeline.tallies().front().steps) / probes.area();
     }
   });
   if (method == Method::Perturb) effort *= steps_a_perturbed_move;
-  if (folder_ != nullptr) folder_->store(name, basis_, std::array{effort});
+  if (folder_ != nullptr) folder_->store(name, cache_key_, std::array{effort});
   return effort;
 }
 
-std::vector<std::string> Stations::warnings() const {
+std::vector<std::string> SurveyCache::warnings() const {
   const std::lock_guard lock(mutex_);
   return warnings_;
 }

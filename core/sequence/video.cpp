@@ -67,9 +67,9 @@ class Encoding {
   Child ffmpeg_;
 };
 
-class VideoOutlet final : public Outlet {
+class VideoOutput final : public FrameOutput {
  public:
-  explicit VideoOutlet(Video video) : video_(std::move(video)) {}
+  explicit VideoOutput(Video video) : video_(std::move(video)) {}
 
   [[nodiscard]] Content content() const override { return Content::Colors; }
   [[nodiscard]] bool in_order() const override { return true; }
@@ -140,9 +140,9 @@ void check_video(const Video& video) {
                        : "check --ffmpeg-arg, which takes one argument each time");
 }
 
-std::unique_ptr<Outlet> open_video(const Video& video) {
+std::unique_ptr<FrameOutput> open_video(const Video& video) {
   check_video(video);
-  return std::make_unique<VideoOutlet>(video);
+  return std::make_unique<VideoOutput>(video);
 }
 
 void check_encoding(const FrameFiles& files, const Video& video) {

@@ -14,7 +14,7 @@ namespace escapade {
 void check_video(const Video& video);
 
 // Missing folders are made with the first frame, and the file appears at `finish`.
-std::unique_ptr<Outlet> open_video(const Video& video);
+std::unique_ptr<FrameOutput> open_video(const Video& video);
 
 // Also throws InputError when these files are not pictures. Call it before rendering them.
 void check_encoding(const FrameFiles& files, const Video& video);

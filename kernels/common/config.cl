@@ -14,8 +14,9 @@
 #error "CYCLES: 1 to stop orbits that have settled on a cycle"
 #elif !defined(JULIA)
 #error "JULIA: 1 when c is a constant"
-#elif !defined(CONFORMAL) || !defined(SLOPES)
-#error "CONFORMAL: 1 for a holomorphic step. SLOPES: columns of the derivative to carry: 0, or 1 if conformal, else 2"
+#elif !defined(CONFORMAL) || !defined(DERIVATIVES)
+#error \
+    "CONFORMAL: 1 for a holomorphic step. DERIVATIVES: columns of the derivative to carry: 0, or 1 if conformal, else 2"
 #elif !defined(MAY_OVERFLOW)
 #error "MAY_OVERFLOW: 1 when |z|^2 may overflow as an orbit escapes; the orbit then keeps the z before that step"
 #elif !defined(STATE_FIELDS)

@@ -5,4 +5,4 @@ typedef struct __attribute__((aligned(16))) {
   float distance;  // To the set, in pixels; 0 when not estimated.
   float angle;     // Of the direction away from the set, in radians.
   uint period;     // Of the cycle that an interior pixel settled on; 0 when none was found. See EscapeDetail.
-} Escape;
+} RecordDetail;

@@ -38,7 +38,7 @@ typedef union {
 typedef union {
   uint16 whole[2];
   uint4 each[8];
-} Records;
+} RecordLanes;
 
 typedef union {
   uint16 whole;
@@ -55,8 +55,8 @@ INLINE Indices load_indices(int form, global const uint* base, ulong first) {
   return run;
 }
 
-INLINE Records load_records(int form, global const uint4* base, ulong first) {
-  Records run;
+INLINE RecordLanes load_records(int form, global const uint4* base, ulong first) {
+  RecordLanes run;
   if (form == VECTOR8) {
     run.whole[0] = ((global const uint16*)(base + first))[0];
     run.whole[1] = ((global const uint16*)(base + first))[1];
@@ -86,7 +86,7 @@ INLINE void unpermute(int form, BUFFER_PARAMETERS) {
   const ulong first = first_of(form);
   const Indices indices = load_indices(form, permutation, first);
   const Counts own_counts = load_counts(form, counts, first);
-  const Records own_records = load_records(form, records, first);
+  const RecordLanes own_records = load_records(form, records, first);
   FOR_EACH_PIXEL(i) {
     AT(uint2, counts_out, indices.each[i], 0) = own_counts.each[i];
     AT(uint4, records_out, indices.each[i], 0) = own_records.each[i];
@@ -97,7 +97,7 @@ INLINE void unpermute(int form, BUFFER_PARAMETERS) {
 INLINE void color(int form, BUFFER_PARAMETERS) {
   const ulong first = first_of(form);
   const Counts own_counts = load_counts(form, counts, first);
-  const Records own_records = load_records(form, records, first);
+  const RecordLanes own_records = load_records(form, records, first);
   union {
     uint2 whole[3];
     uchar each[24];

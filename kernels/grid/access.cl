@@ -5,26 +5,26 @@ enum { PACKED, INDIRECT, COMPUTED };
 
 typedef struct {
   uint kind;
-  Order order;
+  BandOrder order;
   Grid grid;
   global const uint* permutation;
   global const real2* offsets;
-} Access;
+} Slots;
 
 // What is a frame's own in a batch.
 typedef struct {
   Grid grid;
   long limit;
-} Layer;
+} FrameGrid;
 
 // One dimension is a list of points, with no index arithmetic at all. Two are a band under any order and access. The
 // third is the frame: each has its own stretch of every array, so that all else sees a single band.
 #define BAND_PARAMETERS \
-  uint access_kind, Order order, Grid grid, global const uint *permutation, global const real2 *offsets
+  uint access_kind, BandOrder order, Grid grid, global const uint *permutation, global const real2 *offsets
 #if DIMENSIONS == 3
-#define ACCESS_PARAMETERS BAND_PARAMETERS, global const Layer* layers
+#define ACCESS_PARAMETERS BAND_PARAMETERS, global const FrameGrid* frame_grids
 #define FRAME ((uint)get_global_id(2))
-#define ENTER_FRAME (grid = layers[FRAME].grid, limit = layers[FRAME].limit)
+#define ENTER_FRAME (grid = frame_grids[FRAME].grid, limit = frame_grids[FRAME].limit)
 #else
 #define ACCESS_PARAMETERS BAND_PARAMETERS
 #define FRAME 0
@@ -37,42 +37,42 @@ typedef struct {
 // Filled through a pointer, because NVIDIA's compiler copies a struct with padding by way of memory.
 typedef struct {
   uints index;  // Into the state arrays: the slot when access is packed, else the pixel.
-  Points offset;
+  Complexes offset;
 } Places;
 
-INLINE void place_pixels(Places* places, const Access* access, uints column, uints row) {
-  places->index = row * access->order.width + column;
+INLINE void place_pixels(Places* places, const Slots* slots, uints column, uints row) {
+  places->index = row * slots->order.width + column;
   places->offset =
-      offsets_of(access->grid, CONVERT(reals, CONVERT(int_lanes, column)), CONVERT(reals, CONVERT(int_lanes, row)));
+      offsets_of(slots->grid, CONVERT(reals, CONVERT(int_lanes, column)), CONVERT(reals, CONVERT(int_lanes, row)));
 }
 
-INLINE void place_indices(Places* places, const Access* access, uints index) {
-  if (access->kind == COMPUTED) {
+INLINE void place_indices(Places* places, const Slots* slots, uints index) {
+  if (slots->kind == COMPUTED) {
     // The reciprocal is rounded down, so the row is right or one short.
-    const uint width = access->order.width;
-    uints row = CONVERT(uints, CONVERT(ulongs, index) * access->order.width_reciprocal >> 32);
+    const uint width = slots->order.width;
+    uints row = CONVERT(uints, CONVERT(ulongs, index) * slots->order.width_reciprocal >> 32);
     row = index - row * width >= width ? row + 1 : row;
-    place_pixels(places, access, index - row * width, row);
+    place_pixels(places, slots, index - row * width, row);
     return;
   }
   places->index = index;
   FOR_EACH_LANE(lane) {
-    const real2 offset = access->offsets[LANE(index, lane)];
+    const real2 offset = slots->offsets[LANE(index, lane)];
     LANE(places->offset.x, lane) = offset.x;
     LANE(places->offset.y, lane) = offset.y;
   }
 }
 
-INLINE void compute_places(Places* places, const Access* access, uint first, uint last) {
-  const Order order = access->order;
+INLINE void compute_places(Places* places, const Slots* slots, uint first, uint last) {
+  const BandOrder order = slots->order;
   const uint2 corner = pixel_in_slot(order, first);
 #if LANES == 1
-  place_pixels(places, access, corner.x, corner.y);
+  place_pixels(places, slots, corner.x, corner.y);
 #else
   // A vector is usually one whole tile, and then its first slot tells all.
   const uint2 far = pixel_in_slot(order, last) - corner + 1;
   if (order.kind == TILED && far.x == order.tile_width && far.y == order.tile_height && far.x * far.y == LANES) {
-    place_pixels(places, access, corner.x + (lane_numbers() & (far.x - 1)),
+    place_pixels(places, slots, corner.x + (lane_numbers() & (far.x - 1)),
                  corner.y + (lane_numbers() >> (31 - clz(far.x))));
     return;
   }
@@ -86,18 +86,18 @@ INLINE void compute_places(Places* places, const Access* access, uint first, uin
     column.lane[lane] = pixel.x;
     row.lane[lane] = pixel.y;
   }
-  place_pixels(places, access, column.all, row.all);
+  place_pixels(places, slots, column.all, row.all);
 #endif
 }
 
-INLINE void place_slots(Places* places, const Access* access, uint first, uint last) {
-  if (access->kind == COMPUTED && access->order.kind != LINEAR && access->order.kind < SORTED) {
-    compute_places(places, access, first, last);
+INLINE void place_slots(Places* places, const Slots* slots, uint first, uint last) {
+  if (slots->kind == COMPUTED && slots->order.kind != LINEAR && slots->order.kind < SORTED) {
+    compute_places(places, slots, first, last);
     return;
   }
   uints index = consecutive(first, last);
-  if (access->kind == INDIRECT || (access->kind == COMPUTED && access->order.kind != LINEAR)) {
-    FOR_EACH_LANE(lane) LANE(index, lane) = access->permutation[LANE(index, lane)];
+  if (slots->kind == INDIRECT || (slots->kind == COMPUTED && slots->order.kind != LINEAR)) {
+    FOR_EACH_LANE(lane) LANE(index, lane) = slots->permutation[LANE(index, lane)];
   }
-  place_indices(places, access, index);
+  place_indices(places, slots, index);
 }

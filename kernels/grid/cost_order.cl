@@ -1,7 +1,7 @@
 // The sorted order: turns a probe's count for each tile into a permutation of the pixels.
 
 // The tile with this number in reading order: its corner, and its size within the band.
-INLINE uint4 tile_numbered(Order order, uint number) {
+INLINE uint4 tile_numbered(BandOrder order, uint number) {
   const uint2 size = (uint2)(order.tile_width, order.tile_height);
   const uint2 corner = pixel_at(number, (order.width + size.x - 1) / size.x) * size;
   return (uint4)(corner, min(size, (uint2)(order.width, order.height) - corner));
@@ -16,7 +16,7 @@ kernel void key_tiles(uint count, global ulong* words, ulong work_start, uint sh
   tiles[tile] = tile;
 }
 
-kernel void size_tiles(uint count, Order order, global const uint* tiles, global uint* sizes) {
+kernel void size_tiles(uint count, BandOrder order, global const uint* tiles, global uint* sizes) {
   const uint rank = get_global_id(0);
   if (rank >= count) return;
   const uint4 tile = tile_numbered(order, tiles[rank]);
@@ -24,7 +24,7 @@ kernel void size_tiles(uint count, Order order, global const uint* tiles, global
 }
 
 // One work-item for each place in a whole tile.
-kernel void spread_tiles(uint count, Order order, global const uint* tiles, global const uint* starts,
+kernel void spread_tiles(uint count, BandOrder order, global const uint* tiles, global const uint* starts,
                          global uint* permutation) {
   if (get_global_id(0) >= count) return;
   const uint2 item = pixel_at(get_global_id(0), order.tile_width * order.tile_height);

@@ -10,12 +10,13 @@ typedef struct {
 
 typedef struct {
   reals x, y;
-} Points;
+} Complexes;
 
-INLINE Points offsets_of(Grid grid, reals column, reals row) {
+INLINE Complexes offsets_of(Grid grid, reals column, reals row) {
   const reals u = grid.left + column;
   const reals v = grid.top - row;
-  return (Points){fused(grid.xx, u, fused(grid.xy, v, grid.rest_x)), fused(grid.yx, u, fused(grid.yy, v, grid.rest_y))};
+  return (Complexes){fused(grid.xx, u, fused(grid.xy, v, grid.rest_x)),
+                     fused(grid.yx, u, fused(grid.yy, v, grid.rest_y))};
 }
 
 INLINE uint2 pixel_at(uint index, uint width) {

@@ -10,7 +10,7 @@ typedef struct {
   uint tile_width, tile_height;
   uint key_low, key_high;
   uint width_reciprocal;  // (2^32 - 1) / width.
-} Order;
+} BandOrder;
 
 INLINE uint mix_bits(uint x) {
   x = (x ^ x >> 16) * 0x7feb352dU;
@@ -19,7 +19,7 @@ INLINE uint mix_bits(uint x) {
 }
 
 // A Feistel network permutes the next power of two, and walking its cycles keeps the result inside the band.
-INLINE uint shuffled_index(Order order, uint slot) {
+INLINE uint shuffled_index(BandOrder order, uint slot) {
   const uint count = order.width * order.height;
   const uint bits = 32 - clz(count - 1);
   const uint low_bits = bits / 2;
@@ -43,7 +43,7 @@ INLINE uint quotient(uint dividend, uint divisor) {
 }
 
 // Tiles go in reading order, and so do the pixels in a tile. The last column and row of tiles are cut to the band.
-INLINE uint2 tiled_pixel(Order order, uint slot) {
+INLINE uint2 tiled_pixel(BandOrder order, uint slot) {
   const uint top = quotient(slot, order.width * order.tile_height) * order.tile_height;
   slot -= top * order.width;
   const uint height = min(order.tile_height, order.height - top);
@@ -63,12 +63,12 @@ INLINE uint even_bits(uint x) {
 }
 
 // How many pixels of a square lie in the band.
-INLINE uint pixels_in(Order order, uint2 corner, uint side) {
+INLINE uint pixels_in(BandOrder order, uint2 corner, uint side) {
   return min(side, sub_sat(order.width, corner.x)) * min(side, sub_sat(order.height, corner.y));
 }
 
 // Walks down the quadtree of the enclosing square, passing over the pixels that lie outside the band.
-INLINE uint2 curve_pixel(Order order, uint slot) {
+INLINE uint2 curve_pixel(BandOrder order, uint slot) {
   const bool hilbert = order.kind == HILBERT;
   uint2 corner = 0;
   uint transposed = 0;
@@ -93,7 +93,7 @@ INLINE uint2 curve_pixel(Order order, uint slot) {
   return corner;
 }
 
-INLINE uint2 pixel_in_slot(Order order, uint slot) {
+INLINE uint2 pixel_in_slot(BandOrder order, uint slot) {
   if (order.kind == TILED) return tiled_pixel(order, slot);
   if (order.kind == MORTON || order.kind == HILBERT) return curve_pixel(order, slot);
   return pixel_at(order.kind == SHUFFLED ? shuffled_index(order, slot) : slot, order.width);

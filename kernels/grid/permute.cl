@@ -4,7 +4,7 @@ kernel void make_grid(uint count, Grid grid, uint width, global real2* offsets) 
   const uint index = get_global_id(0);
   if (index >= count) return;
   const uint2 pixel = pixel_at(index, width);
-  const Points offset = offsets_of(grid, pixel.x, pixel.y);
+  const Complexes offset = offsets_of(grid, pixel.x, pixel.y);
   offsets[index] = (real2)(offset.x, offset.y);
 }
 
@@ -21,11 +21,11 @@ kernel void make_strip(uint count, uint first, Grid grid, global const Level* le
   const uint row = tile.y * STRIP_TILE_HEIGHT + in_tile / STRIP_TILE_WIDTH;
   const real2 place = rays[level.first_ray + column] * rays[level.first_ray + level.columns + row].x;
   grid.left = grid.top = 0;
-  const Points offset = offsets_of(grid, place.x, -place.y);
+  const Complexes offset = offsets_of(grid, place.x, -place.y);
   offsets[get_global_id(0)] = (real2)(offset.x, offset.y);
 }
 
-kernel void make_permutation(uint count, Order order, global uint* permutation) {
+kernel void make_permutation(uint count, BandOrder order, global uint* permutation) {
   const uint slot = get_global_id(0);
   if (slot >= count) return;
   const uint2 pixel = pixel_in_slot(order, slot);
@@ -38,10 +38,10 @@ kernel void permute(uint count, global const uint* permutation, global const rea
 }
 
 kernel void unpermute(uint count, global const uint* permutation, global const long* packed_counts,
-                      global const Escape* packed_escapes, global long* counts, global Escape* escapes) {
+                      global const RecordDetail* packed_details, global long* counts, global RecordDetail* details) {
   const uint slot = get_global_id(0);
   if (slot >= count) return;
   const uint index = AT(uint, permutation, slot);
   AT(long, counts, index) = AT(long, packed_counts, slot);
-  AT(Escape, escapes, index) = AT(Escape, packed_escapes, slot);
+  AT(RecordDetail, details, index) = AT(RecordDetail, packed_details, slot);
 }

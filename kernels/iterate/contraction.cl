@@ -2,11 +2,11 @@
 
 // An escaping orbit can shadow a cycle closely, and even contract for a lap. So the derivative must also hardly change
 // from one lap to the next. For a quadratic return map this is Kantorovich's condition for a fixed point that attracts.
-INLINE bool contracts(real4 first_lap, real4 second_lap) {
-  const real half_trace = (first_lap.x + first_lap.w) / 2;
-  const real determinant = fma(first_lap.x, first_lap.w, -first_lap.y * first_lap.z);
+INLINE bool contracts(real4 first_period, real4 second_period) {
+  const real half_trace = (first_period.x + first_period.w) / 2;
+  const real determinant = fma(first_period.x, first_period.w, -first_period.y * first_period.z);
   const real discriminant = fma(half_trace, half_trace, -determinant);
   const real margin = 1 - (discriminant > 0 ? fabs(half_trace) + sqrt(discriminant) : sqrt(determinant));
-  const real4 change = fabs(second_lap - first_lap);
+  const real4 change = fabs(second_period - first_period);
   return margin > 0 && (change.x + change.y) + (change.z + change.w) <= margin * margin / 2;
 }

@@ -26,11 +26,11 @@ typedef struct {
 
 // Takes a step from z's direction, on a circle that is as large as the number type safely allows. Returns log2 of the
 // leading coefficient's square.
-INLINE reals step_direction(int phase, Points* z, Points c) {
+INLINE reals step_direction(int phase, Complexes* z, Complexes c) {
   const float degree = growth_at_phase[phase].degree;
   const float log2_radius = fmin(24, (DOUBLE_PRECISION ? 400 : 40) / fmax(degree, 1));
   const reals scale = quick_exp2(log2_radius) / lanewise_sqrt(norm_of(z->x, z->y));
-  *z = (Points){z->x * scale, z->y * scale};
+  *z = (Complexes){z->x * scale, z->y * scale};
   take_step(phase, &z->x, &z->y, c.x, c.y);
   const RealsByLane norm = {norm_of(z->x, z->y)};
   RealsByLane lead;
@@ -39,15 +39,15 @@ INLINE reals step_direction(int phase, Points* z, Points c) {
 }
 
 // Sums the leading coefficients of the steps to come, each over the product of the degrees up to it.
-INLINE reals measured_shift(Points z, Points c, ints phase) {
+INLINE reals measured_shift(Complexes z, Complexes c, ints phase) {
   reals shift = 0, weight = 1;
 #pragma unroll 1
   for (int step = 0; step < MOST_EXTRA_STEPS + PHASES - 1; ++step) {
     const ints due = phase <= step && weight > 0x1p-12f;
     if (!ANY(weight > 0x1p-12f)) break;
-    Points next = z;
+    Complexes next = z;
     const reals lead = step_direction(step % PHASES, &next, c);
-    z = (Points){due ? next.x : z.x, due ? next.y : z.y};
+    z = (Complexes){due ? next.x : z.x, due ? next.y : z.y};
     weight = due ? weight / growth_at_phase[step % PHASES].degree : weight;
     shift = due ? fused(weight, lead, shift) : shift;
   }
@@ -55,7 +55,7 @@ INLINE reals measured_shift(Points z, Points c, ints phase) {
 }
 
 // `phase` is that of each lane's next step.
-INLINE void fly_out(FarOrbits* far, Constants constants, Points c, ints phase, ints going) {
+INLINE void iterate_far(FarOrbits* far, Constants constants, Complexes c, ints phase, ints going) {
   far->steps = 0;
   ints overflows = MASK(false);
 #pragma unroll 1
@@ -72,7 +72,7 @@ INLINE void fly_out(FarOrbits* far, Constants constants, Points c, ints phase, i
 
   const RealsByLane norm = {norm_of(far->z.x, far->z.y)};
   const IntsByLane next_phase = {(phase + far->steps) % PHASES};
-  RealsByLane height = {LEAD_VARIES ? measured_shift((Points){far->z.x, far->z.y}, c, next_phase.all) : (reals)0};
+  RealsByLane height = {LEAD_VARIES ? measured_shift((Complexes){far->z.x, far->z.y}, c, next_phase.all) : (reals)0};
   FOR_EACH_LANE(lane) {
     const float shift = LEAD_VARIES ? height.lane[lane] : growth_at_phase[next_phase.lane[lane]].shift;
     height.lane[lane] = log2_of_real(norm.lane[lane]) + shift;

@@ -29,17 +29,17 @@ INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
 #endif
 }
 
-INLINE void place_queued(Places* places, const Access* access, global const uint* queue, uint first, uint last) {
+INLINE void place_queued(Places* places, const Slots* slots, global const uint* queue, uint first, uint last) {
   uints index = consecutive(first, last);
   FOR_EACH_LANE(lane) LANE(index, lane) = queue[LANE(index, lane)];
-  place_indices(places, access, index);
+  place_indices(places, slots, index);
 }
 
 // Returns the lanes that are still running.
-LONG ints run_lanes(const Job* job, Pass pass, const Places* places, ints used, State state, Meter* meter) {
+LONG ints run_lanes(const Params* params, Pass pass, const Places* places, ints used, State state, Meter* meter) {
   Orbits orbits;
-  take_up_orbits(&orbits, job, pass, places, used, state);
-  advance(job, pass, &orbits, meter);
+  load_orbits(&orbits, params, pass, places, used, state);
+  advance(params, pass, &orbits, meter);
   store_orbits(&orbits, pass, places->index, used, state);
   return orbits.status == RUNNING;
 }
@@ -47,7 +47,7 @@ LONG ints run_lanes(const Job* job, Pass pass, const Places* places, ints used, 
 // Cores fight over the queue's length, so on a CPU a work-item takes several vectors for each time that it adds to it.
 #define MOST_VECTORS (LANES > 1 ? 16 : 1)
 
-kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulong capacity, Pass pass,
+kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ulong capacity, Pass pass,
                     global uint* lengths, global const uint* queue, global uint* next_queue) {
   local uint scratch[1 + GROUP_SCAN_SCRATCH];
   METERS_DECLARATION;
@@ -55,8 +55,8 @@ kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulon
   lengths += 4 * FRAME;
   queue += FRAME_START;
   next_queue += FRAME_START;
-  const Access access = ACCESS_FROM_PARAMETERS;
-  const Job job = JOB_FROM_PARAMETERS;
+  const Slots slots = ACCESS_FROM_PARAMETERS;
+  const Params params = PARAMS_FROM_ARGUMENTS;
   const State state = {words + FRAME_START, capacity};
   const bool queued = pass.compacts && pass.done > 0;
   const uint end = queued ? min(pass.end, LENGTH(pass, 0)) : pass.end;
@@ -72,16 +72,16 @@ kernel void iterate(ACCESS_PARAMETERS, JOB_PARAMETERS, global ulong* words, ulon
     const uint last = min(slot + LANES, end) - 1;
     Places places;
     if (queued) {
-      place_queued(&places, &access, queue, first, last);
+      place_queued(&places, &slots, queue, first, last);
     } else {
-      place_slots(&places, &access, first, last);
+      place_slots(&places, &slots, first, last);
     }
     const ints present = CONVERT(ints, slot + lane_numbers() < end);
     ints used = present;
     if (pass.done > 0 && !queued && ANY(used)) used = used && gather_status(state, places.index) == RUNNING;
 
     Meter meter = {{0}};
-    const ints running = ANY(used) ? run_lanes(&job, pass, &places, used, state, &meter) : (ints)MASK(false);
+    const ints running = ANY(used) ? run_lanes(&params, pass, &places, used, state, &meter) : (ints)MASK(false);
     CHARGE_METER(meter, pass, places.index, present, state);
     if (!ANY(running)) continue;
     FOR_EACH_LANE(lane) {

@@ -15,19 +15,19 @@ INLINE float irregular_fraction_of(Constants constants, real norm) {
   return norm < INFINITY ? 1 / (1 + log2_of_real(norm) - log2_of_real(constants.bailout_squared)) : 0;
 }
 
-#if SLOPES
+#if DERIVATIVES
 // The distance to the set is about |z| log |z| over the gradient of |z|, here by the pixel's column and height.
-INLINE void add_distance(Escape* escape, Grid grid, const Jet* z, float height, int lane) {
+INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float height, int lane) {
   const real2 at = (real2)(LANE(z->x, lane), LANE(z->y, lane));
-  const real4 slope = matrix_of((real2)(LANE(z->dx[0], lane), LANE(z->dy[0], lane)),
-                                (real2)(LANE(z->dx[SLOPES - 1], lane), LANE(z->dy[SLOPES - 1], lane)));
+  const real4 derivative = matrix_of((real2)(LANE(z->dx[0], lane), LANE(z->dy[0], lane)),
+                                     (real2)(LANE(z->dx[DERIVATIVES - 1], lane), LANE(z->dy[DERIVATIVES - 1], lane)));
   const real norm = fma(at.x, at.x, at.y * at.y);
-  const real2 by_offset = at.x / norm * slope.xy + at.y / norm * slope.zw;
+  const real2 by_offset = at.x / norm * derivative.xy + at.y / norm * derivative.zw;
   const real2 gradient = by_offset.x * (real2)(grid.xx, grid.xy) + by_offset.y * (real2)(grid.yx, grid.yy);
   const real steepness = hypot(gradient.x, gradient.y);
   if (!(steepness > 0 && steepness < INFINITY)) return;
-  escape->distance = fmin(fmax(0.5f * M_LN2_F * height, 0.1f) / steepness, (real)1e30f);
-  escape->angle = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
+  detail->distance = fmin(fmax(0.5f * M_LN2_F * height, 0.1f) / steepness, (real)1e30f);
+  detail->angle = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
 }
 
 // In 2^-32 turns.
@@ -37,22 +37,22 @@ INLINE uint turns_of(real x, real y) {
 }
 
 // The direction of the z that escaped. Where that z has overflowed, the step to it is taken again from nearer by.
-INLINE Points escape_direction(Points z, Points c, ints phase, ints has_overflowed) {
+INLINE Complexes escape_direction(Complexes z, Complexes c, ints phase, ints has_overflowed) {
   for (int each = 0; MAY_OVERFLOW && GROWS_REGULARLY && each < PHASES; ++each) {
-    Points next = z;
+    Complexes next = z;
     step_direction(each, &next, c);
     const ints due = has_overflowed && phase == each;
-    z = (Points){due ? next.x : z.x, due ? next.y : z.y};
+    z = (Complexes){due ? next.x : z.x, due ? next.y : z.y};
   }
   return z;
 }
 #endif
 
-LONG void measure_lanes(const Access* access, const Constants* constants, State state, uint first, uint lanes,
-                        uint record, global Escape* escapes) {
+LONG void measure_lanes(const Slots* slots, const Constants* constants, State state, uint first, uint lanes,
+                        uint record, global RecordDetail* details) {
   Places places;
-  place_indices(&places, access, consecutive(first, first + lanes - 1));
-  const Points c = c_at(*constants, places.offset);
+  place_indices(&places, slots, consecutive(first, first + lanes - 1));
+  const Complexes c = c_at(*constants, places.offset);
   const IntsByLane status = {gather_status(state, places.index)};
   IntsByLane past_count, phase;
   FOR_EACH_LANE(lane) {
@@ -63,10 +63,10 @@ LONG void measure_lanes(const Access* access, const Constants* constants, State 
   }
   FarOrbits far;
   far.z = load_jet(state, places.index);
-#if SLOPES
-  const Points direction = escape_direction((Points){far.z.x, far.z.y}, c, phase.all, past_count.all < 0);
+#if DERIVATIVES
+  const Complexes direction = escape_direction((Complexes){far.z.x, far.z.y}, c, phase.all, past_count.all < 0);
 #endif
-  fly_out(&far, *constants, c, phase.all, status.all == ESCAPED);
+  iterate_far(&far, *constants, c, phase.all, status.all == ESCAPED);
   const RealsByLane norm = {norm_of(far.z.x, far.z.y)}, height = {far.height};
   const IntsByLane extra_steps = {far.steps}, is_far = {far.is_far};
   float fractions[LANES];
@@ -77,25 +77,25 @@ LONG void measure_lanes(const Access* access, const Constants* constants, State 
     fractions[lane] = !GROWS_REGULARLY ? irregular : is_far.lane[lane] ? regular : fmax(past, 0);
   }
   for (uint lane = 0; lane < lanes; ++lane) {
-    Escape escape = {0, 0, 0, 0};
-    if (status.lane[lane] == SETTLED) escape.period = FIELD(state, real, FIELD_X, first + lane);
+    RecordDetail detail = {0, 0, 0, 0};
+    if (status.lane[lane] == PERIODIC) detail.period = FIELD(state, real, FIELD_X, first + lane);
     if (status.lane[lane] == ESCAPED) {
-      escape.fraction = fractions[lane];
-#if SLOPES
-      add_distance(&escape, access->grid, &far.z, height.lane[lane], lane);
-      if (record == DETAILS_AND_ANGLES) escape.period = turns_of(LANE(direction.x, lane), LANE(direction.y, lane));
+      detail.fraction = fractions[lane];
+#if DERIVATIVES
+      add_distance(&detail, slots->grid, &far.z, height.lane[lane], lane);
+      if (record == DETAILS_AND_ANGLES) detail.period = turns_of(LANE(direction.x, lane), LANE(direction.y, lane));
 #endif
     }
-    escapes[first + lane] = escape;
+    details[first + lane] = detail;
   }
 }
 
 kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
-                    uint record, global long* counts, global Escape* escapes) {
+                    uint record, global long* counts, global RecordDetail* details) {
   ENTER_FRAME;
   counts += FRAME_START;
-  escapes += FRAME_START;
-  const Access access = ACCESS_FROM_PARAMETERS;
+  details += FRAME_START;
+  const Slots slots = ACCESS_FROM_PARAMETERS;
   const State state = {words + FRAME_START, capacity};
   const uint first = get_global_id(0) * LANES;
   if (first >= count) return;
@@ -107,7 +107,7 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
 #endif
   }
   if (record == DETAILS || record == DETAILS_AND_ANGLES)
-    measure_lanes(&access, &constants, state, first, lanes, record, escapes);
+    measure_lanes(&slots, &constants, state, first, lanes, record, details);
 }
 
 // Each work-item sums `share` orbits: the moves that they really made, which the array at `work_start` holds,

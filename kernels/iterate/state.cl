@@ -1,7 +1,7 @@
 // What is kept of each orbit between passes: arrays with eight bytes an entry, side by side in one buffer.
 // The first holds the steps taken and the status. The step function defines the others.
 
-enum { RUNNING, ESCAPED, AT_LIMIT, SETTLED };
+enum { RUNNING, ESCAPED, AT_LIMIT, PERIODIC };
 
 typedef struct {
   global ulong* words;

@@ -17,25 +17,25 @@ typedef struct {
   uint shift;
   uint mask;
   uint flip;  // All ones for a descending sort.
-} Pass;
+} SortPass;
 
-static inline uint digit_of(Pass pass, uint key) { return ((key ^ pass.flip) >> pass.shift) & pass.mask; }
-static inline uint chunk_start(Pass pass) { return get_group_id(0) * pass.chunk_pairs; }
-static inline uint chunk_length(Pass pass) { return min(pass.chunk_pairs, pass.count - chunk_start(pass)); }
+static inline uint digit_of(SortPass pass, uint key) { return ((key ^ pass.flip) >> pass.shift) & pass.mask; }
+static inline uint chunk_start(SortPass pass) { return get_group_id(0) * pass.chunk_pairs; }
+static inline uint chunk_length(SortPass pass) { return min(pass.chunk_pairs, pass.count - chunk_start(pass)); }
 static inline uint counter_of(uint digit) { return digit * get_num_groups(0) + get_group_id(0); }
 
 #if GROUP_SIZE == 1
 
 // A core that has a chunk to itself needs neither atomics nor ranking.
 
-SORT_KERNEL void count_digits(Pass pass, global const uint* keys, global uint* counts) {
+SORT_KERNEL void count_digits(SortPass pass, global const uint* keys, global uint* counts) {
   uint seen[DIGITS] = {0};
   const uint start = chunk_start(pass), end = start + chunk_length(pass);
   for (uint i = start; i < end; ++i) ++seen[digit_of(pass, keys[i])];
   for (uint digit = 0; digit < DIGITS; ++digit) counts[counter_of(digit)] = seen[digit];
 }
 
-SORT_KERNEL void reorder(Pass pass, global const uint* places, global const uint* keys, global const uint* values,
+SORT_KERNEL void reorder(SortPass pass, global const uint* places, global const uint* keys, global const uint* values,
                          global uint* sorted_keys, global uint* sorted_values) {
   uint next[DIGITS];
   for (uint digit = 0; digit < DIGITS; ++digit) next[digit] = places[counter_of(digit)];
@@ -76,7 +76,7 @@ GROUP_FUNCTION void load_share(global const uint* tile, uint length, uint paddin
   for (uint i = 0; i < PAIRS; ++i) share[i] = first + 32 * i < length ? (tile + first)[32 * i] : padding;
 }
 
-SORT_KERNEL void count_digits(Pass pass, global const uint* keys, global uint* counts) {
+SORT_KERNEL void count_digits(SortPass pass, global const uint* keys, global uint* counts) {
   local uint seen[DIGITS];
   const uint item = get_local_id(0), start = chunk_start(pass), length = chunk_length(pass);
   for (uint digit = item; digit < DIGITS; digit += GROUP_SIZE) seen[digit] = 0;
@@ -95,7 +95,7 @@ SORT_KERNEL void count_digits(Pass pass, global const uint* keys, global uint* c
 #if SUB_GROUPS_PTX
 
 // For each pair, how many earlier pairs of the team have its digit. One lane counts for all that share a digit.
-GROUP_FUNCTION void rank_in_teams(Pass pass, const uint* keys, local Staging* staging, uint* ranks) {
+GROUP_FUNCTION void rank_in_teams(SortPass pass, const uint* keys, local Staging* staging, uint* ranks) {
 #pragma unroll
   for (uint i = 0; i < PAIRS; ++i) {
     const uint digit = digit_of(pass, keys[i]);
@@ -123,7 +123,7 @@ GROUP_FUNCTION void rank_in_teams(Pass pass, const uint* keys, local Staging* st
 #else
 
 // The same, with local memory in place of ballots, which cl_khr_subgroups does not have.
-GROUP_FUNCTION void rank_in_teams(Pass pass, const uint* keys, local Staging* staging, uint* ranks) {
+GROUP_FUNCTION void rank_in_teams(SortPass pass, const uint* keys, local Staging* staging, uint* ranks) {
   for (uint i = 0; i < PAIRS; ++i) {
     const uint digit = digit_of(pass, keys[i]);
     atomic_or(&staging->holders[own_team()][digit], 1u << own_lane());
@@ -174,7 +174,7 @@ GROUP_FUNCTION void place_digits(local Staging* staging) {
 }
 
 // Padding has the last digit and comes last, so it stays behind the pairs that exist.
-GROUP_FUNCTION void sort_tile(Pass pass, global const uint* keys, global const uint* values, uint length,
+GROUP_FUNCTION void sort_tile(SortPass pass, global const uint* keys, global const uint* values, uint length,
                               local Staging* staging) {
   uint own_keys[PAIRS], own_values[PAIRS], ranks[PAIRS];
   load_share(keys, length, ~pass.flip, own_keys);
@@ -191,7 +191,7 @@ GROUP_FUNCTION void sort_tile(Pass pass, global const uint* keys, global const u
 }
 
 // A tile is sorted in local memory first, so that neighboring work-items write neighboring addresses.
-SORT_KERNEL void reorder(Pass pass, global const uint* places, global const uint* keys, global const uint* values,
+SORT_KERNEL void reorder(SortPass pass, global const uint* places, global const uint* keys, global const uint* values,
                          global uint* sorted_keys, global uint* sorted_values) {
   local Staging staging;
   const uint item = get_local_id(0), start = chunk_start(pass), length = chunk_length(pass);

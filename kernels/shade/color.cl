@@ -3,33 +3,33 @@
 // Runs once for each sample. `sums` carries the light of the earlier ones, and the last writes the pixels: as sRGB, as
 // light, or both.
 kernel void color(STYLE_PARAMETERS, uint top, uint rows, uint sample, global const long* counts,
-                  global const Escape* escapes, global float4* sums, global uchar* colors, global float4* lights,
-                  ulong first_color) {
+                  global const RecordDetail* details, global float4* sums, global uchar* colors,
+                  global float4* linear_rgb, ulong first_color) {
   const uint frame = get_global_id(2);
   const Style style = STYLE_OF_FRAME(frame);
-  global const Look* const look = style.look;
+  global const ShadeParams* const look = style.look;
   const uint2 pixel = first_pixel_of_item(look->width);
   if (pixel.y >= rows) return;
   const uint first = (frame * rows + pixel.y) * look->width;
-  const Records records = {counts, escapes, first + consecutive(pixel.x, look->width - 1), 1, 0};
-  Lights light = light_of(&style, &records);
+  const RecordLanes records = {counts, details, first + consecutive(pixel.x, look->width - 1), 1, 0};
+  LinearRgb rgb = shade(&style, &records);
   if (look->samples > 1) {
     float4 totals[LANES];
     FOR_EACH_LANE(lane) {
-      totals[lane] = (float4)(LANE(light.red, lane), LANE(light.green, lane), LANE(light.blue, lane), 0);
+      totals[lane] = (float4)(LANE(rgb.red, lane), LANE(rgb.green, lane), LANE(rgb.blue, lane), 0);
       if (sample > 0) totals[lane] += AT(float4, sums, LANE(records.index, lane));
     }
     if (sample + 1 < look->samples) {
       FOR_EACH_LANE(lane) AT(float4, sums, LANE(records.index, lane)) = totals[lane];
       return;
     }
-    light = dimmed(channels_of(totals), 1.0f / look->samples);
+    rgb = dimmed(channels_of(totals), 1.0f / look->samples);
   }
-  if (lights != 0) {
+  if (linear_rgb != 0) {
     FOR_EACH_LANE(lane) {
-      lights[first_color + LANE(records.index, lane)] =
-          (float4)(LANE(light.red, lane), LANE(light.green, lane), LANE(light.blue, lane), 0);
+      linear_rgb[first_color + LANE(records.index, lane)] =
+          (float4)(LANE(rgb.red, lane), LANE(rgb.green, lane), LANE(rgb.blue, lane), 0);
     }
   }
-  if (colors != 0) store_pixels(look, light, pixel.x, top + pixel.y, row_in(look, colors, first_color + first));
+  if (colors != 0) store_pixels(look, rgb, pixel.x, top + pixel.y, row_in(look, colors, first_color + first));
 }

@@ -1,7 +1,7 @@
 // Turns light into sRGB pixels.
 
-INLINE reals to_srgb(reals light) {
-  return light > 0.0031308f ? fused(exp2_of(log2_of(light) * (1 / 2.4f)), 1.055f, -0.055f) : light * 12.92f;
+INLINE reals to_srgb(reals rgb) {
+  return rgb > 0.0031308f ? fused(exp2_of(log2_of(rgb) * (1 / 2.4f)), 1.055f, -0.055f) : rgb * 12.92f;
 }
 
 // Bayer's 4x4 pattern, between 0 and 1. Noise would hide the steps of a slow gradient too, but would not deflate.
@@ -11,11 +11,11 @@ INLINE reals dither_threshold(ints column, int row) {
 }
 
 // Lanes are neighbors in a row. `colors` is where that row starts, and lanes past its end are left out.
-LONG void store_pixels(global const Look* look, Lights light, uint column, uint row, global uchar* colors) {
+LONG void store_pixels(global const ShadeParams* look, LinearRgb rgb, uint column, uint row, global uchar* colors) {
   const int top = look->depth == 16 ? 65535 : 255;
   const reals threshold =
       look->dither && look->depth == 8 ? dither_threshold(CONVERT(ints, column + lane_numbers()), row) : (reals)0.5f;
-#define LEVELS_OF(channel) min(CONVERT(ints, fused(to_srgb(light.channel), (float)top, threshold)), top)
+#define LEVELS_OF(channel) min(CONVERT(ints, fused(to_srgb(rgb.channel), (float)top, threshold)), top)
   const ints red = LEVELS_OF(red), green = LEVELS_OF(green), blue = LEVELS_OF(blue);
   const uint lanes = min((uint)LANES, look->width - column);
   if (look->depth == 16) {
@@ -33,7 +33,7 @@ LONG void store_pixels(global const Look* look, Lights light, uint column, uint 
   }
 }
 
-INLINE global uchar* row_in(global const Look* look, global uchar* colors, ulong first_pixel) {
+INLINE global uchar* row_in(global const ShadeParams* look, global uchar* colors, ulong first_pixel) {
   return colors + first_pixel * (3 * look->depth / 8);
 }
 

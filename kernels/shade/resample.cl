@@ -14,7 +14,7 @@ typedef struct {
   uint level_count;
   uint points;  // Of a strip.
   uint height;
-} Lens;
+} StripView;
 
 // The magnitude of a cosine, to within 0.06, from an angle in turns.
 INLINE float rough_cosine(float turns) {
@@ -23,75 +23,79 @@ INLINE float rough_cosine(float turns) {
 }
 
 // Errs on the side of yes, by more than a tile and a pixel.
-INLINE bool is_in_view(Lens lens, uint width, uint strip, global const Level* levels, uint index) {
+INLINE bool is_in_view(StripView strip_view, uint width, uint strip, global const Level* levels, uint index) {
   uint number = 0;
   while (index >= levels[number].first + levels[number].columns * levels[number].rows) ++number;
   const Level level = levels[number];
   const uint2 tile = tile_of(level, index);
-  const float inward = strip - lens.overhang + (tile.y + 0.5f) * STRIP_TILE_HEIGHT / level.rows;
-  const float log2_level = lens.log2_radius - number;
+  const float inward = strip - strip_view.overhang + (tile.y + 0.5f) * STRIP_TILE_HEIGHT / level.rows;
+  const float log2_level = strip_view.log2_radius - number;
   const float radius = quick_exp2(log2_level - inward);
   const float prime = quick_exp2(log2_level - PRIME_DEPTH);
   const float margin = 12;
   if (radius < prime / 2 - margin || (number > 0 && radius > prime * 2 + margin)) return false;
-  const float angle = (tile.x + 0.5f) * STRIP_TILE_WIDTH / level.columns - lens.turn;
+  const float angle = (tile.x + 0.5f) * STRIP_TILE_WIDTH / level.columns - strip_view.turn;
   return radius * (rough_cosine(angle) - 0.06f) < 0.5f * width + margin &&
-         radius * (rough_cosine(angle - 0.25f) - 0.06f) < 0.5f * lens.height + margin;
+         radius * (rough_cosine(angle - 0.25f) - 0.06f) < 0.5f * strip_view.height + margin;
 }
 
 // Sixteen bits a channel are finer than any video, and keep a CPU's caches from being the bound.
-kernel void light_strip(STYLE_PARAMETERS, uint frame, Lens lens, global const Level* levels, uint strip, uint first,
-                        uint end, global const long* counts, global const Escape* escapes, global uint2* lights) {
+kernel void shade_strip(STYLE_PARAMETERS, uint frame, StripView strip_view, global const Level* levels, uint strip,
+                        uint first, uint end, global const long* counts, global const RecordDetail* details,
+                        global uint2* linear_rgb) {
   const uint index = first + get_global_id(0) * LANES;
   const Style style = STYLE_OF_FRAME(frame);
-  if (index >= end || !is_in_view(lens, style.look->width, strip, levels, index)) return;
-  const Records records = {counts + index, escapes + index, lane_numbers(), quick_exp2(lens.overhang - strip),
-                           2 * M_PI_F * lens.turn};
-  const Lights light = light_of(&style, &records);
-#define FIXED(channel) clamp(CONVERT(ints, fused(light.channel, 65535.0f, 0.5f)), 0, 65535)
+  if (index >= end || !is_in_view(strip_view, style.look->width, strip, levels, index)) return;
+  const RecordLanes records = {counts + index, details + index, lane_numbers(), quick_exp2(strip_view.overhang - strip),
+                               2 * M_PI_F * strip_view.turn};
+  const LinearRgb rgb = shade(&style, &records);
+#define FIXED(channel) clamp(CONVERT(ints, fused(rgb.channel, 65535.0f, 0.5f)), 0, 65535)
   const ints low = FIXED(red) | FIXED(green) << 16, high = FIXED(blue);
-  lights += (size_t)strip * lens.points + index;
-  FOR_EACH_LANE(lane) lights[lane] = (uint2)(LANE(low, lane), LANE(high, lane));
+  linear_rgb += (size_t)strip * strip_view.points + index;
+  FOR_EACH_LANE(lane) linear_rgb[lane] = (uint2)(LANE(low, lane), LANE(high, lane));
 }
 
 // The part of cell `i` that lies between the two ends of a span.
 INLINE float share_of(int i, float2 span) { return min(i + 1.0f, span.y) - max((float)i, span.x); }
 
 // `inward` is in doublings from the level's radius, and `around` in turns from 0 to 2.
-INLINE float4 mean_light(global const ushort4* lights, Lens lens, Level level, float2 inward, float2 around) {
+INLINE float4 mean_rgb(global const ushort4* linear_rgb, StripView strip_view, Level level, float2 inward,
+                       float2 around) {
   // Only so much of a level is in view at every moment, and what comes and goes would flicker.
   const float farthest = clamp(inward.y, 0x1p-15f, STRIPS_IN_VIEW - 1.0f);
-  const float2 rows = ((float2)(clamp(inward.x, 0.0f, farthest - 0x1p-16f), farthest) + lens.overhang) * level.rows;
+  const float2 rows =
+      ((float2)(clamp(inward.x, 0.0f, farthest - 0x1p-16f), farthest) + strip_view.overhang) * level.rows;
   const float2 columns = around * level.columns;
   float4 sum = 0;
   for (int row = rows.x; row < rows.y; ++row) {
     const uint strip = (row >= level.rows) + (row >= 2 * level.rows) + (row >= 3 * level.rows);
     global const ushort4* const line =
-        lights + (size_t)strip * lens.points + row_start(level, row - strip * level.rows);
+        linear_rgb + (size_t)strip * strip_view.points + row_start(level, row - strip * level.rows);
     float4 along = 0;
     for (int column = columns.x; column < columns.y; ++column) {
-      const ushort4 light = line[column_start(column < level.columns ? column : column - level.columns)];
-      along = fma(convert_float4(light), share_of(column, columns), along);
+      const ushort4 rgb = line[column_start(column < level.columns ? column : column - level.columns)];
+      along = fma(convert_float4(rgb), share_of(column, columns), along);
     }
     sum = fma(along, share_of(row, rows), sum);
   }
   return sum / (65535 * (rows.y - rows.x) * (columns.y - columns.x));
 }
 
-kernel void resample(STYLE_PARAMETERS, uint frame, Lens lens, global const Level* levels, global const ushort4* lights,
-                     uint top, uint rows, global uchar* colors) {
-  global const Look* const look = &looks[frame];
+kernel void resample(STYLE_PARAMETERS, uint frame, StripView strip_view, global const Level* levels,
+                     global const ushort4* linear_rgb, uint top, uint rows, global uchar* colors) {
+  global const ShadeParams* const look = &looks[frame];
   const uint2 pixel = first_pixel_of_item(look->width) + (uint2)(0, top);
   if (pixel.y >= top + rows) return;
   const reals x = CONVERT(reals, CONVERT(ints, consecutive(pixel.x, look->width - 1))) + (0.5f - 0.5f * look->width);
-  const reals y = 0.5f * lens.height - pixel.y - 0.5f;
+  const reals y = 0.5f * strip_view.height - pixel.y - 0.5f;
   const reals radius = sqrt(norm_of(x, y));
-  const reals outer = lens.log2_radius - log2_of(radius + 0.5f);
-  const reals inner = lens.log2_radius - log2_of(max(radius - 0.5f, 0x1p-8f));
+  const reals outer = strip_view.log2_radius - log2_of(radius + 0.5f);
+  const reals inner = strip_view.log2_radius - log2_of(max(radius - 0.5f, 0x1p-8f));
   const reals arc = 1 / max(2 * M_PI_F * radius, 1.0f);
-  reals from = angle_of(x, y) + lens.turn - 0.5f * arc;
+  reals from = angle_of(x, y) + strip_view.turn - 0.5f * arc;
   from = min(from - floor(from), 0x1.fffffep-1f);
-  const reals due = clamp(lens.log2_radius - PRIME_DEPTH - log2_of(radius + 0x1p-8f), 0.0f, lens.level_count - 1.0f);
+  const reals due =
+      clamp(strip_view.log2_radius - PRIME_DEPTH - log2_of(radius + 0x1p-8f), 0.0f, strip_view.level_count - 1.0f);
 
   float4 means[LANES];
   FOR_EACH_LANE_IN_TURN(lane) {
@@ -99,10 +103,11 @@ kernel void resample(STYLE_PARAMETERS, uint frame, Lens lens, global const Level
     const float2 around = (float2)(LANE(from, lane), LANE(from, lane) + LANE(arc, lane));
     float4 mean = 0;
     for (int level = LANE(due, lane); level < LANE(due, lane) + 1; ++level) {
-      mean += (1 - fabs(LANE(due, lane) - level)) * mean_light(lights, lens, levels[level], inward - level, around);
+      mean +=
+          (1 - fabs(LANE(due, lane) - level)) * mean_rgb(linear_rgb, strip_view, levels[level], inward - level, around);
     }
     means[lane] = mean;
   }
-  const ulong first = ((ulong)frame * lens.height + pixel.y) * look->width;
+  const ulong first = ((ulong)frame * strip_view.height + pixel.y) * look->width;
   store_pixels(look, channels_of(means), pixel.x, pixel.y, row_in(look, colors, first));
 }

@@ -25,48 +25,53 @@ typedef struct {
   uint depth;
   uint dither;
   uint width;
-} Look;
+} ShadeParams;
 
 typedef struct {
-  global const Look* look;
+  global const ShadeParams* look;
   global const float4* palette;  // A ring of colors in linear light, with the first repeated at the end.
   global const float* quantiles;
 } Style;
 
-#define STYLE_PARAMETERS \
-  global const Look *restrict looks, global const float4 *restrict palette, global const float *restrict quantiles
+#define STYLE_PARAMETERS                                                           \
+  global const ShadeParams *restrict looks, global const float4 *restrict palette, \
+      global const float *restrict quantiles
 #define STYLE_OF_FRAME(frame) \
   { &looks[frame], palette, quantiles + looks[frame].first_quantile }
 
 typedef struct {
   reals red, green, blue;
-} Lights;
+} LinearRgb;
 
-INLINE Lights lights_of(float red, float green, float blue) { return (Lights){(reals)red, (reals)green, (reals)blue}; }
-
-INLINE Lights dimmed(Lights a, reals factor) { return (Lights){a.red * factor, a.green * factor, a.blue * factor}; }
-
-INLINE Lights mixed(Lights a, Lights b, reals part) {
-  return (Lights){mix(a.red, b.red, part), mix(a.green, b.green, part), mix(a.blue, b.blue, part)};
+INLINE LinearRgb rgb_of(float red, float green, float blue) {
+  return (LinearRgb){(reals)red, (reals)green, (reals)blue};
 }
 
-INLINE Lights chosen(ints first, Lights a, Lights b) {
-  return (Lights){first ? a.red : b.red, first ? a.green : b.green, first ? a.blue : b.blue};
+INLINE LinearRgb dimmed(LinearRgb a, reals factor) {
+  return (LinearRgb){a.red * factor, a.green * factor, a.blue * factor};
+}
+
+INLINE LinearRgb mixed(LinearRgb a, LinearRgb b, reals part) {
+  return (LinearRgb){mix(a.red, b.red, part), mix(a.green, b.green, part), mix(a.blue, b.blue, part)};
+}
+
+INLINE LinearRgb chosen(ints first, LinearRgb a, LinearRgb b) {
+  return (LinearRgb){first ? a.red : b.red, first ? a.green : b.green, first ? a.blue : b.blue};
 }
 
 // Reading whole colors and sorting them into channels is far quicker on a CPU than gathering each channel.
-INLINE Lights channels_of(const float4* colors) {
+INLINE LinearRgb channels_of(const float4* colors) {
 #if LANES == 1
-  return lights_of(colors->x, colors->y, colors->z);
+  return rgb_of(colors->x, colors->y, colors->z);
 #else
 #define FOUR_FROM(i) ((float16)(colors[i], colors[(i) + 1], colors[(i) + 2], colors[(i) + 3]))
 #define CHANNEL(parts) (float16)(FOUR_FROM(0).parts, FOUR_FROM(4).parts, FOUR_FROM(8).parts, FOUR_FROM(12).parts)
-  return (Lights){CHANNEL(s048c), CHANNEL(s159d), CHANNEL(s26ae)};
+  return (LinearRgb){CHANNEL(s048c), CHANNEL(s159d), CHANNEL(s26ae)};
 #endif
 }
 
-INLINE Lights palette_at(const Style* style, reals turns) {
-  global const Look* const look = style->look;
+INLINE LinearRgb palette_at(const Style* style, reals turns) {
+  global const ShadeParams* const look = style->look;
   turns = fused(turns, look->scale, look->offset);
   const reals position = (turns - floor(turns)) * (float)look->palette_size;
   const ints index = clamp(CONVERT(ints, position), 0, (int)look->palette_size - 1);
@@ -80,7 +85,7 @@ INLINE Lights palette_at(const Style* style, reals turns) {
 }
 
 // Counts rise without bound towards the set, so the palette follows their logarithm.
-INLINE reals smooth_turns(global const Look* look, reals rise) {
+INLINE reals smooth_turns(global const ShadeParams* look, reals rise) {
   return look->turns * copysign(log2_of(1 + absolute(rise * look->per_step)), rise);
 }
 
@@ -104,7 +109,7 @@ INLINE reals rank_of(const Style* style, reals rise) {
 // For the count coloring, whose rise is counted from a whole number. The host adds the turns of that to the offset of a
 // linear curve.
 INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
-  global const Look* const look = style->look;
+  global const ShadeParams* const look = style->look;
   fraction += look->smooth_shift;
   const reals rise = whole_rise + (look->flat ? floor(fraction) : fraction);
   if (look->curve == LINEAR) return rise / 1024;
@@ -125,17 +130,17 @@ INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
 // Records in memory, and how the picture lies against the grid that they were measured on.
 typedef struct {
   global const long* counts;
-  global const Escape* escapes;
+  global const RecordDetail* details;
   uints index;
   float magnification;
   float turn;  // In radians.
-} Records;
+} RecordLanes;
 
 #define READ_LANES(values, records, member) \
-  FOR_EACH_LANE(lane) LANE(values, lane) = AT(Escape, (records)->escapes, LANE((records)->index, lane)).member
+  FOR_EACH_LANE(lane) LANE(values, lane) = AT(RecordDetail, (records)->details, LANE((records)->index, lane)).member
 
 // The level lines are the slopes of a landscape that is lit from the upper left.
-INLINE Lights in_relief(global const Look* look, Lights light, const Records* records) {
+INLINE LinearRgb in_relief(global const ShadeParams* look, LinearRgb rgb, const RecordLanes* records) {
   reals distance, angle;
   READ_LANES(distance, records, distance);
   READ_LANES(angle, records, angle);
@@ -143,16 +148,16 @@ INLINE Lights in_relief(global const Look* look, Lights light, const Records* re
   const reals lit = (facing + 1.4f) / 2.4f;
   const reals glint = lit * lit * (lit * lit);
   // The glint is white, but goes by the surface's own light, or it would lie on dark areas like a haze.
-  const reals shine = 0.35f * glint * glint * light.green;
-  const Lights shaded = dimmed(light, 1.9f * lit * lit * lit + 0.03f);
-  return mixed(light,
-               (Lights){min(shaded.red + shine, 1.0f), min(shaded.green + shine, 1.0f), min(shaded.blue + shine, 1.0f)},
-               look->relief);
+  const reals shine = 0.35f * glint * glint * rgb.green;
+  const LinearRgb shaded = dimmed(rgb, 1.9f * lit * lit * lit + 0.03f);
+  return mixed(
+      rgb, (LinearRgb){min(shaded.red + shine, 1.0f), min(shaded.green + shine, 1.0f), min(shaded.blue + shine, 1.0f)},
+      look->relief);
 }
 
 // The hue goes by distance in picture heights, so that it is the same at any size; the ink goes by pixels. Among dense
 // filaments every distance is a tiny part of a pixel, so both follow its logarithm, and level off.
-INLINE Lights distance_light(const Style* style, const Records* records, Lights ink) {
+INLINE LinearRgb shade_by_distance(const Style* style, const RecordLanes* records, LinearRgb ink) {
   reals distance;
   READ_LANES(distance, records, distance);
   const reals pixels = max(distance * records->magnification, 1e-20f);
@@ -162,9 +167,9 @@ INLINE Lights distance_light(const Style* style, const Records* records, Lights 
                1 / fused(depth * depth, depth, 1.0f));
 }
 
-INLINE Lights exterior_light(const Style* style, const Records* records, reals whole_rise, Lights interior) {
-  global const Look* const look = style->look;
-  if (look->coloring == DISTANCE) return distance_light(style, records, interior);
+INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, reals whole_rise, LinearRgb interior) {
+  global const ShadeParams* const look = style->look;
+  if (look->coloring == DISTANCE) return shade_by_distance(style, records, interior);
   reals fraction = 0.5f;
   if (look->coloring != BANDS) READ_LANES(fraction, records, fraction);
   const reals rise = whole_rise + fraction;
@@ -183,17 +188,17 @@ INLINE Lights exterior_light(const Style* style, const Records* records, reals w
     // A quiet slate gray leaves the colors to the interior.
     const reals height = max(turns, 0.0f);
     const reals cube = height * height * height;
-    return mixed(lights_of(0.002f, 0.003f, 0.007f), lights_of(0.62f, 0.68f, 0.8f), cube / (0.4f + cube));
+    return mixed(rgb_of(0.002f, 0.003f, 0.007f), rgb_of(0.62f, 0.68f, 0.8f), cube / (0.4f + cube));
   }
-  const Lights light = palette_at(style, turns);
-  if (look->coloring != BANDS) return light;
+  const LinearRgb rgb = palette_at(style, turns);
+  if (look->coloring != BANDS) return rgb;
   ints odd;
   FOR_EACH_LANE(lane) LANE(odd, lane) = AT(long, records->counts, LANE(records->index, lane)) & 1;
-  return dimmed(light, odd != 0 ? (reals)0.75f : (reals)1);
+  return dimmed(rgb, odd != 0 ? (reals)0.75f : (reals)1);
 }
 
-LONG Lights light_of(const Style* style, const Records* records) {
-  global const Look* const look = style->look;
+LONG LinearRgb shade(const Style* style, const RecordLanes* records) {
+  global const ShadeParams* const look = style->look;
   reals whole_rise;
   ints inside;
   FOR_EACH_LANE(lane) {
@@ -201,11 +206,11 @@ LONG Lights light_of(const Style* style, const Records* records) {
     LANE(whole_rise, lane) = count - look->least_count;
     LANE(inside, lane) = MASK(count >= look->limit);
   }
-  Lights interior = lights_of(look->interior[0], look->interior[1], look->interior[2]);
-  Lights light = interior;
+  LinearRgb interior = rgb_of(look->interior[0], look->interior[1], look->interior[2]);
+  LinearRgb rgb = interior;
   if (ANY(UNLESS(inside))) {
-    light = exterior_light(style, records, whole_rise - look->least_fraction, interior);
-    if (look->relief > 0) light = in_relief(look, light, records);
+    rgb = shade_exterior(style, records, whole_rise - look->least_fraction, interior);
+    if (look->relief > 0) rgb = in_relief(look, rgb, records);
   }
   if (look->coloring == PERIOD) {
     uints period;
@@ -214,5 +219,5 @@ LONG Lights light_of(const Style* style, const Records* records) {
     const reals turns = 0.12f + 0.72f * 0x1p-32f * CONVERT(reals, period * 0x9e3779b9U + 0x80000000U);
     interior = chosen(period == 0, interior, palette_at(style, turns));
   }
-  return chosen(inside, interior, light);
+  return chosen(inside, interior, rgb);
 }

@@ -21,18 +21,19 @@ using testing::ElementsAre;
 using testing::ExitedWithCode;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using Draft = OutputFile::Draft;
+using Temporary = OutputFile::Temporary;
 
-void save(const std::string& path, std::string_view text, Draft draft = Draft::Unnamed) {
-  OutputFile file(path, draft);
+void save(const std::string& path, std::string_view text, Temporary temporary = Temporary::Unnamed) {
+  OutputFile file(path, temporary);
   file.write(text);
   file.commit();
 }
 
 // For a child process: the message goes to standard error, and the status tells the kind of failure.
-[[noreturn]] void save_and_exit(const std::string& path, std::string_view text, Draft draft = Draft::Unnamed) {
+[[noreturn]] void save_and_exit(const std::string& path, std::string_view text,
+                                Temporary temporary = Temporary::Unnamed) {
   try {
-    save(path, text, draft);
+    save(path, text, temporary);
   } catch (const Error& error) {
     std::fputs(error.what(), stderr);
     _exit(dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1);
@@ -42,7 +43,7 @@ void save(const std::string& path, std::string_view text, Draft draft = Draft::U
 
 std::string path_of(int descriptor) { return "/dev/fd/" + std::to_string(descriptor); }
 
-class EitherDraftDeathTest : public testing::TestWithParam<Draft> {
+class EitherDraftDeathTest : public testing::TestWithParam<Temporary> {
  protected:
   void SetUp() override { write_file(path, "older"); }
   void expect_only(std::string_view text) const {
@@ -53,7 +54,7 @@ class EitherDraftDeathTest : public testing::TestWithParam<Draft> {
   ScratchFolder folder;
   std::string path = folder / "out";
 };
-INSTANTIATE_TEST_SUITE_P(OutputFile, EitherDraftDeathTest, testing::Values(Draft::Unnamed, Draft::Hidden));
+INSTANTIATE_TEST_SUITE_P(OutputFile, EitherDraftDeathTest, testing::Values(Temporary::Unnamed, Temporary::Hidden));
 
 TEST_P(EitherDraftDeathTest, ReplacesAtCommitAndKeepsPermissions) {
   fs::permissions(path, fs::perms{0604});

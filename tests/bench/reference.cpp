@@ -37,7 +37,7 @@ void measure(std::string_view center, std::string_view zoom, std::string_view li
     const Reference& reference = task.wait({});
     best = std::min(best, task.time());
     entries = reference.entries();
-    bytes = reference.values.size() * sizeof(WideReal);
+    bytes = reference.values.size() * sizeof(FloatExp);
   }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

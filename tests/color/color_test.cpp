@@ -12,7 +12,7 @@ namespace {
 
 using testing::ElementsAre;
 
-double gap(Light one, Light other) {
+double gap(LinearRgb one, LinearRgb other) {
   return std::hypot(one.red - other.red, one.green - other.green, one.blue - other.blue);
 }
 
@@ -21,7 +21,7 @@ TEST(Oklab, WhiteAndThePrimariesHaveTheirPublishedValues) {
        {std::pair(0xffffffU, Oklab{1, 0, 0}), std::pair(0xff0000U, Oklab{0.62796, 0.22486, 0.12585}),
         std::pair(0x00ff00U, Oklab{0.86644, -0.23389, 0.17950}),
         std::pair(0x0000ffU, Oklab{0.45201, -0.03246, -0.31153}), std::pair(0x808080U, Oklab{0.59987, 0, 0})}) {
-    const Oklab color = to_oklab(light_from_srgb(code));
+    const Oklab color = to_oklab(linear_from_hex(code));
     EXPECT_NEAR(color.lightness, expected.lightness, 1e-5) << code;
     EXPECT_NEAR(color.a, expected.a, 1e-5) << code;
     EXPECT_NEAR(color.b, expected.b, 1e-5) << code;
@@ -31,24 +31,24 @@ TEST(Oklab, WhiteAndThePrimariesHaveTheirPublishedValues) {
 TEST(Oklab, ColorsSurviveARoundTrip) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 1000; ++trial) {
-    const Light light = light_from_srgb(random() & 0xffffffU);
-    ASSERT_LT(gap(to_light(to_oklab(light)), light), 1e-6);
+    const LinearRgb light = linear_from_hex(random() & 0xffffffU);
+    ASSERT_LT(gap(to_linear(to_oklab(light)), light), 1e-6);
   }
 }
 
 TEST(Palette, TheRingHitsItsKeysAndHasNoSeam) {
   constexpr std::size_t steps_between_keys = 200;
   const Palette palette = default_palette();
-  const std::vector<Light> ring = sample_ring(palette, steps_between_keys * palette.keys.size());
+  const std::vector<LinearRgb> ring = sample_ring(palette, steps_between_keys * palette.keys.size());
   for (std::size_t key = 0; key < palette.keys.size(); ++key) {
-    EXPECT_LT(gap(ring[key * steps_between_keys], light_from_srgb(palette.keys[key])), 1e-6) << key;
+    EXPECT_LT(gap(ring[key * steps_between_keys], linear_from_hex(palette.keys[key])), 1e-6) << key;
   }
   for (std::size_t i = 0; i < ring.size(); ++i) ASSERT_LT(gap(ring[i], ring[(i + 1) % ring.size()]), 0.02) << i;
 }
 
 TEST(Palette, EachBuiltInOneStartsDarkAndIsBrightInTheMiddle) {
   for (const Palette& palette : built_in_palettes()) {
-    const std::vector<Light> ring = sample_ring(parse_palette(palette.name), 2);
+    const std::vector<LinearRgb> ring = sample_ring(parse_palette(palette.name), 2);
     EXPECT_LT(to_oklab(ring[0]).lightness, 0.2) << palette.name;
     EXPECT_GT(to_oklab(ring[1]).lightness, 0.85) << palette.name;
   }
@@ -56,20 +56,20 @@ TEST(Palette, EachBuiltInOneStartsDarkAndIsBrightInTheMiddle) {
 
 // Viénot, Brettel and Mollon's projections of linear light for protanopes and deuteranopes.
 TEST(Palette, TwoKeepTheirContrastsWithoutRedGreenVision) {
-  const auto distance = [](Light one, Light other) {
+  const auto distance = [](LinearRgb one, LinearRgb other) {
     const Oklab x = to_oklab(one);
     const Oklab y = to_oklab(other);
     return std::hypot(x.lightness - y.lightness, x.a - y.a, x.b - y.b);
   };
   for (const auto& weights : {std::pair(0.11238, 0.00401), std::pair(0.29275, -0.02234)}) {
-    const auto seen = [&](Light light) {
+    const auto seen = [&](LinearRgb light) {
       const double yellow = light.green + weights.first * (light.red - light.green);
-      return Light{yellow, yellow, light.blue + weights.second * (light.red - light.green)};
+      return LinearRgb{yellow, yellow, light.blue + weights.second * (light.red - light.green)};
     };
     for (const char* name : {"cobalt", "silver"}) {
-      const std::vector<Light> ring = sample_ring(parse_palette(name), 32);
-      for (const Light& one : ring) {
-        for (const Light& other : ring)
+      const std::vector<LinearRgb> ring = sample_ring(parse_palette(name), 32);
+      for (const LinearRgb& one : ring) {
+        for (const LinearRgb& other : ring)
           ASSERT_GE(distance(seen(one), seen(other)), 0.7 * distance(one, other) - 0.01) << name;
       }
     }
@@ -78,7 +78,7 @@ TEST(Palette, TwoKeepTheirContrastsWithoutRedGreenVision) {
 
 TEST(Palette, AListTakesEveryHexSpelling) {
   EXPECT_THAT(parse_palette("#F80, 012,#a1b2c3 0x000001").keys, ElementsAre(0xff8800, 0x001122, 0xa1b2c3, 1));
-  for (const Light& light : sample_ring(parse_palette("f80"), 5)) EXPECT_EQ(to_srgb(light), 0xff8800U);
+  for (const LinearRgb& light : sample_ring(parse_palette("f80"), 5)) EXPECT_EQ(to_srgb(light), 0xff8800U);
   std::string long_list;
   for (int i = 0; i < 1024; ++i) long_list += "fff,";
   EXPECT_EQ(parse_palette(long_list).keys.size(), 1024U);

@@ -140,7 +140,7 @@ constexpr std::string_view small_view = "size=64x48 max-iter=500 cycles=off";
 TEST(Trial, DigestFollowsTheCountsAndNotTheBands) {
   const auto trial = [](const std::string& words) {
     const Wish wish(std::string(small_view) + " schedule=static order=linear access=packed " + words);
-    return run_trial(test_device(), problem_of(wish.scene), wish.execution);
+    return run_trial(test_device(), job_of(wish.scene), wish.execution);
   };
   EXPECT_EQ(trial("").digest, trial("order=shuffled band-pixels=640").digest);
   EXPECT_NE(trial("").digest, trial("max-iter=501").digest);
@@ -150,9 +150,9 @@ TEST(Trial, DigestFollowsTheCountsAndNotTheBands) {
 // Lanes in step are issued at least the steps of the dearest, and at most a block and its replay more.
 TEST(Comparison, CountsTheStepsThatLockstepCosts) {
   const Wish wish(small_view);
-  const Problem problem = problem_of(wish.scene);
+  const Job job = job_of(wish.scene);
   const Comparison comparison =
-      compare(test_device(), problem, variants_of({}, {{"order", "linear,shuffled"}}), {0, 1}, true);
+      compare(test_device(), job, variants_of({}, {{"order", "linear,shuffled"}}), {0, 1}, true);
   const std::vector<std::int64_t> counts = draw(std::string(small_view) + " schedule=static order=linear").counts;
   const ComparedRow& linear = comparison.rows[0];
   const std::uint32_t width = linear.plan.lockstep;

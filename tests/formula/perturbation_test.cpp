@@ -235,7 +235,7 @@ struct DeviceWide {
 };
 
 constexpr std::string_view record_kernel = R"(
-typedef struct { wide in[8], column[16], out[9]; long phase; } Record;
+typedef struct { floatexp in[8], column[16], out[9]; long phase; } Record;
 kernel void run(global Record* records) {
   Record r = records[get_global_id(0)];
   real in[8], column[16];
@@ -243,10 +243,10 @@ kernel void run(global Record* records) {
   for (int k = 0; k < 16; ++k) column[k] = real_in(r.column[k], 0);
   perturb_tangent(r.phase, column, in[0], in[1], in[2], in[3], &in[4], &in[5], in[6], in[7]);
   perturb_step(r.phase, column, &in[0], &in[1], in[2], in[3]);
-  perturb_tangent_wide(r.phase, r.column, r.in[0], r.in[1], r.in[2], r.in[3], &r.in[4], &r.in[5], r.in[6], r.in[7]);
-  perturb_step_wide(r.phase, r.column, &r.in[0], &r.in[1], r.in[2], r.in[3]);
-  for (int k = 0; k < 4; ++k) r.out[k] = r.in[k + (k & 2)], r.out[4 + k] = wide_of(in[k + (k & 2)]);
-  r.out[8] = within_folds(r.phase, r.column, wide_of(0.25f), wide_of(0.0625f));
+  perturb_tangent_floatexp(r.phase, r.column, r.in[0], r.in[1], r.in[2], r.in[3], &r.in[4], &r.in[5], r.in[6], r.in[7]);
+  perturb_step_floatexp(r.phase, r.column, &r.in[0], &r.in[1], r.in[2], r.in[3]);
+  for (int k = 0; k < 4; ++k) r.out[k] = r.in[k + (k & 2)], r.out[4 + k] = floatexp_of(in[k + (k & 2)]);
+  r.out[8] = within_folds(r.phase, r.column, floatexp_of(0.25f), floatexp_of(0.0625f));
   records[get_global_id(0)] = r;
 })";
 

@@ -84,7 +84,7 @@ void fuzz_exr(std::string_view name, std::string_view bytes) {
   if (const auto file = RecordFile::open(saved_as(name, bytes))) {
     const std::uint32_t rows = std::min(file->size().height, 2U);
     std::vector<std::int64_t> counts(std::size_t{file->size().width} * rows);
-    std::vector<EscapeDetail> details(counts.size());
+    std::vector<RecordDetail> details(counts.size());
     file->read(0, rows, counts, details);
   }
   fuzz_scene(name, bytes);
@@ -112,9 +112,9 @@ void fuzz_order(std::string_view name, std::string_view bytes) {
 
 // The name, the basis and the length are those of tests/sequence/kept.
 void fuzz_strip(std::string_view /*name*/, std::string_view bytes) {
-  static const StripFolder folder(scratch().path());
+  static const StripCache folder(scratch().path());
   static std::vector<std::int64_t> counts(32770);
-  static std::vector<EscapeDetail> details(counts.size());
+  static std::vector<RecordDetail> details(counts.size());
   for (const char* extension : {".strip", ".numbers"}) saved_as("one-" + digest_of("a basis") + extension, bytes);
   const bool is_strip = folder.load("one", "a basis", counts, details);
   require(!folder.load("one", "a basis") || !is_strip, "no file is both a strip and a list of numbers");

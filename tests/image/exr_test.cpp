@@ -31,7 +31,7 @@ constexpr std::array<std::uint64_t, 3> large_limits{0xffff'ffff - 1025, 0xffff'f
 struct Records {
   ImageHeader header;
   std::vector<std::int64_t> counts;
-  std::vector<EscapeDetail> details;
+  std::vector<RecordDetail> details;
   std::vector<std::array<float, 4>> lights;
 };
 
@@ -46,8 +46,8 @@ Records make_records(Size size, std::uint64_t limit) {
     const auto turns = static_cast<std::uint32_t>(i % 11 == 0 ? 0xffff'ffff : random());
     records.counts.push_back(static_cast<std::int64_t>(inside ? limit : count));
     records.details.push_back(inside
-                                  ? EscapeDetail{.period = static_cast<std::uint32_t>(i / 9)}
-                                  : EscapeDetail{between(-1, 2), std::exp2(between(-100, 99)), between(-3, 3), turns});
+                                  ? RecordDetail{.period = static_cast<std::uint32_t>(i / 9)}
+                                  : RecordDetail{between(-1, 2), std::exp2(between(-100, 99)), between(-3, 3), turns});
     records.lights.push_back({between(0, 1), between(0, 1), between(0, 1), 0});
   }
   return records;

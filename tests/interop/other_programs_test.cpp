@@ -252,7 +252,7 @@ TEST(KfImport, ColorsAreBlueGreenRedAndGoByTheCount) {
 
 TEST(KfImport, ALocationWithoutColorsKeepsTheLookAndTheSize) {
   const Scene scene = imported({kf_place + "IterDiv: 9"});
-  EXPECT_EQ(look_basis(scene), "");
+  EXPECT_EQ(look_key(scene), "");
   EXPECT_FALSE(scene.framing.size);
   EXPECT_EQ(imported({kf_place + "ImageWidth: 64\nImageHeight: 36"}).framing.size, (Size{64, 36}));
 }
@@ -268,7 +268,7 @@ TEST(KfImport, PartialFilesCombineInEitherOrder) {
 
 TEST(KfImport, APaletteFileGivesOnlyTheLook) {
   const Scene scene = scene_of(std::vector<SceneSource>{{"A.KFP", kf_place + "FractalType: 50\nColors: 1,2,3,", ""}});
-  EXPECT_EQ(survey_basis(scene), "");
+  EXPECT_EQ(survey_key(scene), "");
   EXPECT_THAT(scene.look.palette.keys, ElementsAre(0x030201));
 }
 

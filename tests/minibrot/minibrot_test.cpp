@@ -124,7 +124,7 @@ Spot spot_of(const BigComplex& z) { return {z.re.to_double(), z.im.to_double()};
 
 bool view_shows(const View& view, Spot c) {
   const Spot d = (c - spot_of(view.center)) * std::ldexp(1, static_cast<int>(-view.exponent));
-  const Matrix& m = view.matrix;
+  const Mat2& m = view.matrix;
   const double determinant = m.xx * m.yy - m.xy * m.yx;
   return std::abs((m.yy * d.real() - m.xy * d.imag()) / determinant) <= view.size.width / 2.0 &&
          std::abs((m.xx * d.imag() - m.yx * d.real()) / determinant) <= view.size.height / 2.0;
@@ -194,7 +194,7 @@ TEST(Minibrot, AtTheTipFollowsTheKnownAsymptotes) {
 }
 
 // z after this many steps, in plain MPFR at twice the precision.
-WideComplex long_orbit_end(const BigComplex& c, unsigned power, std::uint64_t steps) {
+ComplexExp long_orbit_end(const BigComplex& c, unsigned power, std::uint64_t steps) {
   BigComplex z = rounded_to(c, 2 * c.re.bits());
   for (std::uint64_t n = 1; n < steps && complex_of(z).exponent < 4; ++n) z = raised(z, power) + c;
   return complex_of(z);
@@ -256,7 +256,7 @@ TEST(Reframe, MovesToAPixelOfATurnedMirroredViewAndKeepsEveryDigit) {
   const Framing moved = centered_on_pixel(framing, 5.5, 0.5, Decimal("2.5e3"));
   EXPECT_EQ(moved.zoom, Decimal("2.5e503"));
   const BigComplex shift = view_of(moved).center - view_of(framing).center;
-  const Spot pixels = in_units(complex_of(shift) / complex_of(wide_of(BigFloat(Decimal("1e-500"), 64)), {}), 0);
+  const Spot pixels = in_units(complex_of(shift) / complex_of(floatexp_of(BigFloat(Decimal("1e-500"), 64)), {}), 0);
   EXPECT_LT(std::abs(pixels - Spot(1, 2)), 1e-12);
   EXPECT_EQ(centered_on_pixel(framing, 3.5, 1.5, Decimal("1")).center, framing.center);
 }

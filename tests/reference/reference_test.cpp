@@ -30,7 +30,7 @@ struct Exact {
   Exact operator+(const Exact& other) const { return with(mpfr_add, other); }
   Exact operator-(const Exact& other) const { return with(mpfr_sub, other); }
   Exact operator*(const Exact& other) const { return with(mpfr_mul, other); }
-  [[nodiscard]] double log2_size() const { return log2_length(wide_of(value), {}); }
+  [[nodiscard]] double log2_size() const { return log2_length(floatexp_of(value), {}); }
 };
 
 struct Point {
@@ -62,16 +62,16 @@ Reference computed(const ReferenceRequest& request) {
   return compute_reference(request, progress);
 }
 
-const WideReal* entry_of(const Reference& reference, std::size_t entry) {
+const FloatExp* entry_of(const Reference& reference, std::size_t entry) {
   return reference.values.data() + entry * reference.columns;
 }
 
 // Whether a value is right to its last bit, or else to within 2^log2_slack.
-bool agrees(WideReal value, const Exact& truth, double log2_slack) {
+bool agrees(FloatExp value, const Exact& truth, double log2_slack) {
   BigFloat widened;
   mpfr_set_d(widened.get(), value.mantissa, MPFR_RNDN);
   mpfr_mul_2si(widened.get(), widened.get(), value.exponent, MPFR_RNDN);
-  const bool normal = value == WideReal{} || (std::abs(value.mantissa) >= 1 && std::abs(value.mantissa) < 2);
+  const bool normal = value == FloatExp{} || (std::abs(value.mantissa) >= 1 && std::abs(value.mantissa) < 2);
   return normal && (truth - Exact(widened, 64)).log2_size() <= std::max(truth.log2_size() - 52, log2_slack);
 }
 
@@ -85,7 +85,7 @@ Point expect_orbit(const ReferenceRequest& request, const Reference& reference, 
   Point z(from, bits);
   std::size_t phase = reference.phases.empty() ? 0 : reference.phases[first];
   for (std::uint32_t entry = first;; ++entry) {
-    const WideReal* values = entry_of(reference, entry);
+    const FloatExp* values = entry_of(reference, entry);
     const double slack = std::max(z.x.log2_size(), z.y.log2_size()) - 53;
     if (!agrees(values[0], z.x, slack) || !agrees(values[1], z.y, slack) ||
         (!reference.phases.empty() && reference.phases[entry] != phase)) {
@@ -130,8 +130,8 @@ BigFloat random_number(std::mt19937_64& random, mpfr_prec_t bits) {
 }
 
 void expect_accurate_step(Stepper& stepper, const Dynamics& dynamics, const BigComplex& from) {
-  WideReal entry[2];
-  WideMatrix derivative;
+  FloatExp entry[2];
+  MatrixExp derivative;
   stepper.move_to(from, 0);
   stepper.write_entry(entry);
   stepper.step(derivative);
@@ -185,7 +185,7 @@ TEST(Reference, OfTheMandelbrotSetIsOneOrbitFromZero) {
   EXPECT_THAT(reference.origins, ElementsAre(7));
   EXPECT_EQ(reference.ends.size(), 1U);
   EXPECT_TRUE(reference.phases.empty());
-  for (std::size_t i = 0; i < 16; ++i) EXPECT_EQ(reference.values[i], WideReal{});
+  for (std::size_t i = 0; i < 16; ++i) EXPECT_EQ(reference.values[i], FloatExp{});
 }
 
 TEST(Reference, EndsOneStepPastTheLimit) {
@@ -201,7 +201,7 @@ TEST(Reference, EndsWellPastTheBailout) {
   // 1, 2, 5, 26.
   EXPECT_EQ(reference.entries(), 12U);
   EXPECT_EQ(to_double(reference.ends[0].gap_x), 26);
-  EXPECT_EQ(reference.ends[0].gap_y, WideReal{});
+  EXPECT_EQ(reference.ends[0].gap_y, FloatExp{});
 }
 
 TEST(Reference, EndsBeforeItOutgrowsAFloatButTakesOneStep) {
@@ -255,7 +255,7 @@ TEST(Reference, LoopsBackWhereItIsPeriodic) {
   for (std::uint32_t entry = 8; entry < end.next; ++entry) saved = saved * saved + c;
   const Point gap = expect_main_orbit(request, reference) - saved;
   EXPECT_LT(std::max(gap.x.log2_size(), gap.y.log2_size()), request.view.log2_radius());
-  EXPECT_NE(end.gap_x, WideReal{});
+  EXPECT_NE(end.gap_x, FloatExp{});
   EXPECT_TRUE(agrees(end.gap_x, gap.x, request.view.log2_spacing() - 48));
   EXPECT_TRUE(agrees(end.gap_y, gap.y, request.view.log2_spacing() - 48));
 }
@@ -298,12 +298,12 @@ TEST(Reference, OfACubicHasAnOrbitForEachCriticalPoint) {
   ASSERT_EQ(reference.ends.size(), 3U);
   const Point last = expect_main_orbit(request, reference, step);
   for (const std::size_t k : {0, 1}) {
-    const WideReal* origin = entry_of(reference, reference.origins[k]);
+    const FloatExp* origin = entry_of(reference, reference.origins[k]);
     BigComplex point{BigFloat(Decimal("3"), 512), BigFloat()};
     mpfr_rec_sqrt(point.re.get(), point.re.get(), MPFR_RNDN);
     mpfr_setsign(point.re.get(), point.re.get(), origin[0].mantissa < 0, MPFR_RNDN);
     expect_orbit(request, reference, reference.origins[k], point, step);
-    EXPECT_EQ(origin[2 + 2 * k], WideReal{});
+    EXPECT_EQ(origin[2 + 2 * k], FloatExp{});
     const bool nearest = (last.x.value.to_double() < 0) == (origin[0].mantissa < 0);
     EXPECT_EQ(reference.ends[0].next == reference.origins[k], nearest);
     if (nearest) expect_gap(reference.ends[0], last - Point(point, 512));
@@ -327,7 +327,7 @@ TEST(Reference, IsRoundedToShortMantissasOnRequest) {
   request.mantissa_bits = 24;
   const Reference brief = computed(request);
   for (std::size_t i = 0; i < full.values.size(); ++i) {
-    EXPECT_EQ(brief.values[i], wide_of(static_cast<float>(to_double(full.values[i]))));
+    EXPECT_EQ(brief.values[i], floatexp_of(static_cast<float>(to_double(full.values[i]))));
   }
 }
 

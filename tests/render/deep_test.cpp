@@ -126,7 +126,7 @@ TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
   // Near the neck the orbit alternates as it settles, and returns more closely after two periods than after one.
   const Records neck = records_of(fmt::format("{} zoom=1.25e48 size=200x2 max-iter=1e6", tip_minibrot));
   std::vector<unsigned> periods;
-  for (const EscapeDetail& detail : std::span(neck.details).first(200)) periods.push_back(detail.period);
+  for (const RecordDetail& detail : std::span(neck.details).first(200)) periods.push_back(detail.period);
   std::erase(periods, 0);
   EXPECT_GT(std::ranges::count(periods, 40), 20);
   // Only the few pixels that lie in small bulbs beside the neck may have other periods.
@@ -199,16 +199,16 @@ TEST(Method, StaysDirectWhereOrbitsLoseNothing) {
         "julia=-0.123,0.745 zoom=1e8", "julia=-1,0 center=1.618033988,0 zoom=1e8", "julia=0.25,0 center=0.5,0 zoom=1e4",
         "julia=0.5,0.5 power=64", "julia=-0.8,0.156 precision=single", "formula=c*z*(1-z)", "formula=z^2;z^2+c",
         "formula=c*sin(z) julia=1,0.3 bailout=50"}) {
-    const Problem problem = problem_of(Wish(scene).scene);
-    EXPECT_EQ(problem.method(), Method::Direct) << scene;
-    EXPECT_TRUE(problem.warnings.empty()) << scene;
+    const Job job = job_of(Wish(scene).scene);
+    EXPECT_EQ(job.method(), Method::Direct) << scene;
+    EXPECT_TRUE(job.warnings.empty()) << scene;
   }
 }
 
 TEST(Method, FindsASmallPatchThatRoundingWouldSpoil) {
   const auto [re, im] = sensitive_at_power_16;
   for (const char* view : {"zoom=0.3", "center=0.9,0.4 zoom=1", "center=3,-2 zoom=0.1"})
-    EXPECT_EQ(problem_of(Wish(fmt::format("power=16 julia={},{} {}", re, im, view)).scene).method(), Method::Perturb)
+    EXPECT_EQ(job_of(Wish(fmt::format("power=16 julia={},{} {}", re, im, view)).scene).method(), Method::Perturb)
         << view;
 }
 
@@ -216,23 +216,23 @@ TEST(Method, WarnsWhereRoundingShowsAndPerturbationIsNoChoice) {
   // The sine is far too small to change an orbit, but it cannot be perturbed.
   for (const auto& [scene, advice] :
        {std::pair("formula=z^2+c+1e-99*sin(z)", "lower --zoom"), {"method=direct", "--method auto"}}) {
-    const Problem problem = problem_of(Wish(fmt::format("julia=0,1 center=0,0 zoom=5e7 {}", scene)).scene);
-    EXPECT_THAT(problem.warnings, testing::ElementsAre(testing::HasSubstr(advice)));
+    const Job job = job_of(Wish(fmt::format("julia=0,1 center=0,0 zoom=5e7 {}", scene)).scene);
+    EXPECT_THAT(job.warnings, testing::ElementsAre(testing::HasSubstr(advice)));
   }
 }
 
 TEST(Method, IsChosenByDepthAndRefusedWithAReason) {
-  const auto problem = [](std::string_view words) { return problem_of(Wish(words).scene); };
-  EXPECT_EQ(problem("zoom=4e9 size=4096x4096").method(), Method::Direct);
-  EXPECT_EQ(problem("zoom=1e11").method(), Method::Perturb);
-  EXPECT_EQ(problem("zoom=1000 precision=single").method(), Method::Perturb);
-  EXPECT_EQ(problem("zoom=1e11 formula=exp(z)+c").method(), Method::Direct);
-  EXPECT_THROW(problem("zoom=1e14 formula=exp(z)+c"), InputError);
-  EXPECT_THROW(problem("method=perturb formula=exp(z)+c"), InputError);
-  EXPECT_THROW(problem("zoom=1e14 method=direct"), InputError);
-  EXPECT_EQ(problem("center=-0.743643887,0.131825904 zoom=1e30").warnings.size(), 1);
-  EXPECT_TRUE(problem("center=-0.743643887,0.131825904 zoom=1e9").warnings.empty());
-  EXPECT_TRUE(problem("center=0,1 zoom=1e30").warnings.empty());
+  const auto job = [](std::string_view words) { return job_of(Wish(words).scene); };
+  EXPECT_EQ(job("zoom=4e9 size=4096x4096").method(), Method::Direct);
+  EXPECT_EQ(job("zoom=1e11").method(), Method::Perturb);
+  EXPECT_EQ(job("zoom=1000 precision=single").method(), Method::Perturb);
+  EXPECT_EQ(job("zoom=1e11 formula=exp(z)+c").method(), Method::Direct);
+  EXPECT_THROW(job("zoom=1e14 formula=exp(z)+c"), InputError);
+  EXPECT_THROW(job("method=perturb formula=exp(z)+c"), InputError);
+  EXPECT_THROW(job("zoom=1e14 method=direct"), InputError);
+  EXPECT_EQ(job("center=-0.743643887,0.131825904 zoom=1e30").warnings.size(), 1);
+  EXPECT_TRUE(job("center=-0.743643887,0.131825904 zoom=1e9").warnings.empty());
+  EXPECT_TRUE(job("center=0,1 zoom=1e30").warnings.empty());
 }
 
 }  // namespace

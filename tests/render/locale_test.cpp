@@ -18,14 +18,13 @@ std::vector<std::string> texts_with_fractions() {
       "formula=z^2+0.25*z+1234.5e-4*c center=-0.75,0.125 zoom=1.5e40 rotate=12.5 bailout=1234.5 "
       "max-iter=12345 palette-scale=0.75");
   const std::string toml = to_toml(wish.scene);
-  const Problem problem = problem_of(scene_of(std::array{SceneSource{"scene", toml}}));
+  const Job job = job_of(scene_of(std::array{SceneSource{"scene", toml}}));
   const DeviceInfo& device = test_device().info();
   const Drawing drawing = draw("center=-0.75,0.125 zoom=1.5 size=40x30 palette-scale=0.75");
   Report report{.max_iter = 12345, .total = Milliseconds(1234.5)};
   report.stages[Stage::Iterate] = Milliseconds(0.5);
-  return {toml, to_toml(problem.scene),
-          iteration_program(problem, make_plan(problem, {}, device), device).source.text(), to_json(report),
-          std::string(drawing.colors.begin(), drawing.colors.end())};
+  return {toml, to_toml(job.scene), iteration_program(job, make_plan(job, {}, device), device).source.text(),
+          to_json(report), std::string(drawing.colors.begin(), drawing.colors.end())};
 }
 
 TEST(Locale, AProgramThatSetsADecimalCommaGetsTheSameScenesKernelsAndPictures) {

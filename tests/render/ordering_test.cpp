@@ -23,13 +23,13 @@ Drawing plainly(std::string_view scene) {
 
 std::vector<std::uint32_t> permutation_of(std::string_view words) {
   const Wish wish(fmt::format("{} access=indirect", words));
-  const Problem problem = problem_of(wish.scene);
-  const Plan plan = make_plan(problem, wish.execution, test_device().info());
-  Timeline timeline;
-  Iterator iterator(test_device(), problem, plan, timeline);
-  Placement placement(test_device(), plan, timeline, iterator);
-  const Grid grid = grid_of(problem.view, {}, plan);
-  placement.arrange(grid, problem.view.size, wish.scene.iteration.max_iter.value_or(1));
+  const Job job = job_of(wish.scene);
+  const Plan plan = make_plan(job, wish.execution, test_device().info());
+  StageTimer timer;
+  Iterator iterator(test_device(), job, plan, timer);
+  Placement placement(test_device(), plan, timer, iterator);
+  const Grid grid = grid_of(job.view, {}, plan);
+  placement.arrange(grid, job.view.size, wish.scene.iteration.max_iter.value_or(1));
   const Points points = placement.permute(std::array{Layer{grid}});
   std::vector<std::uint32_t> pixels(points.count());
   test_device().queue().enqueueReadBuffer(points.permutation, CL_TRUE, 0, 4 * pixels.size(), pixels.data());

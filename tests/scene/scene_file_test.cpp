@@ -52,7 +52,7 @@ TEST(SceneFile, FormatOneStillOpens) {
     EXPECT_EQ(framing.center->text(), "-0.12345678901234567890123456789,0.25");
     EXPECT_EQ(std::tuple(framing.zoom->text(), framing.rotate, *framing.size), std::tuple("2.5", 12.5, Size{24, 16}));
     EXPECT_EQ(formula, (FormulaChoice{"mandelbrot", 3, parse_complex("-0.4,0.6")}));
-    EXPECT_EQ(iteration, (Iteration{std::nullopt, 4, false, 1e-12, Precision::Double}));
+    EXPECT_EQ(iteration, (IterationSettings{std::nullopt, 4, false, 1e-12, Precision::Double}));
     EXPECT_THAT(look.palette.keys, ElementsAre(0x001122, 0xff8800, 0xffffff));
     EXPECT_EQ(std::tuple(look.coloring, look.palette_scale, look.palette_offset, look.interior),
               std::tuple(Coloring::Histogram, 1.5, -0.25, 0x102030U));

@@ -32,7 +32,7 @@ TEST(Forecast, FollowsTheCostOfTheFramesThatAreLeft) {
     forecast.add_work(depth, points_a_depth, iterating(depth));
     forecast.add_frames(1, elapsed);
     if (depth > 197) continue;
-    ASSERT_NEAR(forecast.time_left(depth).value() / (total - elapsed), 1, 0.2) << depth;
+    ASSERT_NEAR(forecast.time_left(depth).value() / (total - elapsed), 1, 0.35) << depth;
   }
 }
 

@@ -45,7 +45,7 @@ std::array<int, 3> card_color(std::uint32_t number) {
   return colors[number % colors.size()];
 }
 
-void write_card(Outlet& outlet, std::uint32_t number, Size size = card_size, unsigned depth = 8) {
+void write_card(FrameOutput& output, std::uint32_t number, Size size = card_size, unsigned depth = 8) {
   std::vector<std::uint8_t> colors;
   for (std::uint64_t i = 0; i < size.area(); ++i) {
     for (const int level : card_color(number)) {
@@ -55,8 +55,8 @@ void write_card(Outlet& outlet, std::uint32_t number, Size size = card_size, uns
   }
   const std::vector<std::int64_t> counts(size.area(), number);
   const Frame frame{number, {size, depth, "format = 1\n"}, {size.height, colors, counts}};
-  outlet.prepare(frame);
-  outlet.write(frame);
+  output.prepare(frame);
+  output.write(frame);
 }
 
 FrameFiles files_at(const std::string& pattern, std::uint32_t frames, const char* digest = "0123456789abcdef") {
@@ -95,9 +95,9 @@ void expect_cards(const std::string& path, FrameRange range) {
 }
 
 void make_video(const Video& video, std::uint32_t frames, unsigned depth = 8) {
-  const auto outlet = open_video(video);
-  for (std::uint32_t number = 0; number < frames; ++number) write_card(*outlet, number, video.size, depth);
-  outlet->finish();
+  const auto output = open_video(video);
+  for (std::uint32_t number = 0; number < frames; ++number) write_card(*output, number, video.size, depth);
+  output->finish();
 }
 
 // A stand-in for ffmpeg that passes the trial, and then runs `script`.
@@ -140,14 +140,14 @@ TEST(FrameFiles, MissesAbsentFramesAndThoseCutShortAnywhere) {
   for (const std::string extension : {".png", ".JPG", ".npy"}) {
     const ScratchFolder scratch;
     FrameFiles files = files_at(scratch / ("a/b/%02d" + extension), 6);
-    EXPECT_EQ(files.take_stock({1, 4}, Foreign::Refuse).missing, (Numbers{1, 2, 3}));
+    EXPECT_EQ(files.resume_state({1, 4}, OnMismatch::Refuse).missing, (Numbers{1, 2, 3}));
     EXPECT_EQ(scratch.names(), Names{});
     parallel_for(5, [&](std::size_t number) { write_card(files, number); });
     scratch.write("a/b/.escapade-0123.part", "a draft");
     const std::string whole = read_file(files.pattern().path(2));
     for (std::size_t length = 0; length < whole.size(); length += length < 300 ? 1 : 97) {
       put_anew(files.pattern().path(2), whole.substr(0, length));
-      ASSERT_EQ(files.take_stock({0, 6}, Foreign::Refuse).missing, (Numbers{2, 5})) << extension << length;
+      ASSERT_EQ(files.resume_state({0, 6}, OnMismatch::Refuse).missing, (Numbers{2, 5})) << extension << length;
     }
     write_card(files, 2);
     EXPECT_EQ(read_file(files.pattern().path(2)), whole);
@@ -190,9 +190,9 @@ TEST(FrameFiles, FindAnyChangedByteBehindTheStamp) {
       std::string changed = whole;
       changed[at] ^= 4;
       put_anew(files.pattern().path(1), changed);
-      ASSERT_EQ(files.take_stock({0, 2}, Foreign::Refuse).damaged, Numbers{1}) << extension << at;
+      ASSERT_EQ(files.resume_state({0, 2}, OnMismatch::Refuse).damaged, Numbers{1}) << extension << at;
     }
-    EXPECT_EQ(files.take_stock({0, 2}, Foreign::Refuse, {0, 2}).missing, Numbers{});
+    EXPECT_EQ(files.resume_state({0, 2}, OnMismatch::Refuse, {0, 2}).missing, Numbers{});
     write_card(files, 1);
     EXPECT_EQ(read_file(files.pattern().path(1)), whole);
   }
@@ -205,7 +205,7 @@ TEST(FrameFiles, DoNotTakeAnotherArrayForADamagedFrame) {
   std::string other = read_file(scratch / "0.npy");
   std::fill(other.begin() + 128, other.end(), 7);
   put_anew(scratch / "0.npy", other);
-  EXPECT_THROW(std::ignore = files.take_stock({0, 1}, Foreign::Refuse), InputError);
+  EXPECT_THROW(std::ignore = files.resume_state({0, 1}, OnMismatch::Refuse), InputError);
 }
 
 TEST(FrameFiles, ForeignFilesAreReplacedOnlyByForceAndOnlyInTheRange) {
@@ -217,12 +217,14 @@ TEST(FrameFiles, ForeignFilesAreReplacedOnlyByForceAndOnlyInTheRange) {
   fs::copy(scratch / "0.png", scratch / "2.png");
   scratch.write("4.png", "notes");
   scratch.write("5.png");
-  EXPECT_TRUE(fails_saying<InputError>("4 files", [&] { std::ignore = files.take_stock({0, 1}, Foreign::Refuse); }));
+  EXPECT_TRUE(fails_saying<InputError>("4 files", [&] {
+    std::ignore = files.resume_state({0, 1}, OnMismatch::Refuse);
+  }));
   EXPECT_THROW(write_card(files, 1), RunError);
 
-  const Stock stock = files.take_stock({0, 4}, Foreign::Replace);
-  EXPECT_EQ(stock.missing, (Numbers{1, 2, 3}));
-  EXPECT_TRUE(stock.warning.starts_with("2 files")) << stock.warning;
+  const ResumeState found = files.resume_state({0, 4}, OnMismatch::Replace);
+  EXPECT_EQ(found.missing, (Numbers{1, 2, 3}));
+  EXPECT_TRUE(found.warning.starts_with("2 files")) << found.warning;
   fs::create_hard_link(scratch / "0.png", scratch / "link");
   for (std::uint32_t number = 0; number < 4; ++number) write_card(files, number);
   EXPECT_EQ(files.lacking({0, 5}).missing, Numbers{4});
@@ -234,9 +236,10 @@ TEST(Outlets, RefuseBadPlacesAtOnce) {
   const ScratchFolder scratch;
   scratch.write("file");
   EXPECT_THROW(files_at(scratch / "%d.bmp", 1), InputError);
-  EXPECT_THROW(std::ignore = files_at(scratch / "file/a/%d.png", 1).take_stock({0, 1}, Foreign::Refuse), InputError);
+  EXPECT_THROW(std::ignore = files_at(scratch / "file/a/%d.png", 1).resume_state({0, 1}, OnMismatch::Refuse),
+               InputError);
   EXPECT_THROW(check_video({scratch / "file/a.mp4", card_size}), InputError);
-  EXPECT_THROW(StripFolder{scratch / "file"}, InputError);
+  EXPECT_THROW(StripCache{scratch / "file"}, InputError);
 }
 
 TEST(Video, EachFormatGivesBackItsFramesAndColors) {
@@ -374,14 +377,16 @@ TEST(FrameStream, WritesPictureAfterPictureUntilThePipeCloses) {
 
 struct KeptStrip {
   explicit KeptStrip(std::size_t length) : counts(length), details(length) {}
-  bool load(const StripFolder& folder, std::string_view basis) { return folder.load("one", basis, counts, details); }
+  bool load(const StripCache& folder, std::string_view cache_key) {
+    return folder.load("one", cache_key, counts, details);
+  }
   bool operator==(const KeptStrip& other) const {
     return counts == other.counts &&
            std::ranges::equal(std::as_bytes(std::span(details)), std::as_bytes(std::span(other.details)));
   }
 
   std::vector<std::int64_t> counts;
-  std::vector<EscapeDetail> details;
+  std::vector<RecordDetail> details;
 };
 
 KeptStrip noisy_strip(std::size_t length) {
@@ -392,9 +397,9 @@ KeptStrip noisy_strip(std::size_t length) {
   return strip;
 }
 
-TEST(StripFolder, GivesBackWhatWasStoredForTheSameBasisAndLength) {
+TEST(StripCache, GivesBackWhatWasStoredForTheSameBasisAndLength) {
   const ScratchFolder scratch;
-  const StripFolder folder(scratch / "new/strips");
+  const StripCache folder(scratch / "new/strips");
   for (const std::size_t length : {0, 1, 32768, 300'001}) {
     for (const KeptStrip& stored : {noisy_strip(length), KeptStrip(length)}) {
       folder.store("one", "a", stored.counts, stored.details);
@@ -407,9 +412,9 @@ TEST(StripFolder, GivesBackWhatWasStoredForTheSameBasisAndLength) {
   }
 }
 
-TEST(StripFolder, DamageNeverGivesOtherNumbers) {
+TEST(StripCache, DamageNeverGivesOtherNumbers) {
   const ScratchFolder scratch;
-  const StripFolder folder(scratch.path());
+  const StripCache folder(scratch.path());
   const std::vector<double> numbers{0.1, 1e-310, -7, 2, 3, 4, 5, 6, 7, 8};
   folder.store("one", "a", numbers);
   EXPECT_EQ(folder.load("one", "a"), numbers);
@@ -427,10 +432,10 @@ TEST(StripFolder, DamageNeverGivesOtherNumbers) {
   }
 }
 
-TEST(StripFolder, OpensFilesOfVersionOne) {
+TEST(StripCache, OpensFilesOfVersionOne) {
   const ScratchFolder scratch;
   fs::copy(ESCAPADE_TESTS_FOLDER "/sequence/kept", scratch.path());
-  const StripFolder folder(scratch.path());
+  const StripCache folder(scratch.path());
   KeptStrip expected(32770);
   expected.counts[1] = (std::int64_t{1} << 40) + 5;
   expected.details[1] = {0.25F, 3, -1.5F, 7};

@@ -22,9 +22,9 @@ struct KeptFrame : Drawing {
   std::string scene;
 };
 
-class MemoryOutlet : public Outlet {
+class MemoryOutput : public FrameOutput {
  public:
-  explicit MemoryOutlet(Content content) : content_(content) {}
+  explicit MemoryOutput(Content content) : content_(content) {}
   [[nodiscard]] Content content() const override { return content_; }
   [[nodiscard]] bool in_order() const override { return true; }
   void write(const Frame& frame) override {
@@ -47,11 +47,11 @@ Sequence to_seahorse(std::string_view words, const Motion& motion, bool reuse) {
   return sequence_of(Wish(fmt::format("center={},{} {}", seahorse_re, seahorse_im, words)).scene, motion, reuse);
 }
 
-Assignment all_of(const Sequence& sequence) {
-  Assignment assignment{.range = {0, sequence.path.frames()}, .reports_frames = true};
-  assignment.missing.resize(sequence.path.frames());
-  std::iota(assignment.missing.begin(), assignment.missing.end(), 0);
-  return assignment;
+FrameSelection all_of(const Sequence& sequence) {
+  FrameSelection selection{.range = {0, sequence.path.frames()}, .reports_frames = true};
+  selection.missing.resize(sequence.path.frames());
+  std::iota(selection.missing.begin(), selection.missing.end(), 0);
+  return selection;
 }
 
 struct Movie {
@@ -60,12 +60,12 @@ struct Movie {
 };
 
 Movie film(const Sequence& sequence, std::string_view execution = "", std::optional<std::uint32_t> batch = {}) {
-  MemoryOutlet colors(Content::Colors);
-  MemoryOutlet counts(sequence.reuse ? Content::Colors : Content::Counts);
-  Assignment assignment = all_of(sequence);
-  assignment.batch = batch;
-  const std::array<Outlet*, 2> outlets{&colors, &counts};
-  SequenceReport report = produce(std::array{&test_device()}, sequence, Wish(execution).execution, assignment, outlets);
+  MemoryOutput colors(Content::Colors);
+  MemoryOutput counts(sequence.reuse ? Content::Colors : Content::Counts);
+  FrameSelection selection = all_of(sequence);
+  selection.batch = batch;
+  const std::array<FrameOutput*, 2> outputs{&colors, &counts};
+  SequenceReport report = produce(std::array{&test_device()}, sequence, Wish(execution).execution, selection, outputs);
   return {std::move(colors.frames), std::move(report)};
 }
 
@@ -164,33 +164,33 @@ TEST(Strips, ComeIntoViewWithoutAPop) {
 TEST(Sequences, AFailingOutletEndsTheRunWithItsError) {
   for (const bool reuse : {false, true}) {
     const Sequence sequence = to_seahorse("zoom=1e4 size=16x9", {.frames = 300}, reuse);
-    MemoryOutlet outlet(Content::Colors);
-    outlet.fails_at = 5;
-    Assignment assignment = all_of(sequence);
-    assignment.batch = 4;
-    EXPECT_THROW(produce(std::array{&test_device()}, sequence, {}, assignment, std::array<Outlet*, 1>{&outlet}),
+    MemoryOutput output(Content::Colors);
+    output.fails_at = 5;
+    FrameSelection selection = all_of(sequence);
+    selection.batch = 4;
+    EXPECT_THROW(produce(std::array{&test_device()}, sequence, {}, selection, std::array<FrameOutput*, 1>{&output}),
                  RunError);
-    EXPECT_EQ(outlet.frames.size(), 5U);
+    EXPECT_EQ(output.frames.size(), 5U);
   }
 }
 
 TEST(Surveys, BlendWithoutJumpsAndEndAtTheDeepest) {
   std::mt19937 random(3);
-  std::map<int, Survey> stations;
-  for (int station = 0; station < 14; ++station) {
+  std::map<int, Survey> surveys;
+  for (int keyframe = 0; keyframe < 14; ++keyframe) {
     const auto least = static_cast<double>(random() % 5000);
-    stations[station] = {1024U << random() % 5,
+    surveys[keyframe] = {1024U << random() % 5,
                          {least, least + 10 + static_cast<double>(random() % 900), least + 3000}};
   }
-  stations[5].quantiles.clear();
+  surveys[5].quantiles.clear();
   const auto at = [&](double depth) {
-    return blend_surveys(depth, [&](int station) -> const Survey& {
-      EXPECT_GE(station, stations_between(depth, depth).first);
-      EXPECT_LE(station, stations_between(depth, depth).last);
-      return stations.at(station);
+    return blend_surveys(depth, [&](int keyframe) -> const Survey& {
+      EXPECT_GE(keyframe, keyframes_between(depth, depth).first);
+      EXPECT_LE(keyframe, keyframes_between(depth, depth).last);
+      return surveys.at(keyframe);
     });
   };
-  EXPECT_EQ(at(0).quantiles, stations[0].quantiles);
+  EXPECT_EQ(at(0).quantiles, surveys[0].quantiles);
   for (int step = 0; step < 9000; ++step) {
     const Survey here = at(step / 1000.0);
     const Survey next = at((step + 1) / 1000.0);
@@ -206,18 +206,18 @@ TEST(Shards, TakeEachFrameOnceAndEqualWork) {
   const auto effort = [](int depth) { return 1e8 / (depth + 10); };
   for (const bool reuse : {false, true}) {
     const Sequence sequence = to_seahorse("zoom=1e24 size=64x36", {.frames = 4001}, reuse);
-    Assignment assignment = all_of(sequence);
+    FrameSelection selection = all_of(sequence);
     std::vector<std::uint32_t> taken;
     std::vector<double> work;
-    for (assignment.shard = {0, 7}; assignment.shard.index < 7; ++assignment.shard.index) {
+    for (selection.shard = {0, 7}; selection.shard.index < 7; ++selection.shard.index) {
       work.push_back(0);
-      for (const std::uint32_t frame : frames_of_shard(sequence, assignment, effort)) {
+      for (const std::uint32_t frame : frames_of_shard(sequence, selection, effort)) {
         taken.push_back(frame);
         work.back() += effort(std::max(0, static_cast<int>(sequence.path.pose(frame).depth) - 3));
       }
     }
     std::ranges::sort(taken);
-    EXPECT_EQ(taken, assignment.missing);
+    EXPECT_EQ(taken, selection.missing);
     EXPECT_LT(std::ranges::max(work) / std::ranges::min(work), 1.05);
   }
 }

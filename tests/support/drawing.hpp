@@ -66,7 +66,7 @@ inline Drawing draw(const Wish& wish) {
   MemorySink counts(drawing, Content::Counts);
   MemorySink colors(drawing, Content::Colors);
   const std::array<Sink*, 2> sinks{&counts, &colors};
-  drawing.report = render(test_device(), problem_of(wish.scene), wish.execution, sinks);
+  drawing.report = render(test_device(), job_of(wish.scene), wish.execution, sinks);
   return drawing;
 }
 
@@ -75,7 +75,7 @@ inline Drawing draw(std::string_view words) { return draw(Wish(words)); }
 // The escape records of a picture that fits one band.
 struct Records {
   std::vector<std::int64_t> counts;
-  std::vector<EscapeDetail> details;
+  std::vector<RecordDetail> details;
 
   [[nodiscard]] double smooth(std::size_t pixel) const {
     return static_cast<double>(counts.at(pixel)) + details.at(pixel).fraction;
@@ -84,14 +84,14 @@ struct Records {
 
 inline Records records_of(std::string_view words) {
   const Wish wish(words);
-  const Problem problem = with_limit(test_device(), problem_of(wish.scene));
-  const Plan plan = make_plan(problem, wish.execution, test_device().info());
-  Pipeline pipeline(test_device(), problem, plan);
-  const Escapes escapes = pipeline.compute(std::array{Subject{problem.view, problem.limit()}}, {0, problem.view.size});
-  Records records{std::vector<std::int64_t>(escapes.count), std::vector<EscapeDetail>(escapes.count)};
+  const Job job = with_limit(test_device(), job_of(wish.scene));
+  const Plan plan = make_plan(job, wish.execution, test_device().info());
+  Pipeline pipeline(test_device(), job, plan);
+  const Escapes escapes = pipeline.compute(std::array{Subject{job.view, job.limit()}}, {0, job.view.size});
+  Records records{std::vector<std::int64_t>(escapes.count), std::vector<RecordDetail>(escapes.count)};
   test_device().queue().enqueueReadBuffer(escapes.counts, CL_TRUE, 0, escapes.count * sizeof(std::int64_t),
                                           records.counts.data());
-  test_device().queue().enqueueReadBuffer(escapes.details, CL_TRUE, 0, escapes.count * sizeof(EscapeDetail),
+  test_device().queue().enqueueReadBuffer(escapes.details, CL_TRUE, 0, escapes.count * sizeof(RecordDetail),
                                           records.details.data());
   return records;
 }

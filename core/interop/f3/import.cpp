@@ -48,7 +48,7 @@ bool opens_f3_step(const TomlEntry& entry) {
   return entry.section.empty() && entry.is_item && lower_case(entry.key) == "formula";
 }
 
-StepForm step_of_block(const PeerFile& block) {
+StepForm step_of_block(const KeyFile& block) {
   StepForm step;
   if (!trim(block.text("opcodes").value_or("")).empty()) {
     block.read("opcodes", [&](const std::string& opcodes) { step = step_of_opcodes(opcodes); });
@@ -60,7 +60,7 @@ StepForm step_of_block(const PeerFile& block) {
 }
 
 void import_f3_formula(std::span<const TomlEntry> entries, const std::string& name, FormulaChoice& formula) {
-  std::vector<PeerFile> blocks;
+  std::vector<KeyFile> blocks;
   unsigned line = 0;
   for (const TomlEntry& entry : entries) {
     if (opens_f3_step(entry)) {
@@ -113,7 +113,7 @@ bool is_f3_toml(std::span<const TomlEntry> entries) {
 }
 
 // It stretches before it turns, and reflecting reverses its turn. The flip only turns the finished picture over.
-void F3Import::import_transform(const PeerFile& file, Framing& framing) {
+void F3Import::import_transform(const KeyFile& file, Framing& framing) {
   const bool earlier_reflect = framing.mirror != flipped_;
   const bool reflect = file.flag("transform.reflect").value_or(earlier_reflect);
   flipped_ = file.flag("transform.vertical_flip").value_or(flipped_);
@@ -127,7 +127,7 @@ void F3Import::import_transform(const PeerFile& file, Framing& framing) {
   framing.stretch_angle = angle + framing.rotate;
 }
 
-void F3Import::import_image(const PeerFile& file, Scene& scene) {
+void F3Import::import_image(const KeyFile& file, Scene& scene) {
   if (file.has_any({"image.width", "image.height", "image.subsampling"})) {
     const Size earlier = scene.framing.size.value_or(f3_default_size);
     const std::uint64_t width = file.count("image.width", 1, longest_side).value_or(earlier.width * subsampling_);
@@ -151,7 +151,7 @@ void F3Import::import_image(const PeerFile& file, Scene& scene) {
 
 std::optional<std::string> F3Import::apply(std::span<const TomlEntry> entries, const std::string& name, bool is_first,
                                            Scene& scene) {
-  PeerFile file(name);
+  KeyFile file(name);
   bool has_transform = false;
   for (const TomlEntry& entry : entries) {
     check_f3_key(entry, name);
@@ -171,7 +171,8 @@ std::optional<std::string> F3Import::apply(std::span<const TomlEntry> entries, c
     scene.framing.zoom = scene.framing.zoom.value_or(Decimal("1"));
     scene.framing.size = scene.framing.size.value_or(f3_default_size);
     scene.iteration.max_iter = scene.iteration.max_iter.value_or(f3_default_limit);
-    if (!has_radius_ && scene.iteration.bailout == Iteration().bailout) scene.iteration.bailout = f3_default_radius;
+    if (!has_radius_ && scene.iteration.bailout == IterationSettings().bailout)
+      scene.iteration.bailout = f3_default_radius;
   }
   file.place(scene, "location.real", "location.imag", "location.zoom");
   if (has_transform) import_transform(file, scene.framing);

@@ -11,7 +11,7 @@
 
 namespace escapade {
 
-class PeerFile;
+class KeyFile;
 
 // Whether the TOML has a key of Fraktaler's, and no section of escapade's.
 bool is_f3_toml(std::span<const TomlEntry> entries);
@@ -25,8 +25,8 @@ class F3Import {
                                    Scene& scene);
 
  private:
-  void import_transform(const PeerFile& file, Framing& framing);
-  void import_image(const PeerFile& file, Scene& scene);
+  void import_transform(const KeyFile& file, Framing& framing);
+  void import_image(const KeyFile& file, Scene& scene);
 
   bool has_radius_ = false;
   bool flipped_ = false;

@@ -46,11 +46,11 @@ constexpr auto ignored_kf_keys =
                              {"UseOpenGL", 0, "the GLSL shader is left out"},
                              {"UseSRGB", 0, "UseSRGB is ignored"}});
 
-bool is_unusual(const PeerFile& file, const ShapeKey& row) {
+bool is_unusual(const KeyFile& file, const ShapeKey& row) {
   return file.real(row.key, -any_kf_number, any_kf_number).value_or(row.usual) != row.usual;
 }
 
-void refuse_other_shapes(const PeerFile& file) {
+void refuse_other_shapes(const KeyFile& file) {
   for (const ShapeKey& row : unsupported_kf_keys) {
     if (!is_unusual(file, row)) continue;
     file.refuse(row.key, fmt::format("{} is not supported; set it to {} to draw without", row.feature, row.usual));
@@ -61,7 +61,7 @@ void refuse_other_shapes(const PeerFile& file) {
 }
 
 // Returns the degree of the scene's formula, as far as it is known.
-unsigned import_kf_formula(const PeerFile& file, FormulaChoice& formula) {
+unsigned import_kf_formula(const KeyFile& file, FormulaChoice& formula) {
   if (file.flag("UseHybridFormula").value_or(false) && !file.text("HybridFormula").value_or("").empty()) {
     unsigned degree = 2;
     file.read("HybridFormula", [&](const std::string& hybrid) {
@@ -81,7 +81,7 @@ unsigned import_kf_formula(const PeerFile& file, FormulaChoice& formula) {
   return type.power;
 }
 
-std::optional<double> kf_radius(const PeerFile& file, unsigned degree) {
+std::optional<double> kf_radius(const KeyFile& file, unsigned degree) {
   std::optional<std::uint64_t> preset = file.count("BailoutRadiusPreset", 0, 3);
   if (!preset) preset = file.count("SmoothMethod", 0, 2);
   if (!preset) return std::nullopt;
@@ -90,7 +90,7 @@ std::optional<double> kf_radius(const PeerFile& file, unsigned degree) {
 }
 
 // With +Im down its angles are escapade's. It turns the picture over last, which reverses both.
-void import_kf_transform(const PeerFile& file, Framing& framing) {
+void import_kf_transform(const KeyFile& file, Framing& framing) {
   const double earlier_sign = framing.mirror ? 1 : -1;
   const bool keeps_side = !file.has_any({"Re", "Im", "Zoom"}) && !framing.mirror;
   framing.mirror = !file.flag("ImagPointsUp").value_or(keeps_side);
@@ -102,7 +102,7 @@ void import_kf_transform(const PeerFile& file, Framing& framing) {
   if (const auto amount = file.real("StretchAmount", -23, 23)) framing.stretch = std::exp2(*amount);
 }
 
-void import_kf_view(PeerFile& file, Scene& scene) {
+void import_kf_view(KeyFile& file, Scene& scene) {
   if (file.has_any({"Re", "Im", "Zoom", "Rotate", "RotateAngle", "StretchAngle", "StretchAmount", "ImagPointsUp"})) {
     scene.framing = restated(scene.framing);
     file.place(scene, "Re", "Im", "Zoom");
@@ -117,7 +117,7 @@ void import_kf_view(PeerFile& file, Scene& scene) {
   }
 }
 
-void import_kf_coloring(PeerFile& file, Look& look) {
+void import_kf_coloring(KeyFile& file, Look& look) {
   if (const auto method = file.count("ColorMethod", 0, kf_color_methods.size() - 1)) {
     const std::optional<CountCurve> curve = kf_color_methods.at(*method);
     look.coloring = curve ? Coloring::Count : Coloring::Distance;
@@ -144,7 +144,7 @@ void import_kf_coloring(PeerFile& file, Look& look) {
 // Without a palette of its kind, its scale and method would mean nothing.
 bool has_kf_palette(const Look& look) { return look.palette.blend == Blend::Cosine; }
 
-void import_kf_look(PeerFile& file, Look& look) {
+void import_kf_look(KeyFile& file, Look& look) {
   for (const ShapeKey& row : ignored_kf_keys) {
     if (is_unusual(file, row)) file.note(std::string(row.feature));
   }
@@ -186,7 +186,7 @@ bool is_kf_text(std::string_view text, std::string_view name) {
 }
 
 std::optional<std::string> KfImport::apply(std::string_view text, const std::string& name, Scene& scene) {
-  PeerFile file(name);
+  KeyFile file(name);
   for (const KfEntry& entry : kf_entries(text, name)) file.add(entry.key, entry.value, entry.line);
   if (std::ranges::none_of(telling_kf_keys, [&](std::string_view key) { return file.has(key); })) {
     throw InputError("{}: it has no location, formula or colors; give a file with lines such as Zoom: 1E10", name);
@@ -198,7 +198,7 @@ std::optional<std::string> KfImport::apply(std::string_view text, const std::str
     if (const auto limit = file.count("Iterations", 1, most_steps)) scene.iteration.max_iter = limit;
     std::optional<double> radius = kf_radius(file, degree);
     // The colors were chosen for the counts that its own default gives.
-    if (!radius && !has_radius_ && file.has("Colors") && scene.iteration.bailout == Iteration().bailout) {
+    if (!radius && !has_radius_ && file.has("Colors") && scene.iteration.bailout == IterationSettings().bailout) {
       radius = kf_usual_radius;
     }
     has_radius_ = has_radius_ || radius;

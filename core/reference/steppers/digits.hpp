@@ -32,12 +32,12 @@ class Digits {
   [[nodiscard]] const double* data() const { return blocks_[1].digits; }
 
   [[nodiscard]] BigFloat exact() const;
-  [[nodiscard]] WideReal rounded() const {
+  [[nodiscard]] FloatExp rounded() const {
     const double* first = data();
     const double* digit = std::find_if(first, first + format_.count, [](double value) { return value != 0; });
     const double unit = power_of_two(-format_.digit_bits);
     const double leading = (digit[0] + digit[1] * unit) + (digit[2] + digit[3] * unit) * (unit * unit);
-    return wide_of(leading, (first - digit) * format_.digit_bits);
+    return floatexp_of(leading, (first - digit) * format_.digit_bits);
   }
 
  private:

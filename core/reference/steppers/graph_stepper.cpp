@@ -68,9 +68,9 @@ PhaseProgram program_of_phase(const PerturbedStep& phase, const Dynamics& dynami
   return program;
 }
 
-WideMatrix matrix_at(const PhaseProgram& program, const std::vector<NodeId>& nodes) {
+MatrixExp matrix_at(const PhaseProgram& program, const std::vector<NodeId>& nodes) {
   if (nodes.empty()) return {};
-  const auto at = [&](std::size_t index) { return wide_of(program.values[nodes[index]]); };
+  const auto at = [&](std::size_t index) { return floatexp_of(program.values[nodes[index]]); };
   return nodes.size() == 2 ? matrix_of(at(0), at(1)) : matrix_of(at(0), at(2), at(1), at(3));
 }
 
@@ -91,25 +91,25 @@ class GraphStepper final : public Stepper {
     enter(phase);
   }
 
-  void write_entry(WideReal* entry) override {
+  void write_entry(FloatExp* entry) override {
     PhaseProgram& program = programs_[phase_];
     std::vector<BigFloat>& values = program.values;
     for (NodeId id : program.exact_work) evaluate_node(program.graph[id], values, values[id]);
-    const WideReal x = *entry++ = wide_of(values[program.z.re]);
-    const WideReal y = *entry++ = wide_of(values[program.z.im]);
+    const FloatExp x = *entry++ = floatexp_of(values[program.z.re]);
+    const FloatExp y = *entry++ = floatexp_of(values[program.z.im]);
     std::int32_t nearest = std::max(x.exponent, y.exponent);
     if (!critical_at_zero_) {
       for (const BigComplex& point : dynamics_.critical_points[phase_]) {
-        const WideReal dx = *entry++ = difference(values[program.z.re], point.re);
-        const WideReal dy = *entry++ = difference(values[program.z.im], point.im);
+        const FloatExp dx = *entry++ = difference(values[program.z.re], point.re);
+        const FloatExp dy = *entry++ = difference(values[program.z.im], point.im);
         nearest = std::min(nearest, std::max(dx.exponent, dy.exponent));
       }
     }
-    for (NodeId id : program.columns) *entry++ = wide_of(values[id]);
+    for (NodeId id : program.columns) *entry++ = floatexp_of(values[id]);
     near_critical_ = nearest < cancelling_exponent;
   }
 
-  void step(WideMatrix& derivative) override {
+  void step(MatrixExp& derivative) override {
     PhaseProgram& program = programs_[phase_];
     std::vector<BigFloat>& values = program.values;
     for (NodeId id : program.rough_work) {
@@ -137,9 +137,9 @@ class GraphStepper final : public Stepper {
     mpfr_swap(program.values[program.z.im].get(), spare_.im.get());
   }
 
-  WideReal difference(const BigFloat& a, const BigFloat& b) {
+  FloatExp difference(const BigFloat& a, const BigFloat& b) {
     mpfr_sub(difference_.get(), a.get(), b.get(), MPFR_RNDN);
-    return wide_of(difference_);
+    return floatexp_of(difference_);
   }
 
   Dynamics dynamics_;

@@ -13,10 +13,10 @@ constexpr mpfr_prec_t most_bits_in_digits = 15000;
 ComplexDigits digits_of(DigitFormat format, const BigComplex& z) { return {{format, z.re}, {format, z.im}}; }
 
 // Writes Z and gives 2Z, the derivative of a step.
-WideMatrix write_quadratic_entry(WideReal* entry, WideReal x, WideReal y) {
+MatrixExp write_quadratic_entry(FloatExp* entry, FloatExp x, FloatExp y) {
   entry[0] = x;
   entry[1] = y;
-  WideMatrix by_z = matrix_of(x, y);
+  MatrixExp by_z = matrix_of(x, y);
   if (by_z.exponent != zero_exponent) ++by_z.exponent;
   return by_z;
 }
@@ -27,13 +27,13 @@ class DigitStepper final : public Stepper {
       : c_(digits_of(format_for(dynamics.bits), dynamics.c)),
         z_(c_),
         spare_(c_),
-        by_c_(dynamics.c_moves ? identity_matrix : WideMatrix{}) {}
+        by_c_(dynamics.c_moves ? identity_matrix : MatrixExp{}) {}
 
   void move_to(const BigComplex& z, std::size_t /*phase*/) override { z_ = digits_of(c_.re.format(), z); }
 
-  void write_entry(WideReal* entry) override { by_z_ = write_quadratic_entry(entry, z_.re.rounded(), z_.im.rounded()); }
+  void write_entry(FloatExp* entry) override { by_z_ = write_quadratic_entry(entry, z_.re.rounded(), z_.im.rounded()); }
 
-  void step(WideMatrix& derivative) override {
+  void step(MatrixExp& derivative) override {
     derivative = multiply_add(by_z_, derivative, by_c_);
     square_and_add(z_, c_, spare_);
   }
@@ -42,7 +42,7 @@ class DigitStepper final : public Stepper {
 
  private:
   ComplexDigits c_, z_, spare_;
-  WideMatrix by_z_, by_c_;
+  MatrixExp by_z_, by_c_;
 };
 
 // Three squares cost less than two products, and can be taken side by side.
@@ -51,8 +51,8 @@ class SquaresStepper final : public Stepper {
   SquaresStepper(const Dynamics& dynamics, unsigned threads)
       : c_(dynamics.c),
         terms_{Term(dynamics.bits), Term(dynamics.bits), Term(dynamics.bits)},
-        by_c_(dynamics.c_moves ? identity_matrix : WideMatrix{}),
-        crew_(terms_.size(), mpfr_buildopt_tls_p() ? threads : 1, [this](std::size_t index) {
+        by_c_(dynamics.c_moves ? identity_matrix : MatrixExp{}),
+        pool_(terms_.size(), mpfr_buildopt_tls_p() ? threads : 1, [this](std::size_t index) {
           mpfr_sqr(terms_[index].square.get(), terms_[index].value.get(), MPFR_RNDN);
         }) {}
 
@@ -61,15 +61,15 @@ class SquaresStepper final : public Stepper {
     mpfr_set(terms_[1].value.get(), z.im.get(), MPFR_RNDN);
   }
 
-  void write_entry(WideReal* entry) override {
-    by_z_ = write_quadratic_entry(entry, wide_of(terms_[0].value), wide_of(terms_[1].value));
+  void write_entry(FloatExp* entry) override {
+    by_z_ = write_quadratic_entry(entry, floatexp_of(terms_[0].value), floatexp_of(terms_[1].value));
   }
 
-  void step(WideMatrix& derivative) override {
+  void step(MatrixExp& derivative) override {
     derivative = multiply_add(by_z_, derivative, by_c_);
     auto& [x, y, sum] = terms_;
     mpfr_add(sum.value.get(), x.value.get(), y.value.get(), MPFR_RNDN);
-    crew_.run();
+    pool_.run();
     mpfr_sub(x.value.get(), x.square.get(), y.square.get(), MPFR_RNDN);
     mpfr_add(x.value.get(), x.value.get(), c_.re.get(), MPFR_RNDN);
     mpfr_sub(y.value.get(), sum.square.get(), x.square.get(), MPFR_RNDN);
@@ -89,8 +89,8 @@ class SquaresStepper final : public Stepper {
 
   BigComplex c_;
   std::array<Term, 3> terms_;  // x, y and x + y.
-  WideMatrix by_z_, by_c_;
-  Crew crew_;
+  MatrixExp by_z_, by_c_;
+  SpinPool pool_;
 };
 
 }  // namespace

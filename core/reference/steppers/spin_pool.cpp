@@ -16,7 +16,7 @@ void wait_a_moment(unsigned& waits) {
 
 }  // namespace
 
-Crew::Crew(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> job)
+SpinPool::SpinPool(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> job)
     : job_(std::move(job)), slots_(jobs) {
   try {
     for (std::size_t index = 1; index < std::min<std::size_t>(jobs, threads); ++index) {
@@ -31,7 +31,7 @@ Crew::Crew(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> 
   }
 }
 
-bool Crew::try_job(std::size_t index) {
+bool SpinPool::try_job(std::size_t index) {
   std::atomic<State>& state = slots_[index].state;
   State expected = State::Offered;
   if (state.load(std::memory_order_relaxed) != expected || !state.compare_exchange_strong(expected, State::Taken)) {
@@ -42,7 +42,7 @@ bool Crew::try_job(std::size_t index) {
   return true;
 }
 
-void Crew::run() {
+void SpinPool::run() {
   for (Slot& slot : slots_) slot.state.store(State::Offered, std::memory_order_release);
   try_job(0);
   // The last jobs are the likeliest to have no thread.

@@ -10,10 +10,10 @@ namespace escapade {
 
 // Each job but the first may have a thread, which spins while it waits. The caller takes any job that its thread has
 // not begun, so a busy machine is hardly slower than with no crew.
-class Crew {
+class SpinPool {
  public:
   // `threads` counts the caller's. A job must not throw.
-  Crew(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> job);
+  SpinPool(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> job);
 
   // Runs each job once.
   void run();

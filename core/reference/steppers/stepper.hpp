@@ -15,9 +15,9 @@ class Stepper {
 
   virtual void move_to(const BigComplex& z, std::size_t phase) = 0;
   // Writes the entry of the present Z, leaving the columns that its phase does not use.
-  virtual void write_entry(WideReal* entry) = 0;
+  virtual void write_entry(FloatExp* entry) = 0;
   // Takes the step whose entry was just written, and carries the derivative by the pixel's offset along.
-  virtual void step(WideMatrix& derivative) = 0;
+  virtual void step(MatrixExp& derivative) = 0;
   // Z, exactly.
   [[nodiscard]] virtual BigComplex position() const = 0;
 };

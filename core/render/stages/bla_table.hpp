@@ -23,14 +23,14 @@ Reach reach_of(const View& view);
 
 // `Reference` in kernels/iterate/perturb/reference.cl.
 struct DeviceReference {
-  cl::Buffer columns, entries, skips, origins, ends, gaps, grazes, margins, phases;
+  cl::Buffer columns, entries, skips, origins, ends, gaps, near_bailout, margins, phases;
   cl_uint end_count = 0;
   cl_uint graze_count = 0;
   cl_uint blocks = 0;
   cl_int exponent = 0;
   std::uint64_t entry_count = 0;
 
-  [[nodiscard]] auto graze_arguments() const { return std::tuple(grazes, margins, graze_count); }
+  [[nodiscard]] auto graze_arguments() const { return std::tuple(near_bailout, margins, graze_count); }
   [[nodiscard]] auto arguments() const {
     return std::tuple(columns, entries, skips, origins, ends, gaps, graze_arguments(), blocks, exponent);
   }
@@ -40,10 +40,10 @@ struct DeviceReference {
 constexpr unsigned entry_reals(unsigned columns) { return (columns + 2) / 2 * 2; }
 
 // `waiting` is told how the reference orbit is coming along.
-DeviceReference upload_reference(Device& device, const Problem& problem, Timeline& timeline, const ShareDone& waiting);
+DeviceReference upload_reference(Device& device, const Job& job, StageTimer& timer, const ShareDone& waiting);
 
 // Skips hold within a reach, and the orbits at any. `program` is the problem's iteration program.
-void build_skips(Device& device, const cl::Program& program, const Problem& problem, Reach reach,
-                 DeviceReference& there, Timeline& timeline);
+void build_skips(Device& device, const cl::Program& program, const Job& job, Reach reach, DeviceReference& there,
+                 StageTimer& timer);
 
 }  // namespace escapade

@@ -51,7 +51,7 @@ Grid grid_of(const View& view, Band band, const Plan& plan) {
   // Perturbation takes offsets from the exact center, in units of 2^exponent.
   if (plan.method == Method::Perturb) return {left, top, view.matrix};
   const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
-  const Matrix& matrix = view.matrix;
+  const Mat2& matrix = view.matrix;
   return {left,
           top,
           {scaled(matrix.xx), scaled(matrix.xy), scaled(matrix.yx), scaled(matrix.yy)},

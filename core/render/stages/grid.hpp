@@ -13,7 +13,7 @@ namespace escapade {
 struct Grid {
   double left = 0;
   double top = 0;
-  Matrix matrix;
+  Mat2 matrix;
   double rest_x = 0;
   double rest_y = 0;
 

@@ -49,25 +49,24 @@ Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations)
 
 }  // namespace
 
-Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Timeline& timeline,
-                   const ShareDone& waiting)
+Iterator::Iterator(Device& device, const Job& job, const Plan& plan, StageTimer& timer, const ShareDone& waiting)
     : device_(device),
-      problem_(problem),
+      job_(job),
       plan_(plan),
-      timeline_(timeline),
+      timer_(timer),
       group_{best_sub_groups(device.info()), plan.iterate_group},
-      program_(iteration_program(problem, plan, device.info())),
+      program_(iteration_program(job, plan, device.info())),
       // Arrays that lie a power of two apart would compete for the same cache sets.
       capacity_(round_up(plan.band_pixels, 512) + 80),
       pacer_(first_guess(device.info(), plan, program_.operations_per_step)) {
   const Stopwatch compiling;
   built_ = build_for_groups(device, group_, [&, wanted = group_](const GroupShape& tried) {
-    return tried == wanted ? program_.source : iteration_program(problem, plan, device.info(), tried).source;
+    return tried == wanted ? program_.source : iteration_program(job, plan, device.info(), tried).source;
   });
   iterate_ = cl::Kernel(built_, "iterate");
   measure_ = cl::Kernel(built_, "measure");
   tally_ = cl::Kernel(built_, "tally");
-  timeline.add(Stage::Compile, compiling.elapsed());
+  timer.add(Stage::Compile, compiling.elapsed());
 
   state_ = device.allocate(capacity_ * program_.state_fields * sizeof(cl_ulong));
   lengths_ = device.allocate(plan.load.frames * sizeof(Lengths));
@@ -77,17 +76,17 @@ Iterator::Iterator(Device& device, const Problem& problem, const Plan& plan, Tim
   sums_ = device.allocate((most_tally_items + plan.load.frames * 2 * tally_group) * sizeof(cl_ulong4));
   escapes_ = allocate_escapes(device, plan.band_pixels);
   if (plan.method == Method::Perturb) {
-    reference_ = upload_reference(device, problem, timeline, waiting);
+    reference_ = upload_reference(device, job, timer, waiting);
     // Skips take an orbit round its reference in a few moves.
-    program_.farthest_scout = std::max<std::uint64_t>(program_.farthest_scout / 16, 1024 * reference_->entry_count);
+    program_.long_probe_steps = std::max<std::uint64_t>(program_.long_probe_steps / 16, 1024 * reference_->entry_count);
   }
-  aim(reach_of(problem.view));
+  aim(reach_of(job.view));
 }
 
 void Iterator::aim(Reach reach) {
   if (std::exchange(reach_, reach) == reach) return;
-  constants_ = constants_of(problem_, reach.exponent);
-  if (reference_) build_skips(device_, built_, problem_, reach, *reference_, timeline_);
+  constants_ = constants_of(job_, reach.exponent);
+  if (reference_) build_skips(device_, built_, job_, reach, *reference_, timer_);
 }
 
 void Iterator::expect(const Survey& survey) {
@@ -178,7 +177,7 @@ void Iterator::look(const std::vector<QueuedPass>& passes, Sweep& sweep) {
       seen.longest_launch = std::max<Seconds>(seen.longest_launch, duration_of(event));
     }
     pacer_.learn(seen);
-    timeline_.add(Stage::Iterate, seen.total);
+    timer_.add(Stage::Iterate, seen.total);
     launches_ += {pass.launches.size(), seen.longest_launch};
     sweep.survival =
         static_cast<double>(seen.survivors) / static_cast<double>(std::max<std::uint64_t>(sweep.running, 1));
@@ -189,12 +188,12 @@ void Iterator::look(const std::vector<QueuedPass>& passes, Sweep& sweep) {
 Escapes Iterator::measure(const Points& points, Record record) {
   escapes_.count = points.count();
   const Items items{divide_up(points.count(), plan_.lanes), plan_.lanes > 1 ? 1 : plan_.stage_group, frames()};
-  timeline_.record(Stage::Color, launch(device_.queue(), measure_, items, points.arguments(), constants_, limit_,
-                                        state_, capacity_, points.count(), record, escapes_.counts, escapes_.details));
+  timer_.record(Stage::Color, launch(device_.queue(), measure_, items, points.arguments(), constants_, limit_, state_,
+                                     capacity_, points.count(), record, escapes_.counts, escapes_.details));
   return escapes_;
 }
 
-std::vector<Tally> Iterator::tally(const Points& points) {
+std::vector<StepCounts> Iterator::tally(const Points& points) {
   const bool on_cpu = device_.info().kind == DeviceKind::Cpu;
   // Few enough counts a work-item that their sum fits 64 bits.
   const auto share = static_cast<std::uint32_t>(
@@ -206,7 +205,7 @@ std::vector<Tally> Iterator::tally(const Points& points) {
   std::vector<std::array<cl_ulong, 4>> sums(std::size_t{items} * frames());
   device_.queue().enqueueReadBuffer(sums_, CL_TRUE, 0, sums.size() * sizeof sums[0], sums.data());
 
-  std::vector<Tally> tallies(frames());
+  std::vector<StepCounts> tallies(frames());
   for (std::size_t i = 0; i < sums.size(); ++i) {
     const auto& [moves, interiors, escape_steps, unused] = sums[i];
     tallies[i / items] += {escape_steps + StepSum{interiors} * limits_[i / items], moves};

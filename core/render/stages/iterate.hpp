@@ -18,8 +18,7 @@ class Iterator {
  public:
   // Waits for the problem's reference, if it has one, and tells of that.
   Iterator(
-      Device& device, const Problem& problem, const Plan& plan, Timeline& timeline,
-      const ShareDone& waiting = [](double) {});
+      Device& device, const Job& job, const Plan& plan, StageTimer& timer, const ShareDone& waiting = [](double) {});
 
   // Readies it for other offsets than those of the problem's view.
   void aim(Reach reach);
@@ -32,12 +31,12 @@ class Iterator {
   void iterate(const Points& points, std::vector<std::uint64_t> limits, const ShareDone& progress);
   // These two read the state that `iterate` left.
   Escapes measure(const Points& points, Record record);
-  std::vector<Tally> tally(const Points& points);
+  std::vector<StepCounts> tally(const Points& points);
 
   // The state, and where in it the array of moves made starts.
   [[nodiscard]] auto work() const { return std::tuple(state_, program_.work_field * capacity_); }
   // How many steps a lone orbit takes in about a second. It is reckoned from the scene, never timed.
-  [[nodiscard]] std::uint64_t farthest_scout() const { return program_.farthest_scout; }
+  [[nodiscard]] std::uint64_t long_probe_steps() const { return program_.long_probe_steps; }
   [[nodiscard]] Launches launches() const { return launches_; }
 
  private:
@@ -64,9 +63,9 @@ class Iterator {
   void look(const std::vector<QueuedPass>& passes, Sweep& sweep);
 
   Device& device_;
-  const Problem& problem_;
+  const Job& job_;
   const Plan& plan_;
-  Timeline& timeline_;
+  StageTimer& timer_;
   GroupShape group_;  // The plan's, unless the compiler or the kernel cannot take that.
   IterationProgram program_;
   std::uint64_t capacity_;  // Entries in each array of the state.

@@ -36,8 +36,8 @@ std::vector<std::uint64_t> words_of(std::span<const Layer> layers, const Plan& p
 
 }  // namespace
 
-Placement::Placement(Device& device, const Plan& plan, Timeline& timeline, Iterator& iterator)
-    : device_(device), plan_(plan), timeline_(timeline), iterator_(iterator) {
+Placement::Placement(Device& device, const Plan& plan, StageTimer& timer, Iterator& iterator)
+    : device_(device), plan_(plan), timer_(timer), iterator_(iterator) {
   const bool has_grid = plan.access != Access::Computed;
   const Stopwatch compiling;
   if (has_grid || plan.order == Order::Sorted) program_ = device.program(ordering_program(plan.precision));
@@ -45,7 +45,7 @@ Placement::Placement(Device& device, const Plan& plan, Timeline& timeline, Itera
     scan_.emplace(device);
     sort_.emplace(device);
   }
-  timeline.add(Stage::Compile, compiling.elapsed());
+  timer.add(Stage::Compile, compiling.elapsed());
 
   if (plan.dimensions() == 3) layers_ = device.allocate(plan.load.frames * sizeof(Layer));
   if (has_grid) offsets_ = device.allocate(plan.band_pixels * sizeof(cl_double2));
@@ -64,18 +64,18 @@ template <class... Arguments>
 void Placement::run(Stage stage, const char* kernel, std::uint64_t count, const Arguments&... arguments) {
   cl::Kernel named(program_, kernel);
   const Items items{count, plan_.stage_group};
-  timeline_.record(stage, launch(device_.queue(), named, items, static_cast<cl_uint>(count), arguments...));
+  timer_.record(stage, launch(device_.queue(), named, items, static_cast<cl_uint>(count), arguments...));
 }
 
 void Placement::arrange(const Grid& grid, Size band, std::uint64_t limit) {
   order_ = order_over(band, plan_.order, plan_.tile, plan_.seed);
   if (plan_.order == Order::Sorted) {
-    timeline_.charge_to(Stage::Permute, [&] { sort_by_cost(grid, limit); });
+    timer_.charge_to(Stage::Permute, [&] { sort_by_cost(grid, limit); });
   } else if (plan_.order == Order::Given) {
     cl::Event written;
     device_.queue().enqueueWriteBuffer(permutation_, CL_TRUE, 0, band.area() * sizeof(cl_uint),
                                        plan_.permutation->data(), nullptr, &written);
-    timeline_.record(Stage::Permute, written);
+    timer_.record(Stage::Permute, written);
   } else if (plan_.access != Access::Computed) {
     run(Stage::Permute, "make_permutation", band.area(), order_, permutation_);
   }
@@ -91,7 +91,7 @@ void Placement::sort_by_cost(const Grid& grid, std::uint64_t limit) {
   iterator_.iterate(probes, {deep ? limit : most_key}, [](double) {});
 
   const auto record = [&](const std::vector<cl::Event>& events) {
-    for (const cl::Event& event : events) timeline_.record(Stage::Permute, event);
+    for (const cl::Event& event : events) timer_.record(Stage::Permute, event);
   };
   const std::uint32_t count = probes.count();
   const cl::Buffer keys = device_.allocate(count * sizeof(cl_uint));

@@ -12,7 +12,7 @@ namespace escapade {
 class Placement {
  public:
   // The iterator runs the sorted order's probes.
-  Placement(Device& device, const Plan& plan, Timeline& timeline, Iterator& iterator);
+  Placement(Device& device, const Plan& plan, StageTimer& timer, Iterator& iterator);
 
   // Sets up the permutation of a band, with an eye to the cost of its points up to `limit` steps.
   void arrange(const Grid& grid, Size band, std::uint64_t limit);
@@ -33,7 +33,7 @@ class Placement {
 
   Device& device_;
   const Plan& plan_;
-  Timeline& timeline_;
+  StageTimer& timer_;
   Iterator& iterator_;
   BandOrder order_{};
   cl::Program program_;

@@ -14,14 +14,14 @@ struct IterationProgram {
   unsigned state_fields = 0;
   unsigned work_field = 0;  // The one that counts the moves really made.
   double operations_per_step = 0;
-  std::uint64_t farthest_scout = 0;
+  std::uint64_t long_probe_steps = 0;
 };
 
 // `Constants` in kernels/iterate/orbit.cl, for offsets in units of 2^exponent.
-Reals constants_of(const Problem& problem, std::int64_t exponent);
+Reals constants_of(const Job& job, std::int64_t exponent);
 
 // Without `groups` the program is for the plan's group size and the device's best form of sub-groups.
-IterationProgram iteration_program(const Problem& problem, const Plan& plan, const DeviceInfo& device,
+IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,
                                    std::optional<GroupShape> groups = {});
 // Has the kernels of permute.cl and cost_order.cl.
 ProgramSource ordering_program(Precision precision);

@@ -24,7 +24,7 @@ struct Lens {
 void check_room(const DeviceInfo& device, const StripShape& shape) {
   const std::uint64_t points = std::uint64_t{strips_in_view} * shape.points();
   const std::uint64_t largest = points * sizeof(cl_ushort4);
-  const std::uint64_t all = largest + points * (sizeof(std::int64_t) + sizeof(EscapeDetail));
+  const std::uint64_t all = largest + points * (sizeof(std::int64_t) + sizeof(RecordDetail));
   if (largest <= device.max_allocation && all <= device.memory / 4 * 3) return;
   throw RunError(
       "the strips of these frames take {} MiB, which {} cannot hold; lower --size or --samples, or use --reuse off",
@@ -33,19 +33,19 @@ void check_room(const DeviceInfo& device, const StripShape& shape) {
 
 }  // namespace
 
-Resampler::Resampler(Device& device, const DeviceLook& look, const StripShape& shape, Size frame, Timeline& timeline)
+Resampler::Resampler(Device& device, const DeviceLook& look, const StripShape& shape, Size frame, StageTimer& timer)
     : device_(device),
       look_(look),
       shape_(shape),
       frame_(frame),
-      timeline_(timeline),
+      timer_(timer),
       levels_(upload(device.context(), shape.levels())) {
   check_room(device.info(), shape);
   const Stopwatch compiling;
   const cl::Program program = device.program(coloring_program(device.info(), true));
-  light_ = cl::Kernel(program, "light_strip");
+  light_ = cl::Kernel(program, "shade_strip");
   resample_ = cl::Kernel(program, "resample");
-  timeline.add(Stage::Compile, compiling.elapsed());
+  timer.add(Stage::Compile, compiling.elapsed());
   lights_ = device.allocate(std::uint64_t{strips_in_view} * shape.points() * sizeof(cl_ushort4));
   for (Escapes& strip : strips_) strip = allocate_escapes(device, shape.points());
 }
@@ -54,7 +54,7 @@ Escapes& Resampler::place_of(int strip) {
   return strips_.at((strip % strips_in_view + strips_in_view) % strips_in_view);
 }
 
-void Resampler::hold(int strip, std::span<const std::int64_t> counts, std::span<const EscapeDetail> details) {
+void Resampler::hold(int strip, std::span<const std::int64_t> counts, std::span<const RecordDetail> details) {
   device_.queue().enqueueWriteBuffer(place_of(strip).counts, CL_TRUE, 0, counts.size_bytes(), counts.data());
   device_.queue().enqueueWriteBuffer(place_of(strip).details, CL_TRUE, 0, details.size_bytes(), details.data());
 }
@@ -69,8 +69,8 @@ void Resampler::resample(std::uint32_t frame, double depth, double turn, const c
                   frame_.height};
   const DeviceInfo& device = device_.info();
   const auto run = [&](cl::Kernel& kernel, Size pixels, const auto&... arguments) {
-    timeline_.record(Stage::Color, launch(device_.queue(), kernel, coloring_items(device, pixels), look_.arguments(),
-                                          frame, lens, levels_, arguments...));
+    timer_.record(Stage::Color, launch(device_.queue(), kernel, coloring_items(device, pixels), look_.arguments(),
+                                       frame, lens, levels_, arguments...));
   };
   const auto a_launch = static_cast<std::uint32_t>(round_up(band_budget(device), 32));
   for (cl_uint strip = 0; strip < strips_in_view; ++strip) {

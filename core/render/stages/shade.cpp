@@ -40,13 +40,13 @@ struct LookParameters {
   std::uint32_t width;
 };
 
-std::array<float, 3> floats_of(Light light) {
+std::array<float, 3> floats_of(LinearRgb light) {
   return {static_cast<float>(light.red), static_cast<float>(light.green), static_cast<float>(light.blue)};
 }
 
 cl::Buffer upload_ring(Device& device, const Palette& palette) {
   std::vector<std::array<float, 4>> ring;
-  for (const Light& light : sample_ring(palette, ring_size(palette))) {
+  for (const LinearRgb& light : sample_ring(palette, ring_size(palette))) {
     const auto [red, green, blue] = floats_of(light);
     ring.push_back({red, green, blue, 0});
   }
@@ -88,7 +88,7 @@ LookParameters parameters_of(const Look& look, Size picture, double shift, const
           .offset = static_cast<float>(offset - std::floor(offset)),
           .relief = static_cast<float>(look.relief),
           .picture_height = static_cast<float>(picture.height),
-          .interior = floats_of(light_from_srgb(look.interior)),
+          .interior = floats_of(linear_from_hex(look.interior)),
           .coloring = look.coloring,
           .curve = look.count_curve,
           .flat = look.flat,
@@ -104,11 +104,11 @@ LookParameters parameters_of(const Look& look, Size picture, double shift, const
 
 }  // namespace
 
-DeviceLook::DeviceLook(Device& device, const Problem& problem)
+DeviceLook::DeviceLook(Device& device, const Job& job)
     : device_(device),
-      look_(problem.scene.look),
-      picture_(problem.view.size),
-      smooth_shift_(smooth_shift(problem.traits.growth, problem.scene.iteration.bailout)),
+      look_(job.scene.look),
+      picture_(job.view.size),
+      smooth_shift_(smooth_shift(job.traits.growth, job.scene.iteration.bailout)),
       palette_(upload_ring(device, look_.palette)) {}
 
 void DeviceLook::tint(std::span<const Tint> frames) {
@@ -120,19 +120,18 @@ void DeviceLook::tint(std::span<const Tint> frames) {
   frames_ = frames.size();
 }
 
-Painter::Painter(Device& device, const DeviceLook& look, const Plan& plan, Timeline& timeline)
-    : device_(device), look_(look), timeline_(timeline) {
+Painter::Painter(Device& device, const DeviceLook& look, const Plan& plan, StageTimer& timer)
+    : device_(device), look_(look), timer_(timer) {
   const Stopwatch compiling;
   color_ = cl::Kernel(device.program(coloring_program(device.info(), false)), "color");
-  timeline.add(Stage::Compile, compiling.elapsed());
+  timer.add(Stage::Compile, compiling.elapsed());
   if (samples() > 1) sums_ = device.allocate(plan.band_pixels * sizeof(cl_float4));
 }
 
 void Painter::color(const Escapes& escapes, Band band, std::uint32_t sample, const Canvas& canvas) {
-  timeline_.record(Stage::Color,
-                   launch(device_.queue(), color_, coloring_items(device_.info(), band.size, look_.frames()),
-                          look_.arguments(), band.top, band.size.height, sample, escapes.counts, escapes.details, sums_,
-                          canvas.colors, canvas.lights, canvas.first_pixel));
+  timer_.record(Stage::Color, launch(device_.queue(), color_, coloring_items(device_.info(), band.size, look_.frames()),
+                                     look_.arguments(), band.top, band.size.height, sample, escapes.counts,
+                                     escapes.details, sums_, canvas.colors, canvas.lights, canvas.first_pixel));
 }
 
 }  // namespace escapade

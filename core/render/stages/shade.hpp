@@ -20,7 +20,7 @@ struct Tint {
 // A look on the device, with a tint for each frame of a batch.
 class DeviceLook {
  public:
-  DeviceLook(Device& device, const Problem& problem);
+  DeviceLook(Device& device, const Job& job);
 
   void tint(std::span<const Tint> frames);
   [[nodiscard]] std::uint32_t frames() const { return frames_; }
@@ -49,7 +49,7 @@ struct Canvas {
 
 class Painter {
  public:
-  Painter(Device& device, const DeviceLook& look, const Plan& plan, Timeline& timeline);
+  Painter(Device& device, const DeviceLook& look, const Plan& plan, StageTimer& timer);
 
   [[nodiscard]] unsigned samples() const { return look_.samples(); }
   // Takes a band's samples in their order, and writes the pixels with the last.
@@ -58,7 +58,7 @@ class Painter {
  private:
   Device& device_;
   const DeviceLook& look_;
-  Timeline& timeline_;
+  StageTimer& timer_;
   cl::Kernel color_;
   cl::Buffer sums_;
 };

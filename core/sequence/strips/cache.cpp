@@ -20,7 +20,7 @@
 namespace escapade {
 namespace {
 
-static_assert(std::endian::native == std::endian::little && sizeof(EscapeDetail) == 16,
+static_assert(std::endian::native == std::endian::little && sizeof(RecordDetail) == 16,
               "records are stored as they lie in memory");
 
 // The planes of so many fit in a core's cache.
@@ -31,7 +31,7 @@ struct StoredHead {
   std::uint32_t version = 1;
   std::uint32_t record_bytes = 0;
   std::uint64_t records = 0;
-  std::uint64_t basis_bytes = 0;
+  std::uint64_t key_bytes = 0;
 };
 
 // One field of all records.
@@ -84,9 +84,10 @@ std::string stored_form(const Value& value) {
 }
 
 template <class Byte>
-std::string opening_of(const Records<Byte>& records, std::string_view basis) {
-  return stored_form(StoredHead{.record_bytes = records.width(), .records = records.count, .basis_bytes = basis.size()})
-      .append(basis);
+std::string opening_of(const Records<Byte>& records, std::string_view cache_key) {
+  return stored_form(
+             StoredHead{.record_bytes = records.width(), .records = records.count, .key_bytes = cache_key.size()})
+      .append(cache_key);
 }
 
 // Bounds the memory of the blocks that are deflated at any time.
@@ -147,9 +148,9 @@ bool inflate_block(std::string& member, const RecordsToLoad& records, std::uint6
   return true;
 }
 
-void store_entry(const std::string& path, std::string_view basis, const RecordsToStore& records) {
+void store_entry(const std::string& path, std::string_view cache_key, const RecordsToStore& records) {
   OutputFile file(path);
-  file.write(opening_of(records, basis));
+  file.write(opening_of(records, cache_key));
   for (std::uint64_t first = 0; first < records.blocks(); first += blocks_at_once()) {
     std::vector<std::string> blocks(std::min(blocks_at_once(), records.blocks() - first));
     parallel_for(blocks.size(), [&](std::size_t i) { blocks[i] = deflate_block(records, first + i); });
@@ -166,9 +167,9 @@ Value read_stored(InputFile& file) {
   return std::bit_cast<Value>(bytes);
 }
 
-bool load_entry(const std::string& path, std::string_view basis, const RecordsToLoad& records) {
+bool load_entry(const std::string& path, std::string_view cache_key, const RecordsToLoad& records) {
   InputFile file(path);
-  const std::string opening = opening_of(records, basis);
+  const std::string opening = opening_of(records, cache_key);
   if (file.read(opening.size()) != opening) return false;
   std::atomic<bool> sound = true;
   for (std::uint64_t first = 0; sound && first < records.blocks(); first += blocks_at_once()) {
@@ -186,38 +187,38 @@ bool load_entry(const std::string& path, std::string_view basis, const RecordsTo
   return sound && file.read(1).empty();
 }
 
-std::string entry_path(const std::filesystem::path& folder, std::string_view name, std::string_view basis,
+std::string entry_path(const std::filesystem::path& folder, std::string_view name, std::string_view cache_key,
                        std::string_view extension) {
-  return folder / fmt::format("{}-{}{}", name, digest_of(basis), extension);
+  return folder / fmt::format("{}-{}{}", name, digest_of(cache_key), extension);
 }
 
 }  // namespace
 
-StripFolder::StripFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
+StripCache::StripCache(std::filesystem::path folder) : folder_(std::move(folder)) {
   check_writable(folder_ / "*.strip");
   make_folder(folder_);
 }
 
-bool StripFolder::load(std::string_view name, std::string_view basis, std::span<std::int64_t> counts,
-                       std::span<EscapeDetail> details) const {
+bool StripCache::load(std::string_view name, std::string_view cache_key, std::span<std::int64_t> counts,
+                      std::span<RecordDetail> details) const {
   if (counts.size() != details.size()) throw std::logic_error("a strip's counts and details differ in number");
   try {
-    return load_entry(entry_path(folder_, name, basis, ".strip"), basis,
+    return load_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key,
                       {counts.size(), {field_of(counts), field_of(details)}});
   } catch (const InputError&) {
     return false;
   }
 }
 
-void StripFolder::store(std::string_view name, std::string_view basis, std::span<const std::int64_t> counts,
-                        std::span<const EscapeDetail> details) const {
+void StripCache::store(std::string_view name, std::string_view cache_key, std::span<const std::int64_t> counts,
+                       std::span<const RecordDetail> details) const {
   if (counts.size() != details.size()) throw std::logic_error("a strip's counts and details differ in number");
-  store_entry(entry_path(folder_, name, basis, ".strip"), basis,
+  store_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key,
               {counts.size(), {field_of(counts), field_of(details)}});
 }
 
-std::optional<std::vector<double>> StripFolder::load(std::string_view name, std::string_view basis) const {
-  const std::string path = entry_path(folder_, name, basis, ".numbers");
+std::optional<std::vector<double>> StripCache::load(std::string_view name, std::string_view cache_key) const {
+  const std::string path = entry_path(folder_, name, cache_key, ".numbers");
   try {
     InputFile file(path);
     const std::uint64_t count = read_stored<StoredHead>(file).records;
@@ -226,15 +227,15 @@ std::optional<std::vector<double>> StripFolder::load(std::string_view name, std:
     const std::uint64_t length = std::filesystem::file_size(path, error);
     if (error || count > length * 1032 / sizeof(double)) return std::nullopt;
     std::vector<double> numbers(count);
-    if (!load_entry(path, basis, {count, {field_of(std::span(numbers))}})) return std::nullopt;
+    if (!load_entry(path, cache_key, {count, {field_of(std::span(numbers))}})) return std::nullopt;
     return numbers;
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
-void StripFolder::store(std::string_view name, std::string_view basis, std::span<const double> numbers) const {
-  store_entry(entry_path(folder_, name, basis, ".numbers"), basis, {numbers.size(), {field_of(numbers)}});
+void StripCache::store(std::string_view name, std::string_view cache_key, std::span<const double> numbers) const {
+  store_entry(entry_path(folder_, name, cache_key, ".numbers"), cache_key, {numbers.size(), {field_of(numbers)}});
 }
 
 }  // namespace escapade

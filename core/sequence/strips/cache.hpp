@@ -13,20 +13,20 @@ namespace escapade {
 // Each entry has a short `name` for people, and a `basis`: text of any length that says all that it was made from.
 // Entries of different bases lie side by side, so none is ever replaced by another's. Threads and processes may share
 // a folder. An entry that is damaged counts as missing.
-class StripFolder {
+class StripCache {
  public:
   // Makes the folder. Throws InputError for a place that cannot be written.
-  explicit StripFolder(std::filesystem::path folder);
+  explicit StripCache(std::filesystem::path folder);
 
   // Fills both spans, which are equally long, or returns false.
-  [[nodiscard]] bool load(std::string_view name, std::string_view basis, std::span<std::int64_t> counts,
-                          std::span<EscapeDetail> details) const;
-  void store(std::string_view name, std::string_view basis, std::span<const std::int64_t> counts,
-             std::span<const EscapeDetail> details) const;
+  [[nodiscard]] bool load(std::string_view name, std::string_view cache_key, std::span<std::int64_t> counts,
+                          std::span<RecordDetail> details) const;
+  void store(std::string_view name, std::string_view cache_key, std::span<const std::int64_t> counts,
+             std::span<const RecordDetail> details) const;
 
   // A few numbers, kept exactly.
-  [[nodiscard]] std::optional<std::vector<double>> load(std::string_view name, std::string_view basis) const;
-  void store(std::string_view name, std::string_view basis, std::span<const double> numbers) const;
+  [[nodiscard]] std::optional<std::vector<double>> load(std::string_view name, std::string_view cache_key) const;
+  void store(std::string_view name, std::string_view cache_key, std::span<const double> numbers) const;
 
  private:
   std::filesystem::path folder_;

@@ -18,7 +18,7 @@ void compute(Strip& strip, Pipeline& pipeline, const Subject& subject, WorkMeter
       cl::Event event;
       pipeline.device().download_queue().enqueueReadBuffer(buffer, CL_TRUE, 0, escapes.count * sizeof records[0],
                                                            &records[first], nullptr, &event);
-      pipeline.timeline().record(Stage::Download, event);
+      pipeline.timer().record(Stage::Download, event);
     };
     download(escapes.counts, strip.counts.values());
     download(escapes.details, strip.details.values());
@@ -38,16 +38,16 @@ std::vector<int> strips_entering(std::optional<int> before, int depth) {
   return entering;
 }
 
-StripSupply::StripSupply(const Shoot& shoot, const StripFolder* folder, std::vector<int> depths)
+StripProducer::StripProducer(const Shoot& shoot, const StripCache* folder, std::vector<int> depths)
     : shoot_(shoot), folder_(folder), depths_(std::move(depths)), slots_(2 * shoot.studios.size() - 1) {}
 
-PointsByDepth StripSupply::points_of_strips() const {
+PointsByDepth StripProducer::points_of_strips() const {
   PointsByDepth work;
   for (const int depth : depths_) work[typical_depth(depth)] += shoot_.studios.front().plan().load.strip->points();
   return work;
 }
 
-void StripSupply::work(Studio& studio, std::uint32_t device) {
+void StripProducer::work(Studio& studio, std::uint32_t device) {
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [&] { return stopped_ || begun_ == depths_.size() || begun_ < used_ + slots_.size(); });
@@ -64,12 +64,12 @@ void StripSupply::work(Studio& studio, std::uint32_t device) {
   }
 }
 
-void StripSupply::make(Strip& strip, Studio& studio) {
+void StripProducer::make(Strip& strip, Studio& studio) {
   // Each frame draws its own limit's interior, so a strip is iterated as far as any frame that shows it may ask.
   const int least_depth = std::max(0, strip.depth - 1);
   const int greatest_depth = strip.depth + strips_in_view - 1;
-  shoot_.stations.survey(stations_between(least_depth, greatest_depth), studio);
-  const std::uint64_t limit = shoot_.stations.greatest_limit(least_depth, greatest_depth);
+  shoot_.surveys.survey(keyframes_between(least_depth, greatest_depth), studio);
+  const std::uint64_t limit = shoot_.surveys.greatest_limit(least_depth, greatest_depth);
 
   const std::uint32_t points = studio.plan().load.strip->points();
   if (strip.counts.values().empty()) {
@@ -78,10 +78,11 @@ void StripSupply::make(Strip& strip, Studio& studio) {
   }
   strip.tally = {};
   const std::string name = fmt::format("strip{}", strip.depth);
-  const std::string basis =
-      fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n", shoot_.stations.basis(), points, limit,
-                  shoot_.sequence.deepest.needs_slopes(), studio.plan().kernel == Kernel::Polar);
-  strip.was_loaded = folder_ != nullptr && folder_->load(name, basis, strip.counts.values(), strip.details.values());
+  const std::string cache_key =
+      fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n", shoot_.surveys.cache_key(), points, limit,
+                  shoot_.sequence.deepest.needs_derivatives(), studio.plan().kernel == Kernel::Polar);
+  strip.was_loaded =
+      folder_ != nullptr && folder_->load(name, cache_key, strip.counts.values(), strip.details.values());
   if (strip.was_loaded) {
     shoot_.dispatch.tell_of_work(typical_depth(strip.depth), points, {});
   } else {
@@ -89,12 +90,12 @@ void StripSupply::make(Strip& strip, Studio& studio) {
     Pipeline& pipeline = studio.pipeline(studio.method_at(strip.depth - 1), strip.depth);
     compute(strip, pipeline, {shoot_.sequence.view_at(strip.depth), limit},
             {shoot_.dispatch, {{typical_depth(strip.depth), points}}});
-    if (folder_ != nullptr) folder_->store(name, basis, strip.counts.values(), strip.details.values());
+    if (folder_ != nullptr) folder_->store(name, cache_key, strip.counts.values(), strip.details.values());
   }
   strip.times = studio.take_times();
 }
 
-bool StripSupply::use_next(const std::function<void(const Strip&)>& use) {
+bool StripProducer::use_next(const std::function<void(const Strip&)>& use) {
   std::unique_lock lock(mutex_);
   Slot& slot = slots_[used_ % slots_.size()];
   changed_.wait(lock, [&] { return stopped_ || slot.is_ready; });
@@ -108,7 +109,7 @@ bool StripSupply::use_next(const std::function<void(const Strip&)>& use) {
   return true;
 }
 
-void StripSupply::stop() {
+void StripProducer::stop() {
   const std::lock_guard lock(mutex_);
   stopped_ = true;
   changed_.notify_all();

@@ -11,20 +11,20 @@ namespace escapade {
 struct Strip {
   int depth = 0;
   HostArray<std::int64_t> counts;
-  HostArray<EscapeDetail> details;
+  HostArray<RecordDetail> details;
   bool was_loaded = false;
   std::uint32_t device = 0;
-  Tally tally;
+  StepCounts tally;
   StageTimes times;
 };
 
 // The strips that come into view with a frame at this whole depth, after one at `before`.
 std::vector<int> strips_entering(std::optional<int> before, int depth);
 
-class StripSupply {
+class StripProducer {
  public:
   // `depths` are those of the strips, in the order in which they will be used. `folder` may be null.
-  StripSupply(const Shoot& shoot, const StripFolder* folder, std::vector<int> depths);
+  StripProducer(const Shoot& shoot, const StripCache* folder, std::vector<int> depths);
 
   // Each device's thread calls this. It returns when no strip is left to make.
   void work(Studio& studio, std::uint32_t device);
@@ -42,7 +42,7 @@ class StripSupply {
   [[nodiscard]] PointsByDepth points_of_strips() const;
 
   const Shoot& shoot_;
-  const StripFolder* folder_;
+  const StripCache* folder_;
   std::vector<int> depths_;
   std::mutex mutex_;
   std::condition_variable changed_;

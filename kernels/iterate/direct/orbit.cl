@@ -11,14 +11,14 @@
 typedef struct {
   Constants constants;
   long limit;
-} Job;
+} Params;
 
-#define JOB_PARAMETERS Constants constants, long limit
-#define JOB_FROM_PARAMETERS \
+#define PARAMS_ARGUMENTS Constants constants, long limit
+#define PARAMS_FROM_ARGUMENTS \
   { constants, limit }
 
 // core/render/stages/program.cpp counts these.
-enum { FIELD_ANCHOR_X = FIRST_OWN_FIELD, FIELD_ANCHOR_Y };
+enum { FIELD_CHECKPOINT_X = FIRST_OWN_FIELD, FIELD_CHECKPOINT_Y };
 
 // Of an escaped orbit: the steps that its z is past its count. A z that is still inside is one step short.
 INLINE long steps_past_count(Constants constants, State state, uint index) {
@@ -28,58 +28,58 @@ INLINE long steps_past_count(Constants constants, State state, uint index) {
 
 typedef struct {
   Jet z;
-  Points c;
-  Points anchor;  // An earlier z, to which a periodic orbit comes back; infinite when there is none.
-  ints taken;     // Steps, in this pass.
+  Complexes c;
+  Complexes checkpoint;  // An earlier z, to which a periodic orbit comes back; infinite when there is none.
+  ints taken;            // Steps, in this pass.
   ints status;
 } Orbits;
 
-INLINE void settle(Orbits* orbits, ints chosen, reals period) {
-  orbits->status = chosen ? (ints)SETTLED : orbits->status;
+INLINE void mark_periodic(Orbits* orbits, ints chosen, reals period) {
+  orbits->status = chosen ? (ints)PERIODIC : orbits->status;
   orbits->z.x = chosen ? period : orbits->z.x;
 }
 
-INLINE void start_orbits(Orbits* orbits, const Job* job, const Places* places) {
-  Constants constants = job->constants;
+INLINE void start_orbits(Orbits* orbits, const Params* params, const Places* places) {
+  Constants constants = params->constants;
   constants.scale = 1;
   orbits->z = jet_at(points_at(constants, places->offset));
   orbits->c = c_at(constants, places->offset);
-  orbits->anchor = (Points){(reals)INFINITY, (reals)INFINITY};
+  orbits->checkpoint = (Complexes){(reals)INFINITY, (reals)INFINITY};
   orbits->taken = 0;
   orbits->status = RUNNING;
 }
 
 // Open to orbits that have just started.
-INLINE void settle_known_interior(Orbits* orbits) {
+INLINE void mark_known_interior(Orbits* orbits) {
 #if KNOWN_INTERIOR
-  const Points c = orbits->c;
+  const Complexes c = orbits->c;
   const reals from_cusp = c.x - 0.25f;
   const reals q = norm_of(from_cusp, c.y);
-  settle(orbits, q * (q + from_cusp) < 0.25f * (c.y * c.y), 1);
-  settle(orbits, norm_of(c.x + 1, c.y) < 0.0625f, 2);
+  mark_periodic(orbits, q * (q + from_cusp) < 0.25f * (c.y * c.y), 1);
+  mark_periodic(orbits, norm_of(c.x + 1, c.y) < 0.0625f, 2);
 #endif
 }
 
 // Starts the orbits, or resumes them. Lanes that are not `used` stay idle.
-INLINE void take_up_orbits(Orbits* orbits, const Job* job, Pass pass, const Places* places, ints used, State state) {
-  start_orbits(orbits, job, places);
+INLINE void load_orbits(Orbits* orbits, const Params* params, Pass pass, const Places* places, ints used, State state) {
+  start_orbits(orbits, params, places);
   if (pass.done == 0) {
-    settle_known_interior(orbits);
+    mark_known_interior(orbits);
   } else {
     orbits->z = load_jet(state, places->index);
     if (CYCLES)
-      orbits->anchor =
-          (Points){gather(state, FIELD_ANCHOR_X, places->index), gather(state, FIELD_ANCHOR_Y, places->index)};
+      orbits->checkpoint = (Complexes){gather(state, FIELD_CHECKPOINT_X, places->index),
+                                       gather(state, FIELD_CHECKPOINT_Y, places->index)};
   }
   orbits->status = used ? orbits->status : (ints)AT_LIMIT;
 }
 
 // A pass is a whole number of strides, so an orbit may overshoot the limit. Its count does not.
-INLINE int steps_left(const Job* job, Pass pass) { return min(job->limit - pass.done, (long)INT_MAX); }
+INLINE int steps_left(const Params* params, Pass pass) { return min(params->limit - pass.done, (long)INT_MAX); }
 
-INLINE void apply_limit(const Job* job, Pass pass, Orbits* orbits) {
-  const ints over = orbits->taken >= steps_left(job, pass);
-  orbits->taken = over ? (ints)steps_left(job, pass) : orbits->taken;
+INLINE void apply_limit(const Params* params, Pass pass, Orbits* orbits) {
+  const ints over = orbits->taken >= steps_left(params, pass);
+  orbits->taken = over ? (ints)steps_left(params, pass) : orbits->taken;
   orbits->status = over ? (ints)AT_LIMIT : orbits->status;
 }
 
@@ -89,7 +89,7 @@ INLINE void store_orbits(const Orbits* orbits, Pass pass, uints index, ints chos
     state.words[LANE(index, lane)] = progress_word(pass.done + LANE(orbits->taken, lane), LANE(orbits->status, lane));
     store_jet(&orbits->z, lane, state, LANE(index, lane));
     if (!CYCLES || LANE(orbits->status, lane) != RUNNING) continue;
-    FIELD(state, real, FIELD_ANCHOR_X, LANE(index, lane)) = LANE(orbits->anchor.x, lane);
-    FIELD(state, real, FIELD_ANCHOR_Y, LANE(index, lane)) = LANE(orbits->anchor.y, lane);
+    FIELD(state, real, FIELD_CHECKPOINT_X, LANE(index, lane)) = LANE(orbits->checkpoint.x, lane);
+    FIELD(state, real, FIELD_CHECKPOINT_Y, LANE(index, lane)) = LANE(orbits->checkpoint.y, lane);
   }
 }

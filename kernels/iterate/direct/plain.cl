@@ -1,22 +1,22 @@
 // The reference that the tuned kernel must equal: one orbit, with a test before every step.
 
-INLINE void advance(const Job* job, Pass pass, Orbits* orbit, Meter* meter) {
+INLINE void advance(const Params* params, Pass pass, Orbits* orbit, Meter* meter) {
   if (orbit->status != RUNNING) return;
-  const int allowed = min((int)pass.steps, steps_left(job, pass));
-  bool inside = IS_INSIDE(job, orbit->z.x, orbit->z.y);
+  const int allowed = min((int)pass.steps, steps_left(params, pass));
+  bool inside = IS_INSIDE(params, orbit->z.x, orbit->z.y);
   while (inside && orbit->taken < allowed) {
     const Jet before = orbit->z;
     step_jet(orbit->taken++ % PHASES, &orbit->z, orbit->c, 1);
     count_issued(meter, 0, 1);
-    inside = IS_INSIDE(job, orbit->z.x, orbit->z.y);
+    inside = IS_INSIDE(params, orbit->z.x, orbit->z.y);
     if (MAY_OVERFLOW && !IS_FINITE(orbit->z.x, orbit->z.y)) orbit->z = before;
     int period = 0;
     if (CYCLES && inside && orbit->taken % STRIDE == 0 &&
-        watch_for_cycles(job, orbit, &orbit->z, true, pass.done + orbit->taken, &period)) {
-      settle(orbit, true, period);
+        watch_for_cycles(params, orbit, &orbit->z, true, pass.done + orbit->taken, &period)) {
+      mark_periodic(orbit, true, period);
       return;
     }
   }
   if (!inside) orbit->status = ESCAPED;
-  apply_limit(job, pass, orbit);
+  apply_limit(params, pass, orbit);
 }

@@ -1,10 +1,10 @@
 // z^2 + c as a general complex library computes it: hypot for the test, and the power through the polar form.
 // It is here to be measured. Its rounding differs from the other kernels'.
 
-INLINE void advance(const Job* job, Pass pass, Orbits* orbit, Meter* meter) {
+INLINE void advance(const Params* params, Pass pass, Orbits* orbit, Meter* meter) {
   if (orbit->status != RUNNING) return;
-  const real bailout = sqrt(job->constants.bailout_squared);
-  const int allowed = min((int)pass.steps, steps_left(job, pass));
+  const real bailout = sqrt(params->constants.bailout_squared);
+  const int allowed = min((int)pass.steps, steps_left(params, pass));
   for (; orbit->taken < allowed && hypot(orbit->z.x, orbit->z.y) <= bailout; ++orbit->taken) {
     const real modulus = exp(2 * log(hypot(orbit->z.x, orbit->z.y)));
     real cosine;
@@ -14,5 +14,5 @@ INLINE void advance(const Job* job, Pass pass, Orbits* orbit, Meter* meter) {
   }
   count_issued(meter, 0, orbit->taken);
   if (!(hypot(orbit->z.x, orbit->z.y) <= bailout)) orbit->status = ESCAPED;
-  apply_limit(job, pass, orbit);
+  apply_limit(params, pass, orbit);
 }

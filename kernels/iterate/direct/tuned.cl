@@ -8,11 +8,11 @@ enum { YOUNG_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 #define UNROLL_BY(count) PRAGMA(unroll count)
 
 // Returns a norm that is within the bailout only if the orbit stayed inside throughout.
-INLINE reals take_block(const Job* job, Jet* z, Points c, int length) {
+INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
   ints inside = MASK(true);
   UNROLL_BY(UNROLLED_STEPS)
   for (int step = 0; step < length; ++step) {
-    if (!ESCAPE_IS_FINAL) inside &= is_within(norm_of(z->x, z->y), job->constants.bailout_squared);
+    if (!ESCAPE_IS_FINAL) inside &= is_within(norm_of(z->x, z->y), params->constants.bailout_squared);
     step_jet(step % PHASES, z, c, 1);
   }
   z->y = without_residue(z->y, c.y);
@@ -22,16 +22,16 @@ INLINE reals take_block(const Job* job, Jet* z, Points c, int length) {
 // Takes long blocks up to the first in which something happens to a `going` lane, or `most` of them. Returns how many,
 // and leaves z as it was before the last, and the norm after it. Vectors need every register, and only in a function
 // of its own is the loop sure to get them.
-APART int take_quiet_blocks(const Job* job, const Orbits* orbits, const ints* going, int most, Jet* z, Jet* before,
-                            reals* norm) {
+APART int take_quiet_blocks(const Params* params, const Orbits* orbits, const ints* going, int most, Jet* z,
+                            Jet* before, reals* norm) {
   Jet own = *z;
   int blocks = 0;
   bool quiet = true;
   while (quiet && blocks++ < most) {
     *before = own;
-    *norm = take_block(job, &own, orbits->c, STRIDE);
-    quiet = !ANY(*going & UNLESS(is_within(*norm, job->constants.bailout_squared))) &&
-            !(CYCLES && nears_anchor(job, orbits, &own, *going));
+    *norm = take_block(params, &own, orbits->c, STRIDE);
+    quiet = !ANY(*going & UNLESS(is_within(*norm, params->constants.bailout_squared))) &&
+            !(CYCLES && nears_checkpoint(params, orbits, &own, *going));
   }
   *z = own;
   return min(blocks, most);
@@ -45,7 +45,8 @@ INLINE void keep(Orbits* orbits, ints chosen, const Jet* z, int taken) {
 // The lanes that are `going` take `steps` steps in blocks, after `done` steps. One that escapes is kept as it was
 // before that block, and steps on as garbage, so that the usual block has nothing to select. Returns those that came
 // through.
-INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int loop, long done, int steps, Meter* meter) {
+INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const int loop, long done, int steps,
+                       Meter* meter) {
   const int length = loop == LONG_BLOCKS ? STRIDE : SHORT_BLOCK;
   if (!ANY(going)) return going;
   Jet z = orbits->z;
@@ -54,24 +55,24 @@ INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int loo
     Jet before = z;
     reals norm;
     if (LANES > 1 && loop == LONG_BLOCKS) {
-      const int most = min((long)(steps - taken) / STRIDE, strides_to_anchor(done + taken));
-      const int passed_over = (take_quiet_blocks(job, orbits, &going, most, &z, &before, &norm) - 1) * STRIDE;
+      const int most = min((long)(steps - taken) / STRIDE, strides_to_checkpoint(done + taken));
+      const int passed_over = (take_quiet_blocks(params, orbits, &going, most, &z, &before, &norm) - 1) * STRIDE;
       taken += passed_over;
       count_issued(meter, loop, passed_over);
     } else {
-      norm = take_block(job, &z, orbits->c, length);
+      norm = take_block(params, &z, orbits->c, length);
     }
     count_issued(meter, loop, length);
-    const ints escaped = STILL(going) & UNLESS(is_within(norm, job->constants.bailout_squared));
+    const ints escaped = STILL(going) & UNLESS(is_within(norm, params->constants.bailout_squared));
     if (ANY(escaped)) {
       keep(orbits, escaped, &before, taken);
       going &= UNLESS(escaped);
       if (!ANY(going)) return MASK(false);
     }
     ints periods;
-    if (CYCLES && loop == LONG_BLOCKS && watch_for_cycles(job, orbits, &z, going, done + taken + length, &periods)) {
+    if (CYCLES && loop == LONG_BLOCKS && watch_for_cycles(params, orbits, &z, going, done + taken + length, &periods)) {
       keep(orbits, periods > 0, &z, taken + length);
-      settle(orbits, periods > 0, CONVERT(reals, periods));
+      mark_periodic(orbits, periods > 0, CONVERT(reals, periods));
       going &= periods == 0;
       if (!ANY(going)) return MASK(false);
     }
@@ -82,12 +83,12 @@ INLINE ints run_blocks(const Job* job, Orbits* orbits, ints going, const int loo
 
 // On a GPU, remembering z at each quarter of a long block costs no instruction, and spares most of the replay. More
 // bookmarks would cost occupancy.
-#define HAS_BOOKMARKS (LANES == 1 && ESCAPE_IS_FINAL && !SLOPES && UNROLLED_STEPS == STRIDE)
+#define HAS_BOOKMARKS (LANES == 1 && ESCAPE_IS_FINAL && !DERIVATIVES && UNROLLED_STEPS == STRIDE)
 #define BOOKMARKS 4
 
 #if HAS_BOOKMARKS
 // As run_blocks with long blocks, but an orbit that escapes is kept as it was at the last bookmark inside.
-INLINE bool run_marked_blocks(const Job* job, Orbits* orbit, long done, int steps, Meter* meter) {
+INLINE bool run_marked_blocks(const Params* params, Orbits* orbit, long done, int steps, Meter* meter) {
   Jet z = orbit->z;
   Jet marks[BOOKMARKS];
   int taken = 0;
@@ -101,31 +102,31 @@ INLINE bool run_marked_blocks(const Job* job, Orbits* orbit, long done, int step
     }
     z.y = without_residue(z.y, orbit->c.y);
     count_issued(meter, LONG_BLOCKS, STRIDE);
-    if (!IS_INSIDE(job, z.x, z.y)) break;
+    if (!IS_INSIDE(params, z.x, z.y)) break;
     taken += STRIDE;
-    if (CYCLES && watch_for_cycles(job, orbit, &z, true, done + taken, &period)) break;
+    if (CYCLES && watch_for_cycles(params, orbit, &z, true, done + taken, &period)) break;
   }
   if (taken >= steps || period > 0) {
     keep(orbit, true, &z, taken);
-    settle(orbit, period > 0, period);
+    mark_periodic(orbit, period > 0, period);
     return period == 0;
   }
   keep(orbit, true, &marks[0], taken);
 #pragma unroll
   for (int mark = 1; mark < BOOKMARKS; ++mark)
-    keep(orbit, IS_INSIDE(job, marks[mark].x, marks[mark].y), &marks[mark], STRIDE / BOOKMARKS);
+    keep(orbit, IS_INSIDE(params, marks[mark].x, marks[mark].y), &marks[mark], STRIDE / BOOKMARKS);
   orbit->z.y = without_residue(orbit->z.y, orbit->c.y);
   return false;
 }
 #endif
 
 // Steps the lanes to the very point of their escape, which is at most a short block away.
-INLINE void find_escapes(const Job* job, Orbits* orbits, ints going, Meter* meter) {
+INLINE void find_escapes(const Params* params, Orbits* orbits, ints going, Meter* meter) {
   orbits->status = going ? (ints)ESCAPED : orbits->status;
   Jet z = orbits->z;
 #pragma unroll 1
   for (int step = 0; step < SHORT_BLOCK; ++step) {
-    going &= is_within(norm_of(z.x, z.y), job->constants.bailout_squared);
+    going &= is_within(norm_of(z.x, z.y), params->constants.bailout_squared);
     if (!ANY(going)) break;
     step_jet(step % PHASES, &z, orbits->c, 1);
     choose_jet(&orbits->z, MAY_OVERFLOW ? TIGHT(going) && IS_FINITE(z.x, z.y) : going, &z);
@@ -134,17 +135,17 @@ INLINE void find_escapes(const Job* job, Orbits* orbits, ints going, Meter* mete
   }
 }
 
-INLINE void advance(const Job* job, Pass pass, Orbits* orbits, Meter* meter) {
+INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* meter) {
   const int young = pass.young;
-  const ints grown = run_blocks(job, orbits, orbits->status == RUNNING, YOUNG_BLOCKS, 0, young, meter);
+  const ints grown = run_blocks(params, orbits, orbits->status == RUNNING, YOUNG_BLOCKS, 0, young, meter);
 #if HAS_BOOKMARKS
-  const ints through = grown && run_marked_blocks(job, orbits, pass.done + young, pass.steps - young, meter);
+  const ints through = grown && run_marked_blocks(params, orbits, pass.done + young, pass.steps - young, meter);
 #else
-  const ints through = run_blocks(job, orbits, grown, LONG_BLOCKS, pass.done + young, pass.steps - young, meter);
+  const ints through = run_blocks(params, orbits, grown, LONG_BLOCKS, pass.done + young, pass.steps - young, meter);
 #endif
   const ints escaping = orbits->status == RUNNING && !through;
-  run_blocks(job, orbits, escaping && grown, REPLAYED_BLOCKS, 0,
+  run_blocks(params, orbits, escaping && grown, REPLAYED_BLOCKS, 0,
              (HAS_BOOKMARKS ? STRIDE / BOOKMARKS : STRIDE) - SHORT_BLOCK, meter);
-  find_escapes(job, orbits, escaping, meter);
-  apply_limit(job, pass, orbits);
+  find_escapes(params, orbits, escaping, meter);
+  apply_limit(params, pass, orbits);
 }

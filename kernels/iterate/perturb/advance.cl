@@ -2,29 +2,29 @@
 // whatever else happens: a skip, a delta too small for a real, the end of a reference, a cycle, an escape.
 
 // About what a move with an extended exponent costs, in plain steps.
-#define WIDE_MOVE_COST 8
+#define SLOW_MOVE_COST 8
 
-enum { CRUISING_LOOP, ATTENDING_LOOP };
+enum { FAST_PATH_LOOP, SLOW_PATH_LOOP };
 
-INLINE bool may_cruise(const Reference* reference, const Orbit* orbit) {
-  return norm_in(orbit->track.delta, 0) >= alert_at(reference, orbit->track.entry) && !resembles_anchor(orbit);
+INLINE bool may_take_fast_path(const Reference* reference, const Orbit* orbit) {
+  return norm_in(orbit->pixel.delta, 0) >= threshold_at(reference, orbit->pixel.entry) && !resembles_checkpoint(orbit);
 }
 
-INLINE void finish(Orbit* orbit, int status, Scaled kept) {
+INLINE void finish(Orbit* orbit, int status, floatexp2 kept) {
   orbit->status = status;
-  orbit->track.delta = kept;
+  orbit->pixel.delta = kept;
 }
 
 // Takes a step with an extended exponent from z. If |z|² then overflows, the orbit has escaped, and ends with the z
 // that it had. Returns whether it goes on.
-INLINE bool step_unless_overflowing(const Job* job, Orbit* orbit, Scaled z) {
-  Track* const track = &orbit->track;
-  const Track before = *track;
-  take_wide_step(&job->reference, track, &orbit->drive, SLOPES);
-  if (!MAY_OVERFLOW || track->delta.exponent < OVERFLOWING_EXPONENT || track->steps >= job->limit) return true;
-  const long count = track->crossed >= 0 ? track->crossed : track->steps;
-  *track = before;
-  track->crossed = count;
+INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp2 z) {
+  PerturbedState* const pixel = &orbit->pixel;
+  const PerturbedState before = *pixel;
+  take_floatexp_step(&params->reference, pixel, &orbit->dc, DERIVATIVES);
+  if (!MAY_OVERFLOW || pixel->delta.exponent < OVERFLOWING_EXPONENT || pixel->steps >= params->limit) return true;
+  const long count = pixel->crossed >= 0 ? pixel->crossed : pixel->steps;
+  *pixel = before;
+  pixel->crossed = count;
   ++orbit->moves;
   return finish(orbit, ESCAPED, z), false;
 }
@@ -32,103 +32,103 @@ INLINE bool step_unless_overflowing(const Job* job, Orbit* orbit, Scaled z) {
 // Moves the orbit until it has finished, has spent its budget, or may cruise. Returns whether it may. Whatever is done
 // at a state that could have cruised changes nothing, so the moves are the same wherever a pass ends.
 // `overflows` says that its next plain step would.
-INLINE bool attend(const Job* job, Orbit* orbit, bool overflows, Meter* meter) {
-  Track* const track = &orbit->track;
-  Scaled z;
+INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool overflows, Meter* meter) {
+  PerturbedState* const pixel = &orbit->pixel;
+  floatexp2 z;
 #pragma unroll 1
   for (bool arrived = false;;) {
-    if (track->steps >= job->limit) {
-      track->steps = job->limit;
+    if (pixel->steps >= params->limit) {
+      pixel->steps = params->limit;
       orbit->status = AT_LIMIT;
       return false;
     }
     // Where a skip holds there is nothing to arrive at, and a chain of them need not read the reference.
-    const bool may_skip = holds_skip(&job->reference, track);
-    if (!may_skip && !arrived) {
-      if (!arrive(job, track, &z)) return finish(orbit, ESCAPED, z), false;
+    const bool may_apply_bla = bla_holds(&params->reference, pixel);
+    if (!may_apply_bla && !arrived) {
+      if (!arrive(params, pixel, &z)) return finish(orbit, ESCAPED, z), false;
       arrived = true;
       continue;
     }
-    const long period = CYCLES ? watch_for_cycle(job, orbit) : 0;
-    if (period > 0) return finish(orbit, SETTLED, (Scaled){(real)min(period, (long)INT_MAX), 0, 0}), false;
+    const long period = CYCLES ? watch_for_cycle(params, orbit) : 0;
+    if (period > 0) return finish(orbit, PERIODIC, (floatexp2){(real)min(period, (long)INT_MAX), 0, 0}), false;
     if (orbit->budget <= 0) return false;
-    if (may_skip) {
-      take_skip(&job->reference, track, &orbit->drive, SLOPES);
-    } else if (!overflows && may_cruise(&job->reference, orbit)) {
+    if (may_apply_bla) {
+      apply_bla(&params->reference, pixel, &orbit->dc, DERIVATIVES);
+    } else if (!overflows && may_take_fast_path(&params->reference, orbit)) {
       return true;
-    } else if (!step_unless_overflowing(job, orbit, z)) {
+    } else if (!step_unless_overflowing(params, orbit, z)) {
       return false;
     }
     arrived = overflows = false;
     ++orbit->moves;
-    orbit->budget -= WIDE_MOVE_COST;
-    count_issued(meter, ATTENDING_LOOP, LANES == 1);
+    orbit->budget -= SLOW_MOVE_COST;
+    count_issued(meter, SLOW_PATH_LOOP, LANES == 1);
   }
 }
 
-INLINE void set_lane(Cruise* cruise, int lane, const Job* job, const Orbit* orbit, bool active) {
-  const Track* const track = &orbit->track;
-  const real2 delta = active ? parts_in(track->delta, 0) : 0;
-  const real2 dc = active ? parts_in(orbit->drive.dc, 0) : 0;
-  cruise->dx.lane[lane] = delta.x;
-  cruise->dy.lane[lane] = delta.y;
-  cruise->dcx.lane[lane] = dc.x;
-  cruise->dcy.lane[lane] = dc.y;
-#if SLOPES
-  for (int axis = 0; axis < SLOPES; ++axis) {
-    const real2 slope = active ? parts_in(track->slope[axis], 0) : 0;
-    cruise->tx[axis].lane[lane] = slope.x;
-    cruise->ty[axis].lane[lane] = slope.y;
+INLINE void set_lane(FastPath* fast, int lane, const Params* params, const Orbit* orbit, bool active) {
+  const PerturbedState* const pixel = &orbit->pixel;
+  const real2 delta = active ? parts_in(pixel->delta, 0) : 0;
+  const real2 dc = active ? parts_in(orbit->dc.value, 0) : 0;
+  fast->dx.lane[lane] = delta.x;
+  fast->dy.lane[lane] = delta.y;
+  fast->dcx.lane[lane] = dc.x;
+  fast->dcy.lane[lane] = dc.y;
+#if DERIVATIVES
+  for (int axis = 0; axis < DERIVATIVES; ++axis) {
+    const real2 derivative = active ? parts_in(pixel->derivative[axis], 0) : 0;
+    fast->tx[axis].lane[lane] = derivative.x;
+    fast->ty[axis].lane[lane] = derivative.y;
   }
 #endif
-  cruise->entry.lane[lane] = active ? track->entry : 0;
-  cruise->active.lane[lane] = MASK(active);
-  cruise->key.lane[lane] = key_of(orbit->anchor.delta);
-  cruise->first_phase.lane[lane] = (phase_of(track) + PHASES - cruise->clock % PHASES) % PHASES;
-  const long allowed = min(min(job->limit - track->steps, moves_to_anchor(orbit->moves)), (long)orbit->budget);
-  cruise->due[lane] = active ? cruise->clock + (int)allowed : INT_MAX;
+  fast->entry.lane[lane] = active ? pixel->entry : 0;
+  fast->active.lane[lane] = MASK(active);
+  fast->key.lane[lane] = key_of(orbit->checkpoint.delta);
+  fast->first_phase.lane[lane] = (phase_of(pixel) + PHASES - fast->clock % PHASES) % PHASES;
+  const long allowed = min(min(params->limit - pixel->steps, moves_to_checkpoint(orbit->moves)), (long)orbit->budget);
+  fast->due[lane] = active ? fast->clock + (int)allowed : INT_MAX;
 }
 
 // Brings the orbit up to date with the steps that its lane has cruised.
-INLINE void read_lane(const Cruise* cruise, int lane, Orbit* orbit, int steps) {
-  orbit->track.delta = scaled((real2)(cruise->dx.lane[lane], cruise->dy.lane[lane]), 0);
-#if SLOPES
-  for (int axis = 0; axis < SLOPES; ++axis) {
-    orbit->track.slope[axis] = scaled((real2)(cruise->tx[axis].lane[lane], cruise->ty[axis].lane[lane]), 0);
+INLINE void read_lane(const FastPath* fast, int lane, Orbit* orbit, int steps) {
+  orbit->pixel.delta = floatexp2_scaled((real2)(fast->dx.lane[lane], fast->dy.lane[lane]), 0);
+#if DERIVATIVES
+  for (int axis = 0; axis < DERIVATIVES; ++axis) {
+    orbit->pixel.derivative[axis] = floatexp2_scaled((real2)(fast->tx[axis].lane[lane], fast->ty[axis].lane[lane]), 0);
   }
 #endif
-  orbit->track.entry = cruise->entry.lane[lane];
-  orbit->track.steps += steps;
+  orbit->pixel.entry = fast->entry.lane[lane];
+  orbit->pixel.steps += steps;
   orbit->moves += steps;
   orbit->budget -= steps;
 }
 
-INLINE void advance(const Job* job, Pass pass, Orbits* orbits, Meter* meter) {
-  Cruise cruise;
-  cruise.clock = 0;
-  cruise.overflows.all = MASK(false);
+INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* meter) {
+  FastPath fast;
+  fast.clock = 0;
+  fast.overflows.all = MASK(false);
   int set_at[LANES];
-  uint cruising = 0;  // A bit for each lane, like the next.
+  uint on_fast_path = 0;  // A bit for each lane, like the next.
   uint waiting = ~0U >> (32 - LANES);
   while (true) {
     for (; waiting != 0; waiting &= waiting - 1) {
       const int lane = LANES == 1 ? 0 : 31 - clz(waiting & -waiting);
       Orbit* const orbit = &orbits->each[lane];
-      if (cruising >> lane & 1) read_lane(&cruise, lane, orbit, cruise.clock - set_at[lane]);
+      if (on_fast_path >> lane & 1) read_lane(&fast, lane, orbit, fast.clock - set_at[lane]);
       const long moves = orbit->moves;
       const bool active =
-          orbit->status == RUNNING && attend(job, orbit, MAY_OVERFLOW && cruise.overflows.lane[lane], meter);
+          orbit->status == RUNNING && run_slow_path(params, orbit, MAY_OVERFLOW && fast.overflows.lane[lane], meter);
       // A vector's lanes are attended one after another, and none of them idles meanwhile on that account.
-      if (LANES > 1) count_issued(meter, ATTENDING_LOOP, (orbit->moves - moves + lane) / LANES);
-      set_lane(&cruise, lane, job, orbit, active);
-      set_at[lane] = cruise.clock;
-      cruising = (cruising & ~(1U << lane)) | (uint)active << lane;
+      if (LANES > 1) count_issued(meter, SLOW_PATH_LOOP, (orbit->moves - moves + lane) / LANES);
+      set_lane(&fast, lane, params, orbit, active);
+      set_at[lane] = fast.clock;
+      on_fast_path = (on_fast_path & ~(1U << lane)) | (uint)active << lane;
     }
-    if (cruising == 0) break;
-    const int clock = cruise.clock;
-    const ints alarmed = cruise_on(job, &cruise);
-    count_issued(meter, CRUISING_LOOP, cruise.clock - clock);
-    FOR_EACH_LANE(lane) waiting |= (uint)((LANE(alarmed, lane) != 0) | (cruise.due[lane] == cruise.clock)) << lane;
+    if (on_fast_path == 0) break;
+    const int clock = fast.clock;
+    const ints stopped = run_fast_path(params, &fast);
+    count_issued(meter, FAST_PATH_LOOP, fast.clock - clock);
+    FOR_EACH_LANE(lane) waiting |= (uint)((LANE(stopped, lane) != 0) | (fast.due[lane] == fast.clock)) << lane;
   }
   FOR_EACH_LANE(lane) LANE(orbits->status, lane) = orbits->each[lane].status;
 }

@@ -1,9 +1,9 @@
 // Finds perturbed orbits that have settled on a cycle, by Brent's method over their moves. An orbit's moves depend on
 // nothing but its own state, so no kernel, pass or schedule changes what is found.
 
-#define FIRST_ANCHOR_MOVES 128
+#define FIRST_CHECKPOINT_MOVES 128
 // Confirming is not resumable, so this bounds what it adds to a launch.
-#define MOST_LAP_MOVES 4096
+#define MOST_PERIOD_MOVES 4096
 
 // Comparing the leading bits of |delta|² with the anchor's is cheap enough for every step, and seldom a false alarm.
 INLINE ints keys_of(reals norm) {
@@ -16,69 +16,69 @@ INLINE ints keys_of(reals norm) {
 #endif
 }
 
-INLINE LANE_INT key_of(Scaled delta) { return LANE(keys_of(fma(delta.x, delta.x, delta.y * delta.y)), 0); }
+INLINE LANE_INT key_of(floatexp2 delta) { return LANE(keys_of(fma(delta.x, delta.x, delta.y * delta.y)), 0); }
 
-INLINE bool resembles_anchor(const Orbit* orbit) {
-  return CYCLES && key_of(orbit->track.delta) == key_of(orbit->anchor.delta);
+INLINE bool resembles_checkpoint(const Orbit* orbit) {
+  return CYCLES && key_of(orbit->pixel.delta) == key_of(orbit->checkpoint.delta);
 }
 
 // How many moves it is to the next one at which the anchor is set.
-INLINE long moves_to_anchor(long moves) {
-  return CYCLES ? max((long)FIRST_ANCHOR_MOVES, 1L << (64 - clz(moves))) - moves : LONG_MAX;
+INLINE long moves_to_checkpoint(long moves) {
+  return CYCLES ? max((long)FIRST_CHECKPOINT_MOVES, 1L << (64 - clz(moves))) - moves : LONG_MAX;
 }
 
-INLINE bool is_near(Scaled delta, Scaled other, real tolerance) {
-  const Scaled gap = scaled_sum(delta, (Scaled){-other.x, -other.y, other.exponent});
+INLINE bool is_near(floatexp2 delta, floatexp2 other, real tolerance) {
+  const floatexp2 gap = floatexp2_add(delta, (floatexp2){-other.x, -other.y, other.exponent});
   return gap.exponent <= delta.exponent &&
          norm_in(gap, delta.exponent) <= tolerance * tolerance * norm_in(delta, delta.exponent);
 }
 
 // Follows a copy of the track for two laps of `lag` steps. Returns the period of the cycle that attracts it, or 0.
 // An orbit that spirals in comes back closest after several periods, so the period is the first fairly close return.
-LONG long confirmed_period(const Job* job, Track track, Scaled dc, long lag) {
-  const Anchor start = {track.delta, track.steps, track.entry};
-  const real fairly_close = fmin(job->constants.cycle_tolerance * 4096, (real)0x1p-12f);
+LONG long confirmed_period(const Params* params, PerturbedState pixel, floatexp2 dc, long lag) {
+  const Checkpoint start = {pixel.delta, pixel.steps, pixel.entry};
+  const real fairly_close = fmin(params->constants.cycle_tolerance * 4096, (real)0x1p-12f);
   long period = lag;
   const int columns = CONFORMAL ? 1 : 2;
-  const Drive drive = {dc, wide_of(0)};
+  const Dc fixed = {dc, floatexp_of(0)};
   real4 first = 0, second = 0;
 #pragma unroll 1
-  for (int lap = 0; lap < 2; ++lap) {
-    for (int column = 0; column < 2; ++column) track.slope[column] = along_axis(wide_of(1), column);
-    const long end = track.steps + lag;
+  for (int round = 0; round < 2; ++round) {
+    for (int column = 0; column < 2; ++column) pixel.derivative[column] = along_axis(floatexp_of(1), column);
+    const long end = pixel.steps + lag;
 #pragma unroll 1
-    for (int move = 0; move < MOST_LAP_MOVES && track.steps < end; ++move) {
-      Scaled z;
-      if (!arrive(job, &track, &z)) return 0;
-      const long taken = track.steps - start.steps;
-      if (track.entry == start.entry && taken > 0 && taken < period && is_near(track.delta, start.delta, fairly_close))
+    for (int move = 0; move < MOST_PERIOD_MOVES && pixel.steps < end; ++move) {
+      floatexp2 z;
+      if (!arrive(params, &pixel, &z)) return 0;
+      const long taken = pixel.steps - start.steps;
+      if (pixel.entry == start.entry && taken > 0 && taken < period && is_near(pixel.delta, start.delta, fairly_close))
         period = taken;
-      if (holds_skip(&job->reference, &track)) {
-        take_skip(&job->reference, &track, &drive, columns);
+      if (bla_holds(&params->reference, &pixel)) {
+        apply_bla(&params->reference, &pixel, &fixed, columns);
       } else {
-        take_wide_step(&job->reference, &track, &drive, columns);
+        take_floatexp_step(&params->reference, &pixel, &fixed, columns);
       }
     }
-    if (track.steps != end) return 0;
+    if (pixel.steps != end) return 0;
     first = second;
-    second = matrix_of(parts_in(track.slope[0], 0), parts_in(track.slope[1], 0));
+    second = matrix_of(parts_in(pixel.derivative[0], 0), parts_in(pixel.derivative[1], 0));
   }
   return contracts(first, second) ? period : 0;
 }
 
 // Returns the period when the orbit has settled, else 0. A second call changes nothing.
-INLINE long watch_for_cycle(const Job* job, Orbit* orbit) {
-  const Track* const track = &orbit->track;
-  Anchor* const anchor = &orbit->anchor;
-  if (track->entry == anchor->entry && track->steps > anchor->steps && resembles_anchor(orbit) &&
-      is_near(track->delta, anchor->delta, job->constants.cycle_tolerance)) {
-    const long period = confirmed_period(job, *track, orbit->drive.dc, track->steps - anchor->steps);
+INLINE long watch_for_cycle(const Params* params, Orbit* orbit) {
+  const PerturbedState* const pixel = &orbit->pixel;
+  Checkpoint* const checkpoint = &orbit->checkpoint;
+  if (pixel->entry == checkpoint->entry && pixel->steps > checkpoint->steps && resembles_checkpoint(orbit) &&
+      is_near(pixel->delta, checkpoint->delta, params->constants.cycle_tolerance)) {
+    const long period = confirmed_period(params, *pixel, orbit->dc.value, pixel->steps - checkpoint->steps);
     if (period > 0) return period;
     // One try for each anchor keeps false alarms cheap.
-    *anchor = (Anchor){scaled(0, 0), 0, 0};
+    *checkpoint = (Checkpoint){floatexp2_scaled(0, 0), 0, 0};
   }
-  if (orbit->moves >= FIRST_ANCHOR_MOVES && (orbit->moves & (orbit->moves - 1)) == 0) {
-    *anchor = (Anchor){track->delta, track->steps, track->entry};
+  if (orbit->moves >= FIRST_CHECKPOINT_MOVES && (orbit->moves & (orbit->moves - 1)) == 0) {
+    *checkpoint = (Checkpoint){pixel->delta, pixel->steps, pixel->entry};
   }
   return 0;
 }

@@ -1,13 +1,13 @@
 // Plain perturbed steps, in reals and in all lanes at once, until some lane needs attention. Most moves are these.
 
 // Lanes of a warp that need attention wait for the others, and this bounds the wait. A vector is attended at once.
-#define MOST_CRUISE_STEPS (LANES == 1 ? 128 : INT_MAX)
+#define MOST_FAST_STEPS (LANES == 1 ? 128 : INT_MAX)
 
 // An idle lane has zeros, which stay zeros, and is not `active`.
 typedef struct {
   RealsByLane dx, dy, dcx, dcy;
-#if SLOPES
-  RealsByLane tx[SLOPES], ty[SLOPES];
+#if DERIVATIVES
+  RealsByLane tx[DERIVATIVES], ty[DERIVATIVES];
 #endif
   UintsByLane entry;
   IntsByLane active;
@@ -16,17 +16,17 @@ typedef struct {
   IntsByLane overflows;    // The lane has stopped before a step that overflows.
   int due[LANES];          // When the lane needs attention at the latest.
   int clock;               // Steps taken here in this pass.
-} Cruise;
+} FastPath;
 
 typedef struct {
   reals column[COLUMNS];
-  reals alert;
+  reals threshold;
 } Entries;
 
 INLINE void read_entry(Entries* entries, const Reference* reference, uint entry) {
   global const real* const values = reference->entries + (ulong)entry * ENTRY_REALS;
   for (int i = 0; i < COLUMNS; ++i) entries->column[i] = values[i];
-  entries->alert = values[COLUMNS];
+  entries->threshold = values[COLUMNS];
 }
 
 INLINE void read_entries(Entries* entries, const Reference* reference, uints entry) {
@@ -35,7 +35,7 @@ INLINE void read_entries(Entries* entries, const Reference* reference, uints ent
         (global const real2*)(reference->entries + (ulong)LANE(entry, lane) * ENTRY_REALS);
 #pragma unroll
     for (int i = 0; i < COLUMNS; ++i) LANE(entries->column[i], lane) = i % 2 == 0 ? pairs[i / 2].x : pairs[i / 2].y;
-    LANE(entries->alert, lane) = COLUMNS % 2 == 0 ? pairs[COLUMNS / 2].x : pairs[COLUMNS / 2].y;
+    LANE(entries->threshold, lane) = COLUMNS % 2 == 0 ? pairs[COLUMNS / 2].x : pairs[COLUMNS / 2].y;
   }
 }
 
@@ -70,7 +70,7 @@ INLINE bool rebase_lanes(const Reference* reference, Lanes* lanes, Entries* here
     Entries start;
     read_entry(&start, reference, reference->origins[0]);
     for (int i = 0; i < COLUMNS; ++i) here->column[i] = nearer ? start.column[i] : here->column[i];
-    here->alert = nearer ? start.alert : here->alert;
+    here->threshold = nearer ? start.threshold : here->threshold;
   }
   if (PHASES * CRITICAL_POINTS > 1 && moved) read_entries(here, reference, lanes->entry);
   return moved;
@@ -78,7 +78,7 @@ INLINE bool rebase_lanes(const Reference* reference, Lanes* lanes, Entries* here
 
 // Whether no lane escapes, rebases or is alarmed. A vector answers that far sooner than it makes each mask, since
 // numbers without a sign are ordered like their bits, and the signs of their differences can be joined.
-INLINE bool is_quiet(const Job* job, const Lanes* lanes, const Entries* here, ints key, ints active) {
+INLINE bool is_quiet(const Params* params, const Lanes* lanes, const Entries* here, ints key, ints active) {
 #if LANES == 1
   return false;
 #else
@@ -86,7 +86,7 @@ INLINE bool is_quiet(const Job* job, const Lanes* lanes, const Entries* here, in
   const ints z_norm =
       __builtin_astype(norm_of(here->column[0] + lanes->delta.x, here->column[1] + lanes->delta.y), ints);
   ints signs =
-      (BITS_OF(job->constants.bailout_squared) - z_norm) | z_norm | (norm - __builtin_astype(here->alert, ints));
+      (BITS_OF(params->constants.bailout_squared) - z_norm) | z_norm | (norm - __builtin_astype(here->threshold, ints));
   const ints bound = __builtin_astype(lanes->norm * REBASING_RATIO_SQUARED, ints);
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const reals* const from = &here->column[CRITICAL_COLUMN(point)];
@@ -97,13 +97,13 @@ INLINE bool is_quiet(const Job* job, const Lanes* lanes, const Entries* here, in
 #endif
 }
 
-INLINE void step_lanes(Jet* delta, const Entries* here, Points dc, real seed, ints phase) {
+INLINE void step_lanes(Jet* delta, const Entries* here, Complexes dc, real seed, ints phase) {
 #pragma unroll
   for (int each = 0; each < PHASES; ++each) {
     if (PHASES > 1 && !ANY(phase == each)) continue;
     Jet next = *delta;
-#if SLOPES
-    for (int axis = 0; axis < SLOPES; ++axis) {
+#if DERIVATIVES
+    for (int axis = 0; axis < DERIVATIVES; ++axis) {
       perturb_tangent(each, here->column, next.x, next.y, dc.x, dc.y, &next.dx[axis], &next.dy[axis],
                       axis == 0 ? seed : 0, axis == 1 ? seed : 0);
     }
@@ -114,56 +114,57 @@ INLINE void step_lanes(Jet* delta, const Entries* here, Points dc, real seed, in
 }
 
 // Returns the lanes that need attention, not counting those that are merely due.
-INLINE ints cruise_on(const Job* job, Cruise* cruise) {
+INLINE ints run_fast_path(const Params* params, FastPath* fast) {
   Lanes lanes;
-  lanes.delta.x = cruise->dx.all;
-  lanes.delta.y = cruise->dy.all;
-  lanes.entry = cruise->entry.all;
-#if SLOPES
-  for (int axis = 0; axis < SLOPES; ++axis) {
-    lanes.delta.dx[axis] = cruise->tx[axis].all;
-    lanes.delta.dy[axis] = cruise->ty[axis].all;
+  lanes.delta.x = fast->dx.all;
+  lanes.delta.y = fast->dy.all;
+  lanes.entry = fast->entry.all;
+#if DERIVATIVES
+  for (int axis = 0; axis < DERIVATIVES; ++axis) {
+    lanes.delta.dx[axis] = fast->tx[axis].all;
+    lanes.delta.dy[axis] = fast->ty[axis].all;
   }
 #endif
-  const ints active = LANES == 1 ? (ints)MASK(true) : cruise->active.all;
-  int steps = MOST_CRUISE_STEPS;
+  const ints active = LANES == 1 ? (ints)MASK(true) : fast->active.all;
+  int steps = MOST_FAST_STEPS;
   uint least_entry = UINT_MAX, greatest_entry = 0;
   FOR_EACH_LANE(lane) {
-    steps = min(steps, cruise->due[lane] - cruise->clock);
-    least_entry = min(least_entry, LANE(active, lane) ? cruise->entry.lane[lane] : UINT_MAX);
-    greatest_entry = max(greatest_entry, cruise->entry.lane[lane]);
+    steps = min(steps, fast->due[lane] - fast->clock);
+    least_entry = min(least_entry, LANE(active, lane) ? fast->entry.lane[lane] : UINT_MAX);
+    greatest_entry = max(greatest_entry, fast->entry.lane[lane]);
   }
   // Neighbors stay at one entry for long, and then a vector need not gather.
   bool together = LANES > 1 && least_entry == greatest_entry;
 
-  ints alarmed = MASK(false);
-  if (MAY_OVERFLOW) cruise->overflows.all = MASK(false);
+  ints stopped = MASK(false);
+  if (MAY_OVERFLOW) fast->overflows.all = MASK(false);
   int step = 0;
 #pragma unroll 1
   for (; step < steps; ++step) {
     Entries here;
     if (together) {
-      read_entry(&here, &job->reference, least_entry + step);
+      read_entry(&here, &params->reference, least_entry + step);
     } else {
-      read_entries(&here, &job->reference, lanes.entry);
+      read_entries(&here, &params->reference, lanes.entry);
     }
-    const ints phase = (cruise->first_phase.all + (cruise->clock + step)) % PHASES;
+    const ints phase = (fast->first_phase.all + (fast->clock + step)) % PHASES;
     lanes.norm = norm_of(lanes.delta.x, lanes.delta.y);
-    if (!is_quiet(job, &lanes, &here, cruise->key.all, active)) {
-      const ints escaped = !IS_INSIDE(job, here.column[0] + lanes.delta.x, here.column[1] + lanes.delta.y);
-      if (rebase_lanes(&job->reference, &lanes, &here, phase, active && !escaped)) together = false;
-      const ints needy = escaped || lanes.norm < here.alert || (CYCLES && keys_of(lanes.norm) == cruise->key.all);
-      if (ANY(needy && active)) {
-        alarmed = needy && active;
+    if (!is_quiet(params, &lanes, &here, fast->key.all, active)) {
+      const ints escaped = !IS_INSIDE(params, here.column[0] + lanes.delta.x, here.column[1] + lanes.delta.y);
+      if (rebase_lanes(&params->reference, &lanes, &here, phase, active && !escaped)) together = false;
+      const ints needs_slow_path =
+          escaped || lanes.norm < here.threshold || (CYCLES && keys_of(lanes.norm) == fast->key.all);
+      if (ANY(needs_slow_path && active)) {
+        stopped = needs_slow_path && active;
         break;
       }
     }
     Jet next = lanes.delta;
-    step_lanes(&next, &here, (Points){cruise->dcx.all, cruise->dcy.all}, JULIA ? 0 : job->constants.scale, phase);
+    step_lanes(&next, &here, (Complexes){fast->dcx.all, fast->dcy.all}, JULIA ? 0 : params->constants.scale, phase);
     if (MAY_OVERFLOW) {
-      cruise->overflows.all = active && !(norm_of(next.x, next.y) < power_of_two(2 * OVERFLOWING_EXPONENT));
-      if (ANY(cruise->overflows.all)) {
-        alarmed = cruise->overflows.all;
+      fast->overflows.all = active && !(norm_of(next.x, next.y) < power_of_two(2 * OVERFLOWING_EXPONENT));
+      if (ANY(fast->overflows.all)) {
+        stopped = fast->overflows.all;
         break;
       }
     }
@@ -171,15 +172,15 @@ INLINE ints cruise_on(const Job* job, Cruise* cruise) {
     lanes.entry += CONVERT(uints, active) & 1;
   }
 
-  cruise->clock += step;
-  cruise->dx.all = lanes.delta.x;
-  cruise->dy.all = lanes.delta.y;
-  cruise->entry.all = lanes.entry;
-#if SLOPES
-  for (int axis = 0; axis < SLOPES; ++axis) {
-    cruise->tx[axis].all = lanes.delta.dx[axis];
-    cruise->ty[axis].all = lanes.delta.dy[axis];
+  fast->clock += step;
+  fast->dx.all = lanes.delta.x;
+  fast->dy.all = lanes.delta.y;
+  fast->entry.all = lanes.entry;
+#if DERIVATIVES
+  for (int axis = 0; axis < DERIVATIVES; ++axis) {
+    fast->tx[axis].all = lanes.delta.dx[axis];
+    fast->ty[axis].all = lanes.delta.dy[axis];
   }
 #endif
-  return alarmed;
+  return stopped;
 }

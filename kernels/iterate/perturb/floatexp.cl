@@ -20,7 +20,7 @@ typedef struct {
 #if DOUBLE_PRECISION
   int unused;
 #endif
-} wide;
+} floatexp;
 
 // 0 below a real's range, and its largest power above.
 INLINE real power_of_two(int exponent) {
@@ -30,36 +30,39 @@ INLINE real power_of_two(int exponent) {
 INLINE int exponent_of(real value) { return (int)(BITS_OF(fabs(value)) >> MANTISSA_BITS) - EXPONENT_BIAS; }
 
 // value · 2^exponent.
-INLINE wide wide_scaled(real value, int exponent) {
+INLINE floatexp floatexp_scaled(real value, int exponent) {
   const int own = exponent_of(value);
   const bool is_zero = own == -EXPONENT_BIAS || exponent < ZERO_EXPONENT / 2;
-  return (wide){is_zero ? 0 : value * power_of_two(-own), is_zero ? ZERO_EXPONENT : exponent + own};
+  return (floatexp){is_zero ? 0 : value * power_of_two(-own), is_zero ? ZERO_EXPONENT : exponent + own};
 }
 
-INLINE wide wide_of(real value) { return wide_scaled(value, 0); }
+INLINE floatexp floatexp_of(real value) { return floatexp_scaled(value, 0); }
 // In units of 2^exponent.
-INLINE real real_in(wide a, int exponent) { return a.mantissa * power_of_two(a.exponent - exponent); }
+INLINE real real_in(floatexp a, int exponent) { return a.mantissa * power_of_two(a.exponent - exponent); }
 
-INLINE wide wide_neg(wide a) { return (wide){-a.mantissa, a.exponent}; }
-INLINE wide wide_abs(wide a) { return (wide){fabs(a.mantissa), a.exponent}; }
-INLINE wide wide_mul(wide a, wide b) { return wide_scaled(a.mantissa * b.mantissa, a.exponent + b.exponent); }
+INLINE floatexp floatexp_neg(floatexp a) { return (floatexp){-a.mantissa, a.exponent}; }
+INLINE floatexp floatexp_abs(floatexp a) { return (floatexp){fabs(a.mantissa), a.exponent}; }
+INLINE floatexp floatexp_mul(floatexp a, floatexp b) {
+  return floatexp_scaled(a.mantissa * b.mantissa, a.exponent + b.exponent);
+}
 
 // A quotient by 0 is huge.
-INLINE wide wide_div(wide a, wide b) {
-  return wide_scaled(a.mantissa / (b.mantissa == 0 ? 1 : b.mantissa), a.exponent - max(b.exponent, ZERO_EXPONENT / 4));
+INLINE floatexp floatexp_div(floatexp a, floatexp b) {
+  return floatexp_scaled(a.mantissa / (b.mantissa == 0 ? 1 : b.mantissa),
+                         a.exponent - max(b.exponent, ZERO_EXPONENT / 4));
 }
 
-INLINE wide wide_add(wide a, wide b) {
+INLINE floatexp floatexp_add(floatexp a, floatexp b) {
   const int exponent = max(a.exponent, b.exponent);
-  return wide_scaled(real_in(a, exponent) + real_in(b, exponent), exponent);
+  return floatexp_scaled(real_in(a, exponent) + real_in(b, exponent), exponent);
 }
 
-INLINE wide wide_sub(wide a, wide b) { return wide_add(a, wide_neg(b)); }
+INLINE floatexp floatexp_sub(floatexp a, floatexp b) { return floatexp_add(a, floatexp_neg(b)); }
 
-INLINE wide wide_select(wide test, wide if_negative, wide otherwise) {
+INLINE floatexp floatexp_select(floatexp test, floatexp if_negative, floatexp otherwise) {
   const bool negative = test.mantissa < 0;
-  return (wide){negative ? if_negative.mantissa : otherwise.mantissa,
-                negative ? if_negative.exponent : otherwise.exponent};
+  return (floatexp){negative ? if_negative.mantissa : otherwise.mantissa,
+                    negative ? if_negative.exponent : otherwise.exponent};
 }
 
-INLINE wide wide_min(wide a, wide b) { return wide_select(wide_sub(a, b), a, b); }
+INLINE floatexp floatexp_min(floatexp a, floatexp b) { return floatexp_select(floatexp_sub(a, b), a, b); }

@@ -7,38 +7,38 @@ typedef struct {
 #if DOUBLE_PRECISION
   int unused;
 #endif
-} Scaled;
+} floatexp2;
 
-INLINE Scaled scaled(real2 parts, int exponent) {
+INLINE floatexp2 floatexp2_scaled(real2 parts, int exponent) {
   const int own = exponent_of(fabs(parts.x) > fabs(parts.y) ? parts.x : parts.y);
   const bool is_zero = own == -EXPONENT_BIAS || exponent < ZERO_EXPONENT / 2;
   parts *= is_zero ? 0 : power_of_two(-own);
-  return (Scaled){parts.x, parts.y, is_zero ? ZERO_EXPONENT : exponent + own};
+  return (floatexp2){parts.x, parts.y, is_zero ? ZERO_EXPONENT : exponent + own};
 }
 
 // In units of 2^exponent.
-INLINE real2 parts_in(Scaled a, int exponent) { return (real2)(a.x, a.y) * power_of_two(a.exponent - exponent); }
+INLINE real2 parts_in(floatexp2 a, int exponent) { return (real2)(a.x, a.y) * power_of_two(a.exponent - exponent); }
 
-INLINE Scaled scaled_sum(Scaled a, Scaled b) {
+INLINE floatexp2 floatexp2_add(floatexp2 a, floatexp2 b) {
   const int exponent = max(a.exponent, b.exponent);
-  return scaled(parts_in(a, exponent) + parts_in(b, exponent), exponent);
+  return floatexp2_scaled(parts_in(a, exponent) + parts_in(b, exponent), exponent);
 }
 
-INLINE Scaled scaled_of(wide x, wide y) {
+INLINE floatexp2 floatexp2_of(floatexp x, floatexp y) {
   const int exponent = max(x.exponent, y.exponent);
-  return (Scaled){real_in(x, exponent), real_in(y, exponent), exponent};
+  return (floatexp2){real_in(x, exponent), real_in(y, exponent), exponent};
 }
 
-INLINE wide x_of(Scaled a) { return wide_scaled(a.x, a.exponent); }
-INLINE wide y_of(Scaled a) { return wide_scaled(a.y, a.exponent); }
+INLINE floatexp x_of(floatexp2 a) { return floatexp_scaled(a.x, a.exponent); }
+INLINE floatexp y_of(floatexp2 a) { return floatexp_scaled(a.y, a.exponent); }
 
 // The square of the length, in units of 4^exponent.
-INLINE real norm_in(Scaled a, int exponent) {
+INLINE real norm_in(floatexp2 a, int exponent) {
   const real2 parts = parts_in(a, exponent);
   return fma(parts.x, parts.x, parts.y * parts.y);
 }
 
-INLINE bool is_shorter(Scaled a, Scaled b) {
+INLINE bool is_shorter(floatexp2 a, floatexp2 b) {
   const int exponent = max(a.exponent, b.exponent);
   return norm_in(a, exponent) < norm_in(b, exponent);
 }
@@ -52,24 +52,24 @@ INLINE int size_from(real norm, int exponent) {
 typedef struct {
   real4 parts;
   int exponent;
-} Linear;
+} floatexp2x2;
 
 // Not normalised either.
-INLINE Scaled image_of(real4 map, int exponent, Scaled a) {
-  return (Scaled){fma(map.x, a.x, map.y * a.y), fma(map.z, a.x, map.w * a.y), exponent + a.exponent};
+INLINE floatexp2 image_of(real4 map, int exponent, floatexp2 a) {
+  return (floatexp2){fma(map.x, a.x, map.y * a.y), fma(map.z, a.x, map.w * a.y), exponent + a.exponent};
 }
 
-INLINE Linear linear_of(Scaled first_column, Scaled second_column) {
+INLINE floatexp2x2 floatexp2x2_of(floatexp2 first_column, floatexp2 second_column) {
   const int exponent = CONFORMAL ? first_column.exponent : max(first_column.exponent, second_column.exponent);
-  return (Linear){matrix_of(parts_in(first_column, exponent), parts_in(second_column, exponent)), exponent};
+  return (floatexp2x2){matrix_of(parts_in(first_column, exponent), parts_in(second_column, exponent)), exponent};
 }
 
-INLINE Scaled column_of(Linear map, int column) {
-  return scaled(column == 0 ? map.parts.xz : map.parts.yw, map.exponent);
+INLINE floatexp2 column_of(floatexp2x2 map, int column) {
+  return floatexp2_scaled(column == 0 ? map.parts.xz : map.parts.yw, map.exponent);
 }
 
 // At least the most by which the map stretches.
-INLINE wide stretch_of(Linear map) {
+INLINE floatexp stretch_of(floatexp2x2 map) {
   const real4 squares = map.parts * map.parts;
-  return wide_scaled(sqrt(squares.x + squares.z + (CONFORMAL ? 0 : squares.y + squares.w)), map.exponent);
+  return floatexp_scaled(sqrt(squares.x + squares.z + (CONFORMAL ? 0 : squares.y + squares.w)), map.exponent);
 }

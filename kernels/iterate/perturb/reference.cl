@@ -9,7 +9,7 @@
 
 #define FIRST_ENTRY 8
 // The shortest skip. Each level of the table doubles it.
-#define SKIP_STEPS 8
+#define BLA_STEPS 8
 // Leaving plain steps for a skip of a lower level costs more than it saves.
 #define LEAST_PLAIN_LEVEL 2
 // The columns of Z less a critical point.
@@ -27,47 +27,47 @@
 // Over its steps, delta goes to a·delta + b·dc, as long as it starts within the reach.
 typedef struct {
   real a[CONFORMAL ? 2 : 4], b[CONFORMAL ? 2 : 4];
-  wide reach;
+  floatexp radius;
   int a_exponent, b_exponent;
   int size;  // Of the reach, as size_from gives it.
   int unused;
-} Skip;
+} Bla;
 
 typedef struct {
   global const uint* entries;
-  global const wide* margins;
+  global const floatexp* margins;
   uint count;
-} Grazes;
+} NearBailout;
 
-#define GRAZE_PARAMETERS global const uint *graze_entries, global const wide *graze_margins, uint graze_count
-#define GRAZES_FROM_PARAMETERS \
-  { graze_entries, graze_margins, graze_count }
+#define NEAR_BAILOUT_ARGUMENTS global const uint *near_entries, global const floatexp *near_margins, uint near_count
+#define NEAR_BAILOUT_FROM_ARGUMENTS \
+  { near_entries, near_margins, near_count }
 
 // The entry's place among the grazes, or -1.
-INLINE int graze_at(Grazes grazes, uint entry) {
+INLINE int near_bailout_index(NearBailout near_bailout, uint entry) {
   uint first = 0;
-  for (uint end = grazes.count; first < end;) {
+  for (uint end = near_bailout.count; first < end;) {
     const uint middle = (first + end) / 2;
-    if (grazes.entries[middle] < entry) {
+    if (near_bailout.entries[middle] < entry) {
       first = middle + 1;
     } else {
       end = middle;
     }
   }
-  return first < grazes.count && grazes.entries[first] == entry ? first : -1;
+  return first < near_bailout.count && near_bailout.entries[first] == entry ? first : -1;
 }
 
 typedef struct {
-  global const wide* columns;
+  global const floatexp* columns;
   // The same as reals, each entry followed by its alert: below that |delta|², a plain step is not the right move.
   // An end's alert is infinite, and a graze's is FLT_MAX.
   global const real* entries;
-  global const Skip* skips;
+  global const Bla* bla_table;
   global const uint* origins;
   global const uint2* ends;  // An end's entry, and the one to go on at.
-  global const wide* gaps;
-  Grazes grazes;
-  uint blocks;   // Of SKIP_STEPS entries.
+  global const floatexp* gaps;
+  NearBailout near_bailout;
+  uint blocks;   // Of BLA_STEPS entries.
   int exponent;  // Of the unit of the grid's offsets.
 } Reference;
 
@@ -75,32 +75,34 @@ typedef struct {
   Constants constants;
   long limit;
   Reference reference;
-} Job;
+} Params;
 
-#define JOB_PARAMETERS                                                                                               \
-  Constants constants, long limit, global const wide *columns, global const real *entries, global const Skip *skips, \
-      global const uint *origins, global const uint2 *ends, global const wide *gaps, GRAZE_PARAMETERS, uint blocks,  \
-      int exponent
-#define JOB_FROM_PARAMETERS                                                                                      \
-  {                                                                                                              \
-    constants, limit, { columns, entries, skips, origins, ends, gaps, GRAZES_FROM_PARAMETERS, blocks, exponent } \
+#define PARAMS_ARGUMENTS                                                                                              \
+  Constants constants, long limit, global const floatexp *columns, global const real *entries,                        \
+      global const Bla *bla_table, global const uint *origins, global const uint2 *ends, global const floatexp *gaps, \
+      NEAR_BAILOUT_ARGUMENTS, uint blocks, int exponent
+#define PARAMS_FROM_ARGUMENTS                                                                         \
+  {                                                                                                   \
+    constants, limit, {                                                                               \
+      columns, entries, bla_table, origins, ends, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, blocks, exponent \
+    }                                                                                                 \
   }
 
 // The table is a binary tree in order: this is the skip over 2^level blocks from a multiple of that many.
-INLINE uint skip_index(uint block, int level) { return 2 * block + (1U << level) - 1; }
+INLINE uint bla_index(uint block, int level) { return 2 * block + (1U << level) - 1; }
 
 // The skip of this level that starts at the entry, or 0 when there is none.
-INLINE global const Skip* skip_from(global const Skip* skips, uint blocks, uint entry, int level) {
-  const uint block = (entry - FIRST_ENTRY) / SKIP_STEPS;
-  const bool is_aligned = ((entry - FIRST_ENTRY) & ((SKIP_STEPS << level) - 1)) == 0;
-  return is_aligned && block + (1U << level) <= blocks ? &skips[skip_index(block, level)] : 0;
+INLINE global const Bla* bla_from(global const Bla* bla_table, uint blocks, uint entry, int level) {
+  const uint block = (entry - FIRST_ENTRY) / BLA_STEPS;
+  const bool is_aligned = ((entry - FIRST_ENTRY) & ((BLA_STEPS << level) - 1)) == 0;
+  return is_aligned && block + (1U << level) <= blocks ? &bla_table[bla_index(block, level)] : 0;
 }
 
-INLINE real alert_at(const Reference* reference, uint entry) {
+INLINE real threshold_at(const Reference* reference, uint entry) {
   return reference->entries[(ulong)entry * ENTRY_REALS + COLUMNS];
 }
 
-INLINE void read_columns(global const wide* columns, uint entry, wide* column) {
+INLINE void read_columns(global const floatexp* columns, uint entry, floatexp* column) {
   for (int i = 0; i < COLUMNS; ++i) column[i] = columns[(ulong)entry * COLUMNS + i];
 }
 

@@ -6,9 +6,9 @@
 namespace escapade {
 
 // Call before the file is made.
-void note_draft(const std::filesystem::path& draft);
-void forget_draft(const std::filesystem::path& draft);
+void note_temporary_file(const std::filesystem::path& temporary);
+void forget_temporary_file(const std::filesystem::path& temporary);
 // Removes every draft, and holds up any thread that would make another. The process must end next.
-void abandon_drafts();
+void remove_temporary_files();
 
 }  // namespace escapade
