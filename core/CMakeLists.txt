@@ -2,7 +2,7 @@
 function(escapade_part name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(escapade_${name} STATIC ${sources})
-  target_include_directories(escapade_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(escapade_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels)
   target_link_libraries(escapade_${name} PUBLIC ${ARGN})
 endfunction()
 

@@ -21,7 +21,7 @@ select_files() {
 }
 
 check_format() {
-  select_files -name '*.cpp' -o -name '*.hpp' -o -name '*.cl' || return 0
+  select_files -name '*.cpp' -o -name '*.hpp' -o -name '*.cl' -o -name '*.h' || return 0
   clang-format-14 --dry-run --Werror "${files[@]}"
 }
 
@@ -65,7 +65,7 @@ check_layers() {
   local folder parts status=0
   for folder in core/*/; do
     parts=$(parts_under "$(basename "$folder")" | sort -u | paste -sd'|')
-    forbid "$folder may include only ${parts//|/, }" "#include \"(?!($parts|escapade)/[^./])" "$folder" || status=1
+    forbid "$folder may include only ${parts//|/, }" "#include \"(?!($parts|escapade|shared)/[^./])" "$folder" || status=1
     [[ $parts == *opencl* ]] || forbid "$folder must not use OpenCL" '#include <CL/' "$folder" || status=1
   done
   forbid "only app/ prints" '#include <(iostream|spdlog/|CLI/)|\b(v?f?printf|fmt::print|f?puts|perror)\(' core ||

@@ -90,6 +90,11 @@ ProgressBar::~ProgressBar() {
   erase_bar();
 }
 
+Progress ProgressBar::progress() {
+  if (!is_watched()) return {};
+  return Progress([this](const Status& status) { show(status.stage, status.share); });
+}
+
 void ProgressBar::show(std::string_view label, double share) {
   const std::lock_guard lock(console_mutex);
   advance(label, std::clamp(share, 0.0, 1.0));

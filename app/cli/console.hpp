@@ -7,7 +7,7 @@
 #include <string_view>
 #include <thread>
 
-#include "base/time.hpp"
+#include "base/progress.hpp"
 #include "cli/command.hpp"
 
 namespace escapade {
@@ -43,6 +43,9 @@ class ProgressBar {
 
   // Whether anyone will see it.
   [[nodiscard]] bool is_watched() const { return drawer_.joinable(); }
+
+  // The work that is given this draws the bar.
+  [[nodiscard]] Progress progress();
 
   // A new label starts a new estimate of the time left.
   void show(std::string_view label, double share);

@@ -30,7 +30,6 @@ std::vector<Device*> open_for_good(const std::vector<FoundDevice>& found) {
 
 void begin_work(const Job& job) {
   for (const std::string& warning : job.warnings) log_warning(warning);
-  if (job.reference) job.reference->start();
 }
 
 Device& open_device(std::string_view choice, const Job* job) {

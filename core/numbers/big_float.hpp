@@ -7,6 +7,14 @@
 
 namespace escapade {
 
+// MPFR keeps constants such as pi for each thread, and leaves them behind when the thread ends unless this is called.
+inline void free_mpfr_caches_with_thread() {
+  struct Caches {
+    ~Caches() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+  };
+  thread_local const Caches caches;
+}
+
 class BigFloat {
  public:
   // Zero.

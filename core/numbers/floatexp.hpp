@@ -7,21 +7,18 @@
 #include <cstdint>
 
 #include "numbers/big_float.hpp"
+#include "shared/floatexp.h"
 
 namespace escapade {
 
 static_assert(GMP_NUMB_BITS == 64);
 
-constexpr std::int32_t zero_exponent = -(1 << 28);
+constexpr std::int32_t zero_exponent = ZERO_EXPONENT;
 
-// mantissa · 2^exponent with 1 <= |mantissa| < 2, or 0 with zero_exponent. Smaller values become 0.
-struct FloatExp {
-  double mantissa = 0;
-  std::int32_t exponent = zero_exponent;
-  std::int32_t unused = 0;
+// Values below its range become 0.
+using FloatExp = floatexp<double>;
 
-  friend bool operator==(const FloatExp&, const FloatExp&) = default;
-};
+inline bool operator==(FloatExp a, FloatExp b) { return a.mantissa == b.mantissa && a.exponent == b.exponent; }
 
 // Vanishes below the normal doubles, and stops at the largest power above them.
 inline double power_of_two(std::int64_t exponent) {

@@ -21,7 +21,7 @@ BigComplex beside(const BigComplex& point, std::int64_t log2_spacing) {
 // spread's greatest rise. All spreads here are base-2 logarithms.
 class RiseMeter {
  public:
-  RiseMeter(const ReferenceRequest& request, const Reference& reference, const ReferenceProgress& progress)
+  RiseMeter(const ReferenceRequest& request, const Reference& reference, const Progress& progress)
       : request_(request),
         progress_(progress),
         dynamics_(dynamics_of(request, reference.bits)),
@@ -50,7 +50,7 @@ class RiseMeter {
     stepper_->move_to(from, phase);
     // An orbit that has gone round the whole reference without a greater rise is caught by a cycle.
     for (std::uint64_t steps = 0, risen_at = 0; steps < request_.limit && steps - risen_at < patience_; ++steps) {
-      progress_.throw_if_cancelled();
+      progress_.throw_if_stopped();
       stepper_->write_entry(entry_.data());
       if (log2_length(entry_[0], entry_[1]) > log2_bailout || spread > 0) break;
       note_distance_to_critical_points(spread);
@@ -78,7 +78,7 @@ class RiseMeter {
   }
 
   const ReferenceRequest& request_;
-  const ReferenceProgress& progress_;
+  const Progress& progress_;
   Dynamics dynamics_;
   std::unique_ptr<Stepper> stepper_;
   std::vector<FloatExp> entry_;
@@ -97,8 +97,7 @@ mpfr_prec_t reference_bits(const ReferenceRequest& request) {
   return depth * (request.formula.julia ? request.perturbation.degree : 1) + bits_below_pixel;
 }
 
-mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference,
-                        const ReferenceProgress& progress) {
+mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference, const Progress& progress) {
   if (traits_of(request.formula).adds_point) return reference.bits;
   ReferenceRequest moved = request;
   moved.view.center = beside(request.view.center, std::llround(request.view.log2_spacing()));

@@ -9,7 +9,7 @@ namespace escapade {
 mpfr_prec_t reference_bits(const ReferenceRequest& request);
 
 // Follows some pixels at the reference's precision, to see by how much their orbits magnify an error. Returns that
-// precision if it is enough, and otherwise a higher one to try. Throws RunError when it is cancelled.
-mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference, const ReferenceProgress& progress);
+// precision if it is enough, and otherwise a higher one to try.
+mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference, const Progress& progress);
 
 }  // namespace escapade

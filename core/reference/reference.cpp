@@ -47,7 +47,7 @@ struct SavedState {
 
 class Tracer {
  public:
-  Tracer(const ReferenceRequest& request, mpfr_prec_t bits, ReferenceProgress& progress)
+  Tracer(const ReferenceRequest& request, mpfr_prec_t bits, const Progress& progress)
       : request_(request),
         progress_(progress),
         dynamics_(dynamics_of(request, bits)),
@@ -130,7 +130,7 @@ class Tracer {
     stepper_->write_entry(add_entry(phase));
     note_near_bailout();
     for (std::uint64_t steps = 1;; ++steps) {
-      progress_.throw_if_cancelled();
+      progress_.throw_if_stopped();
       if (steps % steps_between_reports == 0) report(steps);
       stepper_->step(derivative);
       if (!dynamics_.c_moves && derivative.exponent == zero_exponent)
@@ -184,7 +184,7 @@ class Tracer {
     const double own = static_cast<double>(steps) / (static_cast<double>(request_.limit) + 1);
     const bool only_one = phases_ * points_ == 1 && dynamics_.c_moves;
     const double orbits = only_one ? 1 : static_cast<double>(phases_ * points_ + 1);
-    progress_.share_done = std::min(1.0, (static_cast<double>(reference_.ends.size()) + own) / orbits);
+    progress_.report("reference", std::min(1.0, (static_cast<double>(reference_.ends.size()) + own) / orbits));
   }
 
   [[nodiscard]] std::uint32_t last_entry() const { return reference_.entries() - 1; }
@@ -233,7 +233,7 @@ class Tracer {
   }
 
   const ReferenceRequest& request_;
-  ReferenceProgress& progress_;
+  const Progress& progress_;
   Dynamics dynamics_;
   std::unique_ptr<Stepper> stepper_;
   std::size_t phases_;
@@ -255,7 +255,7 @@ std::uint64_t affordable_limit(const ReferenceRequest& request) {
   return request.memory_budget / sizeof(FloatExp) / perturbation.columns() / orbits - most_padding;
 }
 
-Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& progress) {
+Reference compute_reference(const ReferenceRequest& request, const Progress& progress) {
   Reference reference;
   for (mpfr_prec_t bits = reference_bits(request); bits > reference.bits;
        bits = bits_needed(request, reference, progress)) {

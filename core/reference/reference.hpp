@@ -1,15 +1,10 @@
-// The high-precision orbits from which pixels are perturbed, and the thread that computes them.
+// The high-precision orbits from which pixels are perturbed.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <functional>
-#include <future>
-#include <mutex>
 #include <vector>
 
-#include "base/error.hpp"
-#include "base/time.hpp"
+#include "base/progress.hpp"
 #include "formula/formula.hpp"
 #include "formula/perturbation.hpp"
 #include "reference/floatexp_array.hpp"
@@ -55,47 +50,13 @@ struct ReferenceRequest {
   int mantissa_bits = 53;                                // Values and gaps are rounded to this many.
   std::uint64_t memory_budget = std::uint64_t{2} << 30;  // Bytes of values.
   unsigned threads = 0;                                  // The most to use, or 0 to suit the machine.
-};
-
-// What a computation shares with the thread that waits for it.
-struct ReferenceProgress {
-  std::atomic<double> share_done = 0;
-  std::atomic<bool> cancelled = false;
-
-  void throw_if_cancelled() const {
-    if (cancelled.load(std::memory_order_relaxed)) throw RunError("the reference orbit was cancelled");
-  }
+  std::string cache_key;  // Requests with equal keys give equal references. An empty key is equal to none.
 };
 
 // A limit up to which the orbits are sure to fit the memory budget.
 std::uint64_t affordable_limit(const ReferenceRequest& request);
 
-// Computes on the calling thread. Throws RunError past the memory budget, and when it is cancelled.
-Reference compute_reference(const ReferenceRequest& request, ReferenceProgress& progress);
-
-// Computes on a thread of its own, so that it overlaps opening the device and compiling.
-class ReferenceTask {
- public:
-  explicit ReferenceTask(ReferenceRequest request) : request_(std::move(request)) {}
-  ReferenceTask(const ReferenceTask&) = delete;
-  ReferenceTask& operator=(const ReferenceTask&) = delete;
-  // Cancels at once.
-  ~ReferenceTask();
-
-  // Only the first call does anything.
-  void start();
-  // Starts if need be, calls `share_done` about 20 times a second, and throws what the computation threw.
-  const Reference& wait(const std::function<void(double)>& share_done);
-  [[nodiscard]] const ReferenceRequest& request() const { return request_; }
-  // Spent computing. It is 0 until the reference is ready.
-  [[nodiscard]] Milliseconds time() const { return time_; }
-
- private:
-  ReferenceRequest request_;
-  ReferenceProgress progress_;
-  std::atomic<Milliseconds> time_{Milliseconds(0)};
-  std::once_flag started_;
-  std::shared_future<Reference> result_;
-};
+// Computes on the calling thread. Throws RunError past the memory budget.
+Reference compute_reference(const ReferenceRequest& request, const Progress& progress = {});
 
 }  // namespace escapade

@@ -7,7 +7,7 @@
 #include "formula/formula.hpp"
 #include "formula/perturbation.hpp"
 #include "formula/traits.hpp"
-#include "reference/reference.hpp"
+#include "reference/cache.hpp"
 #include "scene/scene.hpp"
 #include "scene/view.hpp"
 

@@ -16,7 +16,7 @@ bool has_same_records(const Scene& recorded, const Scene& scene) {
 }
 
 Report recolor(Device& device, const Job& job, const Execution& execution, RecordFile& file,
-               std::span<Sink* const> sinks, const Progress& progress) {
+               std::span<Sink* const> sinks, const StageProgress& progress) {
   const unsigned compiled_before = device.programs_compiled();
   const Size size = job.view.size;
   StageTimer timer;

@@ -12,6 +12,6 @@ bool has_same_records(const Scene& recorded, const Scene& scene);
 // As `render`, for a problem that has the file's records, their survey and one sample.
 Report recolor(
     Device& device, const Job& job, const Execution& execution, RecordFile& file, std::span<Sink* const> sinks,
-    const Progress& progress = [](Stage, double) {});
+    const StageProgress& progress = [](Stage, double) {});
 
 }  // namespace escapade

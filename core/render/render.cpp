@@ -20,7 +20,7 @@ struct Picture {
   std::map<std::uint32_t, StepCounts> tallies;  // By the tops of their bands.
 };
 
-void draw_rest(Device& device, Picture& picture, const Plan& plan, const Progress& progress) {
+void draw_rest(Device& device, Picture& picture, const Plan& plan, const StageProgress& progress) {
   Job& job = picture.job;
   Scene& scene = job.scene;
   std::optional<Delivery>& delivery = picture.delivery;
@@ -60,7 +60,7 @@ void draw_rest(Device& device, Picture& picture, const Plan& plan, const Progres
 }  // namespace
 
 Report render(Device& device, const Job& wanted, const Execution& execution, std::span<Sink* const> sinks,
-              const Progress& progress) {
+              const StageProgress& progress) {
   const unsigned compiled_before = device.programs_compiled();
   Picture picture{fitted_to(device.info(), wanted), sinks};
   Job& job = picture.job;
@@ -71,7 +71,6 @@ Report render(Device& device, const Job& wanted, const Execution& execution, std
       std::array{&device}, execution, [&](const Execution& how) { return plan_for(how).band_pixels; },
       [&](const Execution& how) {
         report.plan = plan_for(how);
-        if (job.reference) job.reference->start();
         draw_rest(device, picture, report.plan, progress);
       });
 

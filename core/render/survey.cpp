@@ -176,7 +176,7 @@ std::uint64_t raised_limit(const Probes& probes, std::uint64_t limit) {
 // The doubling may end with probes that escape only much later, so this follows the undecided ones on.
 Survey find_limit(Pipeline& pipeline, const Job& job, Size size, const ShareDone& progress,
                   std::vector<std::string>& warnings) {
-  const bool is_cut = job.reference && job.reference->wait(progress).is_cut;
+  const bool is_cut = job.reference && job.reference->wait().is_cut;
   const std::uint64_t ceiling = is_cut ? job.reference->request().limit : most_steps;
   ProbeRuns runs = double_limit(pipeline, job.view, size, ceiling, progress);
   const Probes& probes = runs.latest;

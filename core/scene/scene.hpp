@@ -12,6 +12,7 @@
 #include "formula/formula.hpp"
 #include "numbers/decimal.hpp"
 #include "numbers/precision.hpp"
+#include "shared/look.h"
 
 namespace escapade {
 
@@ -48,12 +49,6 @@ struct IterationSettings {
 
   friend bool operator==(const IterationSettings&, const IterationSettings&) = default;
 };
-
-// The values of these two are those of kernels/shade/shade.cl.
-enum class Coloring : std::uint32_t { Smooth, Bands, Histogram, Distance, Period, Count };
-// The count coloring is at palette_scale · curve(μ) / 1024 + palette_offset turns, whatever the survey found. μ is
-// n − log_p(ln |z_n| / ln bailout), where n is the count plus 1. `Range` takes the survey's counts to 0..1024.
-enum class CountCurve : std::uint32_t { Linear, SquareRoot, CubeRoot, FourthRoot, Log, LogLog, Arctangent, Range };
 
 struct Look {
   Palette palette = default_palette();

@@ -18,23 +18,15 @@ constexpr int zoom_digits = 20;
 constexpr double ramp_share = 0.1;
 constexpr double longest_ramp_seconds = 3;
 
-// MPFR keeps its constants for each thread, and leaves them behind when the thread ends.
-void free_constants_with_thread() {
-  struct Constants {
-    ~Constants() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
-  };
-  thread_local const Constants constants;
-}
-
 BigFloat level_of_zoom(const Decimal& zoom) {
-  free_constants_with_thread();
+  free_mpfr_caches_with_thread();
   BigFloat level(zoom, level_bits);
   mpfr_log2(level.get(), level.get(), MPFR_RNDN);
   return level;
 }
 
 Decimal zoom_of_level(BigFloat level) {
-  free_constants_with_thread();
+  free_mpfr_caches_with_thread();
   mpfr_exp2(level.get(), level.get(), MPFR_RNDN);
   std::array<char, zoom_digits + 2> digits{};
   mpfr_exp_t exponent = 0;

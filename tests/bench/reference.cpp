@@ -1,4 +1,5 @@
 // Measures the length, time and memory of reference orbits.
+#include "reference/cache.hpp"
 #include "reference/precision.hpp"
 
 #include <fmt/format.h>
@@ -35,7 +36,7 @@ void measure(std::string_view center, std::string_view zoom, std::string_view li
   for (int run = 0; run < timed_runs; ++run) {
     ReferenceTask task(request);
     const Reference& reference = task.wait({});
-    best = std::min(best, task.time());
+    best = std::min(best, task.take_time());
     entries = reference.entries();
     bytes = reference.values.size() * sizeof(FloatExp);
   }

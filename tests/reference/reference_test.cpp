@@ -1,4 +1,4 @@
-#include "reference/reference.hpp"
+#include "reference/cache.hpp"
 
 #include <gmock/gmock.h>
 
@@ -55,11 +55,6 @@ ReferenceRequest request_of(const ExactComplex& center, const std::string& zoom,
                             const FormulaChoice& choice = {}) {
   const Formula formula = make_formula(choice);
   return {formula, perturbation_of(formula), view_of({.center = center, .zoom = Decimal(zoom)}), 2, limit};
-}
-
-Reference computed(const ReferenceRequest& request) {
-  ReferenceProgress progress;
-  return compute_reference(request, progress);
 }
 
 const FloatExp* entry_of(const Reference& reference, std::size_t entry) {
@@ -164,7 +159,7 @@ TEST(Reference, FollowsMpfrAtAnyDepth) {
   std::mt19937_64 random(7);
   for (const char* zoom : {"1e30", "1e100", "1e320", "1e1100", "1e4000", "1e5100"}) {
     const ReferenceRequest request = request_of(at(fmt::format("-1.9{}", random()), "1e-20"), zoom, 300);
-    const Reference reference = computed(request);
+    const Reference reference = compute_reference(request);
     EXPECT_GT(reference.entries(), 50U);
     expect_main_orbit(request, reference);
   }
@@ -173,15 +168,15 @@ TEST(Reference, FollowsMpfrAtAnyDepth) {
 TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
   ReferenceRequest request = request_of(at("-1.99", "1e-900"), "1e5000", 2000);
   request.threads = 1;
-  const Reference alone = computed(request);
+  const Reference alone = compute_reference(request);
   EXPECT_GT(alone.entries(), 2000U);
   for (request.threads = 2; request.threads <= 3; ++request.threads) {
-    EXPECT_TRUE(std::ranges::equal(computed(request).values, alone.values)) << request.threads;
+    EXPECT_TRUE(std::ranges::equal(compute_reference(request).values, alone.values)) << request.threads;
   }
 }
 
 TEST(Reference, OfTheMandelbrotSetIsOneOrbitFromZero) {
-  const Reference reference = computed(request_of(at("-0.1", "0.2"), "1e30", 100));
+  const Reference reference = compute_reference(request_of(at("-0.1", "0.2"), "1e30", 100));
   EXPECT_THAT(reference.origins, ElementsAre(7));
   EXPECT_EQ(reference.ends.size(), 1U);
   EXPECT_TRUE(reference.phases.empty());
@@ -190,14 +185,14 @@ TEST(Reference, OfTheMandelbrotSetIsOneOrbitFromZero) {
 
 TEST(Reference, EndsOneStepPastTheLimit) {
   const ReferenceRequest request = request_of(at("-0.1", "0.2"), "1e30", 100);
-  const Reference reference = computed(request);
+  const Reference reference = compute_reference(request);
   EXPECT_EQ(reference.ends[0].entry, 8U + 101);
   EXPECT_EQ(reference.ends[0].next, 7U);
   expect_gap(reference.ends[0], expect_main_orbit(request, reference));
 }
 
 TEST(Reference, EndsWellPastTheBailout) {
-  const Reference reference = computed(request_of(at("1", "0"), "1e30", 10'000'000'000));
+  const Reference reference = compute_reference(request_of(at("1", "0"), "1e30", 10'000'000'000));
   // 1, 2, 5, 26.
   EXPECT_EQ(reference.entries(), 12U);
   EXPECT_EQ(to_double(reference.ends[0].gap_x), 26);
@@ -207,8 +202,8 @@ TEST(Reference, EndsWellPastTheBailout) {
 TEST(Reference, EndsBeforeItOutgrowsAFloatButTakesOneStep) {
   ReferenceRequest request = request_of(at("1", "0"), "1e30", 100);
   request.bailout = 1e15;
-  EXPECT_EQ(to_double(computed(request).ends[0].gap_x), 210066388901);
-  EXPECT_EQ(computed(request_of(at("1e12", "0"), "1e30", 100)).ends[0].entry, 9U);
+  EXPECT_EQ(to_double(compute_reference(request).ends[0].gap_x), 210066388901);
+  EXPECT_EQ(compute_reference(request_of(at("1e12", "0"), "1e30", 100)).ends[0].entry, 9U);
 }
 
 // Newton's method for a real c whose orbit from 0 returns after `period` steps, moved by 2^log2_offset.
@@ -233,20 +228,20 @@ TEST(Reference, EndsAtANucleusOnlyWhenTheViewHoldsIt) {
   ReferenceRequest request = request_of(at("-1.7548776662", "0"), "1e400", 100);
   const auto log2_radius = static_cast<long>(request.view.log2_radius());
   move_near_nucleus(request.view.center, 3, log2_radius - 2);
-  const Reference reference = computed(request);
+  const Reference reference = compute_reference(request);
   // The first return after 32 steps is the 11th, 33 entries from the origin.
   EXPECT_EQ(reference.ends[0].entry, 7U + 33);
   EXPECT_LT(reference.ends[0].gap_x.exponent, -1300);
   expect_gap(reference.ends[0], expect_main_orbit(request, reference));
 
   move_near_nucleus(request.view.center, 3, log2_radius + 2);
-  EXPECT_EQ(computed(request).ends[0].entry, 8U + 101);
+  EXPECT_EQ(compute_reference(request).ends[0].entry, 8U + 101);
 }
 
 TEST(Reference, LoopsBackWhereItIsPeriodic) {
   // A fixed point that attracts so weakly that the gap is not yet 0.
   const ReferenceRequest request = request_of(at("-0.7499", "0.00001"), "1e12", 10'000'000'000);
-  const Reference reference = computed(request);
+  const Reference reference = compute_reference(request);
   const OrbitEnd& end = reference.ends.at(0);
   ASSERT_TRUE(std::has_single_bit(end.next - 8));
   EXPECT_GE(2 * (end.entry - 8), 3 * (end.next - 8));
@@ -262,7 +257,7 @@ TEST(Reference, LoopsBackWhereItIsPeriodic) {
 
 TEST(Reference, OfAJuliaSetHasASecondOrbitFromZero) {
   const ReferenceRequest request = request_of(at("0.1", "0.3"), "1e40", 50, {.julia = at("-0.8", "0.156")});
-  const Reference reference = computed(request);
+  const Reference reference = compute_reference(request);
   expect_sound_layout(reference);
   ASSERT_EQ(reference.ends.size(), 2U);
   EXPECT_GT(reference.origins[0], reference.ends[0].entry);
@@ -279,7 +274,7 @@ TEST(Reference, OfAHybridHasAnOrbitForEachPhase) {
     for (Exact* part : {&z.x, &z.y}) mpfr_abs(part->value.get(), part->value.get(), MPFR_RNDN);
     return z * z + c;
   };
-  const Reference reference = computed(request);
+  const Reference reference = compute_reference(request);
   expect_sound_layout(reference);
   ASSERT_EQ(reference.ends.size(), 2U);
   ASSERT_EQ(reference.phases.size(), reference.entries());
@@ -293,7 +288,7 @@ TEST(Reference, OfAHybridHasAnOrbitForEachPhase) {
 TEST(Reference, OfACubicHasAnOrbitForEachCriticalPoint) {
   const ReferenceRequest request = request_of(at("0.1", "0.05"), "1e40", 60, {.text = "z^3 - z + c"});
   const Step step = [](const Point& z, const Point& c, std::size_t) { return z * z * z - z + c; };
-  const Reference reference = computed(request);
+  const Reference reference = compute_reference(request);
   expect_sound_layout(reference);
   ASSERT_EQ(reference.ends.size(), 3U);
   const Point last = expect_main_orbit(request, reference, step);
@@ -315,17 +310,17 @@ TEST(Reference, EndsAtTheSameNucleusHoweverTheFormulaIsWritten) {
     ReferenceRequest request = request_of(at("-1.7548776662", "0"), "1e400", 100, {.text = text});
     const auto log2_radius = static_cast<long>(request.view.log2_radius());
     move_near_nucleus(request.view.center, 3, log2_radius - 2);
-    EXPECT_EQ(computed(request).ends[0].entry, 7U + 33) << text;
+    EXPECT_EQ(compute_reference(request).ends[0].entry, 7U + 33) << text;
     move_near_nucleus(request.view.center, 3, log2_radius + 8);
-    EXPECT_EQ(computed(request).ends[0].entry, 8U + 101) << text;
+    EXPECT_EQ(compute_reference(request).ends[0].entry, 8U + 101) << text;
   }
 }
 
 TEST(Reference, IsRoundedToShortMantissasOnRequest) {
   ReferenceRequest request = request_of(at("-0.99999999999", "0.1"), "1e30", 50);
-  const Reference full = computed(request);
+  const Reference full = compute_reference(request);
   request.mantissa_bits = 24;
-  const Reference brief = computed(request);
+  const Reference brief = compute_reference(request);
   for (std::size_t i = 0; i < full.values.size(); ++i) {
     EXPECT_EQ(brief.values[i], floatexp_of(static_cast<float>(to_double(full.values[i]))));
   }
@@ -342,20 +337,29 @@ TEST(ReferenceTask, StopsAtItsMemoryBudget) {
 TEST(ReferenceTask, ReportsProgressAndIsCancelledByItsDestructor) {
   // This would take hours.
   ReferenceTask task(request_of(at("-0.75", "1e-9"), "1e6000", 10'000'000'000));
-  task.start();
-  const auto interrupt = [](double share) {
-    if (share > 0) throw InputError("interrupted");
+  const auto interrupt = [](const Status& status) {
+    if (status.share > 0) throw InputError("interrupted");
   };
-  EXPECT_THROW(task.wait(interrupt), InputError);
+  EXPECT_THROW(task.wait(Progress(interrupt)), InputError);
 }
 
 TEST(ReferenceTask, GivesWhatTheCallingThreadComputes) {
   const ReferenceRequest request = request_of(at("-0.75", "1e-4"), "1e100", 100'000);
   ReferenceTask task(request);
-  task.start();
-  task.start();
-  EXPECT_TRUE(std::ranges::equal(task.wait({}).values, computed(request).values));
-  EXPECT_GT(task.time().count(), 0);
+  EXPECT_TRUE(std::ranges::equal(task.wait({}).values, compute_reference(request).values));
+  EXPECT_GT(task.take_time().count(), 0);
+}
+
+TEST(ReferenceCache, GivesTheSameTaskOnlyForTheSameKey) {
+  ReferenceRequest request = request_of(at("0", "1"), "1e20", 100);
+  ReferenceCache cache;
+  const auto without_key = cache.get(request);
+  EXPECT_NE(cache.get(request), without_key);
+  request.cache_key = "one";
+  const auto first = cache.get(request);
+  EXPECT_EQ(cache.get(request), first);
+  request.cache_key = "other";
+  EXPECT_NE(cache.get(request), first);
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ Reach reach_of(const View& view) {
 }
 
 DeviceReference upload_reference(Device& device, const Job& job, StageTimer& timer, const ShareDone& waiting) {
-  const Reference& reference = job.reference->wait(waiting);
+  const Reference& reference = job.reference->wait(Progress([&](const Status& status) { waiting(status.share); }));
   const Stopwatch uploading;
   const bool doubles = job.precision() == Precision::Double;
   const std::size_t real_bytes = doubles ? sizeof(double) : sizeof(float);
@@ -72,7 +72,7 @@ DeviceReference upload_reference(Device& device, const Job& job, StageTimer& tim
   DeviceReference there = upload_orbits(device, reference, job.precision());
   there.entries = device.allocate(there.entry_count * entry_reals(reference.columns) * real_bytes);
   there.skips = device.allocate(2 * std::size_t{there.blocks} * skip_bytes);
-  timer.add(Stage::Reference, job.reference->time() + uploading.elapsed());
+  timer.add(Stage::Reference, job.reference->take_time() + uploading.elapsed());
   return there;
 }
 

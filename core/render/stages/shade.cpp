@@ -17,29 +17,6 @@ std::uint32_t ring_size(const Palette& palette) {
   return palette.blend == Blend::Oklab && palette.keys.size() <= 512 ? 2048 : 8192;
 }
 
-// `Look` in kernels/shade/shade.cl.
-struct LookParameters {
-  std::int64_t limit;
-  std::int64_t least_count;
-  float least_fraction;
-  float per_step;
-  float turns;
-  float scale, offset;
-  float relief;
-  float picture_height;
-  std::array<float, 3> interior;
-  Coloring coloring;
-  CountCurve curve;
-  std::uint32_t flat;
-  float smooth_shift;
-  std::uint32_t palette_size;
-  std::uint32_t first_quantile, quantile_count;
-  std::uint32_t samples;
-  std::uint32_t depth;
-  std::uint32_t dither;
-  std::uint32_t width;
-};
-
 std::array<float, 3> floats_of(LinearRgb light) {
   return {static_cast<float>(light.red), static_cast<float>(light.green), static_cast<float>(light.blue)};
 }
@@ -65,8 +42,8 @@ float turns_a_doubling(const std::vector<float>& rises, float spread) {
 }
 
 // Adds the tint's quantiles, counted from the first, to `all_rises`.
-LookParameters parameters_of(const Look& look, Size picture, double shift, const Tint& tint,
-                             std::vector<float>& all_rises) {
+ShadeParams parameters_of(const Look& look, Size picture, double shift, const Tint& tint,
+                          std::vector<float>& all_rises) {
   // When no probe escaped, any pixel that does is likely to do so late.
   std::vector<double> quantiles = tint.survey.quantiles;
   if (quantiles.size() < 2) quantiles = {0, static_cast<double>(tint.limit)};
@@ -79,6 +56,7 @@ LookParameters parameters_of(const Look& look, Size picture, double shift, const
   const bool by_count = look.coloring == Coloring::Count;
   const bool is_linear = by_count && look.count_curve == CountCurve::Linear;
   const double offset = tint.palette_offset + (is_linear ? std::floor(least) * look.palette_scale / 1024 : 0);
+  const std::array<float, 3> interior = floats_of(linear_from_hex(look.interior));
   return {.limit = static_cast<std::int64_t>(tint.limit),
           .least_count = static_cast<std::int64_t>(std::floor(least)),
           .least_fraction = by_count ? 0 : static_cast<float>(least - std::floor(least)),
@@ -88,7 +66,7 @@ LookParameters parameters_of(const Look& look, Size picture, double shift, const
           .offset = static_cast<float>(offset - std::floor(offset)),
           .relief = static_cast<float>(look.relief),
           .picture_height = static_cast<float>(picture.height),
-          .interior = floats_of(linear_from_hex(look.interior)),
+          .interior = {interior[0], interior[1], interior[2]},
           .coloring = look.coloring,
           .curve = look.count_curve,
           .flat = look.flat,
@@ -112,7 +90,7 @@ DeviceLook::DeviceLook(Device& device, const Job& job)
       palette_(upload_ring(device, look_.palette)) {}
 
 void DeviceLook::tint(std::span<const Tint> frames) {
-  std::vector<LookParameters> looks;
+  std::vector<ShadeParams> looks;
   std::vector<float> rises;
   for (const Tint& tint : frames) looks.push_back(parameters_of(look_, picture_, smooth_shift_, tint, rises));
   looks_ = upload(device_.context(), looks);

@@ -1,0 +1,15 @@
+// The record of a pixel is all that shading knows about it: a 64-bit count, and this detail in an array of its own.
+#pragma once
+
+#include "shared/shared.h"
+
+SHARED_BEGIN
+
+SHARED_STRUCT(RecordDetail) {
+  SHARED_ALIGNED(16) float fraction;  // count + fraction is continuous from pixel to pixel. It need not lie in [0, 1].
+  float distance;                     // The estimated distance to the set, in pixels, or 0 when there is none.
+  float normal;  // The direction away from the set, anticlockwise from the picture's right, in radians.
+  uint period;   // The period of the cycle that an interior orbit reached, or 0 when none was found.
+};
+
+SHARED_END
