@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text_file.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 
@@ -54,21 +55,13 @@ escapade zoom deep.png \-\-seconds 60 \-o deep.mp4
 // A line of text that roff shows as it is, whatever encoding it expects.
 std::string roff(std::string_view text) {
   std::string result = "\\&";
-  for (std::size_t at = 0; at < text.size();) {
-    char32_t code = static_cast<unsigned char>(text[at++]);
-    if (code >= 0xC0) {
-      const unsigned more = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : 1;
-      code &= 0x3FU >> more;
-      for (unsigned k = 0; k < more; ++k) code = (code << 6) | (text.at(at++) & 0x3FU);
-      result += fmt::format("\\[u{:04X}]", static_cast<unsigned>(code));
-      continue;
-    }
+  for (const wchar_t code : code_points(text)) {
     switch (code) {
       case '\\': result += "\\e"; break;
       case '-': result += "\\-"; break;
       case '^': result += "\\(ha"; break;
       case '|': result += "|\\:"; break;
-      default: result += static_cast<char>(code);
+      default: result += fmt::format(fmt::runtime(code < 0x80 ? "{:c}" : "\\[u{:04X}]"), static_cast<int>(code));
     }
   }
   return result;

@@ -12,9 +12,36 @@
 namespace escapade {
 namespace {
 
-constexpr char control_z = '\x1a';
+constexpr std::string_view control_z = "\x1a";
 
-// As iconv names it, or null for other text. Without a mark, it shows in the zero that each ASCII character has.
+// Converts the longest valid prefix of `bytes`, and leaves the rest in `bytes`.
+template <class Text>
+Text convert_prefix(std::string_view& bytes, const char* from, const char* to) {
+  constexpr std::size_t unit = sizeof(typename Text::value_type);
+  Text text(4 * bytes.size() / unit, 0);
+  iconv_t converter = iconv_open(to, from);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError("this system cannot read {}; save the file as UTF-8", from);
+  }
+  char* in = const_cast<char*>(bytes.data());
+  char* out = reinterpret_cast<char*>(text.data());
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size() * unit;
+  iconv(converter, &in, &unread, &out, &room);
+  iconv_close(converter);
+  bytes.remove_prefix(bytes.size() - unread);
+  text.resize(text.size() - room / unit);
+  return text;
+}
+
+bool is_utf8(std::string_view bytes) {
+  const auto codes = convert_prefix<std::wstring>(bytes, "UTF-8", "WCHAR_T");
+  // The GNU iconv accepts code points past the last one of Unicode.
+  return bytes.empty() && std::ranges::all_of(codes, [](wchar_t code) { return code <= 0x10ffff; });
+}
+
+// Returns iconv's name for the UTF-16 in `bytes`, or null for other text. Without a byte order mark, UTF-16 shows in
+// the zero byte that each ASCII character has.
 const char* utf16_encoding(std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
   if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
@@ -23,44 +50,6 @@ const char* utf16_encoding(std::string_view bytes) {
   for (std::size_t i = 0; i < 2 * units; ++i) lone_zeros[i % 2] += bytes[i] == 0 && bytes[i ^ 1U] != 0 ? 1 : 0;
   if (2 * lone_zeros[1] > units) return "UTF-16LE";
   return 2 * lone_zeros[0] > units ? "UTF-16BE" : nullptr;
-}
-
-std::string from_utf16(std::string bytes, const char* encoding) {
-  // DOS tools append their Ctrl-Z as a single byte.
-  if (bytes.size() % 2 == 1 && bytes.back() == control_z) bytes.pop_back();
-  std::string text(bytes.size() / 2 * 3, '\0');
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw InputError("this system cannot read UTF-16; save the file as UTF-8");
-  }
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  if (unread > 0 && text.find(control_z) == std::string::npos) {
-    throw InputError("the UTF-16 text is damaged on line {}; save it again as UTF-8",
-                     std::ranges::count(text, '\n') + 1);
-  }
-  return text;
-}
-
-// The length of the UTF-8 character that starts the text, or 0 if none does.
-std::size_t utf8_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || text.size() < length) return 0;
-  unsigned code = lead & 0x7fU >> length;
-  for (const unsigned char next : text.substr(1, length - 1)) {
-    if (next >> 6 != 2) return 0;
-    code = code << 6 | (next & 0x3fU);
-  }
-  constexpr std::array<unsigned, 3> least{0x80, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= least[length - 2] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
 std::string cleaned_text(std::string_view bytes) {
@@ -72,27 +61,29 @@ std::string cleaned_text(std::string_view bytes) {
     throw InputError("it holds binary data, not text; check the name");
   }
   std::string text;
-  text.reserve(unpadded.size());
-  for (std::string_view rest = unpadded; !rest.empty();) {
-    const std::size_t length = rest.starts_with("\r\n") ? 2 : utf8_length(rest);
-    const auto first = static_cast<unsigned char>(rest.front());
-    if (first == '\r') {
-      text += '\n';
-    } else if (length > 0) {
-      text += rest.substr(0, length);
-    } else {
-      text += {static_cast<char>(0xc0U | first >> 6), static_cast<char>(first & 0xbfU)};
-    }
-    rest.remove_prefix(std::max<std::size_t>(length, 1));
+  for (std::size_t i = 0; i < unpadded.size(); ++i) {
+    if (unpadded.substr(i, 2) != "\r\n") text += unpadded[i] == '\r' ? '\n' : unpadded[i];
   }
-  return text;
+  return is_utf8(text) ? text : to_utf8(text, "ISO-8859-1");
 }
 
 }  // namespace
 
+std::string to_utf8(std::string_view bytes, const char* encoding) {
+  auto text = convert_prefix<std::string>(bytes, encoding, "UTF-8");
+  // Nothing counts after a Ctrl-Z, which DOS tools append as a single byte even to UTF-16.
+  if (bytes.empty() || bytes == control_z || text.find(control_z) != std::string::npos) return text;
+  throw InputError("the {} text is damaged on line {}; save it again as UTF-8", encoding,
+                   std::ranges::count(text, '\n') + 1);
+}
+
+std::wstring code_points(std::string_view utf8) { return convert_prefix<std::wstring>(utf8, "UTF-8", "WCHAR_T"); }
+
+// Statistical detectors misjudge files that are mostly numbers: ICU's takes a Latin-1 palette for UTF-16, and UTF-8
+// with English comments for Latin-1. Those of uchardet and libmagic know UTF-16 only by its byte order mark.
 std::string decode_text(std::string_view bytes) {
   const char* const encoding = utf16_encoding(bytes);
-  return encoding == nullptr ? cleaned_text(bytes) : cleaned_text(from_utf16(std::string(bytes), encoding));
+  return encoding == nullptr ? cleaned_text(bytes) : cleaned_text(to_utf8(bytes, encoding));
 }
 
 std::vector<TextLine> filled_lines(std::string_view text) {

@@ -1,4 +1,4 @@
-// Text files as people save them, in any common encoding and with any line ends.
+// Decodes text files in any common encoding and with any line ends, and splits them into lines.
 #pragma once
 
 #include <string>
@@ -7,18 +7,23 @@
 
 namespace escapade {
 
-// Valid UTF-8 whose lines end in \n, without a byte order mark, and cut at a Ctrl-Z. The bytes are UTF-8 or UTF-16, and
-// one that is not part of a UTF-8 character counts as Latin-1. Throws InputError, without a name, for binary data.
+// Returns valid UTF-8 whose lines end in \n, without a byte order mark, and cut at a Ctrl-Z. The bytes may be UTF-8,
+// UTF-16 or Latin-1. Throws InputError, which does not name the file, for binary data.
 std::string decode_text(std::string_view bytes);
 
+// Converts from an encoding that iconv knows, such as "ISO-8859-1". Throws InputError for bytes that are invalid in it.
+std::string to_utf8(std::string_view bytes, const char* encoding);
+// Decodes valid UTF-8 to one element for each Unicode code point.
+std::wstring code_points(std::string_view utf8);
+
 struct TextLine {
-  unsigned number = 0;  // From 1.
+  unsigned number = 0;  // The first line is 1.
   std::string_view text;
 };
 
-// The lines of decoded text that are not blank, trimmed. They point into the text.
+// Returns the lines of decoded text that are not blank, trimmed. They point into the text.
 std::vector<TextLine> filled_lines(std::string_view text);
-// The same without those that start with #, ; or //.
+// Returns the filled lines that do not start with #, ; or //.
 std::vector<TextLine> uncommented_lines(std::string_view text);
 
 }  // namespace escapade

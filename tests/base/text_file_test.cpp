@@ -21,7 +21,7 @@ TEST(TextFile, EachWayOfSavingGivesTheSameText) {
   const std::string clean = "Zoom: 1\n# é € 😀\n";
   for (const std::string& bytes :
        {clean, "\xef\xbb\xbf" + clean, clean + "\x1a\x1a left over", clean + std::string(3, '\0'),
-        std::string("Zoom: 1\r\n# é € 😀\r\n"), std::string("Zoom: 1\r# \xe9 € 😀\r")}) {
+        std::string("Zoom: 1\r\n# é € 😀\r\n"), std::string("Zoom: 1\r# é € 😀\r")}) {
     EXPECT_EQ(decode_text(bytes), clean);
   }
   for (const bool big_endian : {false, true}) {
@@ -31,6 +31,21 @@ TEST(TextFile, EachWayOfSavingGivesTheSameText) {
     EXPECT_EQ(decode_text(utf16_bytes(u"\ufeff\u041a\u0100", big_endian) + '\x1a'), "\u041a\u0100");
   }
   EXPECT_EQ(decode_text(""), "");
+}
+
+// Statistical detectors get each of these wrong.
+TEST(TextFile, ShortAndNumericFilesKeepTheirEncoding) {
+  EXPECT_EQ(decode_text("; \xa9 Jo\n0 0 0\n255 255 255\n"), "; © Jo\n0 0 0\n255 255 255\n");
+  EXPECT_EQ(decode_text("0 0 0\n# \xe9"), "0 0 0\n# é");
+  const std::string commented = "# This is the one that I found on the left of the antenna\nformula = \"z² + c\"\n";
+  EXPECT_EQ(decode_text(commented), commented);
+  EXPECT_EQ(decode_text(utf16_bytes(u"a=1", true)), "a=1");
+}
+
+TEST(TextFile, ANamedEncodingIsConverted) {
+  EXPECT_EQ(to_utf8("\xdc\xc3\xa9\r\n", "ISO-8859-1"), "ÜÃ©\r\n");
+  EXPECT_EQ(to_utf8("", "ISO-8859-1"), "");
+  EXPECT_EQ(code_points("z²😀"), L"z²😀");
 }
 
 TEST(TextFile, WhatOnlyResemblesUtf8IsLatin1) {
