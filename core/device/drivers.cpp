@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "device/program_cache.hpp"
 #include "device/small_files.hpp"
@@ -98,7 +99,7 @@ fs::path write_vendors_folder(const fs::path& cache, const Settings& drivers) {
   if (cache.empty()) return {};
   std::string contents;
   for (const auto& [file, library] : drivers) contents += fmt::format("{}\n{}\n", file, library);
-  fs::path folder = cache / ("vendors-" + checksum(contents));
+  fs::path folder = cache / ("vendors-" + digest_of(contents));
   if (!try_make_folder(folder)) return {};
   for (const auto& [file, library] : drivers) {
     const std::string line = library + '\n';

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/digest.hpp"
 #include "device/small_files.hpp"
 
 namespace escapade {
@@ -36,7 +37,7 @@ bool has_room(const fs::path& folder) {
 
 // An entry holds its whole key, so two keys with one file name cannot be mistaken for each other.
 std::string entry_header(std::string_view key, std::string_view binary) {
-  return fmt::format("escapade program {:016x} {}\n{}\n", key.size(), checksum(binary), key);
+  return fmt::format("escapade program {:016x} {}\n{}\n", key.size(), digest_of(binary), key);
 }
 
 }  // namespace
@@ -79,7 +80,7 @@ void ProgramCache::store(std::string_view key, std::string_view binary) const {
   if (entry.size() <= max_bytes_ && try_replace(path_of(key), entry)) drop_oldest();
 }
 
-fs::path ProgramCache::path_of(std::string_view key) const { return folder_ / (checksum(key) + ".program"); }
+fs::path ProgramCache::path_of(std::string_view key) const { return folder_ / (digest_of(key) + ".program"); }
 
 void ProgramCache::drop_oldest() const {
   std::error_code error;

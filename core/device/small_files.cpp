@@ -1,37 +1,31 @@
 #include "device/small_files.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
-#include <fstream>
 
-#include "base/write_signals.hpp"
+#include "base/error.hpp"
+#include "base/input_file.hpp"
+#include "base/output_file.hpp"
 
 namespace escapade {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> try_read(const fs::path& path, std::uintmax_t max_bytes) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error || size > max_bytes) return std::nullopt;
-  std::string bytes(size, '\0');
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) return std::nullopt;
-  return bytes;
+std::optional<std::string> try_read(const fs::path& path, std::uintmax_t max_bytes) try {
+  std::error_code missing;
+  return fs::is_regular_file(path, missing) ? std::optional(read_input(path, max_bytes)) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
-bool try_replace(const fs::path& path, std::string_view bytes) {
-  std::string temporary = path.string() + ".XXXXXX";
-  const int file = mkstemp(temporary.data());
-  if (file < 0) return false;
-  const WriteSignalsHeld held;
-  const bool written = write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
-  if (close(file) == 0 && written && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
-  unlink(temporary.c_str());
+bool try_replace(const fs::path& path, std::string_view bytes) try {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+  return true;
+} catch (const Error&) {
   return false;
 }
 
@@ -50,8 +44,6 @@ std::vector<fs::path> try_list(const fs::path& folder) {
   std::ranges::sort(paths);
   return paths;
 }
-
-std::string checksum(std::string_view bytes) { return fmt::format("{:016x}", std::hash<std::string_view>{}(bytes)); }
 
 std::string environment(const char* variable) {
   const char* value = std::getenv(variable);

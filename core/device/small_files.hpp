@@ -22,9 +22,6 @@ bool try_make_folder(const std::filesystem::path& folder);
 // Sorted by name; empty when the folder cannot be read.
 std::vector<std::filesystem::path> try_list(const std::filesystem::path& folder);
 
-// Sixteen hexadecimal digits that reveal accidental damage.
-std::string checksum(std::string_view bytes);
-
 // Empty when the variable is not set.
 std::string environment(const char* variable);
 
