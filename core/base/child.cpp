@@ -1,23 +1,23 @@
 #include "base/child.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "base/write_signals.hpp"
 
 namespace escapade {
 namespace {
 
-// What the child has as 0 to 4: input, messages twice, output and the lifeline.
+// The child's descriptors 0 to 4: its input, its messages twice, its output and the lifeline.
 using Inheritance = std::array<int, 5>;
 
 [[noreturn]] void fail_to_start(std::string_view program, int error) {
@@ -36,10 +36,11 @@ Pipe open_pipe(std::string_view program) {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+// Unlike fork, posix_spawn copies no page tables and runs no driver's atfork handlers.
 pid_t spawn(std::vector<std::string>& command, const Inheritance& inheritance) {
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
-  // Copies with higher numbers cannot be overwritten before their turn.
+  // The descriptors are copied to higher numbers first, so that one dup2 cannot overwrite the source of a later one.
   std::vector<Descriptor> copies;
   for (const int descriptor : inheritance) {
     copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, static_cast<int>(inheritance.size())));
@@ -51,7 +52,7 @@ pid_t spawn(std::vector<std::string>& command, const Inheritance& inheritance) {
     posix_spawn_file_actions_adddup2(&actions, copies[i].number(), static_cast<int>(i));
   }
 
-  // The signals that this process blocks or ignores are its own affair.
+  // The child must not inherit the signals that this process blocks or ignores.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
@@ -69,7 +70,7 @@ pid_t spawn(std::vector<std::string>& command, const Inheritance& inheritance) {
   return id;
 }
 
-// A parent that ignores SIGCHLD hands that on, and the system then discards exit statuses.
+// If this process inherited an ignored SIGCHLD, the system would discard its children's exit statuses.
 void keep_exit_statuses() {
   struct sigaction action {};
   if (sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
@@ -84,16 +85,15 @@ int exit_status_of(pid_t id) {
 
 }  // namespace
 
-Child::Child(std::vector<std::string> command, int output) {
+Child::Child(std::vector<std::string> command, int output) : messages_(memfd_create("messages", MFD_CLOEXEC)) {
+  if (!messages_.is_open()) fail_to_start(command.front(), errno);
   keep_exit_statuses();
   Pipe input = open_pipe(command.front());
-  Pipe messages = open_pipe(command.front());
   Pipe lifeline = open_pipe(command.front());
   constexpr int largest_unprivileged_pipe = 1 << 20;
   fcntl(input.writing.number(), F_SETPIPE_SZ, largest_unprivileged_pipe);
-  fcntl(input.writing.number(), F_SETFL, O_NONBLOCK);
   const int watched = lifeline.reading.number();
-  id_ = spawn(command, {input.reading.number(), messages.writing.number(), messages.writing.number(), output, watched});
+  id_ = spawn(command, {input.reading.number(), messages_.number(), messages_.number(), output, watched});
 
   // Nothing is written to the lifeline, so its only event is the closing of our end, at which the kernel kills the
   // child's group. PR_SET_PDEATHSIG would need a fork, and would fire when the starting thread ends.
@@ -101,7 +101,6 @@ Child::Child(std::vector<std::string> command, int output) {
   fcntl(watched, F_SETSIG, SIGKILL);
   fcntl(watched, F_SETFL, O_ASYNC);
   input_ = std::move(input.writing);
-  messages_ = std::move(messages.reading);
   lifeline_ = std::move(lifeline.writing);
 }
 
@@ -112,43 +111,21 @@ Child::~Child() {
 }
 
 bool Child::write(std::span<const std::uint8_t> bytes) {
-  const WriteSignalsHeld held;
-  while (!bytes.empty() && input_.is_open()) {
-    // A child whose messages are not taken stops reading.
-    std::array<pollfd, 2> events{{{input_.number(), POLLOUT, 0}, {messages_.number(), POLLIN, 0}}};
-    if (poll(events.data(), events.size(), -1) < 0) continue;
-    if (events[1].revents != 0) listen();
-    const ssize_t written = ::write(input_.number(), bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes = bytes.subspan(static_cast<std::size_t>(written));
-    } else if (errno != EAGAIN && errno != EINTR) {
-      input_.close();
-    }
-  }
-  return bytes.empty();
-}
-
-void Child::listen() {
-  std::array<char, 4096> text{};
-  const ssize_t length = read(messages_.number(), text.data(), text.size());
-  if (length > 0) {
-    tail_.append(text.data(), static_cast<std::size_t>(length));
-    tail_.erase(0, tail_.size() - std::min(tail_.size(), text.size()));
-  } else if (length == 0 || errno != EINTR) {
-    messages_.close();
-  }
+  return write_all(input_.number(), {reinterpret_cast<const char*>(bytes.data()), bytes.size()}) == 0;
 }
 
 bool Child::wait() {
   input_.close();
-  while (messages_.is_open()) listen();
   if (id_ != 0) status_ = exit_status_of(std::exchange(id_, 0));
   return status_ == 0;
 }
 
 std::string Child::last_words() const {
   constexpr std::size_t most_lines = 4;
-  std::string text = tail_;
+  constexpr off_t most_bytes = 4096;
+  std::string text(most_bytes, '\0');
+  const off_t start = std::max<off_t>(lseek(messages_.number(), 0, SEEK_END) - most_bytes, 0);
+  text.resize(std::max<ssize_t>(pread(messages_.number(), text.data(), text.size(), start), 0));
   std::ranges::replace(text, '\r', '\n');
   std::vector<std::string_view> lines = split(text, '\n');
   std::erase(lines, "");

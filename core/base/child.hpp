@@ -1,4 +1,4 @@
-// Another program, started without a shell and fed through a pipe.
+// Runs another program without a shell, and feeds it through a pipe.
 #pragma once
 
 #include <sys/types.h>
@@ -12,8 +12,8 @@
 
 namespace escapade {
 
-// It has no terminal, and so gets no Ctrl-C. It is killed, with all that it has started, when this object is destroyed
-// or this process ends in any way.
+// The child has no terminal, and so gets no Ctrl-C. It is killed, with all that it has started, when this object is
+// destroyed or this process ends in any way.
 class Child {
  public:
   // The first word is looked up in PATH. The child has `output` as its descriptor 3. Throws RunError.
@@ -22,22 +22,19 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  // To its standard input. False when it has stopped reading.
+  // Writes to the child's standard input. Returns false when the child has stopped reading.
   [[nodiscard]] bool write(std::span<const std::uint8_t> bytes);
-  // Ends its input and waits. True when it exits with 0.
+  // Closes the child's input and waits for its end. Returns true when it exits with 0.
   [[nodiscard]] bool wait();
-  // After `wait`: how it ended and the last lines that it printed, on one line.
+  // After `wait`, returns one line that says how the child ended and what it printed last.
   [[nodiscard]] std::string last_words() const;
 
  private:
-  void listen();
-
-  pid_t id_ = 0;  // 0 once it has been waited for.
+  pid_t id_ = 0;  // The id is 0 once the child has been waited for.
   int status_ = 0;
   Descriptor input_;
-  Descriptor messages_;
+  Descriptor messages_;  // A file in memory, which unlike a pipe never makes the child wait for a reader.
   Descriptor lifeline_;
-  std::string tail_;
 };
 
 }  // namespace escapade

@@ -1,15 +1,16 @@
-// An open file descriptor that closes itself.
+// Owns file descriptors, and writes to them.
 #pragma once
 
 #include <unistd.h>
 
+#include <string_view>
 #include <utility>
 
 namespace escapade {
 
 class Descriptor {
  public:
-  // A negative number, as from a call that failed, is none.
+  // A negative number, as from a call that failed, means no descriptor.
   explicit Descriptor(int number = -1) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
@@ -27,5 +28,8 @@ class Descriptor {
  private:
   int number_;
 };
+
+// Writes every byte, and raises no signal. Returns 0, or the errno of the failure.
+[[nodiscard]] int write_all(int descriptor, std::string_view bytes);
 
 }  // namespace escapade

@@ -1,7 +1,6 @@
 #include "base/output_file.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,9 +13,9 @@
 #include <tuple>
 #include <utility>
 
+#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/temporary_files.hpp"
-#include "base/write_signals.hpp"
 
 namespace escapade {
 namespace {
@@ -181,20 +180,7 @@ void OutputFile::write(std::span<const std::uint8_t> bytes) {
 void OutputFile::write(std::string_view text) {
   if (state_ != State::Writing) throw std::logic_error("an output is written after it has ended");
   if (memory_ != nullptr) return void(memory_->append(text));
-  const WriteSignalsHeld held;
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor_, text.data(), text.size());
-    if (written > 0) {
-      text.remove_prefix(static_cast<std::size_t>(written));
-    } else if (written == 0) {
-      fail(ENOSPC);
-    } else if (errno == EAGAIN) {  // The parent process left a shared pipe non-blocking.
-      pollfd room{descriptor_, POLLOUT, 0};
-      poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      fail(errno);
-    }
-  }
+  if (const int error = write_all(descriptor_, text); error != 0) fail(error);
 }
 
 void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
