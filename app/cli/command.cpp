@@ -2,11 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <filesystem>
+#include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/names.hpp"
 #include "cli/console.hpp"
-#include "cli/words.hpp"
 
 namespace escapade {
 namespace {
@@ -30,9 +32,23 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   }
 }
 
+// Returns the flag that "--name", "--NAME=value" or "-n" stands for, or null.
+const Flag* flag_named(const Command& command, std::string_view word) {
+  const std::string_view typed = word.substr(0, word.find('='));
+  const auto flag = std::ranges::find_if(command.flags, [&](const Flag& known) {
+    return lower_case(typed) == "--" + known.name || (known.letter != 0 && typed == std::string{'-', known.letter});
+  });
+  return flag == command.flags.end() ? nullptr : &*flag;
+}
+
 [[noreturn]] void reject_command(const std::vector<Command>& commands, const std::string& cause) {
   throw InputError("{}; start with {}, as in `escapade render -o picture.png`, or see --help", cause,
                    list_choices(names_in(commands)));
+}
+
+[[noreturn]] void reject_split_value(const Flag& flag, std::string_view value, std::string_view rest) {
+  throw InputError("--{0} {1} {2}: the value is one word; write --{0} {3}, in quotes if it has spaces", flag.name,
+                   shown(value), shown(rest), flag.form);
 }
 
 [[noreturn]] void reject_word(const Command& command, const std::string& word, const std::vector<std::string>& words) {
@@ -45,27 +61,59 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   // A stray word after a value is most often the rest of that value.
   const auto at = std::find(words.rbegin(), words.rend(), word);
   const Flag* const flag = words.rend() - at > 2 ? flag_named(command, at[2]) : nullptr;
-  if (flag != nullptr && !flag->form.empty()) {
-    throw InputError("--{0} {1} {2}: the value is one word; write --{0} {3}, in quotes if it has spaces", flag->name,
-                     shown(at[1]), shown(word), flag->form);
-  }
+  if (flag != nullptr && !flag->form.empty()) reject_split_value(*flag, at[1], word);
   throw InputError("{} is not expected here; put its flag before it, or see `escapade {} --help`", shown(word),
                    command.name);
 }
 
-// The words after the program's name, with the command first. "help render" is "render --help".
-std::vector<std::string> words_of(const std::vector<Command>& commands, int argc, const char* const* argv) {
-  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
-  if (!words.empty() && lower_case(words.front()) == "help") {
-    words.erase(words.begin());
-    words.emplace_back("--help");
+std::string take_word(std::span<const std::string>& rest) { return std::exchange(rest, rest.subspan(1)).front(); }
+
+// Tells whether the word could be a piece of a size, a point or a formula: a number, an operator, or the x of "9 x 9".
+bool looks_like_value(const std::string& word) {
+  return lower_case(word).find_first_not_of("0123456789.,+-*^eix") == std::string::npos &&
+         word.find_first_of("0123456789+*^xX") != std::string::npos;
+}
+
+// CLI11 would take the next word for a missing value, even when that word is a flag.
+std::string take_value(const Command& command, const Flag& flag, const std::string& word,
+                       std::span<const std::string>& rest) {
+  const auto value_follows = [&] {
+    return !rest.empty() && !rest.front().starts_with("--") && flag_named(command, rest.front()) == nullptr;
+  };
+  const std::size_t equals = word.find('=');
+  const bool is_attached = equals != std::string::npos;
+  if (is_attached ? equals + 1 == word.size() : !value_follows()) {
+    throw InputError("{}: the value is missing; write {} {}", word, word.substr(0, equals), flag.form);
   }
-  if (words.empty()) reject_command(commands, "no command is given");
-  const std::string first = lower_case(words.front());
-  if (first == "--help" || first == "-h" || first == "--version") return {first};
-  const auto command = std::ranges::find(commands, first, &Command::name);
-  if (command == commands.end()) reject_command(commands, shown(words.front()) + " is not a command");
-  return tidy_words(*command, words);
+  std::string value = is_attached ? word.substr(equals + 1) : take_word(rest);
+  // The shell splits an unquoted "-0.75, 0.1" at the space.
+  while (value_follows() && (value.ends_with(',') || rest.front().starts_with(','))) value += take_word(rest);
+  // A number after a value is the rest of that value, unless a scene file has that name.
+  std::error_code ignored;
+  if (value_follows() && looks_like_value(rest.front()) && !std::filesystem::exists(rest.front(), ignored)) {
+    reject_split_value(flag, value, rest.front());
+  }
+  return value;
+}
+
+// Takes the words before "--", and spells every known flag as "--name", followed by its value as one word.
+std::vector<std::string> take_flags(const Command& command, std::span<const std::string>& rest) {
+  std::vector<std::string> words;
+  while (!rest.empty()) {
+    const std::string word = take_word(rest);
+    if (word == "--") break;
+    // CLI11 would drop an empty word, which is most often a variable that a script forgot to set.
+    if (word.empty()) throw InputError("an argument is empty; give a file's name there, or leave it out");
+    const Flag* const flag = flag_named(command, word);
+    words.push_back(flag != nullptr ? "--" + flag->name : word);
+    if (flag == nullptr) continue;
+    if (!flag->form.empty()) {
+      words.push_back(take_value(command, *flag, word, rest));
+    } else if (word.find('=') != std::string::npos) {
+      throw InputError("{}: this flag takes no value; write --{}", shown(word), flag->name);
+    }
+  }
+  return words;
 }
 
 }  // namespace
@@ -83,7 +131,21 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   Arguments arguments;
   for (const Command& command : commands) declare(app, command, arguments);
 
-  const std::vector<std::string> words = words_of(commands, argc, argv);
+  std::vector<std::string> typed(argv + std::min(argc, 1), argv + argc);
+  // "help render" means "render --help".
+  if (!typed.empty() && lower_case(typed.front()) == "help") {
+    typed.erase(typed.begin());
+    typed.insert(std::ranges::find(typed, "--"), "--help");
+  }
+  if (typed.empty()) reject_command(commands, "no command is given");
+  const std::string first = lower_case(typed.front());
+  const auto command = std::ranges::find(commands, first, &Command::name);
+  if (command == commands.end() && first != "--help" && first != "-h" && first != "--version") {
+    reject_command(commands, shown(typed.front()) + " is not a command");
+  }
+
+  std::span<const std::string> rest = typed;
+  const std::vector<std::string> words = command == commands.end() ? std::vector{first} : take_flags(*command, rest);
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
@@ -94,19 +156,11 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
     throw InputError("{}; --help shows how to write it", error.what());
   }
 
-  const std::vector<std::string> unknown = app.remaining(true);
-  const auto dashes = std::ranges::find(words, "--");
-  for (const Command& command : commands) {
-    if (!app.got_subcommand(command.name)) continue;
-    for (const std::string& word : unknown) {
-      if (word == "--") continue;
-      // CLI11 hands a command nothing that follows "--".
-      const bool is_operand = !command.operand.empty() && std::find(dashes, words.end(), word) != words.end();
-      if (!is_operand) reject_word(command, word, words);
-      arguments.operands.push_back(word);
-    }
-    return command.run(arguments);
-  }
+  for (const std::string& word : app.remaining(true)) reject_word(*command, word, words);
+  // The words after "--" are operands, which CLI11 would not hand to a subcommand.
+  if (!rest.empty() && command->operand.empty()) reject_word(*command, rest.front(), typed);
+  arguments.operands.insert(arguments.operands.end(), rest.begin(), rest.end());
+  command->run(arguments);
 }
 
 }  // namespace escapade
