@@ -3,7 +3,7 @@
 #include <csignal>
 #include <thread>
 
-#include "base/temporary_files.hpp"
+#include "base/output_file.hpp"
 #include "cli/console.hpp"
 
 namespace escapade {

@@ -7,15 +7,16 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
+#include <mutex>
 #include <optional>
 #include <random>
+#include <set>
 #include <system_error>
 #include <tuple>
 #include <utility>
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
-#include "base/temporary_files.hpp"
 
 namespace escapade {
 namespace {
@@ -23,6 +24,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr mode_t new_file_mode = 0666;  // Less the umask.
+
+// The temporary files that have a name at this moment, which an interrupted process has to remove.
+std::mutex hidden_files_mutex;
+std::set<fs::path> hidden_files;
 
 std::string explain(int error) {
   switch (error) {
@@ -71,14 +76,19 @@ fs::path follow_links(fs::path path) {
 fs::path hidden_name_beside(const fs::path& target) {
   std::random_device random;
   fs::path name = folder_of(target) / fmt::format(".escapade-{:08x}{:08x}.part", random(), random());
-  note_temporary_file(name);
+  const std::scoped_lock lock(hidden_files_mutex);
+  hidden_files.insert(name);
   return name;
 }
 
-std::string path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+void forget_hidden_file(const fs::path& name) {
+  const std::scoped_lock lock(hidden_files_mutex);
+  hidden_files.erase(name);
+}
 
 bool give_name(int descriptor, const fs::path& name) {
-  return linkat(AT_FDCWD, path_of(descriptor).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor);
+  return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 // In a sticky folder such as /tmp, only an owner may replace a file.
@@ -112,6 +122,11 @@ void make_folder(const fs::path& folder) {
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
   if (error) throw RunError("cannot make the folder {}: {}", folder.string(), explain(error.value()));
+}
+
+void remove_temporary_files() {
+  hidden_files_mutex.lock();
+  for (const fs::path& name : hidden_files) unlink(name.c_str());
 }
 
 OutputFile::OutputFile(std::string path, Temporary temporary) : name_(std::move(path)) {
@@ -168,7 +183,7 @@ OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (hidden_.empty()) return;
   unlink(hidden_.c_str());
-  forget_temporary_file(hidden_);
+  forget_hidden_file(hidden_);
 }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
@@ -209,7 +224,7 @@ void OutputFile::commit() {
     if (!give_name(descriptor_, hidden_)) fail(errno);
   }
   if (!hidden_.empty() && std::rename(hidden_.c_str(), target_.c_str()) != 0) fail(errno);
-  forget_temporary_file(std::exchange(hidden_, {}));
+  forget_hidden_file(std::exchange(hidden_, {}));
   state_ = State::Committed;
 }
 
