@@ -13,7 +13,7 @@
 namespace escapade {
 namespace {
 
-// CLI11 only sorts the words. It reads numbers too loosely, so every value stays text.
+// CLI11 only assigns words to flags and prints the help. It reads numbers too loosely, so every value stays text.
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   CLI::App* const parser = app.add_subcommand(command.name, command.summary)->ignore_case()->allow_extras();
   if (!command.operand.empty()) {
@@ -156,7 +156,7 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
     throw InputError("{}; --help shows how to write it", error.what());
   }
 
-  for (const std::string& word : app.remaining(true)) reject_word(*command, word, words);
+  if (const auto unknown = app.remaining(true); !unknown.empty()) reject_word(*command, unknown.front(), words);
   // The words after "--" are operands, which CLI11 would not hand to a subcommand.
   if (!rest.empty() && command->operand.empty()) reject_word(*command, rest.front(), typed);
   arguments.operands.insert(arguments.operands.end(), rest.begin(), rest.end());

@@ -9,16 +9,16 @@
 namespace escapade {
 
 struct Flag {
-  std::string name;  // Without the dashes.
+  std::string name;  // The name has no leading dashes.
   std::string group;
-  std::string form;  // What the value looks like; empty for a switch.
+  std::string form;  // The form shows what a value looks like, and is empty for a switch.
   std::string help;
   char letter = 0;
 
   bool operator==(const Flag&) const = default;
 };
 
-// What the user typed, still as text.
+// Holds what the user typed, still as text.
 struct Arguments {
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
@@ -27,7 +27,7 @@ struct Arguments {
   [[nodiscard]] std::vector<std::string> all(std::string_view flag) const {
     return has(flag) ? flags.find(flag)->second : std::vector<std::string>();
   }
-  // Of a flag that is given twice, the later value counts, so that a script can override its own defaults.
+  // When a flag is given twice, the later value counts, so that a script can override its own defaults.
   [[nodiscard]] std::optional<std::string> last(std::string_view flag) const {
     return has(flag) ? std::optional(flags.find(flag)->second.back()) : std::nullopt;
   }
@@ -36,11 +36,11 @@ struct Arguments {
 struct Command {
   std::string name;
   std::string summary;
-  std::string operand;  // What the operands are called; empty when there are none.
+  std::string operand;  // The help calls the operands by this name, which is empty if there are none.
   std::string operand_help;
   std::vector<Flag> flags;
   void (*run)(const Arguments&) = nullptr;
-  std::vector<std::string_view> operand_choices;  // Empty when operands are files.
+  std::vector<std::string_view> operand_choices;  // There are no choices when the operands are files.
 };
 
 Command render_command();
@@ -52,7 +52,7 @@ Command devices_command();
 Command completions_command();
 Command manual_command();
 
-// In the order of the help.
+// Returns the commands in the order of the help.
 std::vector<Command> all_commands();
 
 // Parses the command line and runs the command that it names, or prints help. Throws InputError.

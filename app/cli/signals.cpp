@@ -15,13 +15,13 @@ void watch_for_signals() {
   sigset_t watched;
   sigemptyset(&watched);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    // One that is ignored, as under nohup, stays ignored.
+    // A signal that is ignored, as under nohup, stays ignored.
     struct sigaction action {};
     if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&watched, number);
   }
   pthread_sigmask(SIG_BLOCK, &watched, nullptr);
 
-  // A thread of its own answers even while a compiler or a kernel runs.
+  // A dedicated thread responds even while a compiler or a kernel runs.
   std::thread([watched] {
     int number = 0;
     if (sigwait(&watched, &number) != 0) return;

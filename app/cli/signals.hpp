@@ -1,9 +1,9 @@
-// Ends the process at once, and cleanly, on Ctrl-C and its kin.
+// Ends the process at once, without leaving temporary files, on SIGINT, SIGTERM and SIGHUP.
 #pragma once
 
 namespace escapade {
 
-// Call before any other thread starts, so that they all leave these signals to the watcher.
+// Starts a thread that waits for the signals. Call it before any other thread starts, so that all others block them.
 void watch_for_signals();
 
 }  // namespace escapade

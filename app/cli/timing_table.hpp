@@ -1,4 +1,4 @@
-// The table of stages that closes a run.
+// Formats the table of stage times that is printed after a run.
 #pragma once
 
 #include <string>

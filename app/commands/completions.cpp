@@ -1,4 +1,4 @@
-// The `completions` command: a script for each shell, made from the table of commands.
+// Implements the `completions` command, which makes a script for each shell from the table of commands.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -15,11 +15,11 @@ namespace {
 
 enum class Paths { None, Files, Folders };
 
-// What a shell can offer for a value.
+// Holds the completions that a shell can offer for a value.
 struct Offer {
   std::vector<std::string_view> words;
   Paths paths = Paths::None;
-  bool is_list = false;  // Of words, with commas between them.
+  bool is_list = false;  // The value is a list of the words, separated by commas.
 
   [[nodiscard]] std::string spaced() const { return fmt::format("{}", fmt::join(words, " ")); }
 };
@@ -62,7 +62,7 @@ std::string backslashed(std::string_view text, std::string_view special) {
   return result;
 }
 
-// All three shells read this as the text itself.
+// Quotes the text so that bash, zsh and fish all read it literally.
 std::string shell_word(std::string_view text) { return '"' + backslashed(text, "\"$\\") + '"'; }
 
 constexpr std::string_view bash_frame = R"(# Completes escapade in bash. Printed by `escapade completions bash`.
@@ -122,7 +122,7 @@ case $words[1] in
 {}esac
 )";
 
-// The ":message:action" of _arguments.
+// Returns the ":message:action" part of a specification for zsh's _arguments.
 std::string zsh_value(std::string_view form, const Offer& offer) {
   std::string action = " ";
   const std::string files = offer.paths == Paths::Folders ? "_files -/" : "_files";

@@ -1,4 +1,4 @@
-// The `devices` command.
+// Implements the `devices` command, which lists the OpenCL devices as text or as JSON.
 #include <nlohmann/json.hpp>
 
 #include "base/names.hpp"

@@ -1,4 +1,4 @@
-// The `manual` command: the man page, made from the table of commands.
+// Implements the `manual` command, which makes the man page from the table of commands.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -52,7 +52,7 @@ escapade zoom deep.png \-\-seconds 60 \-o deep.mp4
 .BR ffmpeg (1)
 )";
 
-// A line of text that roff shows as it is, whatever encoding it expects.
+// Escapes a line of text, so that roff shows it as it is, whatever encoding roff expects.
 std::string roff(std::string_view text) {
   std::string result = "\\&";
   for (const wchar_t code : code_points(text)) {
@@ -72,7 +72,7 @@ std::string manual_entry(const Flag& flag) {
   return fmt::format(".TP\n{}\\fB{}\\fR {}\n{}\n", letter, roff("--" + flag.name), roff(flag.form), roff(flag.help));
 }
 
-// Flags that the first command has too are only named.
+// Returns a command's section. Flags that the first command has too are only named, and not described again.
 std::string manual_section(const Command& command, const Command& first) {
   std::string text = fmt::format(".SH escapade {}\n{}.\n", command.name, roff(command.summary));
   if (!command.operand.empty()) text += fmt::format(".TP\n.I {}\n{}\n", command.operand, roff(command.operand_help));

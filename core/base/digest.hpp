@@ -1,4 +1,4 @@
-// A short name for a long text.
+// Computes a checksum that serves as a short name for a long text.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 namespace escapade {
 
-// 16 hexadecimal digits: the text's CRC-64, as xz has it. Stored files depend on it.
+// Returns the text's CRC-64, as xz computes it, in 16 hexadecimal digits. Stored files depend on it.
 std::string digest_of(std::string_view text);
 
 }  // namespace escapade

@@ -1,4 +1,4 @@
-// The ways in which a job fails. A message names the input, the cause and the way out.
+// Declares the exceptions with which a job fails. A message names the input, the cause and the remedy.
 #pragma once
 
 #include <fmt/format.h>
@@ -20,7 +20,7 @@ class InputError : public Error {
   using Error::Error;
 };
 
-// The request was sound, but the machine let it down. The command line exits with 1.
+// The request was valid, but the machine could not carry it out. The command line exits with 1.
 class RunError : public Error {
   using Error::Error;
 };

@@ -8,23 +8,24 @@
 
 namespace escapade {
 
-// "-" is standard input. The members throw InputError, which does not repeat the path, for a file that cannot be read.
+// The path "-" is standard input. The members throw InputError, which does not repeat the path, for a file that cannot
+// be read.
 class InputFile {
  public:
   explicit InputFile(const std::string& path);
 
-  // Gives fewer bytes only at the end of the file.
+  // Returns fewer bytes than requested only at the end of the file.
   std::string read(std::uint64_t bytes);
-  // Seeks where it can. Skipping past the end is no error.
+  // Seeks in a regular file, and reads on in a pipe. Skipping past the end is no error.
   void skip(std::uint64_t bytes);
-  // Also throws when what is left is larger than `most_bytes`.
+  // Throws InputError if more than `most_bytes` are left.
   std::string read_rest(std::uint64_t most_bytes);
   // Reads a pipe to its end, so that its writer does not fail.
   void drain();
 
  private:
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::int64_t size_ = -1;  // Of a regular file.
+  std::int64_t size_ = -1;  // Only a regular file has a known size.
 };
 
 std::string read_input(const std::string& path, std::uint64_t most_bytes);

@@ -1,4 +1,4 @@
-// Tables that give an enum its names, from which parsing, help and reports all come.
+// Handles the tables that name an enum's values, from which parsing, help and reports all come.
 #pragma once
 
 #include <string>
@@ -32,7 +32,7 @@ std::string_view name_of(const Table& table, Value value) {
   throw std::logic_error("a value is missing from its table of names");
 }
 
-// Takes any letter case. The error lists the choices.
+// Accepts a name in any letter case. The InputError for an unknown name lists the choices.
 template <class Table>
 auto parse_name(const Table& table, std::string_view text) {
   const std::string name = lower_case(trim(text));

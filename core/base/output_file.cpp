@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr mode_t new_file_mode = 0666;  // Less the umask.
+constexpr mode_t new_file_mode = 0666;  // The umask narrows it.
 
 // The temporary files that have a name at this moment, which an interrupted process has to remove.
 std::mutex hidden_files_mutex;
@@ -50,7 +50,7 @@ std::string explain(int error) {
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-// The N of /dev/fd/N. Sharing that descriptor keeps a shell's >> working, where replacing its file would not.
+// Returns the N of /dev/fd/N. Sharing that descriptor keeps a shell's >> working, where replacing its file would not.
 std::optional<int> descriptor_named(const fs::path& path) {
   if (path == "-") return STDOUT_FILENO;
   const std::string name = path.filename();
@@ -156,7 +156,7 @@ void OutputFile::open_temporary(Temporary temporary) {
   }
   if (replaces && !may_replace(target_, older)) refuse(EPERM);
 
-  // Naming an unnamed draft takes /proc, which a chroot may lack.
+  // Linking an unnamed file into its folder needs /proc, which a chroot may lack.
   if (temporary == Temporary::Unnamed && access("/proc/self/fd", X_OK) == 0) {
     descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
   }
@@ -165,7 +165,7 @@ void OutputFile::open_temporary(Temporary temporary) {
     descriptor_ = open(hidden_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, new_file_mode);
   }
   if (descriptor_ >= 0 && replaces) {
-    // Either may be refused, to an ordinary user or on FAT, and the file is still worth writing.
+    // Either call may be refused, to an ordinary user or on FAT, and the file is still worth writing.
     std::ignore = fchmod(descriptor_, older.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     std::ignore = fchown(descriptor_, geteuid() == 0 ? older.st_uid : geteuid(), older.st_gid);
   }
@@ -207,7 +207,8 @@ void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
 void OutputFile::finish() {
   if (state_ == State::Failed) throw RunError("cannot write {}: an earlier write failed", name_);
   if (state_ != State::Writing || memory_ != nullptr) return;
-  // Network file systems report errors at close. An unnamed draft must stay open, but closing a copy reports them too.
+  // Network file systems report errors at close. An unnamed file must stay open, but closing a duplicate of its
+  // descriptor reports them too.
   const bool unnamed = !target_.empty() && hidden_.empty();
   const int closing = unnamed ? fcntl(descriptor_, F_DUPFD_CLOEXEC, 0) : std::exchange(descriptor_, -1);
   if (closing < 0 || (close(closing) != 0 && errno != EINTR)) fail(errno);
@@ -218,7 +219,7 @@ void OutputFile::commit() {
   finish();
   if (state_ == State::Committed) return;
   if (!target_.empty() && hidden_.empty() && !give_name(descriptor_, target_)) {
-    // A link cannot replace a file, so the draft bears a hidden name for an instant.
+    // A link cannot replace a file, so the temporary file gets a hidden name, and is then renamed.
     if (errno != EEXIST) fail(errno);
     hidden_ = hidden_name_beside(target_);
     if (!give_name(descriptor_, hidden_)) fail(errno);

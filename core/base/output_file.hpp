@@ -1,4 +1,4 @@
-// A file that appears whole or not at all.
+// Writes files that appear whole or not at all.
 #pragma once
 
 #include <cstdint>
@@ -9,17 +9,18 @@
 
 namespace escapade {
 
-// Bytes go to a draft in the target's folder, and commit puts the draft in the target's place. Until then an older file
-// stays as it was. Standard output, devices and pipes have no place to take, so they are written at once.
+// Bytes go to a temporary file in the target's folder, which `commit` renames to the target. Until then an older file
+// stays as it was. Standard output, devices and pipes cannot be replaced, so they are written directly.
 class OutputFile {
  public:
-  // An unnamed draft vanishes even when the process is killed. A hidden one serves where the file system has no such
-  // thing, and is removed by the destructor.
+  // An unnamed temporary file (O_TMPFILE) vanishes even when the process is killed. A hidden one serves on file systems
+  // without O_TMPFILE, and is removed by the destructor.
   enum class Temporary { Unnamed, Hidden };
 
-  // "-" is standard output. Throws InputError for a place that cannot be written; the other members throw RunError.
+  // The path "-" is standard output. Throws InputError for a path that cannot be written; the other members throw
+  // RunError.
   explicit OutputFile(std::string path, Temporary temporary = Temporary::Unnamed);
-  // Appends to the string instead, which must outlive it.
+  // Appends to the string instead of a file. The string must outlive this object.
   explicit OutputFile(std::string* memory) : memory_(memory) {}
   OutputFile(OutputFile&& other) noexcept;
   OutputFile(const OutputFile&) = delete;
@@ -28,16 +29,16 @@ class OutputFile {
   ~OutputFile();
 
   [[nodiscard]] bool is_terminal() const;
-  // For a child process to write through, until `finish`.
+  // A child process may write to this descriptor until `finish`.
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
   void write(std::span<const std::uint8_t> bytes);
   void write(std::string_view text);
-  // For a format that goes back to fill in a table. It fails on a pipe or a string.
+  // Writes at an offset, for a format that goes back to fill in a table. This fails on a pipe or a string.
   void write_at(std::uint64_t offset, std::string_view bytes);
   // Ends the writing and reports errors that the system held back. Finish all of a job's files before committing any.
   void finish();
-  // Finishes, if that is still to do.
+  // Puts the file in the target's place, after calling `finish` if that is still to do.
   void commit();
 
  private:
@@ -47,20 +48,24 @@ class OutputFile {
   [[noreturn]] void refuse(int error) const;
   [[noreturn]] void fail(int error);
 
-  std::string name_;              // As messages show it.
-  std::filesystem::path target_;  // Empty when there is no draft.
-  std::filesystem::path hidden_;  // The draft's name, while it has one.
+  std::string name_;              // Messages call the file by this name.
+  std::filesystem::path target_;  // The target is empty when there is no temporary file.
+  std::filesystem::path hidden_;  // This is the temporary file's name, while it has one.
   std::string* memory_ = nullptr;
   int descriptor_ = -1;
   State state_ = State::Writing;
 };
 
-// Whether the path is "-", a device, a pipe or an open descriptor such as /dev/stdout.
+// Tells whether the path is "-", a device, a pipe or an open descriptor such as /dev/stdout.
 bool is_stream(const std::string& path);
 
-// Throws InputError unless the file could be written once its missing folders were made. Makes nothing.
+// Throws InputError unless the file could be written once its missing folders were made. Nothing is created.
 void check_writable(const std::string& path);
-// With the folders above it, unless it is there. Throws RunError.
+// Creates the folder and its parents, unless they exist. Throws RunError.
 void make_folder(const std::filesystem::path& folder);
+
+// Removes the temporary file of every OutputFile, and blocks any thread that would make another. The process must end
+// next.
+void remove_temporary_files();
 
 }  // namespace escapade

@@ -1,4 +1,4 @@
-// The width and height of a picture, band or tile, and rounding of counts to whole groups.
+// Declares sizes and positions in pixels, and rounds counts up to whole groups.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Durations, and a wall clock to take them with.
+// Declares the units of time, and a stopwatch.
 #pragma once
 
 #include <chrono>

@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::string_view nvidia_library = "libnvidia-opencl.so.1";
 constexpr std::array loader_variables = {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"};
-// Relative to the root. Containers and WSL mount the host's driver in the first three.
+// These folders are relative to the root. Containers and WSL mount the host's driver in the first three.
 constexpr std::array library_folders = {"usr/local/nvidia/lib64",
                                         "usr/local/nvidia/lib",
                                         "usr/lib/wsl/lib",
@@ -36,7 +36,7 @@ struct GpuVendor {
   std::string_view pci_id;
   std::string_view device_file;
   std::string_view advice;
-  std::string_view mesa_driver;  // As RUSTICL_ENABLE names it.
+  std::string_view mesa_driver;  // RUSTICL_ENABLE takes this name.
 };
 
 constexpr auto gpu_vendors = std::to_array<GpuVendor>({
@@ -60,7 +60,7 @@ bool is_there(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
-// What to hand to dlopen; empty when the driver is not installed.
+// Returns the name to pass to dlopen, or "" when the driver is not installed.
 std::string find_nvidia_library(const Machine& machine) {
   if (const auto paths = machine.environment.find("LD_LIBRARY_PATH"); paths != machine.environment.end()) {
     for (const fs::path folder : split(paths->second, ':')) {
@@ -78,7 +78,7 @@ std::string find_nvidia_library(const Machine& machine) {
   return "";
 }
 
-// The name of each ICD file, and the library that it names.
+// Maps the name of each ICD file to the library that it names.
 Settings registered_drivers(const Machine& machine) {
   Settings drivers;
   for (const fs::path& file : try_list(machine.root / "etc/OpenCL/vendors")) {

@@ -7,23 +7,23 @@
 
 namespace escapade {
 
-// Variables and their values.
+// Maps environment variables to their values.
 using Settings = std::map<std::string, std::string>;
 
-// Where to look. Tests point it at folders of their own.
+// Says where drivers and GPUs are looked for. Tests point it at folders of their own.
 struct Machine {
   std::filesystem::path root = "/";
-  std::filesystem::path cache;  // A writable folder, or empty.
-  Settings environment;         // Only variables that are set and not empty.
+  std::filesystem::path cache;  // The cache is a writable folder, or empty.
+  Settings environment;         // Variables that are unset or empty are left out.
 };
 
 Machine this_machine();
 
-// What to add to the environment so that the loader shows an unregistered NVIDIA driver beside the registered ones.
-// Empty when there is no such driver, or when the user has told the loader where to look.
+// Returns the environment variables that make the ICD loader show an unregistered NVIDIA driver beside the registered
+// ones. There are none when there is no such driver, or when the user has told the loader where to look.
 Settings loader_settings(const Machine& machine);
 
-// For a machine on which OpenCL shows no GPU: how to reach the one that it seems to have, in one line, or nothing.
+// Returns one line on how to reach a GPU that the machine seems to have but OpenCL does not show, or "" without a GPU.
 std::string missing_gpu_advice(const Machine& machine);
 
 }  // namespace escapade

@@ -1,4 +1,4 @@
-// Puts a failed OpenCL call into words.
+// Describes and classifies the errors of OpenCL calls.
 #pragma once
 
 #include <CL/opencl.hpp>
@@ -7,11 +7,11 @@
 
 namespace escapade {
 
-// The call, the name of its error code and, where there is one, the way out.
+// Returns a message with the call, the name of its error code and, where there is one, the remedy.
 std::string describe(const cl::Error& error);
 
-// Whether the same work might succeed in smaller buffers. Some drivers allocate a buffer only at its first use, so any
-// call can fail in this way.
+// Tells whether the same work might succeed with smaller buffers. Some drivers allocate a buffer only at its first use,
+// so any call can run out of memory.
 bool is_out_of_memory(const std::exception_ptr& failure);
 
 }  // namespace escapade

@@ -17,7 +17,7 @@ namespace {
 
 fs::path pocl_folder(const fs::path& cache) { return cache / "pocl"; }
 
-// Zero when the field lies past the end.
+// Returns zero when the field lies past the end.
 template <class Field>
 std::uint64_t field_at(std::string_view bytes, std::size_t offset) {
   Field field = 0;
@@ -25,21 +25,21 @@ std::uint64_t field_at(std::string_view bytes, std::size_t offset) {
   return field;
 }
 
-// A 64-bit ELF file ends with its table of sections.
+// A 64-bit ELF file ends with its section header table.
 bool is_whole_library(std::string_view bytes) {
   const std::uint64_t table = field_at<std::uint64_t>(bytes, 40);
   const std::uint64_t table_size = field_at<std::uint16_t>(bytes, 58) * field_at<std::uint16_t>(bytes, 60);
   return bytes.starts_with("\177ELF") && table_size > 0 && table + table_size <= bytes.size();
 }
 
-// LLVM bitcode is a row of blocks, each of which gives its length in its second word.
+// LLVM bitcode is a sequence of blocks, each of which gives its length in its second word.
 bool is_whole_bitcode(std::string_view bytes) {
   std::size_t end = 4;
   while (end < bytes.size()) end += 8 + 4 * field_at<std::uint32_t>(bytes, end + 4);
   return bytes.starts_with("BC\xC0\xDE") && end > 4 && end == bytes.size();
 }
 
-// A file that cannot be read may be one that another process is just renaming, so it does not count.
+// A file that cannot be read may be one that another process is just renaming, so it does not count as damaged.
 bool holds_damage(const fs::path& path) {
   const bool is_library = path.extension() == ".so";
   if (!is_library && path.filename() != "program.bc") return std::ranges::any_of(try_list(path), holds_damage);
@@ -47,7 +47,7 @@ bool holds_damage(const fs::path& path) {
   return bytes && !(is_library ? is_whole_library(*bytes) : is_whole_bitcode(*bytes));
 }
 
-// Near its start a binary names its folder: two letters, a slash and more letters, all from A to P.
+// The header of a PoCL binary names its cache folder: two letters, a slash and more letters, all from A to P.
 std::string_view folder_named_in(std::string_view binary) {
   constexpr std::string_view letters = "ABCDEFGHIJKLMNOP/";
   const std::string_view header = binary.substr(0, 128);

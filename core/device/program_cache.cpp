@@ -31,7 +31,7 @@ bool has_room(const fs::path& folder) {
   constexpr std::uintmax_t least_bytes = 16U << 20;
   std::error_code unknown;
   const fs::space_info space = fs::space(folder, unknown);
-  // Some file systems give no figures.
+  // Some file systems do not report their size.
   return unknown || space.capacity == 0 || space.available >= least_bytes;
 }
 

@@ -1,4 +1,4 @@
-// Keeps compiled programs on disk. A cache that fails only costs time, so nothing here throws for it.
+// Keeps compiled programs on disk. A cache that fails only costs time, so its failures throw nothing.
 #pragma once
 
 #include <cstdint>
@@ -11,21 +11,21 @@
 
 namespace escapade {
 
-// The first of $XDG_CACHE_HOME/escapade, ~/.cache/escapade and a private folder among the temporary files that
-// can be made and written to. Empty when none can.
+// Returns the first of $XDG_CACHE_HOME/escapade, ~/.cache/escapade and a private temporary folder that can be made and
+// written to, or an empty path when none can.
 std::filesystem::path cache_folder();
 
-// Everything on which a compiled program depends.
+// Returns the cache key, which holds everything on which a compiled program depends.
 std::string program_key(const DeviceInfo& device, std::string_view options, std::string_view source);
 
 class ProgramCache {
  public:
-  // With an empty path for a folder, nothing is kept.
+  // A cache whose folder is an empty path keeps nothing.
   explicit ProgramCache(std::filesystem::path folder, std::uintmax_t max_bytes = std::uintmax_t{128} << 20);
 
-  // Exactly the bytes that were stored under exactly this key, or nothing.
+  // Returns the binary that was stored under this key, or nothing if it is missing or damaged.
   [[nodiscard]] std::optional<std::string> load(std::string_view key) const;
-  // Makes room by dropping the entries that have gone unused for longest.
+  // Stores the binary, and makes room by dropping the least recently used entries.
   void store(std::string_view key, std::string_view binary) const;
 
  private:

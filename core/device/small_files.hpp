@@ -1,4 +1,4 @@
-// Reads and replaces the small files of caches and drivers, whose failure is an answer rather than an error.
+// Reads and replaces the small files of caches and drivers. A failure shows in the result, and throws nothing.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +10,19 @@
 
 namespace escapade {
 
-// Nothing, unless the path is a readable regular file of at most `max_bytes`.
+// Returns nothing unless the path is a readable regular file of at most `max_bytes`.
 std::optional<std::string> try_read(const std::filesystem::path& path, std::uintmax_t max_bytes);
 
-// Other processes see the old file or the whole new one.
+// Replaces the file atomically, so that other processes see the old file or the whole new one.
 bool try_replace(const std::filesystem::path& path, std::string_view bytes);
 
 // Makes the folder if need be, and tells whether files can be made in it.
 bool try_make_folder(const std::filesystem::path& folder);
 
-// Sorted by name; empty when the folder cannot be read.
+// Returns the folder's entries sorted by name, or none when the folder cannot be read.
 std::vector<std::filesystem::path> try_list(const std::filesystem::path& folder);
 
-// Empty when the variable is not set.
+// Returns the value of an environment variable, or "" when it is not set.
 std::string environment(const char* variable);
 
 }  // namespace escapade

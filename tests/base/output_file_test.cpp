@@ -43,7 +43,7 @@ void save(const std::string& path, std::string_view text, Temporary temporary = 
 
 std::string path_of(int descriptor) { return "/dev/fd/" + std::to_string(descriptor); }
 
-class EitherDraftDeathTest : public testing::TestWithParam<Temporary> {
+class EitherTemporaryDeathTest : public testing::TestWithParam<Temporary> {
  protected:
   void SetUp() override { write_file(path, "older"); }
   void expect_only(std::string_view text) const {
@@ -54,9 +54,9 @@ class EitherDraftDeathTest : public testing::TestWithParam<Temporary> {
   ScratchFolder folder;
   std::string path = folder / "out";
 };
-INSTANTIATE_TEST_SUITE_P(OutputFile, EitherDraftDeathTest, testing::Values(Temporary::Unnamed, Temporary::Hidden));
+INSTANTIATE_TEST_SUITE_P(OutputFile, EitherTemporaryDeathTest, testing::Values(Temporary::Unnamed, Temporary::Hidden));
 
-TEST_P(EitherDraftDeathTest, ReplacesAtCommitAndKeepsPermissions) {
+TEST_P(EitherTemporaryDeathTest, ReplacesAtCommitAndKeepsPermissions) {
   fs::permissions(path, fs::perms{0604});
   OutputFile opened(path, GetParam());
   opened.write("new");
@@ -69,14 +69,14 @@ TEST_P(EitherDraftDeathTest, ReplacesAtCommitAndKeepsPermissions) {
   EXPECT_EQ(fs::status(path).permissions(), fs::perms{0604});
 }
 
-TEST_P(EitherDraftDeathTest, NewFileHasTheUsualPermissionsAndAnyLegalName) {
+TEST_P(EitherTemporaryDeathTest, NewFileHasTheUsualPermissionsAndAnyLegalName) {
   const std::string longest = folder / std::string(255, 'n');
   save(longest, "new", GetParam());
   EXPECT_EQ(read_file(longest), "new");
   EXPECT_EQ(fs::status(longest).permissions(), fs::status(path).permissions());
 }
 
-TEST_P(EitherDraftDeathTest, LeavesNothingWithoutCommit) {
+TEST_P(EitherTemporaryDeathTest, LeavesNothingWithoutCommit) {
   for (const std::string& target : {path, folder / "new"}) {
     OutputFile file(target, GetParam());
     file.write("newer");
@@ -85,7 +85,7 @@ TEST_P(EitherDraftDeathTest, LeavesNothingWithoutCommit) {
   expect_only("older");
 }
 
-TEST_P(EitherDraftDeathTest, WritesThroughLinksEvenToMissingFiles) {
+TEST_P(EitherTemporaryDeathTest, WritesThroughLinksEvenToMissingFiles) {
   const ScratchFolder links;
   fs::create_symlink(path, links / "first");
   fs::create_symlink("first", links / "second");
@@ -97,7 +97,7 @@ TEST_P(EitherDraftDeathTest, WritesThroughLinksEvenToMissingFiles) {
   EXPECT_TRUE(fs::is_symlink(links / "second"));
 }
 
-TEST_P(EitherDraftDeathTest, RunningOutOfRoomKeepsTheOlderFile) {
+TEST_P(EitherTemporaryDeathTest, RunningOutOfRoomKeepsTheOlderFile) {
   const auto overflow = [&] {
     const rlimit limit{4096, 4096};
     setrlimit(RLIMIT_FSIZE, &limit);

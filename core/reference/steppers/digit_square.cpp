@@ -1,15 +1,16 @@
-// This file is compiled with contraction, which changes nothing but the speed, as no operation here is inexact except
-// the additions that round on purpose.
+// Squares complex fixed-point numbers with SIMD. This file is compiled with FMA contraction, which changes only the
+// speed, as no operation here is inexact except the additions that round on purpose.
 #include "reference/steppers/digits.hpp"
 
 namespace escapade {
 namespace {
 
-// The weight of the product of digits i and j, by j − i + digits_in_block. It stands for that of j and i too.
+// The product of digits i and j has the weight at index j − i + digits_in_block. It counts for the product of j and i
+// too, so pairs with j < i weigh 0, and a digit's square weighs a half.
 constexpr double pair_weights[2 * digits_in_block] = {0, 0, 0, 0, 0, 0, 0, 0, 0.5, 1, 1, 1, 1, 1, 1, 1};
 constexpr double all_but_first[digits_in_block] = {0, 1, 1, 1, 1, 1, 1, 1};
 
-// Everything is inlined, so that it takes the instructions of the function that calls it.
+// Every member is inlined, so that it is compiled for the instruction set of its caller.
 template <std::size_t lanes>
 struct Squaring {
   // NOLINTNEXTLINE(modernize-use-using): GCC drops the attributes from an alias here.
@@ -21,7 +22,7 @@ struct Squaring {
   }
   [[gnu::always_inline]] static Vector& at(double* digits) { return *reinterpret_cast<Vector*>(digits); }
 
-  // Kept apart, so that no addition waits for another.
+  // The four sums are separate, so that no addition waits for another.
   struct Sums {
     Vector xx{}, yy{}, xy{}, yx{};
 
@@ -33,7 +34,7 @@ struct Squaring {
     }
   };
 
-  // One block of the columns of z² + c. Each pair of digits is visited once, and the sum doubled.
+  // Computes one block of the columns of z² + c. Each pair of digits is visited once, and the sum is doubled.
   [[gnu::always_inline]] static void sum_columns(const ComplexDigits& z, const ComplexDigits& c, ComplexDigits& columns,
                                                  std::size_t first) {
     const double* x = z.re.data();
@@ -60,11 +61,12 @@ struct Squaring {
     }
   }
 
-  // Every column hands its multiples of the base to the one before, all at once. The first keeps its own.
+  // Carries each column's multiple of the base into the next more significant column, for all columns at once. The
+  // first column is the integer part, and carries nothing.
   [[gnu::always_inline]] static void carry(const Digits& from, Digits& to) {
     const DigitFormat format = from.format();
     const double unit = power_of_two(-format.digit_bits);
-    // Adding this leaves no bit below the base.
+    // Adding and subtracting this constant rounds to a multiple of the base.
     const double rounder = 0x1.8p52 * power_of_two(format.digit_bits);
     const double* in = from.data();
     double* out = to.data();
@@ -77,7 +79,8 @@ struct Squaring {
 
   [[gnu::always_inline]] static void run(ComplexDigits& z, const ComplexDigits& c, ComplexDigits& spare) {
     for (std::size_t first = 0; first < z.re.format().count; first += digits_in_block) sum_columns(z, c, spare, first);
-    // Two rounds bring every digit near half the base. Each may work in place, as it reads only ahead.
+    // Two rounds of carries bring every digit down to about half the base. A round may work in place, as it reads only
+    // ahead.
     carry(spare.re, spare.re);
     carry(spare.im, spare.im);
     carry(spare.re, z.re);

@@ -1,4 +1,4 @@
-// Long fixed-point numbers as signed digits in doubles, which vector units multiply faster than GMP multiplies limbs.
+// Stores long fixed-point numbers as signed digits in doubles, which SIMD multiplies faster than GMP multiplies limbs.
 #pragma once
 
 #include <cstddef>
@@ -10,24 +10,24 @@ namespace escapade {
 
 constexpr std::size_t digits_in_block = 8;
 
-// A number is the sum of digit[i] · 2^(−i · digit_bits). Digits after the first hardly pass half the base, so a column
-// of their products fits a double. All arithmetic is then exact, and every processor gives the same digits.
+// A number is the sum of digit[i] · 2^(−i · digit_bits). Digits after the first hardly exceed half the base, so the sum
+// of a column of their products fits a double. All arithmetic is then exact, and every processor gives the same digits.
 struct DigitFormat {
   int digit_bits = 0;
-  std::size_t count = 0;  // A whole number of blocks.
+  std::size_t count = 0;  // The count is a multiple of digits_in_block.
 };
 
-// The shortest format in which a step errs by less than 2^−bits.
+// Returns the shortest format in which the error of a step is below 2^−bits.
 DigitFormat format_for(mpfr_prec_t bits);
 
 class Digits {
  public:
   explicit Digits(DigitFormat format) : format_(format), blocks_(format.count / digits_in_block + 2) {}
-  // The whole part must fit a double.
+  // The value's integer part must fit a double.
   Digits(DigitFormat format, const BigFloat& value);
 
   [[nodiscard]] DigitFormat format() const { return format_; }
-  // A block of zeros lies on either side.
+  // A block of zeros pads the digits on either side, so that vector loads may reach past them.
   double* data() { return blocks_[1].digits; }
   [[nodiscard]] const double* data() const { return blocks_[1].digits; }
 
@@ -54,10 +54,10 @@ struct ComplexDigits {
   Digits im;
 };
 
-// The largest |z| from which a step is exact, in any format.
+// A step is exact up to this |z|, in any format.
 constexpr double largest_to_square = 1 << 16;
 
-// z = z² + c, without the columns past the last digit. `spare` is overwritten.
+// Computes z = z² + c, and drops the columns past the last digit. `spare` is overwritten.
 void square_and_add(ComplexDigits& z, const ComplexDigits& c, ComplexDigits& spare);
 
 }  // namespace escapade

@@ -1,3 +1,4 @@
+// Steps the reference orbit of any formula by evaluating its graph in MPFR.
 #include <array>
 
 #include "formula/evaluate.hpp"
@@ -6,24 +7,25 @@
 namespace escapade {
 namespace {
 
-// The Jacobian only decides where an orbit ends, so one limb serves. But its terms cancel near a critical point.
+// The Jacobian only decides where an orbit ends, so one limb is enough for it. Within 2^cancelling_exponent of a
+// critical point its terms cancel, and it gets the full precision.
 constexpr mpfr_prec_t rough_bits = 64;
 constexpr std::int32_t cancelling_exponent = -16;
 
-// A phase's graph with a value for each node. Those that do not depend on Z are computed once.
+// Holds a phase's graph with a value for each node. Nodes that do not depend on Z are computed once.
 struct PhaseProgram {
   Graph graph;
   ComplexNode z;
   ComplexNode next;
   std::vector<NodeId> columns;
-  std::vector<NodeId> by_z;  // The Jacobian, column by column. A conformal one needs only the first.
+  std::vector<NodeId> by_z;  // The Jacobian is listed by columns. A conformal one needs only the first.
   std::vector<NodeId> by_c;
   std::vector<BigFloat> values;
   std::vector<NodeId> exact_work;
   std::vector<NodeId> rough_work;
 };
 
-// The derivatives of `next` by the inputs from `first` on.
+// Adds the nodes for the derivatives of `next` by the inputs from `first` on, and returns them.
 std::vector<NodeId> jacobian_nodes(PhaseProgram& program, unsigned first, unsigned directions) {
   std::vector<NodeId> nodes;
   for (unsigned input = first; input < first + directions; ++input) {
@@ -49,7 +51,7 @@ void list_work(PhaseProgram& program) {
     moves[id] = id == program.z.re || id == program.z.im ||
                 std::ranges::any_of(node.operands, [&](NodeId operand) { return moves[operand]; });
     if (!moves[id]) {
-      // A short factor, such as 2, then makes a short product.
+      // Trimming a constant such as 2 to the bits that it needs makes products with it faster.
       mpfr_ptr value = program.values[id].get();
       mpfr_prec_round(value, std::max(rough_bits, mpfr_min_prec(value)), MPFR_RNDN);
     } else if (node.op != Op::Input && exact_uses[id] + rough_uses[id] > 0) {
@@ -113,7 +115,7 @@ class GraphStepper final : public Stepper {
     PhaseProgram& program = programs_[phase_];
     std::vector<BigFloat>& values = program.values;
     for (NodeId id : program.rough_work) {
-      // This stays within the limbs that the value was made with.
+      // The value was allocated at full precision, so this never reallocates.
       mpfr_set_prec(values[id].get(), near_critical_ ? dynamics_.bits : rough_bits);
       evaluate_node(program.graph[id], values, values[id]);
     }

@@ -1,3 +1,4 @@
+// Steps the reference orbit of z² + c, in fixed-point digits or in MPFR.
 #include <array>
 
 #include "reference/steppers/digits.hpp"
@@ -7,12 +8,12 @@
 namespace escapade {
 namespace {
 
-// Past this, GMP's products, which grow more slowly than the square of the length, are the faster.
+// Above this precision GMP is faster than the digits, as the cost of its products grows less than quadratically.
 constexpr mpfr_prec_t most_bits_in_digits = 15000;
 
 ComplexDigits digits_of(DigitFormat format, const BigComplex& z) { return {{format, z.re}, {format, z.im}}; }
 
-// Writes Z and gives 2Z, the derivative of a step.
+// Writes Z to the entry, and returns 2Z, the derivative of a step.
 MatrixExp write_quadratic_entry(FloatExp* entry, FloatExp x, FloatExp y) {
   entry[0] = x;
   entry[1] = y;
@@ -45,7 +46,7 @@ class DigitStepper final : public Stepper {
   MatrixExp by_z_, by_c_;
 };
 
-// Three squares cost less than two products, and can be taken side by side.
+// Steps in MPFR with x², y² and (x + y)². Three squares cost less than two products, and can run in parallel.
 class SquaresStepper final : public Stepper {
  public:
   SquaresStepper(const Dynamics& dynamics, unsigned threads)
@@ -81,14 +82,14 @@ class SquaresStepper final : public Stepper {
 
  private:
   struct alignas(128) Term {
-    // The further bits are for the whole part, and for the roundings of a step.
+    // The 16 extra bits cover the integer part and the roundings of a step.
     explicit Term(mpfr_prec_t bits) : value(bits + 16), square(bits + 16) {}
     BigFloat value;
     BigFloat square;
   };
 
   BigComplex c_;
-  std::array<Term, 3> terms_;  // x, y and x + y.
+  std::array<Term, 3> terms_;  // The terms are x, y and x + y.
   MatrixExp by_z_, by_c_;
   SpinPool pool_;
 };

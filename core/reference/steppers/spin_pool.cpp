@@ -5,7 +5,7 @@
 namespace escapade {
 namespace {
 
-// A long wait means that the other thread has lost its core, perhaps to this one.
+// Spins at first, and then yields: a long wait means that the other thread has lost its core, perhaps to this one.
 void wait_a_moment(unsigned& waits) {
   constexpr unsigned spins = 2000;
   if (++waits > spins) return std::this_thread::yield();

@@ -1,4 +1,4 @@
-// Threads that share a few jobs which come again every few microseconds, too often to sleep in between.
+// Runs a few jobs in parallel every few microseconds, which is too often for threads to sleep in between.
 #pragma once
 
 #include <atomic>
@@ -9,10 +9,10 @@
 namespace escapade {
 
 // Each job but the first may have a thread, which spins while it waits. The caller takes any job that its thread has
-// not begun, so a busy machine is hardly slower than with no crew.
+// not begun, so on a busy machine the pool is hardly slower than one thread.
 class SpinPool {
  public:
-  // `threads` counts the caller's. A job must not throw.
+  // `threads` includes the calling thread. A job must not throw.
   SpinPool(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> job);
 
   // Runs each job once.
@@ -20,7 +20,7 @@ class SpinPool {
 
  private:
   enum class State { Done, Offered, Taken };
-  // On a cache line of its own, and clear of the line that is fetched along with it.
+  // A slot fills two cache lines, since processors prefetch lines in pairs and would otherwise cause false sharing.
   struct alignas(128) Slot {
     std::atomic<State> state = State::Done;
   };

@@ -1,4 +1,4 @@
-// The arithmetic of a reference orbit: one point Z, stepped at high precision.
+// Declares the steppers, which do the arithmetic of a reference orbit: they iterate one point Z at high precision.
 #pragma once
 
 #include <memory>
@@ -14,26 +14,26 @@ class Stepper {
   virtual ~Stepper() = default;
 
   virtual void move_to(const BigComplex& z, std::size_t phase) = 0;
-  // Writes the entry of the present Z, leaving the columns that its phase does not use.
+  // Writes the reference's entry for the current Z. Columns that the current phase does not use stay unchanged.
   virtual void write_entry(FloatExp* entry) = 0;
-  // Takes the step whose entry was just written, and carries the derivative by the pixel's offset along.
+  // Takes the step whose entry was just written, and updates the derivative of Z by the pixel's offset.
   virtual void step(MatrixExp& derivative) = 0;
-  // Z, exactly.
+  // Returns Z without rounding.
   [[nodiscard]] virtual BigComplex position() const = 0;
 };
 
-// What stays the same along all the orbits of a reference.
+// Holds the parameters that all the orbits of a reference share.
 struct Dynamics {
   BigComplex c;
-  bool c_moves = true;  // With the pixel. It does not in a Julia set.
+  bool c_moves = true;  // c varies with the pixel, except in a Julia set.
   mpfr_prec_t bits = 64;
-  std::vector<std::vector<BigComplex>> critical_points;  // By phase.
+  std::vector<std::vector<BigComplex>> critical_points;  // Each phase of the formula has its own list.
 };
 
-// Any formula, in MPFR.
+// Makes a stepper that evaluates any formula's graph in MPFR.
 std::unique_ptr<Stepper> graph_stepper(const Perturbation& perturbation, const Dynamics& dynamics, bool conformal);
 
-// z² + c for steps from |Z| <= `largest`. The number of threads changes no result.
+// Makes a faster stepper for z² + c, which is valid while |Z| <= `largest`. The number of threads changes no result.
 std::unique_ptr<Stepper> quadratic_stepper(const Dynamics& dynamics, double largest, unsigned threads = 1);
 
 }  // namespace escapade
