@@ -55,6 +55,7 @@ const Flag* flag_named(const Command& command, std::string_view word) {
   const std::string typed = word.substr(0, word.find('='));
   const std::string name = typed.substr(std::min(typed.size(), typed.find_first_not_of('-')));
   if (typed.starts_with('-') && !name.empty() && name[0] >= 'A') {
+    if (command.flags.empty()) throw InputError("{} is not a flag of {}; leave it out", shown(typed), command.name);
     throw InputError("{} is not a flag of {}; did you mean --{}? `escapade {} --help` lists them", shown(typed),
                      command.name, nearest_word(name, names_in(command.flags)), command.name);
   }

@@ -61,6 +61,8 @@ const std::vector<BadInput> bad_inputs{
     {"render missing.toml", "missing.toml", "check the name"},
     {"render ''", "empty", "leave it out"},
     {"render -- -a.toml", "-a.toml: cannot read", "check the name"},
+    {"render -- --help", "--help: cannot read", "check the name"},
+    {"manual --all", "--all is not a flag of manual", "leave it out"},
     {"info", "no scene", "info picture.png"},
     {"render --quiet=0", "--quiet=0", "no value"},
     {"render --report --quiet", "--report", "FILE.json"},
