@@ -102,9 +102,7 @@ class Lowering {
 
   // Allows for the rounding of the folding itself, as in 0.1 * 30.
   bool is_exactly(NodeId id, double value) {
-    BigFloat gap = folded(id);
-    mpfr_sub_d(gap.get(), gap.get(), value, MPFR_RNDN);
-    return std::abs(gap.to_double()) <= std::ldexp(std::abs(value), 16 - constant_bits);
+    return std::abs((folded(id) - big_of(value)).to_double()) <= std::ldexp(std::abs(value), 16 - constant_bits);
   }
 
   void require_finite(ComplexNode a, const Tree& tree) {

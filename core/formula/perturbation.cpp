@@ -86,7 +86,7 @@ std::optional<std::vector<BigComplex>> distinct_critical_points(const StepGraph&
   ArithmeticAtC arithmetic(step, c, coefficient_bits(bits));
   auto roots = roots_of_derivative(Expansion(step, arithmetic, {}).of(parts[0]), bits, most_critical_points);
   if (!roots) return std::nullopt;
-  if (dependence.conjugated) std::ranges::transform(*roots, roots->begin(), SnappingArithmetic::conjugate);
+  if (dependence.conjugated) std::ranges::transform(*roots, roots->begin(), conjugate_of);
   return roots->empty() ? only_zero : roots;
 }
 

@@ -16,8 +16,6 @@ mpfr_exp_t magnitude(const BigFloat& a) { return mpfr_regular_p(a.get()) ? mpfr_
 mpfr_exp_t magnitude(const BigComplex& a) { return std::max(magnitude(a.re), magnitude(a.im)); }
 mpfr_prec_t trusted_bits(mpfr_prec_t bits) { return bits - bits / 3; }
 
-BigComplex zero_like(const BigComplex& a) { return {BigFloat(a.re.bits()), BigFloat(a.re.bits())}; }
-
 BigComplex snapped(BigComplex a, mpfr_exp_t noise) {
   for (BigFloat* part : {&a.re, &a.im}) {
     if (magnitude(*part) < noise) mpfr_set_zero(part->get(), 1);
@@ -25,20 +23,7 @@ BigComplex snapped(BigComplex a, mpfr_exp_t noise) {
   return a;
 }
 
-BigComplex rounded_to(BigComplex a, mpfr_prec_t bits) {
-  for (BigFloat* part : {&a.re, &a.im}) mpfr_prec_round(part->get(), bits, MPFR_RNDN);
-  return a;
-}
-
-BigComplex times_ratio(BigComplex a, unsigned long above, unsigned long below = 1) {
-  for (BigFloat* part : {&a.re, &a.im}) {
-    mpfr_mul_ui(part->get(), part->get(), above, MPFR_RNDN);
-    mpfr_div_ui(part->get(), part->get(), below, MPFR_RNDN);
-  }
-  return a;
-}
-
-BigComplex minus(const BigComplex& a, const BigComplex& b) { return Snapping::sum(a, Snapping::negative(b)); }
+BigComplex minus(const BigComplex& a, const BigComplex& b) { return Snapping::sum(a, -b); }
 
 Polynomial trimmed(Polynomial p) {
   while (!p.empty() && Snapping::vanishes(p.back())) p.pop_back();
@@ -47,7 +32,7 @@ Polynomial trimmed(Polynomial p) {
 
 Polynomial derivative(const Polynomial& p) {
   Polynomial result;
-  for (std::size_t k = 1; k < p.size(); ++k) result.push_back(times_ratio(p[k], k));
+  for (std::size_t k = 1; k < p.size(); ++k) result.push_back({p[k].re * k, p[k].im * k});
   return trimmed(std::move(result));
 }
 
@@ -60,10 +45,8 @@ Division divided(Polynomial p, const Polynomial& divisor) {
   const BigComplex scale = Snapping::inverse(divisor.back());
   Polynomial quotient(p.size() + 1 - divisor.size());
   for (std::size_t j = quotient.size(); j-- > 0; p.pop_back()) {
-    quotient[j] = Snapping::product(p.back(), scale);
-    for (std::size_t k = 0; k + 1 < divisor.size(); ++k) {
-      p[j + k] = minus(p[j + k], Snapping::product(quotient[j], divisor[k]));
-    }
+    quotient[j] = p.back() * scale;
+    for (std::size_t k = 0; k + 1 < divisor.size(); ++k) p[j + k] = minus(p[j + k], quotient[j] * divisor[k]);
   }
   return {std::move(quotient), trimmed(std::move(p))};
 }
@@ -83,7 +66,7 @@ std::optional<Polynomial> without_repeats(const Polynomial& p, std::size_t most)
 // p(z + center).
 Polynomial shifted(Polynomial p, const BigComplex& center) {
   for (std::size_t j = 0; j + 1 < p.size(); ++j) {
-    for (std::size_t k = p.size() - 1; k-- > j;) p[k] = Snapping::sum(p[k], Snapping::product(p[k + 1], center));
+    for (std::size_t k = p.size() - 1; k-- > j;) p[k] = Snapping::sum(p[k], p[k + 1] * center);
   }
   return p;
 }
@@ -93,14 +76,14 @@ bool improve_roots(const Polynomial& p, std::vector<BigComplex>& roots, mpfr_exp
   bool moved = false;
   for (BigComplex& root : roots) {
     BigComplex value = p.back();
-    for (std::size_t k = p.size() - 1; k-- > 0;) value = Snapping::sum(Snapping::product(value, root), p[k]);
+    for (std::size_t k = p.size() - 1; k-- > 0;) value = Snapping::sum(value * root, p[k]);
     if (magnitude(value) < noise) continue;
     BigComplex slope = p.back();
     for (const BigComplex& other : roots) {
       const BigComplex gap = minus(root, other);
-      if (!Snapping::vanishes(gap)) slope = Snapping::product(slope, gap);
+      if (!Snapping::vanishes(gap)) slope = slope * gap;
     }
-    root = minus(root, Snapping::product(value, Snapping::inverse(slope)));
+    root = minus(root, value * Snapping::inverse(slope));
     moved = true;
   }
   return moved;
@@ -120,7 +103,7 @@ std::vector<BigComplex> points_on_circle(std::size_t count, mpfr_exp_t log2_radi
 // Of a monic polynomial without repeated roots. Working about their mean resolves a tight group at low precision.
 std::vector<BigComplex> simple_roots(const Polynomial& monic) {
   const auto degree = static_cast<long>(monic.size()) - 1;
-  const BigComplex mean = Snapping::negative(times_ratio(monic[degree - 1], 1, degree));
+  const BigComplex mean{-monic[degree - 1].re / degree, -monic[degree - 1].im / degree};
   if (degree == 1) return {mean};
   const Polynomial p = shifted(monic, mean);
   mpfr_exp_t log2_radius = magnitude_of_zero;
@@ -146,34 +129,7 @@ std::vector<BigComplex> simple_roots(const Polynomial& monic) {
 bool SnappingArithmetic::vanishes(const Value& a) { return magnitude(a) == magnitude_of_zero; }
 
 BigComplex SnappingArithmetic::sum(const Value& a, const Value& b) {
-  Value result = zero_like(a);
-  mpfr_add(result.re.get(), a.re.get(), b.re.get(), MPFR_RNDN);
-  mpfr_add(result.im.get(), a.im.get(), b.im.get(), MPFR_RNDN);
-  return snapped(std::move(result), std::max(magnitude(a), magnitude(b)) - trusted_bits(a.re.bits()));
-}
-
-BigComplex SnappingArithmetic::product(const Value& a, const Value& b) {
-  Value result = zero_like(a);
-  mpfr_fmms(result.re.get(), a.re.get(), b.re.get(), a.im.get(), b.im.get(), MPFR_RNDN);
-  mpfr_fmma(result.im.get(), a.re.get(), b.im.get(), a.im.get(), b.re.get(), MPFR_RNDN);
-  return result;
-}
-
-BigComplex SnappingArithmetic::negative(Value a) {
-  mpfr_neg(a.re.get(), a.re.get(), MPFR_RNDN);
-  return conjugate(std::move(a));
-}
-
-BigComplex SnappingArithmetic::conjugate(Value a) {
-  mpfr_neg(a.im.get(), a.im.get(), MPFR_RNDN);
-  return a;
-}
-
-BigComplex SnappingArithmetic::inverse(const Value& a) {
-  Value result = conjugate(a);
-  const BigFloat norm = product(a, result).re;
-  for (BigFloat* part : {&result.re, &result.im}) mpfr_div(part->get(), part->get(), norm.get(), MPFR_RNDN);
-  return result;
+  return snapped(a + b, std::max(magnitude(a), magnitude(b)) - trusted_bits(a.re.bits()));
 }
 
 std::optional<std::vector<BigComplex>> roots_of_derivative(const std::vector<BigComplex>& coefficients,

@@ -14,10 +14,10 @@ struct SnappingArithmetic {
 
   static bool vanishes(const Value& a);
   static Value sum(const Value& a, const Value& b);
-  static Value product(const Value& a, const Value& b);
-  static Value negative(Value a);
-  static Value conjugate(Value a);
-  static Value inverse(const Value& a);
+  static Value product(const Value& a, const Value& b) { return a * b; }
+  static Value negative(const Value& a) { return -a; }
+  static Value conjugate(const Value& a) { return conjugate_of(a); }
+  static Value inverse(const Value& a) { return big_of({Decimal("1"), Decimal()}, a.re.bits()) / a; }
 };
 
 // The precision of coefficients from which roots come out to `bits`, even when two of them all but meet.

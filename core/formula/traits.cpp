@@ -21,15 +21,9 @@ struct Bound {
 
 using MaybeBound = std::optional<Bound>;
 
-Bound bound_of_constant(const BigFloat& re, const BigFloat& im) {
-  BigFloat modulus(constant_bits);
-  mpfr_hypot(modulus.get(), re.get(), im.get(), MPFR_RNDN);
-  const long double size = mpfr_get_ld(modulus.get(), MPFR_RNDN);
+Bound bound_of_constant(const BigComplex& z) {
+  const long double size = mpfr_get_ld(applied(mpfr_hypot, z.re, z.im.get()).get(), MPFR_RNDN);
   return {size, size, 0};
-}
-
-Bound bound_of_julia(const ExactComplex& c) {
-  return bound_of_constant(BigFloat(c.re, constant_bits), BigFloat(c.im, constant_bits));
 }
 
 Bound bound_of_sum(Bound a, Bound b, long double radius) {
@@ -90,7 +84,7 @@ MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
   for (const Subterm& subterm : step.subterms) {
     MaybeBound& bound = known[modulus_key(step.graph, subterm.value)];
     if (is_constant(step.graph, subterm.value)) {
-      bound = bound_of_constant(constants[subterm.value.re], constants[subterm.value.im]);
+      bound = bound_of_constant({constants[subterm.value.re], constants[subterm.value.im]});
     } else if (!bound && bounds[subterm.operands[0]]) {
       bound = bound_of_operation(subterm, *bounds[subterm.operands[0]], bounds[subterm.operands[1]], radius);
     }
@@ -102,9 +96,7 @@ MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
 
 // log2 |step(z)| at z = 2^log2_radius · direction.
 double log2_of_image(const StepGraph& step, const BigComplex& c, std::complex<double> direction, int log2_radius) {
-  std::array inputs = {BigFloat(), BigFloat(), c.re, c.im};
-  mpfr_set_d(inputs[0].get(), std::ldexp(direction.real(), log2_radius), MPFR_RNDN);
-  mpfr_set_d(inputs[1].get(), std::ldexp(direction.imag(), log2_radius), MPFR_RNDN);
+  const std::array inputs = {big_of(direction.real(), log2_radius), big_of(direction.imag(), log2_radius), c.re, c.im};
   const std::vector<BigFloat> values = evaluate(step.graph, inputs, constant_bits);
   BigFloat modulus;
   mpfr_hypot(modulus.get(), values[step.next.re].get(), values[step.next.im].get(), MPFR_RNDN);
@@ -139,9 +131,7 @@ Growth growth_at(const StepGraph& step, const BigComplex& c) {
 }
 
 Growth growth_of(const StepGraph& step, const std::optional<ExactComplex>& julia) {
-  const auto at = [&](const ExactComplex& c) {
-    return growth_at(step, {{c.re, constant_bits}, {c.im, constant_bits}});
-  };
+  const auto at = [&](const ExactComplex& c) { return growth_at(step, big_of(c, constant_bits)); };
   if (julia) return at(*julia);
   // No formula singles out these two values of c.
   const Growth one = at({Decimal("0.5772"), Decimal("0.9159")});
@@ -198,7 +188,7 @@ FormulaTraits traits_of(const Formula& formula) {
 
 bool escape_is_final(const Formula& formula, double bailout) {
   // An orbit starts at c. Either that is within the bailout, or |z| has not fallen since; so |c| <= |z|.
-  const Bound c = formula.julia ? bound_of_julia(*formula.julia) : Bound{0, 1, 1};
+  const Bound c = formula.julia ? bound_of_constant(big_of(*formula.julia, constant_bits)) : Bound{0, 1, 1};
   return std::ranges::all_of(formula.steps, [&](const Tree& tree) {
     const MaybeBound bound = bound_of_step(graph_of(tree), c, bailout);
     return bound && bound->degree >= 1 &&

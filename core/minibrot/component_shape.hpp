@@ -1,7 +1,7 @@
 // The size, angle and distortion of a hyperbolic component, from the orbit of its nucleus.
 #pragma once
 
-#include "numbers/floatexp_complex.hpp"
+#include "numbers/floatexp.hpp"
 
 namespace escapade {
 

@@ -3,7 +3,6 @@
 #include "formula/evaluate.hpp"
 #include "formula/lower.hpp"
 #include "formula/traits.hpp"
-#include "numbers/big_complex.hpp"
 
 namespace escapade {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "formula/formula.hpp"
-#include "numbers/floatexp_complex.hpp"
+#include "numbers/floatexp.hpp"
 #include "reference/steppers/stepper.hpp"
 
 namespace escapade {

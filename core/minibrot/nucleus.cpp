@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "minibrot/component_shape.hpp"
 #include "minibrot/multibrot.hpp"
-#include "numbers/big_complex.hpp"
 
 namespace escapade {
 namespace {

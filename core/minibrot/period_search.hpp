@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "numbers/floatexp_complex.hpp"
+#include "numbers/floatexp.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {

@@ -1,10 +1,6 @@
 #include "minibrot/reframe.hpp"
 
-#include <fmt/format.h>
-
 #include <numbers>
-
-#include "numbers/big_complex.hpp"
 
 namespace escapade {
 namespace {
@@ -17,13 +13,14 @@ std::int64_t places_past(double log2_length, int digits) {
 
 double log2_of_decimal(const Decimal& number) { return log2_length(floatexp_of(BigFloat(number, 64)), {}); }
 
+// The exact product has no more digits than its factors have together, so rounding to those recovers it.
 Decimal decimal_product(const Decimal& a, const Decimal& b) {
-  const auto bits = static_cast<mpfr_prec_t>(4 * (a.digits().size() + b.digits().size()) + 64);
-  const auto whole = [&](const Decimal& number) {
-    return BigComplex{BigFloat(Decimal(number.digits()), bits), BigFloat(bits)};
-  };
-  const Decimal product = decimal_of(whole(a) * whole(b), 0).re;
-  return Decimal(fmt::format("{}e{}", product.digits(), product.exponent() + a.exponent() + b.exponent()));
+  const std::int64_t digits = std::ssize(a.digits()) + std::ssize(b.digits());
+  return to_decimal(BigFloat(a, 4 * digits + 64) * BigFloat(b, 4 * digits + 64), digits);
+}
+
+ExactComplex decimal_of(const BigComplex& z, std::int64_t places) {
+  return {to_places(z.re, places), to_places(z.im, places)};
 }
 
 }  // namespace
@@ -39,8 +36,7 @@ double degrees_of(const Minibrot& minibrot) {
 
 Decimal decimal_from_log2(double log2_value, int digits) {
   const double exponent = std::floor(log2_value * digits_a_bit);
-  return Decimal(
-      fmt::format("{:.{}f}e{:.0f}", std::pow(10, log2_value * digits_a_bit - exponent), digits - 1, exponent));
+  return to_decimal(big_of(std::pow(10, log2_value * digits_a_bit - exponent)), digits, std::llround(exponent));
 }
 
 // The nucleus, rather than the middle of the body, is the center: patterns are symmetric about it, and its orbit closes
@@ -68,17 +64,15 @@ std::uint64_t step_limit_for(const Minibrot& minibrot) { return 1000 * minibrot.
 Framing centered_on_pixel(const Framing& from, double column, double row, const Decimal& magnification) {
   Framing framing = restated(from);
   const View view = view_of(from);
-  const double u = column + 0.5 - view.size.width / 2.0;
-  const double v = view.size.height / 2.0 - row - 0.5;
-  const Mat2& m = view.matrix;
-  const ComplexExp offset = complex_of(m.xx * u + m.xy * v, m.yx * u + m.yy * v, view.exponent);
+  const auto step =
+      view.matrix * std::complex(column + 0.5 - view.size.width / 2.0, view.size.height / 2.0 - row - 0.5);
+  const ComplexExp offset = complex_of(step.real(), step.imag(), view.exponent);
 
   // No digit of the old center is lost.
   const ExactComplex old = *framing.center;
   const double log2_spacing = view.log2_spacing() - std::max(0.0, log2_of_decimal(magnification));
   const std::int64_t places = std::max({places_past(log2_spacing, 10), -old.re.exponent(), -old.im.exponent()});
-  const mpfr_prec_t bits = 4 * places + 128;
-  framing.center = decimal_of(BigComplex{BigFloat(old.re, bits), BigFloat(old.im, bits)} + big_of(offset), places);
+  framing.center = decimal_of(big_of(old, 4 * places + 128) + big_of(offset), places);
   framing.zoom = decimal_product(*framing.zoom, magnification);
   return framing;
 }

@@ -13,17 +13,14 @@ double length_of(const BigComplex& z) { return std::hypot(z.re.to_double(), z.im
 Dynamics dynamics_of(const ReferenceRequest& request, mpfr_prec_t bits) {
   const std::optional<ExactComplex>& julia = request.formula.julia;
   const Perturbation& perturbation = request.perturbation;
-  Dynamics dynamics{julia ? BigComplex{BigFloat(julia->re, bits), BigFloat(julia->im, bits)} : request.view.center,
-                    !julia, bits};
+  Dynamics dynamics{julia ? big_of(*julia, bits) : request.view.center, !julia, bits};
   for (std::size_t phase = 0; phase < perturbation.steps.size(); ++phase) {
     std::vector<BigComplex> points(1);
     if (!perturbation.critical_at_zero) {
       points = critical_points(request.formula, phase, dynamics.c, bits, perturbation.critical_points);
     }
     // An orbit must be able to start exactly on each.
-    for (BigComplex& point : points) {
-      for (BigFloat* part : {&point.re, &point.im}) mpfr_prec_round(part->get(), bits, MPFR_RNDN);
-    }
+    for (BigComplex& point : points) point = rounded_to(point, bits);
     dynamics.critical_points.push_back(std::move(points));
   }
   return dynamics;

@@ -1,7 +1,6 @@
 #include "reference/precision.hpp"
 
 #include "formula/traits.hpp"
-#include "numbers/big_complex.hpp"
 #include "reference/dynamics.hpp"
 
 namespace escapade {
@@ -35,8 +34,7 @@ class RiseMeter {
     // Other pixels meet critical points at steps where that one does not.
     const std::int64_t spread = std::min<std::int64_t>(spread_at_critical_points_, -1);
     for (std::size_t phase = 0; phase < dynamics_.critical_points.size(); ++phase) {
-      for (const BigComplex& point : dynamics_.critical_points[phase])
-        follow(beside(rounded_to(point, dynamics_.bits), spread), phase, spread);
+      for (const BigComplex& point : dynamics_.critical_points[phase]) follow(beside(point, spread), phase, spread);
     }
     return needed_;
   }
@@ -65,7 +63,7 @@ class RiseMeter {
     needed_ = std::max(needed_, least > -dynamics_.bits ? greatest_rise + bits_below_pixel : 2 * dynamics_.bits);
   }
 
-  [[nodiscard]] MatrixExp derivative_for(std::int64_t spread) const { return {1, 0, 0, 1, spread - spacing_}; }
+  [[nodiscard]] MatrixExp derivative_for(std::int64_t spread) const { return {Mat2(), spread - spacing_}; }
 
   // A pixel of the view can meet a critical point only once the view's whole image reaches it.
   void note_distance_to_critical_points(std::int64_t spread) {

@@ -19,12 +19,6 @@ bool same_point(const BigComplex& a, const BigComplex& b) {
   return mpfr_equal_p(a.re.get(), b.re.get()) && mpfr_equal_p(a.im.get(), b.im.get());
 }
 
-FloatExp floatexp_difference(const BigFloat& a, const BigFloat& b) {
-  BigFloat difference;
-  mpfr_sub(difference.get(), a.get(), b.get(), MPFR_RNDN);
-  return floatexp_of(difference);
-}
-
 // Whether |pair[0] + i · pair[1]| > 2^log2_bound. The exponents nearly always tell.
 bool is_longer(const FloatExp* pair, double log2_bound) {
   const std::int32_t exponent = std::max(pair[0].exponent, pair[1].exponent);
@@ -169,14 +163,10 @@ class Tracer {
     const double x = to_double(entry[0]) / request_.bailout;
     const double y = to_double(entry[1]) / request_.bailout;
     if (!(std::abs(x * x + y * y - 1) < power_of_two(-request_.mantissa_bits * 5 / 8))) return;
-    const BigComplex z = stepper_->position();
-    BigFloat norm(2 * dynamics_.bits + 128);
-    BigFloat margin(norm.bits());
-    mpfr_fmma(norm.get(), z.re.get(), z.re.get(), z.im.get(), z.im.get(), MPFR_RNDN);
-    mpfr_set_d(margin.get(), request_.bailout, MPFR_RNDN);
-    mpfr_sqr(margin.get(), margin.get(), MPFR_RNDN);
+    const BigFloat norm = squared_length(stepper_->position(), 2 * dynamics_.bits + 128);
+    const BigFloat bound = squared_length({big_of(request_.bailout), BigFloat()}, norm.bits());
     reference_.near_bailout.push_back(last_entry());
-    reference_.margins.push_back(floatexp_difference(margin, norm));
+    reference_.margins.push_back(floatexp_of(difference(bound, norm)));
   }
 
   // Each orbit may take the whole limit, and there is at most one for the center and one for each critical point.
@@ -196,7 +186,7 @@ class Tracer {
     for (std::size_t k = 0; k < points_; ++k) {
       const FloatExp* offset = offset_from(request_.perturbation, entry, k);
       if (std::max(offset[0].exponent, offset[1].exponent) > above_reach) continue;
-      if (log2_length(offset[0], offset[1]) <= log2_least_stretch(derivative) + log2_radius_) return true;
+      if (log2_length(offset[0], offset[1]) <= log2_least_singular_value(derivative) + log2_radius_) return true;
     }
     return false;
   }
@@ -225,9 +215,10 @@ class Tracer {
       if (std::abs(value - to_double(earlier[part])) > above_reach + 0x1p-51 * std::abs(value)) return false;
     }
     const BigComplex z = stepper_->position();
-    const OrbitEnd end{last_entry(), saved.entry, floatexp_difference(z.re, saved.z.re),
-                       floatexp_difference(z.im, saved.z.im)};
-    if (log2_length(end.gap_x, end.gap_y) >= log2_radius_ + std::max(0.0, log2_least_stretch(derivative))) return false;
+    const OrbitEnd end{last_entry(), saved.entry, floatexp_of(difference(z.re, saved.z.re)),
+                       floatexp_of(difference(z.im, saved.z.im))};
+    if (log2_length(end.gap_x, end.gap_y) >= log2_radius_ + std::max(0.0, log2_least_singular_value(derivative)))
+      return false;
     reference_.ends.push_back(end);
     return true;
   }

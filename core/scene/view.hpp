@@ -5,20 +5,10 @@
 
 #include "base/size.hpp"
 #include "numbers/big_float.hpp"
+#include "numbers/mat2.hpp"
 #include "scene/scene.hpp"
 
 namespace escapade {
-
-struct Mat2 {
-  double xx = 1, xy = 0;
-  double yx = 0, yy = 1;
-};
-
-constexpr Mat2 upside_down{1, 0, 0, -1};
-
-constexpr Mat2 operator*(const Mat2& a, const Mat2& b) {
-  return {a.xx * b.xx + a.xy * b.yx, a.xx * b.xy + a.xy * b.yy, a.yx * b.xx + a.yy * b.yx, a.yx * b.xy + a.yy * b.yy};
-}
 
 // The point of column i and row j is center + 2^exponent · matrix · (i + ½ − W/2, H/2 − j − ½).
 struct View {
@@ -31,7 +21,7 @@ struct View {
   [[nodiscard]] double log2_spacing() const;
   [[nodiscard]] double log2_radius() const;
   // The most by which the matrix lengthens anything.
-  [[nodiscard]] double stretch() const;
+  [[nodiscard]] double stretch() const { return matrix.greatest_singular_value(); }
   // The same points under another exponent, which is not far from this one.
   [[nodiscard]] View in_units_of(std::int64_t other) const;
   // The same part of the plane under another grid.
@@ -42,12 +32,6 @@ struct View {
 
 // Throws InputError when the framing gives no usable picture.
 View view_of(const Framing& framing);
-
-// Sets the turn, mirror and stretch, to 13 digits, from a matrix whose determinant is 1 or -1.
-void set_shape(Framing& framing, const Mat2& shape);
-// Anticlockwise; and what lengthens by `factor` along that direction, and shortens as much across it.
-Mat2 rotation_by(double degrees);
-Mat2 stretch_by(double factor, double degrees);
 
 // The very same view, stated without an extent.
 Framing restated(const Framing& framing);

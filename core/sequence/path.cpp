@@ -2,7 +2,6 @@
 #include "sequence/path.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -20,25 +19,15 @@ constexpr double longest_ramp_seconds = 3;
 
 BigFloat level_of_zoom(const Decimal& zoom) {
   free_mpfr_caches_with_thread();
-  BigFloat level(zoom, level_bits);
-  mpfr_log2(level.get(), level.get(), MPFR_RNDN);
-  return level;
+  return applied(mpfr_log2, BigFloat(zoom, level_bits));
 }
 
-Decimal zoom_of_level(BigFloat level) {
+Decimal zoom_of_level(const BigFloat& level) {
   free_mpfr_caches_with_thread();
-  mpfr_exp2(level.get(), level.get(), MPFR_RNDN);
-  std::array<char, zoom_digits + 2> digits{};
-  mpfr_exp_t exponent = 0;
-  mpfr_get_str(digits.data(), &exponent, 10, zoom_digits, level.get(), MPFR_RNDN);
-  return Decimal(fmt::format("{}e{}", digits.data(), exponent - zoom_digits));
+  return to_decimal(applied(mpfr_exp2, level), zoom_digits);
 }
 
-double doublings_between(const BigFloat& from, const BigFloat& to) {
-  BigFloat rise(level_bits);
-  mpfr_sub(rise.get(), to.get(), from.get(), MPFR_RNDN);
-  return rise.to_double();
-}
+double doublings_between(const BigFloat& from, const BigFloat& to) { return (to - from).to_double(); }
 
 struct FrameCounts {
   std::uint32_t moving = 0;
@@ -167,12 +156,7 @@ BigFloat Path::level_at(std::size_t leg, double time) const {
   const double share = passed / span;
   const double mean = mean_speed(leg);
   const double bend = (1 - share) * ((start.speed / mean - 1) * (1 - share) - (end.speed / mean - 1) * share);
-  BigFloat level(level_bits);
-  mpfr_sub(level.get(), end.level.get(), start.level.get(), MPFR_RNDN);
-  mpfr_mul_d(level.get(), level.get(), std::clamp(passed + passed * bend, 0.0, span), MPFR_RNDN);
-  mpfr_div_d(level.get(), level.get(), span, MPFR_RNDN);
-  mpfr_add(level.get(), level.get(), start.level.get(), MPFR_RNDN);
-  return level;
+  return (end.level - start.level) * std::clamp(passed + passed * bend, 0.0, span) / span + start.level;
 }
 
 Pose Path::pose(std::uint32_t frame) const {

@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "minibrot/multibrot.hpp"
 #include "minibrot/reframe.hpp"
-#include "numbers/big_complex.hpp"
 
 namespace escapade {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formula/perturbation.hpp"
-#include "numbers/floatexp_matrix.hpp"
+#include "numbers/floatexp.hpp"
 
 namespace escapade {
 
