@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
-#include "formula/formula.hpp"
 #include "interop/load_scene.hpp"
 #include "scene/settings.hpp"
 
@@ -12,8 +11,6 @@ namespace escapade {
 std::vector<Flag> scene_flags() {
   std::vector<Flag> flags;
   add_flags(flags, scene_settings());
-  // The table of settings lies below that of the formulas, so it cannot list them.
-  std::ranges::find(flags, "formula", &Flag::name)->help.insert(0, list_choices(formula_names()) + "; ");
   return flags;
 }
 

@@ -25,4 +25,14 @@ class RunError : public Error {
   using Error::Error;
 };
 
+// Runs `work`, and puts the context, such as a file's name and a line, in front of an InputError from it.
+template <class Work>
+auto with_context(std::string_view context, const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", context, error.what());
+  }
+}
+
 }  // namespace escapade

@@ -11,6 +11,7 @@
 namespace escapade {
 
 constexpr std::size_t longest_formula = 4000;  // Bytes.
+constexpr unsigned highest_named_power = 64;
 constexpr std::size_t most_phases = 32;
 constexpr std::size_t most_formula_operations = 4000;  // Real ones, in all steps together.
 

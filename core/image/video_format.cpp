@@ -96,10 +96,7 @@ void parse_quality(VideoOptions& options, std::string_view text) {
   options.quality = quality;
 }
 
-void parse_video_bits(VideoOptions& options, std::string_view text) {
-  constexpr std::array<Named<unsigned>, 2> choices{{{"8", 8}, {"10", 10}}};
-  options.bits = parse_name(choices, text);
-}
+constexpr std::array<Named<unsigned>, 2> video_bits{{{"8", 8}, {"10", 10}}};
 
 void parse_ffmpeg(VideoOptions& options, std::string_view text) {
   if (text.empty()) throw InputError("give the program's name or path");
@@ -111,7 +108,8 @@ void parse_ffmpeg(VideoOptions& options, std::string_view text) {
 std::span<const Setting<VideoOptions>> video_settings() {
   static const std::vector<Setting<VideoOptions>> settings{
       {"quality", "Video", "0..100", "Higher keeps more detail in a larger file (default 70)", parse_quality},
-      {"video-bits", "Video", "8|10", "Bits a channel; 10 gives smoother gradients (default 8)", parse_video_bits},
+      setting("video-bits", "Video", &VideoOptions::bits, choice_type(video_bits),
+              "Bits a channel; 10 gives smoother gradients (default 8)"),
       {"ffmpeg", "Video", "PATH", "The program that encodes (default ffmpeg)", parse_ffmpeg},
       {"ffmpeg-arg", "Video", "ARG", "One more output argument for ffmpeg, which overrides ours; repeat for each",
        [](VideoOptions& options, std::string_view text) { options.ffmpeg_arguments.emplace_back(text); }},

@@ -16,7 +16,6 @@ using FormKind = StepForm::Kind;
 constexpr std::size_t longest_cycle_text = 4000;
 constexpr std::size_t longest_cycle = 32;
 constexpr unsigned deepest_form = 20;
-constexpr unsigned highest_named_power = 64;
 
 struct NamedForm {
   std::string_view name;

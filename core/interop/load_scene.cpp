@@ -30,7 +30,7 @@ const Place digest_place{"survey", "digest"};
 const Place surveyed_limit_place{"survey", "max_iter"};
 const Place quantiles_place{"survey", "quantiles"};
 
-Place place_of(const Setting<Scene>& setting) { return {std::string(setting.section), key_spelling(setting.name)}; }
+Place place_of(const Setting<Scene>& setting) { return {lower_case(setting.group), key_spelling(setting.name)}; }
 Place place_of(const TomlEntry& entry) { return {key_spelling(entry.section), key_spelling(entry.key)}; }
 
 std::vector<Place> known_places() {
@@ -45,7 +45,8 @@ std::string whereabouts(const Place& place) {
 }
 
 void check_section(const TomlEntry& entry) {
-  std::vector<std::string_view> sections = scene_sections();
+  const std::vector<std::string> of_settings = scene_sections();
+  std::vector<std::string_view> sections(of_settings.begin(), of_settings.end());
   sections.emplace_back(quantiles_place.first);
   if (std::ranges::count(sections, key_spelling(entry.key)) > 0) return;
   throw InputError("[{}] is not a section; did you mean [{}]?", shown(entry.key), nearest_word(entry.key, sections));
@@ -94,22 +95,29 @@ class CheckedSource {
     if (entries.empty()) throw InputError("{}: the scene is empty; give a file with a setting in it", name_);
     // A newer format may have other keys, so it is the first thing to tell.
     for (const TomlEntry& entry : entries) {
-      if (place_of(entry) == format_place && !entry.is_table) parse_value(entry, check_format);
+      if (place_of(entry) == format_place && !entry.is_table) {
+        with_context(spelling_of(entry), [&] { check_format(entry.value); });
+      }
     }
-    for (const TomlEntry& entry : entries) on_line(entry.line, [&] { add(entry); });
+    for (const TomlEntry& entry : entries) with_context(line_of(entry), [&] { add(entry); });
   }
 
   void apply_to(Scene& scene) const {
-    std::vector<std::string_view> given;
+    std::map<std::string_view, std::string> given;
+    std::map<std::string_view, const TomlEntry*> origins;
     for (const Setting<Scene>& setting : scene_settings()) {
-      const TomlEntry* const entry = find(place_of(setting));
+      const TomlEntry* const entry = origins[setting.name] = find(place_of(setting));
       if (entry == nullptr) continue;
-      given.push_back(setting.name);
-      on_line(entry->line, [&] { check_together(given, ""); });
-      parse_value(*entry, [&](const std::string& text) {
-        setting.parse(scene, setting.is_path != nullptr && setting.is_path(text) ? (folder_ / text).string() : text);
-      });
+      const bool is_path = setting.is_path != nullptr && setting.is_path(entry->value);
+      given[setting.name] = is_path ? (folder_ / entry->value).string() : entry->value;
     }
+    // A message shows a key and a path as the file has them. Rivals are refused at the line of the second.
+    std::vector<std::string_view> names;
+    apply_settings(scene_settings(), given, scene, [&](std::string_view name, std::string_view) {
+      names.push_back(name);
+      with_context(line_of(*origins[name]), [&] { check_together(names, ""); });
+      return spelling_of(*origins[name]);
+    });
   }
 
   // The scene of this source alone, if it holds a survey that still describes it.
@@ -134,8 +142,8 @@ class CheckedSource {
                        (limit != nullptr ? limit : quantiles)->line);
     }
     Survey survey;
-    parse_value(*limit, [&](std::string_view text) { survey.max_iter = parse_count(text, 1, most_steps); });
-    parse_value(*quantiles, [&](std::string_view text) { survey.quantiles = parse_quantiles(text); });
+    survey.max_iter = with_context(spelling_of(*limit), [&] { return parse_count(limit->value, 1, most_steps); });
+    survey.quantiles = with_context(spelling_of(*quantiles), [&] { return parse_quantiles(quantiles->value); });
     return survey;
   }
 
@@ -152,20 +160,9 @@ class CheckedSource {
     return found == entries_.end() ? nullptr : &found->second;
   }
 
-  void on_line(unsigned line, const std::function<void()>& action) const {
-    try {
-      action();
-    } catch (const InputError& error) {
-      throw InputError("{}:{}: {}", name_, line, error.what());
-    }
-  }
-
-  void parse_value(const TomlEntry& entry, const std::function<void(const std::string&)>& parse) const {
-    try {
-      parse(entry.value);
-    } catch (const InputError& error) {
-      throw InputError("{}:{}: {} = {}: {}", name_, entry.line, entry.key, shown(entry.value), error.what());
-    }
+  [[nodiscard]] std::string line_of(const TomlEntry& entry) const { return fmt::format("{}:{}", name_, entry.line); }
+  [[nodiscard]] std::string spelling_of(const TomlEntry& entry) const {
+    return line_of(entry) + ": " + as_assignment(entry.key, entry.value);
   }
 
   std::string name_;

@@ -164,4 +164,12 @@ Size parse_size(std::string_view text, std::uint32_t longest_side) {
           static_cast<std::uint32_t>(parse_count(parts[1], 1, longest_side))};
 }
 
+ValueType<std::uint64_t> count_type(std::uint64_t least, std::uint64_t most) {
+  return {"N", [=](std::string_view text) { return parse_count(text, least, most); }, std::identity()};
+}
+
+ValueType<double> real_type(std::string form, double least, double most) {
+  return {std::move(form), [=](std::string_view text) { return parse_real(text, least, most); }, std::identity()};
+}
+
 }  // namespace escapade

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/setting.hpp"
 #include "base/size.hpp"
 
 namespace escapade {
@@ -51,5 +52,9 @@ double parse_real(std::string_view text, double least, double most);
 ExactComplex parse_complex(std::string_view text);
 // "WxH".
 Size parse_size(std::string_view text, std::uint32_t longest_side);
+
+// These are the types of settings that take a number within a range. The form stands for the number in the help.
+ValueType<std::uint64_t> count_type(std::uint64_t least, std::uint64_t most);
+ValueType<double> real_type(std::string form, double least, double most);
 
 }  // namespace escapade

@@ -1,19 +1,10 @@
 #include "render/execution.hpp"
 
-#include <fmt/ranges.h>
-
-#include <limits>
-
 #include "order/order_file.hpp"
 #include "scene/scene.hpp"
 
 namespace escapade {
 namespace {
-
-template <class Table>
-std::string form_of(const Table& table) {
-  return fmt::format("{}", fmt::join(names_in(table), "|"));
-}
 
 std::string parse_device(std::string_view text) {
   if (trim(text).empty()) throw InputError("give gpu, cpu, all, or an index or a name from `escapade devices`");
@@ -27,6 +18,8 @@ void parse_order(Execution& how, std::string_view text) {
   how.permutation = is_file ? std::make_shared<std::vector<std::uint32_t>>(read_permutation(how.order_file)) : nullptr;
 }
 
+Size parse_tile(std::string_view text) { return parse_size(text, longest_side); }
+
 }  // namespace
 
 std::string order_label(const Execution& execution) {
@@ -34,26 +27,23 @@ std::string order_label(const Execution& execution) {
 }
 
 std::span<const Setting<Execution>> execution_settings() {
-  using Text = std::string_view;
   static const std::vector<Setting<Execution>> settings{
-      {"device", "Execution", "gpu|cpu|all|INDEX|NAME",
-       "Where to compute; only zoom uses all at once (the fastest for the job)",
-       [](Execution& how, Text text) { how.device = parse_device(text); }},
-      {"band-pixels", "Execution", "N", "The most pixels computed at once, which sets the memory used",
-       [](Execution& how, Text text) { how.band_pixels = parse_count(text, 1, 1U << 28); }},
-      {"order", "Ordering", form_of(order_names) + "|FILE.npy", "Which pixel each work-item gets", parse_order},
-      {"schedule", "Ordering", form_of(schedule_names), "Whether lanes keep their pixels, or survivors are packed",
-       [](Execution& how, Text text) { how.schedule = parse_name(schedule_names, text); }},
-      {"tile", "Ordering", "WxH", "The tile of the tiled and sorted orders (a warp's or a vector's worth)",
-       [](Execution& how, Text text) { how.tile = parse_size(text, longest_side); }},
-      {"seed", "Ordering", "N", "The seed of the shuffled order (1)",
-       [](Execution& how, Text text) { how.seed = parse_count(text, 0, std::numeric_limits<std::uint64_t>::max()); }},
-      {"access", "Ordering", form_of(access_names), "Where a lane gets its point",
-       [](Execution& how, Text text) { how.access = parse_name(access_names, text); }},
-      {"kernel", "Ordering", form_of(kernel_names), "Tuned; plain, which it must equal; or polar, a slow one to study",
-       [](Execution& how, Text text) { how.kernel = parse_name(kernel_names, text); }},
-      {"group-size", "Ordering", "N", "Work-items in a group of the iterate kernel",
-       [](Execution& how, Text text) { how.group_size = parse_count(text, 1, 1024); }},
+      setting("device", "Execution", &Execution::device, ValueType<std::string>{"gpu|cpu|all|INDEX|NAME", parse_device},
+              "Where to compute; only zoom uses all at once (the fastest for the job)"),
+      setting("band-pixels", "Execution", &Execution::band_pixels, count_type(1, 1U << 28),
+              "The most pixels computed at once, which sets the memory used"),
+      {"order", "Ordering", choice_type(order_names).form + "|FILE.npy", "Which pixel each work-item gets",
+       parse_order},
+      setting("schedule", "Ordering", &Execution::schedule, choice_type(schedule_names),
+              "Whether lanes keep their pixels, or survivors are packed"),
+      setting("tile", "Ordering", &Execution::tile, ValueType<Size>{"WxH", parse_tile},
+              "The tile of the tiled and sorted orders (a warp's or a vector's worth)"),
+      setting("seed", "Ordering", &Execution::seed, count_type(0, UINT64_MAX), "The seed of the shuffled order (1)"),
+      setting("access", "Ordering", &Execution::access, choice_type(access_names), "Where a lane gets its point"),
+      setting("kernel", "Ordering", &Execution::kernel, choice_type(kernel_names),
+              "Tuned; plain, which it must equal; or polar, a slow one to study"),
+      setting("group-size", "Ordering", &Execution::group_size, count_type(1, 1024),
+              "Work-items in a group of the iterate kernel"),
   };
   return settings;
 }

@@ -35,6 +35,12 @@ struct Framing {
   std::optional<Extent> extent;  // Replaces all the above.
   std::optional<Size> size;
   std::optional<std::uint32_t> side;  // Asks for about side² pixels, in the shape of the extent or else of the size.
+
+  // A size replaces a side that was given before it.
+  void resize(Size to) {
+    size = to;
+    side.reset();
+  }
 };
 
 enum class Method { Direct, Perturb };

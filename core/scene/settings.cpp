@@ -1,20 +1,17 @@
 #include "scene/settings.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "base/error.hpp"
-#include "base/names.hpp"
 #include "color/palette_input.hpp"
-#include "scene/toml_values.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {
 namespace {
 
-// Keeps the square of any point finite, even in single precision.
+using Text = std::string_view;
+
+// Within this bound the square of any point is finite, even in single precision.
 constexpr double farthest = 1e15;
 
 constexpr std::array<Named<bool>, 2> switches{{{"on", true}, {"off", false}}};
@@ -45,19 +42,19 @@ Decimal within_reach(const Decimal& coordinate) {
   return coordinate;
 }
 
-ExactComplex parse_point(std::string_view text) {
+ExactComplex parse_point(Text text) {
   const ExactComplex point = parse_complex(text);
   return {within_reach(point.re), within_reach(point.im)};
 }
 
-Decimal parse_zoom(std::string_view text) {
+Decimal parse_zoom(Text text) {
   Decimal zoom(text);
   if (zoom.sign() <= 0) throw InputError("use a number above 0; at zoom 1 the view is 4 high");
   if (zoom.to_double() < 1e-9) throw InputError("use a zoom of at least 1e-9");
   return zoom;
 }
 
-Extent parse_extent(std::string_view text) {
+Extent parse_extent(Text text) {
   const auto parts = split(text, ',');
   if (parts.size() != 4) throw InputError("give the left, right, bottom and top edges, as -2,1,-1,1");
   Extent edges;
@@ -68,41 +65,38 @@ Extent parse_extent(std::string_view text) {
   return edges;
 }
 
-// A setting that is empty while it is left to the program.
-template <class Parse>
-auto unless_word(std::string_view word, std::string_view text, const Parse& parse)
-    -> std::optional<decltype(parse(text))> {
-  if (lower_case(trim(text)) == word) return std::nullopt;
-  return parse(text);
+// The setting is empty when it is given as `word`, which leaves it to the program or turns it off.
+template <class Value>
+ValueType<std::optional<Value>> or_word(Text word, const ValueType<Value>& type) {
+  return {type.form,
+          [=](Text text) { return lower_case(trim(text)) == word ? std::nullopt : std::optional(type.parse(text)); },
+          [=](const std::optional<Value>& value) { return value ? type.print(*value) : std::string(word); }};
 }
 
-std::optional<std::uint64_t> parse_count_or_auto(std::string_view text, std::uint64_t least, std::uint64_t most) {
-  try {
-    return unless_word("auto", text, [&](std::string_view count) { return parse_count(count, least, most); });
-  } catch (const InputError& error) {
-    throw InputError("{}, or auto", error.what());
-  }
+ValueType<std::optional<std::uint64_t>> count_or_auto(std::string form, std::uint64_t least, std::uint64_t most) {
+  const auto parse = [=](Text text) {
+    try {
+      return parse_count(text, least, most);
+    } catch (const InputError& error) {
+      throw InputError("{}, or auto", error.what());
+    }
+  };
+  return or_word<std::uint64_t>("auto", {std::move(form), parse, std::identity()});
 }
 
-// Changing a part of a view keeps the rest of it, even when an extent gave it.
-Framing& centered(Scene& scene) { return scene.framing = without_extent(scene.framing); }
-
-void set_extent(Scene& scene, std::string_view text) {
-  scene.framing = {.extent = parse_extent(text), .size = scene.framing.size, .side = scene.framing.side};
+void set_extent(Framing& framing, Text text) {
+  framing = {.extent = parse_extent(text), .size = framing.size, .side = framing.side};
 }
 
-void set_size(Scene& scene, std::string_view text) {
-  scene.framing.size = parse_size(text, longest_side);
-  scene.framing.side.reset();
-}
+void set_size(Framing& framing, Text text) { framing.resize(parse_size(text, longest_side)); }
 
-void set_formula(Scene& scene, std::string_view text) {
+void set_formula(FormulaChoice& formula, Text text) {
   if (trim(text).empty()) throw InputError("give a name such as mandelbrot, or an expression such as \"z^3 + c\"");
-  if (trim(text) != scene.formula.text) scene.formula.power.reset();
-  scene.formula.text = trim(text);
+  if (trim(text) != formula.text) formula.power.reset();
+  formula.text = trim(text);
 }
 
-double parse_relief(std::string_view text) {
+double parse_relief(Text text) {
   const std::string word = lower_case(trim(text));
   if (word == "on") return 0.6;
   try {
@@ -112,173 +106,145 @@ double parse_relief(std::string_view text) {
   }
 }
 
-std::string print_switch(bool on) { return on ? "true" : "false"; }
-
-template <class Exact>
-std::string print_exact(const std::optional<Exact>& number, std::string_view otherwise) {
-  return number ? toml_string(number->text()) : toml_string(otherwise);
+Printed print_extent(const Framing& framing) {
+  if (!framing.extent) return {};
+  const auto& [left, right, bottom, top] = *framing.extent;
+  return fmt::format("{},{},{},{}", left.text(), right.text(), bottom.text(), top.text());
 }
 
-template <class Count>
-std::string print_count(const std::optional<Count>& count) {
-  return count ? std::to_string(*count) : toml_string("auto");
+// A file gets the size that a side or an extent comes to.
+Printed print_size(const Framing& framing) {
+  const Size size = view_of(framing).size;
+  return fmt::format("{}x{}", size.width, size.height);
 }
 
-std::string print_extent(const Scene& scene) {
-  if (!scene.framing.extent) return "";
-  const auto& [left, right, bottom, top] = *scene.framing.extent;
-  return toml_string(fmt::format("{},{},{},{}", left.text(), right.text(), bottom.text(), top.text()));
-}
-
-std::string print_size(const Scene& scene) {
-  const Size size = view_of(scene.framing).size;
-  return toml_string(fmt::format("{}x{}", size.width, size.height));
-}
-
-std::string print_palette(const Scene& scene) {
-  const Palette& palette = scene.look.palette;
-  if (!palette.name.empty()) return toml_string(palette.name);
+Printed print_palette(const Look& look) {
+  const Palette& palette = look.palette;
+  if (!palette.name.empty()) return palette.name;
   std::vector<std::string> colors(palette.keys.size());
-  std::ranges::transform(palette.keys, colors.begin(), [](unsigned key) { return toml_string(color_text(key)); });
-  return toml_array(colors);
+  std::ranges::transform(palette.keys, colors.begin(), color_text);
+  return colors;
 }
 
-template <class Table>
-std::string choices_of(const Table& table) {
-  return fmt::format("{}", fmt::join(names_in(table), "|"));
+// Turns a row of a part's table into a row of the whole's.
+template <class Whole, class Part>
+Setting<Whole> within(Part Whole::*part, const Setting<Part>& row) {
+  const auto parse = [=](Whole& whole, Text text) { row.parse(whole.*part, text); };
+  const auto print = [=](const Whole& whole) { return row.print(whole.*part); };
+  return {row.name, row.group, row.form, row.help, parse, print, row.affects, row.is_path};
 }
 
-using Text = std::string_view;
-using SceneSettings = std::vector<Setting<Scene>>;
+// An extent stands in for this setting. Changing it restates the extent, so that the rest of the view is kept.
+template <class Member, class Value>
+Setting<Framing> view_part(Text name, Member Framing::*member, const ValueType<Value>& type, std::string help) {
+  Setting<Framing> row = setting(name, "View", member, type, std::move(help), Affects::Reference);
+  row.parse = [=](Framing& framing, Text text) { (framing = without_extent(framing)).*member = type.parse(text); };
+  row.print = [=](const Framing& framing) { return framing.extent ? Printed() : type.print(framing.*member); };
+  return row;
+}
 
-SceneSettings view_settings() {
+std::vector<Setting<Framing>> view_settings() {
   return {
-      {"center", "View", "RE,IM", "The point in the middle of the picture (that of the whole set)",
-       [](Scene& scene, Text text) { centered(scene).center = unless_word("auto", text, parse_point); }, "view",
-       [](const Scene& scene) { return scene.framing.extent ? "" : print_exact(scene.framing.center, "auto"); }},
-      {"zoom", "View", "Z", "The view is 4/Z high (the whole set)",
-       [](Scene& scene, Text text) { centered(scene).zoom = unless_word("auto", text, parse_zoom); }, "view",
-       [](const Scene& scene) { return scene.framing.extent ? "" : print_exact(scene.framing.zoom, "auto"); }},
-      {"rotate", "View", "DEG", "Turns the grid anticlockwise",
-       [](Scene& scene, Text text) { centered(scene).rotate = parse_real(text, -1e9, 1e9); }, "view",
-       [](const Scene& scene) { return scene.framing.extent ? "" : toml_real(scene.framing.rotate); }},
-      {"mirror", "View", "on|off", "Turns the grid upside down, so that +Im is down (off)",
-       [](Scene& scene, Text text) { centered(scene).mirror = parse_name(switches, text); }, "view",
-       [](const Scene& scene) { return scene.framing.extent ? "" : print_switch(scene.framing.mirror); }},
-      {"stretch", "View", "F", "Lengthens the grid by F in one direction and shortens it across, to undo a skew (1)",
-       [](Scene& scene, Text text) { centered(scene).stretch = parse_real(text, 1e-7, 1e7); }, "view",
-       [](const Scene& scene) { return scene.framing.extent ? "" : toml_real(scene.framing.stretch); }},
-      {"stretch-angle", "View", "DEG", "That direction, anticlockwise from +Re (0)",
-       [](Scene& scene, Text text) { centered(scene).stretch_angle = parse_real(text, -1e9, 1e9); }, "view",
-       [](const Scene& scene) { return scene.framing.extent ? "" : toml_real(scene.framing.stretch_angle); }},
+      view_part("center", &Framing::center, or_word<ExactComplex>("auto", {"RE,IM", parse_point, &ExactComplex::text}),
+                "The point in the middle of the picture (that of the whole set)"),
+      view_part("zoom", &Framing::zoom, or_word<Decimal>("auto", {"Z", parse_zoom, &Decimal::text}),
+                "The view is 4/Z high (the whole set)"),
+      view_part("rotate", &Framing::rotate, real_type("DEG", -1e9, 1e9), "Turns the grid anticlockwise"),
+      view_part("mirror", &Framing::mirror, choice_type(switches),
+                "Turns the grid upside down, so that +Im is down (off)"),
+      view_part("stretch", &Framing::stretch, real_type("F", 1e-7, 1e7),
+                "Lengthens the grid by F in one direction and shortens it across, to undo a skew (1)"),
+      view_part("stretch-angle", &Framing::stretch_angle, real_type("DEG", -1e9, 1e9),
+                "That direction, anticlockwise from +Re (0)"),
       {"extent", "View", "X1,X2,Y1,Y2", "The picture's outer edges, in place of center, zoom and rotation", set_extent,
-       "view", print_extent},
-      {"size", "View", "WxH", "Pixels (1920x1080)", set_size, "view", print_size},
-      // A file gets the size that this comes to.
-      {"side", "View", "N", "About N² square pixels in the view's shape, in place of a size",
-       [](Scene& scene, Text text) { scene.framing.side = parse_count(text, 1, longest_side); }, "view",
-       [](const Scene&) { return std::string(); }},
+       print_extent, Affects::Reference},
+      {"size", "View", "WxH", "Pixels (1920x1080)", set_size, print_size, Affects::Reference},
+      setting("side", "View", &Framing::side, count_type(1, longest_side),
+              "About N² square pixels in the view's shape, in place of a size", Affects::Reference),
   };
 }
 
-SceneSettings formula_settings() {
+std::vector<Setting<FormulaChoice>> formula_settings() {
   return {
       {"formula", "Formula", "NAME|EXPRESSION",
-       R"x(a step such as "z^3 - z + c"; or steps in turn, as "A; B" (mandelbrot))x", set_formula, "formula",
-       [](const Scene& scene) { return toml_string(scene.formula.text); }},
-      {"power", "Formula", "N", "The power of a named formula, 2 to 64 (2)",
-       [](Scene& scene, Text text) { scene.formula.power = parse_count_or_auto(text, 2, 64); }, "formula",
-       [](const Scene& scene) { return print_count(scene.formula.power); }},
-      {"julia", "Formula", "RE,IM|off", "Draw the Julia set of this constant c (off)",
-       [](Scene& scene, Text text) { scene.formula.julia = unless_word("off", text, parse_point); }, "formula",
-       [](const Scene& scene) { return print_exact(scene.formula.julia, "off"); }},
+       list_choices(formula_names()) + R"x(; a step such as "z^3 - z + c"; or steps in turn, as "A; B" (mandelbrot))x",
+       set_formula, &FormulaChoice::text, Affects::Program},
+      setting("power", "Formula", &FormulaChoice::power, count_or_auto("N", 2, highest_named_power),
+              "The power of a named formula, 2 to 64 (2)", Affects::Program),
+      setting("julia", "Formula", &FormulaChoice::julia,
+              or_word<ExactComplex>("off", {"RE,IM|off", parse_point, &ExactComplex::text}),
+              "Draw the Julia set of this constant c (off)", Affects::Program),
   };
 }
 
-SceneSettings iteration_settings() {
+std::vector<Setting<IterationSettings>> iteration_settings() {
   return {
-      {"max-iter", "Iteration", "N|auto", "The most steps a pixel takes (auto)",
-       [](Scene& scene, Text text) { scene.iteration.max_iter = parse_count_or_auto(text, 1, most_steps); },
-       "iteration", [](const Scene& scene) { return print_count(scene.iteration.max_iter); }},
-      {"bailout", "Iteration", "R", "An orbit has escaped when |z| > R (2)",
-       [](Scene& scene, Text text) { scene.iteration.bailout = parse_real(text, 1 / farthest, farthest); }, "iteration",
-       [](const Scene& scene) { return toml_real(scene.iteration.bailout); }},
-      {"cycles", "Iteration", "on|off", "Stop early inside the set (on)",
-       [](Scene& scene, Text text) { scene.iteration.cycles = parse_name(switches, text); }, "iteration",
-       [](const Scene& scene) { return print_switch(scene.iteration.cycles); }},
-      {"cycle-tolerance", "Iteration", "T", "How near an orbit must return to count as settled (1e-10)",
-       [](Scene& scene, Text text) { scene.iteration.cycle_tolerance = parse_real(text, 0, 1e-3); }, "iteration",
-       [](const Scene& scene) { return toml_real(scene.iteration.cycle_tolerance); }},
-      {"precision", "Iteration", choices_of(precisions), "The number type (double where the device has it)",
-       [](Scene& scene, Text text) { scene.iteration.precision = parse_name(precisions, text); }, "iteration",
-       [](const Scene& scene) { return toml_string(name_of(precisions, scene.iteration.precision)); }},
-      {"method", "Iteration", choices_of(methods), "Iterate each point, or its distance from a reference (by depth)",
-       [](Scene& scene, Text text) { scene.iteration.method = parse_name(methods, text); }, "iteration",
-       [](const Scene& scene) { return toml_string(name_of(methods, scene.iteration.method)); }},
+      setting("max-iter", "Iteration", &IterationSettings::max_iter, count_or_auto("N|auto", 1, most_steps),
+              "The most steps a pixel takes (auto)", Affects::Reference),
+      setting("bailout", "Iteration", &IterationSettings::bailout, real_type("R", 1 / farthest, farthest),
+              "An orbit has escaped when |z| > R (2)", Affects::Program),
+      setting("cycles", "Iteration", &IterationSettings::cycles, choice_type(switches),
+              "Stop early inside the set (on)", Affects::Program),
+      setting("cycle-tolerance", "Iteration", &IterationSettings::cycle_tolerance, real_type("T", 0, 1e-3),
+              "How near an orbit must return to count as settled (1e-10)", Affects::Records),
+      setting("precision", "Iteration", &IterationSettings::precision, choice_type(precisions),
+              "The number type (double where the device has it)", Affects::Program),
+      setting("method", "Iteration", &IterationSettings::method, choice_type(methods),
+              "Iterate each point, or its distance from a reference (by depth)", Affects::Program),
   };
 }
 
-SceneSettings look_settings() {
-  static const std::string palette_help =
-      fmt::format("{}; hex colors; a .kfp, .map or .ggr file; or a picture ({})",
-                  list_choices(names_in(built_in_palettes())), default_palette().name);
+// The look changes no count. It may still ask for channels or samples that earlier records lack.
+template <class Member, class Value>
+Setting<Look> look_part(Text name, Member Look::*member, const ValueType<Value>& type, std::string help) {
+  return setting(name, "Look", member, type, std::move(help), Affects::Colors);
+}
+
+std::vector<Setting<Look>> look_settings() {
   return {
-      {"palette", "Look", "NAME|HEX,...|FILE", palette_help,
-       [](Scene& scene, Text text) { scene.look.palette = parse_palette(text); }, "look", print_palette,
+      {"palette", "Look", "NAME|HEX,...|FILE",
+       fmt::format("{}; hex colors; a .kfp, .map or .ggr file; or a picture ({})",
+                   list_choices(names_in(built_in_palettes())), default_palette().name),
+       [](Look& look, Text text) { look.palette = parse_palette(text); }, print_palette, Affects::Colors,
        names_palette_file},
-      {"palette-blend", "Look", choices_of(blends), "How colors go from key to key (as the palette has it)",
-       [](Scene& scene, Text text) { scene.look.palette.blend = parse_name(blends, text); }, "look",
-       [](const Scene& scene) { return toml_string(name_of(blends, scene.look.palette.blend)); }},
-      {"coloring", "Look", choices_of(colorings), "What picks a pixel's color (smooth)",
-       [](Scene& scene, Text text) { scene.look.coloring = parse_name(colorings, text); }, "look",
-       [](const Scene& scene) { return toml_string(name_of(colorings, scene.look.coloring)); }},
-      {"count-curve", "Look", choices_of(count_curves), "How --coloring count goes through the palette (linear)",
-       [](Scene& scene, Text text) { scene.look.count_curve = parse_name(count_curves, text); }, "look",
-       [](const Scene& scene) { return toml_string(name_of(count_curves, scene.look.count_curve)); }},
-      {"flat", "Look", "on|off", "Give --coloring count whole counts (off)",
-       [](Scene& scene, Text text) { scene.look.flat = parse_name(switches, text); }, "look",
-       [](const Scene& scene) { return print_switch(scene.look.flat); }},
-      {"palette-scale", "Look", "S", "Above 1 the colors change faster (1)",
-       [](Scene& scene, Text text) { scene.look.palette_scale = parse_real(text, 1e-12, 1e12); }, "look",
-       [](const Scene& scene) { return toml_real(scene.look.palette_scale); }},
-      {"palette-offset", "Look", "TURNS", "Where in the palette the colors start (0)",
-       [](Scene& scene, Text text) { scene.look.palette_offset = parse_real(text, -1e3, 1e3); }, "look",
-       [](const Scene& scene) { return toml_real(scene.look.palette_offset); }},
-      {"interior", "Look", "HEX", "The color of the inside (000000)",
-       [](Scene& scene, Text text) { scene.look.interior = parse_color(text); }, "look",
-       [](const Scene& scene) { return toml_string(color_text(scene.look.interior)); }},
-      {"relief", "Look", "on|off|0..1", "Shade the picture as a lit surface; on is 0.6 (off)",
-       [](Scene& scene, Text text) { scene.look.relief = parse_relief(text); }, "look",
-       [](const Scene& scene) { return toml_real(scene.look.relief); }},
-      {"samples", "Look", "N", "Samples averaged in each pixel (1)",
-       [](Scene& scene, Text text) { scene.look.samples = parse_count(text, 1, most_samples); }, "look",
-       [](const Scene& scene) { return std::to_string(scene.look.samples); }},
-      {"depth", "Look", choices_of(depths), "Bits a channel (8)",
-       [](Scene& scene, Text text) { scene.look.depth = parse_name(depths, text); }, "look",
-       [](const Scene& scene) { return std::to_string(scene.look.depth); }},
-      {"dither", "Look", "on|off", "Hide the steps in slow gradients (on)",
-       [](Scene& scene, Text text) { scene.look.dither = parse_name(switches, text); }, "look",
-       [](const Scene& scene) { return print_switch(scene.look.dither); }},
+      within(&Look::palette, setting("palette-blend", "Look", &Palette::blend, choice_type(blends),
+                                     "How colors go from key to key (as the palette has it)", Affects::Colors)),
+      look_part("coloring", &Look::coloring, choice_type(colorings), "What picks a pixel's color (smooth)"),
+      look_part("count-curve", &Look::count_curve, choice_type(count_curves),
+                "How --coloring count goes through the palette (linear)"),
+      look_part("flat", &Look::flat, choice_type(switches), "Give --coloring count whole counts (off)"),
+      look_part("palette-scale", &Look::palette_scale, real_type("S", 1e-12, 1e12),
+                "Above 1 the colors change faster (1)"),
+      look_part("palette-offset", &Look::palette_offset, real_type("TURNS", -1e3, 1e3),
+                "Where in the palette the colors start (0)"),
+      look_part("interior", &Look::interior, ValueType<unsigned>{"HEX", parse_color, color_text},
+                "The color of the inside (000000)"),
+      look_part("relief", &Look::relief, ValueType<double>{"on|off|0..1", parse_relief, std::identity()},
+                "Shade the picture as a lit surface; on is 0.6 (off)"),
+      look_part("samples", &Look::samples, count_type(1, most_samples), "Samples averaged in each pixel (1)"),
+      look_part("depth", &Look::depth, choice_type(depths), "Bits a channel (8)"),
+      look_part("dither", &Look::dither, choice_type(switches), "Hide the steps in slow gradients (on)"),
   };
 }
 
 }  // namespace
 
 std::span<const Setting<Scene>> scene_settings() {
-  static const SceneSettings settings = [] {
-    SceneSettings all;
-    for (const SceneSettings& part : {view_settings(), formula_settings(), iteration_settings(), look_settings()}) {
-      all.insert(all.end(), part.begin(), part.end());
-    }
+  static const std::vector<Setting<Scene>> settings = [] {
+    std::vector<Setting<Scene>> all;
+    for (const auto& row : view_settings()) all.push_back(within(&Scene::framing, row));
+    for (const auto& row : formula_settings()) all.push_back(within(&Scene::formula, row));
+    for (const auto& row : iteration_settings()) all.push_back(within(&Scene::iteration, row));
+    for (const auto& row : look_settings()) all.push_back(within(&Scene::look, row));
     return all;
   }();
   return settings;
 }
 
-std::vector<std::string_view> scene_sections() {
-  std::vector<std::string_view> sections;
-  for (const Setting<Scene>& setting : scene_settings()) {
-    if (std::ranges::count(sections, setting.section) == 0) sections.push_back(setting.section);
+std::vector<std::string> scene_sections() {
+  std::vector<std::string> sections;
+  for (const Setting<Scene>& row : scene_settings()) {
+    if (std::ranges::count(sections, lower_case(row.group)) == 0) sections.push_back(lower_case(row.group));
   }
   return sections;
 }

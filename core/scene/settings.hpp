@@ -10,12 +10,12 @@
 
 namespace escapade {
 
-// Apply the settings of one source in this order: a formula resets the power, so it comes first.
+// The settings of one source apply in this order. A formula resets the power, so it comes before it.
 std::span<const Setting<Scene>> scene_settings();
 
-// The sections that the settings name, each once.
-std::vector<std::string_view> scene_sections();
-// A name as files spell it: in lower case, with underscores.
+// Lists the sections of a scene file that hold settings.
+std::vector<std::string> scene_sections();
+// Gives a name as files spell it: in lower case, with underscores.
 std::string key_spelling(std::string_view name);
 
 // Throws InputError when settings that were given together contradict each other. The message puts `prefix` before

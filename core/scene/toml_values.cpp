@@ -1,6 +1,6 @@
 #include "scene/toml_values.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 namespace escapade {
 
@@ -20,22 +20,5 @@ std::string toml_string(std::string_view text) {
 
 // A scene file's reader keeps no sign on zero.
 std::string toml_real(double number) { return fmt::format("{}", number == 0 ? 0.0 : number); }
-
-std::string toml_array(const std::vector<std::string>& values) {
-  constexpr std::size_t width = 100;
-  std::string line = fmt::format("[{}]", fmt::join(values, ", "));
-  if (line.size() <= width) return line;
-  std::string lines = "[";
-  std::size_t column = width;
-  for (const std::string& value : values) {
-    if (column + value.size() + 2 > width) {
-      lines += "\n ";
-      column = 1;
-    }
-    lines += ' ' + value + ',';
-    column += value.size() + 2;
-  }
-  return lines + "\n]";
-}
 
 }  // namespace escapade

@@ -10,7 +10,5 @@ namespace escapade {
 std::string toml_string(std::string_view text);
 // The fewest digits that read back as the same double.
 std::string toml_real(double number);
-// The values are TOML already. A long array takes several lines.
-std::string toml_array(const std::vector<std::string>& values);
 
 }  // namespace escapade

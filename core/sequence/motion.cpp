@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "base/names.hpp"
-
 namespace escapade {
 namespace {
 
@@ -24,36 +22,34 @@ double parse_frame_rate(std::string_view text) {
   return rate;
 }
 
-KeyFrame parse_key_frame(std::string_view text) {
+void add_key_frame(Motion& motion, std::string_view text) {
   const auto parts = split(text, ':');
   if (parts.size() != 2) throw InputError("give a frame and its zoom, as 600:1e12");
   const auto frame = static_cast<std::uint32_t>(parse_count(parts[0], 0, most_frames));
-  return {frame, parse_path_zoom(parts[1])};
+  motion.keys.push_back({frame, parse_path_zoom(parts[1])});
 }
 
 }  // namespace
 
 std::span<const Setting<Motion>> motion_settings() {
-  using Text = std::string_view;
   static const std::vector<Setting<Motion>> settings{
-      {"from", "Sequence", "Z", "The zoom of the first frame; the last has the scene's (1)",
-       [](Motion& motion, Text text) { motion.from = parse_path_zoom(text); }},
-      {"frames", "Sequence", "N", "How many frames there are (a second for each doubling)",
-       [](Motion& motion, Text text) { motion.frames = parse_count(text, 1, most_frames); }},
-      {"seconds", "Sequence", "S", "How long the sequence lasts, in place of --frames",
-       [](Motion& motion, Text text) { motion.seconds = parse_real(text, 0, 1e9); }},
-      {"fps", "Sequence", "N", "Frames a second, as 24, 29.97 or 30000/1001 (60)",
-       [](Motion& motion, Text text) { motion.fps = parse_frame_rate(text); }},
-      {"ease", "Sequence", "none|in|out|both", "Gather speed at the start, lose it at the end, or both (none)",
-       [](Motion& motion, Text text) { motion.ease = parse_name(ease_names, text); }},
-      {"key", "Sequence", "FRAME:ZOOM", "Pass through this zoom at this frame; repeatable",
-       [](Motion& motion, Text text) { motion.keys.push_back(parse_key_frame(text)); }},
-      {"hold", "Sequence", "SECONDS", "Spend the last seconds of the sequence at the final zoom (0)",
-       [](Motion& motion, Text text) { motion.hold = parse_real(text, 0, 1e9); }},
-      {"spin", "Sequence", "DEG", "Turn by this much on the way, ending at the scene's rotation (0)",
-       [](Motion& motion, Text text) { motion.spin = parse_real(text, -1e8, 1e8); }},
-      {"drift", "Sequence", "TURNS", "Move through the palette, ending at the scene's offset (0)",
-       [](Motion& motion, Text text) { motion.drift = parse_real(text, -1e6, 1e6); }},
+      setting("from", "Sequence", &Motion::from, ValueType<Decimal>{"Z", parse_path_zoom},
+              "The zoom of the first frame; the last has the scene's (1)"),
+      setting("frames", "Sequence", &Motion::frames, count_type(1, most_frames),
+              "How many frames there are (a second for each doubling)"),
+      setting("seconds", "Sequence", &Motion::seconds, real_type("S", 0, 1e9),
+              "How long the sequence lasts, in place of --frames"),
+      setting("fps", "Sequence", &Motion::fps, ValueType<double>{"N", parse_frame_rate},
+              "Frames a second, as 24, 29.97 or 30000/1001 (60)"),
+      setting("ease", "Sequence", &Motion::ease, choice_type(ease_names),
+              "Gather speed at the start, lose it at the end, or both (none)"),
+      {"key", "Sequence", "FRAME:ZOOM", "Pass through this zoom at this frame; repeatable", add_key_frame},
+      setting("hold", "Sequence", &Motion::hold, real_type("SECONDS", 0, 1e9),
+              "Spend the last seconds of the sequence at the final zoom (0)"),
+      setting("spin", "Sequence", &Motion::spin, real_type("DEG", -1e8, 1e8),
+              "Turn by this much on the way, ending at the scene's rotation (0)"),
+      setting("drift", "Sequence", &Motion::drift, real_type("TURNS", -1e6, 1e6),
+              "Move through the palette, ending at the scene's offset (0)"),
   };
   return settings;
 }

@@ -29,11 +29,7 @@ Scene scene_in(const std::vector<std::string>& texts, const std::map<std::string
   std::vector<SceneSource> sources;
   sources.reserve(texts.size());
   for (const std::string& text : texts) sources.push_back({"a.toml", text, ""});
-  return scene_of(sources, [&](Scene& scene) {
-    for (const Setting<Scene>& setting : scene_settings()) {
-      if (flags.contains(setting.name)) setting.parse(scene, flags.at(setting.name));
-    }
-  });
+  return scene_of(sources, [&](Scene& scene) { apply_settings(scene_settings(), flags, scene); });
 }
 
 Scene scene_at(const std::string& path) { return scene_of(std::vector{read_scene_source(path)}); }
@@ -148,6 +144,26 @@ TEST(SceneFile, AMistakeIsToldWithItsLineAndItsFix) {
     EXPECT_THAT([&] { scene_in({mistake[0]}); },
                 ThrowsMessage<InputError>(AllOf(StartsWith("a.toml" + mistake[1]), HasSubstr(mistake[2]))));
   }
+}
+
+TEST(Settings, ApplyInTheTablesOrderAndNameABadValue) {
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+  Scene scene;
+  const Pairs given{{"power", "3"}, {"order", "morton"}, {"formula", "tricorn"}, {"power", "4"}};
+  EXPECT_THAT(apply_settings(scene_settings(), given, scene), ElementsAre("formula", "power", "power"));
+  EXPECT_EQ(scene.formula, (FormulaChoice{"tricorn", 4}));
+  const Pairs mistaken{{"samples", "0"}};
+  EXPECT_THAT([&] { apply_settings(scene_settings(), mistaken, scene); },
+              ThrowsMessage<InputError>("samples = 0: use a whole number from 1 to 4096"));
+}
+
+// Stored digests depend on these texts.
+TEST(Settings, GoIntoTheKeyOfWhatTheyAffect) {
+  const Scene scene =
+      scene_in({}, {{"mirror", "on"}, {"size", "9x9"}, {"power", "3"}, {"depth", "16"}, {"relief", "on"}});
+  EXPECT_EQ(survey_key(scene), "mirror=true\npower=3\n");
+  EXPECT_EQ(look_key(scene), "relief=0.6\ndepth=16\n");
+  for (const Setting<Scene>& row : scene_settings()) EXPECT_NE(row.affects, Affects::Nothing) << row.name;
 }
 
 TEST(SceneSources, APartOfAViewOverAnExtentKeepsTheRest) {

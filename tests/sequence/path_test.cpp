@@ -15,9 +15,7 @@ using MotionFlags = std::vector<std::pair<std::string, std::string>>;
 
 Path path_to(std::string_view to, const MotionFlags& flags) {
   Motion motion;
-  for (const auto& [name, value] : flags) {
-    std::ranges::find(motion_settings(), name, &Setting<Motion>::name)->parse(motion, value);
-  }
+  apply_settings(motion_settings(), flags, motion);
   return {Decimal(to), motion};
 }
 
