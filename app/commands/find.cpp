@@ -5,7 +5,7 @@
 #include "minibrot/multibrot.hpp"
 #include "minibrot/reframe.hpp"
 #include "render/job.hpp"
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 namespace {

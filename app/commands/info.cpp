@@ -5,9 +5,8 @@
 #include "cli/options.hpp"
 #include "commands/open_device.hpp"
 #include "interop/export.hpp"
-#include "interop/fold_forms_of_formula.hpp"
 #include "render/render.hpp"
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 namespace {

@@ -10,7 +10,6 @@
 namespace escapade {
 namespace {
 
-constexpr std::size_t most_kf_keys = 1024;
 constexpr std::string_view key_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
 std::string unescaped_shader(std::string_view value) {
@@ -74,7 +73,7 @@ Palette kf_palette(std::string_view colors) {
   if (levels.empty() || levels.size() % 3 != 0) {
     throw InputError("the list has {} numbers; give blue, green and red for each color", levels.size());
   }
-  if (levels.size() > 3 * most_kf_keys) throw InputError("give at most {} colors", most_kf_keys);
+  if (levels.size() > 3 * kf_table_entries) throw InputError("give at most {} colors", kf_table_entries);
   Palette palette;
   palette.blend = Blend::Cosine;
   palette.keys.resize(levels.size() / 3);

@@ -24,14 +24,13 @@ Levels levels_between(const Levels& from, const Levels& to, double t) {
 }
 
 Levels cosine_entry(const std::vector<unsigned>& keys, std::size_t entry) {
-  constexpr std::size_t entries = 1024;
   const auto levels = [&](std::size_t key) {
     const unsigned code = keys[key % keys.size()];
     return Levels{static_cast<double>(code >> 16), static_cast<double>(code >> 8 & 255),
                   static_cast<double>(code & 255)};
   };
-  const std::size_t key = entry * keys.size() / entries;
-  const double t = static_cast<double>(entry * keys.size() % entries) / entries;
+  const std::size_t key = entry * keys.size() / kf_table_entries;
+  const double t = static_cast<double>(entry * keys.size() % kf_table_entries) / kf_table_entries;
   Levels blended = levels_between(levels(key), levels(key + 1), (1 - std::cos(std::numbers::pi * t)) / 2);
   for (double& level : blended) level = std::floor(level);
   return blended;
@@ -39,8 +38,8 @@ Levels cosine_entry(const std::vector<unsigned>& keys, std::size_t entry) {
 
 LinearRgb unblended_or_cosine(const Palette& palette, std::size_t index, std::size_t size) {
   if (palette.blend == Blend::None) return linear_from_hex(palette.keys[index * palette.keys.size() / size]);
-  const std::size_t entry = index * 1024 / size;
-  const double t = static_cast<double>(index * 1024 % size) / static_cast<double>(size);
+  const std::size_t entry = index * kf_table_entries / size;
+  const double t = static_cast<double>(index * kf_table_entries % size) / static_cast<double>(size);
   const auto [red, green, blue] =
       levels_between(cosine_entry(palette.keys, entry), cosine_entry(palette.keys, entry + 1), t);
   return {linear_from_srgb(red / 255), linear_from_srgb(green / 255), linear_from_srgb(blue / 255)};

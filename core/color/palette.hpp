@@ -10,8 +10,10 @@
 
 namespace escapade {
 
-// How the ring goes from key to key: smoothly in Oklab; by half a cosine wave of sRGB levels, through a table of 1024
-// entries, as in Kalles Fraktaler; or in steps.
+constexpr std::size_t kf_table_entries = 1024;
+
+// How the ring goes from key to key: smoothly in Oklab; by half a cosine wave of sRGB levels, through a color
+// table, as in Kalles Fraktaler; or in steps.
 enum class Blend { Oklab, Cosine, None };
 
 struct Palette {

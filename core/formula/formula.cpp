@@ -51,14 +51,12 @@ Tree named_step(const NamedFormula& row, unsigned power) {
   return parse_step(fmt::format(fmt::runtime(row.expression), power));
 }
 
-bool mentions_z(const Tree& tree) { return tree.term == Term::Z || std::ranges::any_of(tree.operands, mentions_z); }
-
 // The step that starts at byte `start` of the text and runs to its end.
 Tree read_step(std::string_view text, std::size_t start, std::optional<unsigned> power) {
   if (const NamedFormula* row = find_named(text.substr(start))) return named_step(*row, power.value_or(2));
   Tree tree = parse_step(text, start, all_names());
   if (power) throw ParseError(start, "a power goes only with a named formula; drop it, and write it as in z^3 + c");
-  if (!mentions_z(tree)) throw ParseError(start, "this step does not use z; write one such as z^2 + c");
+  if (!tree.mentions(Term::Z)) throw ParseError(start, "this step does not use z; write one such as z^2 + c");
   return tree;
 }
 

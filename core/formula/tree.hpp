@@ -1,7 +1,7 @@
 // One step of a formula as it was typed: an expression over complex numbers.
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +23,10 @@ struct Tree {
   std::size_t at = 0;  // The byte of the formula's text that a message about this term points to.
   std::vector<Tree> operands;
   Decimal number;
+
+  [[nodiscard]] bool mentions(Term other) const {
+    return term == other || std::ranges::any_of(operands, [=](const Tree& tree) { return tree.mentions(other); });
+  }
 };
 
 // An error with a place in the formula's text.

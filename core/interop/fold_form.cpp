@@ -1,41 +1,19 @@
 #include "interop/fold_form.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
+#include <cmath>
 
-#include "base/error.hpp"
+#include "formula/evaluate.hpp"
+#include "formula/lower.hpp"
+#include "scene/view.hpp"
 
 namespace escapade {
 namespace {
 
 using FormKind = StepForm::Kind;
 
-// Within what the formula's parser takes.
-constexpr std::size_t longest_cycle_text = 4000;
-constexpr std::size_t longest_cycle = 32;
+// A form of this depth is still within the nesting that the parser takes.
 constexpr unsigned deepest_form = 20;
-
-struct NamedForm {
-  std::string_view name;
-  Folding before;  // The power comes between the two.
-  Folding after;
-};
-
-constexpr auto named_forms = std::to_array<NamedForm>({{"mandelbrot", {}, {}},
-                                                       {"burning-ship", {.abs_x = true, .abs_y = true}, {}},
-                                                       {"tricorn", {.neg_y = true}, {}},
-                                                       {"celtic", {}, {.abs_x = true}},
-                                                       {"buffalo", {}, {.abs_x = true, .abs_y = true}}});
-
-// Empty when it has none.
-std::string_view name_at_power(const StepForm& form, unsigned power) {
-  for (const NamedForm& row : named_forms) {
-    if (power >= 2 && form == folded(raised(folded({}, row.before), power), row.after)) return row.name;
-  }
-  return "";
-}
 
 enum class Binding { Sum, Product, Sign, Power, Word };
 
@@ -56,6 +34,9 @@ Phrase fold_phrase(Folding fold, const Phrase& inner) {
                       part("im", fold.abs_y)),
           Binding::Sum};
 }
+
+// A deep view is lost if a constant moves by its last bit, so this gives every digit. A double has at most 767.
+std::string exact_text(double number) { return Decimal(fmt::format("{:.766e}", number)).text(); }
 
 std::string factor_text(std::complex<double> factor) {
   if (factor.imag() == 0) return fmt::format("({})", exact_text(factor.real()));
@@ -86,51 +67,130 @@ unsigned depth_of(const StepForm& form) {
   return depth;
 }
 
-// Each fold and product may double the text, so the limits are held at every part.
-StepForm within_limits(StepForm form) {
+// Each fold and product may double the text, so the limits are checked at every part.
+StepForm compound(FormKind kind, std::vector<StepForm> parts, Folding fold = {}, unsigned power = 1,
+                  std::complex<double> factor = 1) {
+  StepForm form{kind, std::move(parts), fold, power, factor};
   if (form.power > highest_form_degree || degree_of(form) > highest_form_degree) {
     throw InputError("the step's degree is too high; keep it at most {}", highest_form_degree);
   }
-  if (depth_of(form) > deepest_form || phrase_of(form).text.size() > longest_cycle_text) {
+  if (depth_of(form) > deepest_form || phrase_of(form).text.size() > longest_formula) {
     throw InputError("the step is too intricate to write as a formula; use fewer operations");
   }
   return form;
 }
 
-StepForm around(FormKind kind, StepForm inner) {
-  StepForm form;
-  form.kind = kind;
-  form.parts.push_back(std::move(inner));
-  return form;
+bool is_constant_tree(const Tree& tree) { return !tree.mentions(Term::Z) && !tree.mentions(Term::C); }
+
+// Steps into the operand if the tree is that term.
+bool peel(const Tree*& tree, Term term) {
+  if (tree->term != term) return false;
+  tree = tree->operands.data();
+  return true;
+}
+
+class FormReader {
+ public:
+  explicit FormReader(bool may_round) : may_round_(may_round) {}
+
+  [[nodiscard]] StepForm step(const Tree& tree) const {
+    for (std::size_t k = 0; tree.term == Term::Add && k < 2; ++k) {
+      if (tree.operands[1 - k].term == Term::C) return form(tree.operands[k]);
+    }
+    throw InputError("it has only steps that end in + c");
+  }
+
+ private:
+  [[nodiscard]] StepForm form(const Tree& tree) const {
+    if (is_constant_tree(tree)) throw InputError("it has no constant terms");
+    switch (tree.term) {
+      case Term::Z: return {};
+      case Term::C: throw InputError("it has c only at the end of a step");
+      case Term::Conj: return folded(form(tree.operands[0]), {.neg_y = true});
+      case Term::Neg: return folded(form(tree.operands[0]), {.neg_x = true, .neg_y = true});
+      case Term::Pow: return power(tree.operands[0], tree.operands[1]);
+      case Term::Mul: return product(tree.operands[0], tree.operands[1]);
+      case Term::Add:
+      case Term::Sub: return sum(tree);
+      case Term::Div: throw InputError("it has no division");
+      case Term::Re:
+      case Term::Im:
+      case Term::Abs: throw InputError("it has re, im and abs only in folds such as abs(re(z)) + i*im(z)");
+      default: throw InputError("it has no functions such as exp, sqrt and sin");
+    }
+  }
+
+  [[nodiscard]] StepForm power(const Tree& base, const Tree& exponent) const {
+    const std::complex<double> value = is_constant_tree(exponent) ? constant(exponent) : 0;
+    if (value != std::round(value.real()) || value.real() < 1) throw InputError("it has only whole, positive powers");
+    return raised(form(base), static_cast<unsigned>(value.real()));
+  }
+
+  [[nodiscard]] StepForm product(const Tree& a, const Tree& b) const {
+    if (is_constant_tree(a)) return scaled(form(b), constant(a));
+    return is_constant_tree(b) ? scaled(form(a), constant(b)) : joined(FormKind::Product, form(a), form(b));
+  }
+
+  // A fold is ±[abs] re(w) ± i*[abs] im(w).
+  [[nodiscard]] StepForm sum(const Tree& tree) const {
+    const Tree* x = tree.operands.data();
+    const Tree* y = &tree.operands[1];
+    if (y->term == Term::Mul && y->operands[0].term == Term::I) {
+      y = &y->operands[1];
+      Folding fold{.neg_x = peel(x, Term::Neg), .neg_y = tree.term == Term::Sub};
+      fold.abs_x = peel(x, Term::Abs);
+      fold.abs_y = peel(y, Term::Abs);
+      if (peel(x, Term::Re) && peel(y, Term::Im)) {
+        const StepForm inner = form(*x);
+        if (inner == form(*y)) return folded(inner, fold);
+      }
+    }
+    const FormKind kind = tree.term == Term::Add ? FormKind::Sum : FormKind::Difference;
+    return joined(kind, form(tree.operands[0]), form(tree.operands[1]));
+  }
+
+  [[nodiscard]] std::complex<double> constant(const Tree& tree) const {
+    const StepGraph step = graph_of(tree);
+    std::vector<BigFloat> values;
+    fold_constants(step.graph, values);
+    const auto part = [&](NodeId id) {
+      const double value = values[id].to_double();
+      if (!may_round_ && mpfr_cmp_d(values[id].get(), value) != 0) {
+        throw InputError("it would round the constant {}, which at this zoom moves the view", value);
+      }
+      return value;
+    };
+    return {part(step.next.re), part(step.next.im)};
+  }
+
+  bool may_round_;
+};
+
+// Gives the name of the formula that is this step at this power, or else an empty text.
+std::string_view name_at_power(const StepForm& form, unsigned power) {
+  if (power < 2 || power > highest_named_power || degree_of(form) != power) return "";
+  for (const std::string_view name : formula_names()) {
+    if (form == FormReader(false).step(make_formula({std::string(name), power}).steps[0])) return name;
+  }
+  return "";
 }
 
 }  // namespace
 
-StepForm folded(StepForm form, Folding fold) {
-  if (fold == Folding{}) return form;
-  StepForm outer = around(FormKind::Fold, std::move(form));
-  outer.fold = fold;
-  return within_limits(std::move(outer));
+StepForm folded(const StepForm& form, Folding fold) {
+  return fold == Folding{} ? form : compound(FormKind::Fold, {form}, fold);
 }
 
-StepForm raised(StepForm form, unsigned power) {
-  if (power == 1) return form;
-  StepForm outer = around(FormKind::Power, std::move(form));
-  outer.power = power;
-  return within_limits(std::move(outer));
+StepForm raised(const StepForm& form, unsigned power) {
+  return power == 1 ? form : compound(FormKind::Power, {form}, {}, power);
 }
 
-StepForm scaled(StepForm form, std::complex<double> factor) {
-  if (factor == 1.0) return form;
-  StepForm outer = around(FormKind::Scale, std::move(form));
-  outer.factor = factor;
-  return within_limits(std::move(outer));
+StepForm scaled(const StepForm& form, std::complex<double> factor) {
+  return factor == 1.0 ? form : compound(FormKind::Scale, {form}, {}, 1, factor);
 }
 
-StepForm joined(StepForm::Kind kind, StepForm first, StepForm second) {
-  StepForm outer = around(kind, std::move(first));
-  outer.parts.push_back(std::move(second));
-  return within_limits(std::move(outer));
+StepForm joined(FormKind kind, const StepForm& first, const StepForm& second) {
+  return compound(kind, {first, second});
 }
 
 unsigned degree_of(const StepForm& form) {
@@ -141,26 +201,24 @@ unsigned degree_of(const StepForm& form) {
   return form.kind == FormKind::Product ? first + second : std::max(first, second);
 }
 
-// No double has more than 767 digits.
-std::string exact_text(double number) { return Decimal(fmt::format("{:.766e}", number)).text(); }
-
 FormulaChoice formula_of_cycle(std::vector<StepForm> from_zero) {
   std::vector<StepForm> steps = std::move(from_zero);
   std::ranges::rotate(steps, steps.begin() + 1);
   if (std::ranges::count(steps, steps[0]) == std::ssize(steps)) steps.resize(1);
-  if (steps.size() > longest_cycle) {
-    throw InputError("the cycle has {} steps; use at most {}", steps.size(), longest_cycle);
+  if (steps.size() > most_phases) {
+    throw InputError("the cycle has {} steps; use at most {}", steps.size(), most_phases);
   }
   // One power goes with all the names, and only when all steps have one.
   unsigned power = degree_of(steps[0]);
   const auto has_name = [&](const StepForm& step) { return !name_at_power(step, power).empty(); };
-  if (power > highest_named_power || !std::ranges::all_of(steps, has_name)) power = 2;
+  if (!std::ranges::all_of(steps, has_name)) power = 2;
   std::string text;
   for (const StepForm& step : steps) {
     if (!text.empty()) text += "; ";
-    text += has_name(step) ? std::string(name_at_power(step, power)) : phrase_of(step).text + " + c";
+    const std::string name(name_at_power(step, power));
+    text += !name.empty() ? name : phrase_of(step).text + " + c";
   }
-  if (text.size() > longest_cycle_text) {
+  if (text.size() > longest_formula) {
     throw InputError("the cycle is too intricate to write as a formula; use fewer steps");
   }
   return {text, power == 2 ? std::nullopt : std::optional(power), std::nullopt};
@@ -169,6 +227,17 @@ FormulaChoice formula_of_cycle(std::vector<StepForm> from_zero) {
 std::vector<StepForm> starting_at_zero(std::span<const StepForm> from_c) {
   std::vector<StepForm> steps(from_c.begin(), from_c.end());
   std::ranges::rotate(steps, steps.end() - 1);
+  return steps;
+}
+
+std::vector<StepForm> step_forms_of(const Scene& scene) {
+  const Formula formula = make_formula(scene.formula);
+  if (formula.julia) throw InputError("it has no Julia sets");
+  // Rounding to a double must stay far below a pixel.
+  const FormReader reader(view_of(scene.framing).log2_spacing() > -43);
+  std::vector<StepForm> steps;
+  steps.reserve(formula.steps.size());
+  for (const Tree& step : formula.steps) steps.push_back(reader.step(step));
   return steps;
 }
 

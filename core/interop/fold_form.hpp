@@ -1,5 +1,4 @@
-// A formula's step in the parts that other programs build theirs from. Their files are read into it and written from
-// it.
+// A formula's step as folds, powers and factors, which is how other programs' files state it.
 #pragma once
 
 #include <complex>
@@ -13,7 +12,7 @@ namespace escapade {
 
 constexpr unsigned highest_form_degree = 256;
 
-// Takes absolute values of the parts first, and then negates them.
+// A fold takes absolute values of the parts first, and then negates them.
 struct Folding {
   bool abs_x = false, abs_y = false;
   bool neg_x = false, neg_y = false;
@@ -21,12 +20,12 @@ struct Folding {
   friend bool operator==(const Folding&, const Folding&) = default;
 };
 
-// What z becomes before c is added.
+// A form says what z becomes before c is added.
 struct StepForm {
   enum class Kind { Z, Fold, Power, Scale, Sum, Difference, Product };
 
   Kind kind = Kind::Z;
-  std::vector<StepForm> parts;  // One for a fold, a power or a scale; two for the last three kinds.
+  std::vector<StepForm> parts;  // A fold, a power or a scale has one part, and the last three kinds have two.
   Folding fold;
   unsigned power = 1;
   std::complex<double> factor = 1;
@@ -34,17 +33,17 @@ struct StepForm {
   friend bool operator==(const StepForm&, const StepForm&) = default;
 };
 
-// These leave out what does nothing, and merge nothing. They throw InputError when the step outgrows a formula.
-StepForm folded(StepForm form, Folding fold);
-StepForm raised(StepForm form, unsigned power);
-StepForm scaled(StepForm form, std::complex<double> factor);
-StepForm joined(StepForm::Kind kind, StepForm first, StepForm second);
+// These leave out an identity, and merge no parts. They throw InputError for a step too large to be a formula.
+StepForm folded(const StepForm& form, Folding fold);
+StepForm raised(const StepForm& form, unsigned power);
+StepForm scaled(const StepForm& form, std::complex<double> factor);
+StepForm joined(StepForm::Kind kind, const StepForm& first, const StepForm& second);
 
 unsigned degree_of(const StepForm& form);
-// Every digit of the double, since a deep place is lost if a constant moves by its last bit.
-std::string exact_text(double number);
+// Gives the steps of the scene's formula. Throws InputError, which names what other programs lack.
+std::vector<StepForm> step_forms_of(const Scene& scene);
 
-// Other programs spend the first step of a cycle on z = 0, where escapade starts at c. These two turn the cycle to
+// Other programs spend the first step of a cycle on z = 0, where escapade starts at c. These two rotate the cycle to
 // suit. The first uses names where it can, and throws InputError for a cycle that is too long.
 FormulaChoice formula_of_cycle(std::vector<StepForm> from_zero);
 std::vector<StepForm> starting_at_zero(std::span<const StepForm> from_c);

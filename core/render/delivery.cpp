@@ -4,7 +4,7 @@
 
 #include "device/opencl_error.hpp"
 #include "render/stages/smoothing.hpp"
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 namespace {

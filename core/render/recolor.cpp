@@ -6,7 +6,7 @@
 #include "render/delivery.hpp"
 #include "render/drawing.hpp"
 #include "render/shortage.hpp"
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 

@@ -4,7 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "device/opencl_error.hpp"
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 

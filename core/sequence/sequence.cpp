@@ -7,7 +7,7 @@
 #include "base/digest.hpp"
 #include "render/method.hpp"
 #include "render/stages/strip_shape.hpp"
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "render/survey.hpp"
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 namespace {

@@ -11,10 +11,8 @@
 #include "formula/formula.hpp"
 #include "formula/lower.hpp"
 #include "interop/export.hpp"
-#include "interop/fold_forms_of_formula.hpp"
 #include "interop/load_scene.hpp"
-#include "scene/scene_file.hpp"
-#include "scene/toml_entries.hpp"
+#include "scene/toml.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {

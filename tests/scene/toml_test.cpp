@@ -1,4 +1,4 @@
-#include "scene/scene_file.hpp"
+#include "scene/toml.hpp"
 
 #include <gmock/gmock.h>
 #include <zlib.h>

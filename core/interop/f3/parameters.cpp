@@ -1,14 +1,14 @@
-#include "interop/f3/import.hpp"
-
+// Reads and writes Fraktaler 3's parameters.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "interop/export.hpp"
 #include "interop/f3/opcodes.hpp"
+#include "interop/import.hpp"
 #include "interop/key_file.hpp"
 #include "scene/settings.hpp"
+#include "scene/toml.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {
@@ -36,7 +36,7 @@ constexpr auto f3_sections = std::to_array<F3Section>({
     {"colour", "shader uniforms background uses_histogram"},
     {"postprocessing", "brightness contrast gamma exposure"},
 });
-// These say how Fraktaler works, and not what it draws.
+// These sections say how Fraktaler works, and not what it draws.
 constexpr std::array<std::string_view, 4> f3_working_sections{"render", "algorithm", "newton", "opencl"};
 
 bool is_f3_key(const TomlEntry& entry) {
@@ -74,14 +74,10 @@ void import_f3_formula(std::span<const TomlEntry> entries, const std::string& na
   if (blocks.empty()) return;
   std::vector<StepForm> steps(blocks.size());
   std::ranges::transform(blocks, steps.begin(), step_of_block);
-  try {
-    formula = formula_of_cycle(std::move(steps));
-  } catch (const InputError& error) {
-    throw InputError("{}:{}: [[formula]]: {}", name, line, error.what());
-  }
+  formula = with_context(fmt::format("{}:{}: [[formula]]", name, line), [&] { return formula_of_cycle(steps); });
 }
 
-// Fraktaler passes over a key that it does not know. Most likely it is a slip, and the picture is of another place.
+// Fraktaler ignores a key that it does not know. Such a key is most likely mistyped, and would move the view.
 void check_f3_key(const TomlEntry& entry, const std::string& name) {
   const std::string section = lower_case(entry.section);
   if (section.empty() || is_f3_key(entry) || std::ranges::count(f3_working_sections, section) > 0) return;
@@ -97,9 +93,63 @@ void check_f3_key(const TomlEntry& entry, const std::string& name) {
                    section, nearest_word(entry.key, split(known->keys, ' ')));
 }
 
+// Fraktaler stretches before it rotates, and reflecting reverses the rotation. The flip mirrors the finished picture.
+void import_f3_transform(const KeyFile& file, F3Memory& memory, Framing& framing) {
+  const bool earlier_reflect = framing.mirror != memory.flipped;
+  const bool reflect = file.flag("transform.reflect").value_or(earlier_reflect);
+  memory.flipped = file.flag("transform.vertical_flip").value_or(memory.flipped);
+  const double rotate =
+      file.real("transform.rotate", -1e8, 1e8).value_or(earlier_reflect ? -framing.rotate : framing.rotate);
+  const double angle = file.real("transform.stretch_angle", -1e8, 1e8).value_or(framing.stretch_angle - framing.rotate);
+  if (const auto amount = file.real("transform.stretch_amount", -2300, 2300))
+    framing.stretch = std::exp2(*amount / 100);
+  framing.mirror = reflect != memory.flipped;
+  framing.rotate = reflect ? -rotate : rotate;
+  framing.stretch_angle = angle + framing.rotate;
+}
+
+void import_f3_image(const KeyFile& file, F3Memory& memory, Scene& scene) {
+  if (file.has_any({"image.width", "image.height", "image.subsampling"})) {
+    const Size earlier = scene.framing.size.value_or(f3_default_size);
+    const std::uint64_t width = file.count("image.width", 1, longest_side).value_or(earlier.width * memory.subsampling);
+    const std::uint64_t height =
+        file.count("image.height", 1, longest_side).value_or(earlier.height * memory.subsampling);
+    memory.subsampling = file.count("image.subsampling", 1, 1024).value_or(memory.subsampling);
+    const auto side = [&](std::uint64_t full) {
+      return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(full / memory.subsampling, 1, longest_side));
+    };
+    scene.framing.resize({side(width), side(height)});
+  }
+  if (file.has_any({"image.subframes", "image.supersampling"})) {
+    const std::uint64_t earlier = scene.look.samples / (memory.supersampling * memory.supersampling);
+    // With 0 subframes, Fraktaler's window adds samples without end.
+    const std::uint64_t subframes =
+        std::max<std::uint64_t>(1, file.count("image.subframes", 0, 1U << 31).value_or(earlier));
+    memory.supersampling = file.count("image.supersampling", 1, 1024).value_or(memory.supersampling);
+    scene.look.samples = std::min<std::uint64_t>(subframes * memory.supersampling * memory.supersampling, most_samples);
+  }
+}
+
+// Fraktaler ignores a real that is written as a whole number.
+std::string f3_real(double number) {
+  const std::string text = toml_real(number);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string f3_formula_blocks(std::span<const StepForm> steps) {
+  std::string blocks;
+  for (const StepForm& step : starting_at_zero(steps)) {
+    const std::optional<std::string> opcodes = opcodes_of(step);
+    if (!opcodes) throw InputError("its opcodes have no sums, no factors but those of rot, and one stored value");
+    blocks += fmt::format("\n[[formula]]\nopcodes = {}\n", toml_string(*opcodes));
+  }
+  return blocks;
+}
+
 }  // namespace
 
-bool is_f3_toml(std::span<const TomlEntry> entries) {
+bool is_f3_toml(std::string_view text, const SceneSource& source) {
+  const std::vector<TomlEntry> entries = toml_entries(text, source.name);
   const auto is_ours = [](const TomlEntry& entry) {
     const std::string key = key_spelling(entry.key);
     if (!entry.section.empty() || opens_f3_step(entry)) return false;
@@ -112,45 +162,10 @@ bool is_f3_toml(std::span<const TomlEntry> entries) {
   return std::ranges::any_of(entries, is_theirs) && std::ranges::none_of(entries, is_ours);
 }
 
-// It stretches before it turns, and reflecting reverses its turn. The flip only turns the finished picture over.
-void F3Import::import_transform(const KeyFile& file, Framing& framing) {
-  const bool earlier_reflect = framing.mirror != flipped_;
-  const bool reflect = file.flag("transform.reflect").value_or(earlier_reflect);
-  flipped_ = file.flag("transform.vertical_flip").value_or(flipped_);
-  const double rotate =
-      file.real("transform.rotate", -1e8, 1e8).value_or(earlier_reflect ? -framing.rotate : framing.rotate);
-  const double angle = file.real("transform.stretch_angle", -1e8, 1e8).value_or(framing.stretch_angle - framing.rotate);
-  if (const auto amount = file.real("transform.stretch_amount", -2300, 2300))
-    framing.stretch = std::exp2(*amount / 100);
-  framing.mirror = reflect != flipped_;
-  framing.rotate = reflect ? -rotate : rotate;
-  framing.stretch_angle = angle + framing.rotate;
-}
-
-void F3Import::import_image(const KeyFile& file, Scene& scene) {
-  if (file.has_any({"image.width", "image.height", "image.subsampling"})) {
-    const Size earlier = scene.framing.size.value_or(f3_default_size);
-    const std::uint64_t width = file.count("image.width", 1, longest_side).value_or(earlier.width * subsampling_);
-    const std::uint64_t height = file.count("image.height", 1, longest_side).value_or(earlier.height * subsampling_);
-    subsampling_ = file.count("image.subsampling", 1, 1024).value_or(subsampling_);
-    const auto side = [&](std::uint64_t full) {
-      return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(full / subsampling_, 1, longest_side));
-    };
-    scene.framing.size = Size{side(width), side(height)};
-    scene.framing.side.reset();
-  }
-  if (file.has_any({"image.subframes", "image.supersampling"})) {
-    const std::uint64_t earlier = scene.look.samples / (supersampling_ * supersampling_);
-    // 0 means without end in its window.
-    const std::uint64_t subframes =
-        std::max<std::uint64_t>(1, file.count("image.subframes", 0, 1U << 31).value_or(earlier));
-    supersampling_ = file.count("image.supersampling", 1, 1024).value_or(supersampling_);
-    scene.look.samples = std::min<std::uint64_t>(subframes * supersampling_ * supersampling_, most_samples);
-  }
-}
-
-std::optional<std::string> F3Import::apply(std::span<const TomlEntry> entries, const std::string& name, bool is_first,
-                                           Scene& scene) {
+std::optional<std::string> import_f3(std::string_view text, const SceneSource& source, Import& state) {
+  const std::string& name = source.name;
+  Scene& scene = state.scene;
+  const std::vector<TomlEntry> entries = toml_entries(text, name);
   KeyFile file(name);
   bool has_transform = false;
   for (const TomlEntry& entry : entries) {
@@ -164,22 +179,23 @@ std::optional<std::string> F3Import::apply(std::span<const TomlEntry> entries, c
   }
   import_f3_formula(entries, name, scene.formula);
 
-  const bool takes_defaults = is_first || file.has_any({"location.real", "location.imag", "location.zoom"});
+  // Fraktaler leaves its defaults out of a file. The first file, and any with a location, take them for what is unset.
+  const bool takes_defaults = state.is_first_file || file.has_any({"location.real", "location.imag", "location.zoom"});
   if (takes_defaults || has_transform) scene.framing = restated(scene.framing);
   if (takes_defaults) {
     scene.framing.center = scene.framing.center.value_or(ExactComplex());
     scene.framing.zoom = scene.framing.zoom.value_or(Decimal("1"));
     scene.framing.size = scene.framing.size.value_or(f3_default_size);
     scene.iteration.max_iter = scene.iteration.max_iter.value_or(f3_default_limit);
-    if (!has_radius_ && scene.iteration.bailout == IterationSettings().bailout)
+    if (!state.f3.has_radius && scene.iteration.bailout == IterationSettings().bailout)
       scene.iteration.bailout = f3_default_radius;
   }
   file.place(scene, "location.real", "location.imag", "location.zoom");
-  if (has_transform) import_transform(file, scene.framing);
-  import_image(file, scene);
+  if (has_transform) import_f3_transform(file, state.f3, scene.framing);
+  import_f3_image(file, state.f3, scene);
   if (const auto limit = file.count("bailout.iterations", 1, most_steps)) scene.iteration.max_iter = limit;
   scene.iteration.bailout = file.real("bailout.escape_radius", 1e-15, 1e15).value_or(scene.iteration.bailout);
-  has_radius_ = has_radius_ || file.has("bailout.escape_radius");
+  state.f3.has_radius = state.f3.has_radius || file.has("bailout.escape_radius");
 
   if (!file.text("colour.shader").value_or("").empty()) file.note("the shader is left out");
   if (file.has_any({"postprocessing.brightness", "postprocessing.contrast", "postprocessing.gamma",
@@ -187,6 +203,30 @@ std::optional<std::string> F3Import::apply(std::span<const TomlEntry> entries, c
     file.note("postprocessing is left out");
   }
   return file.warning();
+}
+
+std::string to_f3_toml(const Scene& scene, std::span<const StepForm> steps) {
+  const Framing framing = restated(scene.framing);
+  const Size size = view_of(framing).size;
+  std::string text = "program = \"fraktaler-3\"\n";
+  const auto add = [&](std::string_view key, const auto& value) { text += fmt::format("{} = {}\n", key, value); };
+  add("location.real", toml_string(framing.center.value().re.text()));
+  add("location.imag", toml_string(framing.center.value().im.text()));
+  add("location.zoom", toml_string(framing.zoom.value().text()));
+  // A pixel that runs out of any of these limits is drawn as interior.
+  for (const char* key :
+       {"iterations", "maximum_reference_iterations", "maximum_perturb_iterations", "maximum_bla_steps"}) {
+    add(fmt::format("bailout.{}", key), scene.iteration.max_iter.value());
+  }
+  add("bailout.escape_radius", f3_real(scene.iteration.bailout));
+  add("image.width", size.width);
+  add("image.height", size.height);
+  add("image.subframes", scene.look.samples);
+  add("transform.reflect", framing.mirror);
+  add("transform.rotate", f3_real(framing.mirror ? -framing.rotate : framing.rotate));
+  add("transform.stretch_angle", f3_real(framing.stretch_angle - framing.rotate));
+  add("transform.stretch_amount", f3_real(100 * std::log2(framing.stretch)));
+  return text + f3_formula_blocks(steps);
 }
 
 }  // namespace escapade

@@ -1,0 +1,33 @@
+// The readers of other programs' files, and what they remember from one file to the next.
+#pragma once
+
+#include "interop/load_scene.hpp"
+
+namespace escapade {
+
+// Fraktaler 3 has settings that a scene holds only combined with others, and a later file may change one of them.
+struct F3Memory {
+  bool has_radius = false;
+  bool flipped = false;
+  std::uint64_t subsampling = 1;
+  std::uint64_t supersampling = 1;
+};
+
+// A scene that is being built from files.
+struct Import {
+  Scene scene;
+  std::vector<Scene> surveyed;  // Each file that holds a valid survey adds the scene that it gives alone.
+  bool is_first_file = true;
+  bool has_kf_radius = false;
+  F3Memory f3;
+};
+
+// All of these take decoded text and throw InputError. A reader returns a warning if the file's look cannot be kept.
+// The name's extension decides only where the text leaves doubt, but a .kfp file gives the look alone.
+bool is_kf_text(std::string_view text, const SceneSource& source);
+std::optional<std::string> import_kf(std::string_view text, const SceneSource& source, Import& state);
+// TOML is Fraktaler 3's when it has a key of that program's, and no section of escapade's.
+bool is_f3_toml(std::string_view text, const SceneSource& source);
+std::optional<std::string> import_f3(std::string_view text, const SceneSource& source, Import& state);
+
+}  // namespace escapade
