@@ -124,7 +124,7 @@ Formula make_formula(const FormulaChoice& choice) {
     throw InputError("the formula is empty; write one such as z^2 + c, or choose {}", list_choices(formula_names()));
   }
   try {
-    return {read_steps(text, choice.power), choice.julia};
+    return {read_steps(text, choice.power), choice.julia, choice.text};
   } catch (const ParseError& mistake) {
     throw InputError("{}\n{}", mistake.what(), with_caret(text, mistake.at()));
   }

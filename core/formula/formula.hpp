@@ -26,6 +26,7 @@ struct FormulaChoice {
 struct Formula {
   std::vector<Tree> steps;
   std::optional<ExactComplex> julia;
+  std::string text;  // Messages name the formula by this.
 };
 
 // Throws InputError. For a mistake in the text it has three lines: the cause and the fix, the formula, and a caret.

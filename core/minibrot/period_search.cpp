@@ -2,16 +2,15 @@
 
 #include <map>
 
-#include "base/error.hpp"
-#include "minibrot/bulb.hpp"
+#include "minibrot/component.hpp"
 #include "minibrot/orbit_ball.hpp"
 
 namespace escapade {
 namespace {
 
-using PlaneVector = std::complex<double>;  // In the view's units.
+using PlaneVector = std::complex<double>;  // Its unit is 2^exponent of the view.
 
-// The points middle ± across ± up.
+// A cell is the parallelogram middle ± across ± up.
 struct Cell {
   PlaneVector middle;
   PlaneVector across;
@@ -19,7 +18,7 @@ struct Cell {
 
   [[nodiscard]] double radius() const { return std::max(std::abs(across + up), std::abs(across - up)); }
 
-  // The edges count, in spite of rounding.
+  // A point on an edge counts as inside, in spite of rounding.
   [[nodiscard]] bool holds(PlaneVector point) const {
     const auto area = [](PlaneVector a, PlaneVector b) { return std::abs((std::conj(a) * b).imag()); };
     return std::max(area(point - middle, up), area(point - middle, across)) <= area(across, up) * (1 + 1e-12);
@@ -36,7 +35,7 @@ Cell cell_of(const View& view) {
   return {{}, PlaneVector(m.xx, m.yx) * (view.size.width / 2.0), PlaneVector(m.xy, m.yy) * (view.size.height / 2.0)};
 }
 
-// Cells wait in the order of the lowest period that they may still hold, so the first minibrot to turn up is the one.
+// Cells wait in the order of the lowest period that they may still hold, so the first minibrot found has the lowest.
 class PeriodSearch {
  public:
   PeriodSearch(const View& view, unsigned power)
@@ -47,7 +46,7 @@ class PeriodSearch {
     enqueue(whole_, 1);
   }
 
-  Sighting run(std::uint64_t max_period, const std::function<void(double)>& share_done) {
+  RoughNucleus run(std::uint64_t max_period, const Progress& progress) {
     // Along the edge of a large component, ever more cells stay undecided for ever longer.
     const std::uint64_t most_work = 200 * std::max<std::uint64_t>(max_period, 100'000);
     while (!waiting_.empty() && (!best_ || waiting_.begin()->first <= best_->period)) {
@@ -56,7 +55,7 @@ class PeriodSearch {
       if (period > max_period || (work_ > most_work && !best_)) {
         throw InputError("no minibrot in the view has a period up to {}; zoom out, or raise --max-period", period - 1);
       }
-      share_done(static_cast<double>(period) / static_cast<double>(max_period));
+      progress.report("periods", static_cast<double>(period) / static_cast<double>(max_period));
       examine(node.mapped(), period, best_ ? period : std::min(max_period, period + period / 16 + 16));
     }
     if (best_) return *best_;
@@ -69,7 +68,7 @@ class PeriodSearch {
   struct Probe {
     Cell cell;
     OrbitBall ball;
-    OrbitBall::Verdict verdict = OrbitBall::Verdict::Clear;  // Of the ball's last step.
+    OrbitBall::Verdict verdict = OrbitBall::Verdict::NoRoot;  // The ball's last step gave this.
   };
 
   void enqueue(const Cell& cell, std::uint64_t period) {
@@ -78,12 +77,12 @@ class PeriodSearch {
     waiting_.emplace(period, Probe{cell, ball});
   }
 
-  // Settles `period` for this cell, or else goes on to its next doubt, but no further than `horizon`.
+  // Decides `period` for this cell, and steps on to the next period that it may hold, but no further than `horizon`.
   void examine(Probe& probe, std::uint64_t period, std::uint64_t horizon) {
     using enum OrbitBall::Verdict;
     OrbitBall& ball = probe.ball;
     if (ball.steps() == period && probe.verdict == OneRoot) identify_root(probe);
-    if (probe.verdict == Blurred) {
+    if (probe.verdict == Undecided) {
       // Offsets are doubles, so finer cells could not be told apart.
       if (probe.cell.radius() < whole_.radius() * 0x1p-44) return;
       for (const double side : {-1, 1}) enqueue(probe.cell.half(side), period);
@@ -92,8 +91,8 @@ class PeriodSearch {
     while (ball.steps() < horizon) {
       probe.verdict = ball.step(orbits_);
       ++work_;
-      if (probe.verdict == Barren) return;
-      if (probe.verdict == Blurred || (probe.verdict == OneRoot && ball.steps() >= period)) {
+      if (probe.verdict == Finished) return;
+      if (probe.verdict == Undecided || (probe.verdict == OneRoot && ball.steps() >= period)) {
         waiting_.emplace(std::max(period, ball.steps()), probe);
         return;
       }
@@ -101,10 +100,11 @@ class PeriodSearch {
     waiting_.emplace(horizon + 1, probe);
   }
 
-  // Newton's method, in low precision. The root may be the nucleus of a divisor of the period.
+  // Refines the ball's root by Newton's method, in low precision. The root may be the nucleus of a divisor of the
+  // period.
   void identify_root(const Probe& probe) {
     const std::uint64_t period = probe.ball.steps();
-    const auto explains = [&](const Sighting& seen) {
+    const auto explains = [&](const RoughNucleus& seen) {
       return period % seen.period == 0 && probe.ball.covers(seen.offset);
     };
     if (std::ranges::any_of(seen_, explains)) return;
@@ -120,7 +120,7 @@ class PeriodSearch {
         if (steps > 1) shape.add(orbit.z);
         orbits_.step(orbit);
         if (period % steps != 0) continue;
-        const ComplexExp miss = orbit.z / shape.slope();
+        const ComplexExp miss = orbit.z / shape.derivative();
         if (is_less(length_of(miss), close) || (steps == period && round == most_rounds)) {
           return note({steps, offset - miss}, shape);
         }
@@ -129,7 +129,7 @@ class PeriodSearch {
     }
   }
 
-  void note(const Sighting& nucleus, const ComponentShape& shape) {
+  void note(const RoughNucleus& nucleus, const ComponentShape& shape) {
     seen_.push_back(nucleus);
     if (!whole_.holds(in_units(nucleus.offset, unit_)) || is_bulb(orbits_, nucleus.offset, nucleus.period, shape))
       return;
@@ -141,16 +141,15 @@ class PeriodSearch {
   Cell whole_;
   NearbyOrbits orbits_;
   std::multimap<std::uint64_t, Probe> waiting_;
-  std::vector<Sighting> seen_;
-  std::optional<Sighting> best_;
-  std::uint64_t work_ = 0;  // Steps.
+  std::vector<RoughNucleus> seen_;
+  std::optional<RoughNucleus> best_;
+  std::uint64_t work_ = 0;  // This counts the steps of all orbits.
 };
 
 }  // namespace
 
-Sighting lowest_period_in(const View& view, unsigned power, std::uint64_t max_period,
-                          const std::function<void(double)>& share_done) {
-  return PeriodSearch(view, power).run(max_period, share_done);
+RoughNucleus lowest_period_in(const View& view, unsigned power, std::uint64_t max_period, const Progress& progress) {
+  return PeriodSearch(view, power).run(max_period, progress);
 }
 
 }  // namespace escapade

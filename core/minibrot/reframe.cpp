@@ -23,49 +23,71 @@ ExactComplex decimal_of(const BigComplex& z, std::int64_t places) {
   return {to_places(z.re, places), to_places(z.im, places)};
 }
 
+// Gives 2^log2_value to 6 digits.
+Decimal decimal_from_log2(double log2_value) {
+  const double exponent = std::floor(log2_value * digits_a_bit);
+  return to_decimal(big_of(std::pow(10, log2_value * digits_a_bit - exponent)), 6, std::llround(exponent));
+}
+
+// The survey no longer holds, and a method that suits the old depth may not reach the new one.
+Scene with_framing(Scene scene, const Framing& framing) {
+  scene.framing = framing;
+  scene.survey.reset();
+  if (scene.iteration.method == Method::Direct) scene.iteration.method.reset();
+  return scene;
+}
+
 }  // namespace
 
 ExactComplex nucleus_of(const Minibrot& minibrot) {
   return decimal_of(minibrot.nucleus, places_past(log2_length(minibrot.size), 20));
 }
 
+Decimal size_of(const Minibrot& minibrot) { return decimal_from_log2(log2_length(minibrot.size)); }
+
 double degrees_of(const Minibrot& minibrot) {
   const double degrees = std::round(std::atan2(minibrot.size.im, minibrot.size.re) * (180e4 / std::numbers::pi)) / 1e4;
   return degrees == -180 ? 180 : degrees + 0.0;
 }
 
-Decimal decimal_from_log2(double log2_value, int digits) {
-  const double exponent = std::floor(log2_value * digits_a_bit);
-  return to_decimal(big_of(std::pow(10, log2_value * digits_a_bit - exponent)), digits, std::llround(exponent));
-}
-
 // The nucleus, rather than the middle of the body, is the center: patterns are symmetric about it, and its orbit closes
 // after one period, which makes it the cheapest reference.
-Framing framing_of(const Minibrot& minibrot, const Framing& from, double part) {
+Scene moved_to_minibrot(const Scene& scene, const Minibrot& minibrot, double part) {
+  const Framing from = framing_with_home(scene);
   const Framing start = restated(from);
   const Size size = view_of(from).size;
-  // How far the picture reaches from the nucleus, in sizes. At power 2 the antenna ends at -2.
+  // These say how far the picture reaches from the nucleus, in sizes. At power 2 the antenna ends at -2.
   const double up = minibrot.power == 2 ? 4 / 3.0 : 5 / 3.0;
   const double across = minibrot.power == 2 ? 2.2 : up;
   const double half_height = std::max(up, across * size.height / size.width);
   const double log2_zoom = std::log2(2 / half_height) - log2_length(minibrot.size);
 
-  Framing framing;
+  Framing framing{.rotate = degrees_of(minibrot), .mirror = start.mirror, .size = size};
   framing.center = nucleus_of(minibrot);
-  framing.zoom = decimal_from_log2(std::lerp(log2_of_decimal(*start.zoom), log2_zoom, part), 6);
-  framing.rotate = degrees_of(minibrot);
-  framing.mirror = start.mirror;
-  framing.size = size;
-  return framing;
+  framing.zoom = decimal_from_log2(std::lerp(log2_of_decimal(*start.zoom), log2_zoom, part));
+  Scene moved = with_framing(scene, framing);
+  // This limit draws the minibrot as finely as 1,000 steps draw the whole set.
+  moved.iteration.max_iter = 1000 * minibrot.period;
+  return moved;
 }
 
-std::uint64_t step_limit_for(const Minibrot& minibrot) { return 1000 * minibrot.period; }
+PixelPlace parse_pixel_place(std::string_view text, Size size) {
+  const std::vector<std::string_view> parts = split(text, ',');
+  if (parts.size() != 2) throw InputError("give the column and the row from the top left, as 960,540");
+  const PixelPlace place{Decimal(parts[0]).to_double(), Decimal(parts[1]).to_double()};
+  if (std::min(place.column, place.row) < -0.5 || place.column > size.width || place.row > size.height) {
+    throw InputError("that is outside the picture; choose a pixel from 0,0 to {},{}", size.width - 1, size.height - 1);
+  }
+  return place;
+}
 
-Framing centered_on_pixel(const Framing& from, double column, double row, const Decimal& magnification) {
+Scene moved_to_pixel(const Scene& scene, PixelPlace place, const Decimal& magnification) {
+  if (magnification.sign() <= 0) throw InputError("use a factor above 0; 10 zooms in, and 0.1 out");
+  const Framing from = framing_with_home(scene);
   Framing framing = restated(from);
   const View view = view_of(from);
   const auto step =
-      view.matrix * std::complex(column + 0.5 - view.size.width / 2.0, view.size.height / 2.0 - row - 0.5);
+      view.matrix * std::complex(place.column + 0.5 - view.size.width / 2.0, view.size.height / 2.0 - place.row - 0.5);
   const ComplexExp offset = complex_of(step.real(), step.imag(), view.exponent);
 
   // No digit of the old center is lost.
@@ -74,7 +96,8 @@ Framing centered_on_pixel(const Framing& from, double column, double row, const 
   const std::int64_t places = std::max({places_past(log2_spacing, 10), -old.re.exponent(), -old.im.exponent()});
   framing.center = decimal_of(big_of(old, 4 * places + 128) + big_of(offset), places);
   framing.zoom = decimal_product(*framing.zoom, magnification);
-  return framing;
+  if (framing.zoom->to_double() < least_zoom) throw InputError("the zoom would fall below 1e-9; use a larger factor");
+  return with_framing(scene, framing);
 }
 
 }  // namespace escapade

@@ -1,25 +1,28 @@
-// Moves a framing onto a minibrot or a pixel, with all the digits that the new place needs.
+// Moves a scene onto a minibrot or a pixel, with all the digits that the new place needs.
 #pragma once
 
-#include "minibrot/nucleus.hpp"
+#include "minibrot/find.hpp"
 
 namespace escapade {
 
-// With 20 digits past the minibrot's size.
+// These give a minibrot's figures: its nucleus with 20 digits past its size, that size to 6 digits, and its angle
+// anticlockwise from -180 to 180.
 ExactComplex nucleus_of(const Minibrot& minibrot);
-// Anticlockwise, from -180 to 180.
+Decimal size_of(const Minibrot& minibrot);
 double degrees_of(const Minibrot& minibrot);
-// 2^log2_value, to this many digits.
-Decimal decimal_from_log2(double log2_value, int digits);
 
-// Centered on the nucleus, upright and unstretched. The zoom is `part` of the way, by its logarithm, from that of
-// `from` to the one that shows the minibrot whole. Here and below, `from` has an extent, or a center and a zoom.
-Framing framing_of(const Minibrot& minibrot, const Framing& from, double part);
+// The new scene is centered on the nucleus, upright and unstretched, with a step limit to suit the period. Its zoom is
+// `part` of the way, by the logarithm, from the old one to the one that shows the minibrot whole.
+Scene moved_to_minibrot(const Scene& scene, const Minibrot& minibrot, double part);
 
-// A limit that draws the minibrot as finely as 1,000 steps draw the whole set.
-std::uint64_t step_limit_for(const Minibrot& minibrot);
+// A place in a picture. Whole numbers name the middles of pixels, from the top left.
+struct PixelPlace {
+  double column = 0;
+  double row = 0;
+};
 
-// Whole numbers name the middles of pixels, from the top left.
-Framing centered_on_pixel(const Framing& from, double column, double row, const Decimal& magnification);
+// These throw InputError with the cause and the fix, the second about the magnification.
+PixelPlace parse_pixel_place(std::string_view text, Size size);
+Scene moved_to_pixel(const Scene& scene, PixelPlace place, const Decimal& magnification);
 
 }  // namespace escapade

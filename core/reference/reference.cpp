@@ -1,29 +1,102 @@
+// Chooses the precision of a reference, and raises it until the traced orbits show that it is enough.
 #include "reference/reference.hpp"
 
-#include <limits>
-#include <optional>
-
-#include "base/error.hpp"
+#include "formula/traits.hpp"
 #include "reference/dynamics.hpp"
-#include "reference/precision.hpp"
+#include "reference/tracer.hpp"
 
 namespace escapade {
 namespace {
 
-// A shorter orbit would leave nothing to skip.
-constexpr std::uint64_t least_steps_to_nucleus = 32;
-constexpr std::uint64_t first_saved_step = 1 << 16;
-constexpr std::uint64_t steps_between_reports = 1024;
+constexpr mpfr_prec_t bits_below_pixel = 64;
+// With fewer than these bits to spare, the reference is computed again.
+constexpr mpfr_prec_t least_bits_below_pixel = 32;
 
-bool same_point(const BigComplex& a, const BigComplex& b) {
-  return mpfr_equal_p(a.re.get(), b.re.get()) && mpfr_equal_p(a.im.get(), b.im.get());
+// A pixel that lies on a critical point is stable within a thousandth of a pixel, so its orbit is followed from there.
+BigComplex beside(const BigComplex& point, std::int64_t log2_spacing) {
+  return point + big_of(complex_of(0.8, 0.6, log2_spacing - 10));
 }
 
-// Whether |pair[0] + i · pair[1]| > 2^log2_bound. The exponents nearly always tell.
-bool is_longer(const FloatExp* pair, double log2_bound) {
-  const std::int32_t exponent = std::max(pair[0].exponent, pair[1].exponent);
-  if (exponent + 1.5 <= log2_bound) return false;
-  return log2_length(pair[0], pair[1]) > log2_bound;
+// A pixel's orbit contracts at each critical point that it passes, and expands afterwards. An error that is made where
+// the spread between neighboring pixels is least grows along with that spread. So the precision must cover the
+// spread's greatest rise. All spreads here are base-2 logarithms.
+class RiseMeter {
+ public:
+  RiseMeter(const ReferenceRequest& request, const Reference& reference, const Progress& progress)
+      : request_(request),
+        progress_(progress),
+        dynamics_(dynamics_of(request, reference.bits)),
+        stepper_(stepper_for(request, dynamics_)),
+        entry_(reference.columns),
+        most_steps_without_rise_(reference.entries()),
+        spacing_(std::llround(request.view.log2_spacing())) {}
+
+  mpfr_prec_t bits_needed() {
+    follow(request_.view.center, 0, spacing_);
+    // Other pixels meet critical points at steps where the center's does not.
+    const std::int64_t spread = std::min<std::int64_t>(spread_at_critical_points_, -1);
+    for (std::size_t phase = 0; phase < dynamics_.critical_points.size(); ++phase) {
+      for (const BigComplex& point : dynamics_.critical_points[phase]) follow(beside(point, spread), phase, spread);
+    }
+    return needed_;
+  }
+
+ private:
+  void follow(const BigComplex& from, std::size_t phase, std::int64_t spread) {
+    const double log2_bailout = std::log2(request_.bailout);
+    MatrixExp derivative = derivative_for(spread);
+    std::int64_t least = spread;
+    std::int64_t greatest_rise = 0;
+    stepper_->move_to(from, phase);
+    // An orbit that has gone round the whole reference without a greater rise has been attracted by a cycle.
+    for (std::uint64_t steps = 0, risen_at = 0; steps < request_.limit && steps - risen_at < most_steps_without_rise_;
+         ++steps) {
+      progress_.throw_if_stopped();
+      stepper_->write_entry(entry_.data());
+      if (log2_length(entry_[0], entry_[1]) > log2_bailout || spread > 0) break;
+      note_distance_to_critical_points(spread);
+      stepper_->step(derivative);
+      // A spread below the precision cannot be measured.
+      if (derivative.exponent + spacing_ < -dynamics_.bits) derivative = derivative_for(-dynamics_.bits);
+      spread = derivative.exponent + spacing_;
+      least = std::min(least, spread);
+      if (spread - least > greatest_rise) std::tie(greatest_rise, risen_at) = std::pair(spread - least, steps);
+    }
+    if (greatest_rise + least_bits_below_pixel <= dynamics_.bits) return;
+    needed_ = std::max(needed_, least > -dynamics_.bits ? greatest_rise + bits_below_pixel : 2 * dynamics_.bits);
+  }
+
+  [[nodiscard]] MatrixExp derivative_for(std::int64_t spread) const { return {Mat2(), spread - spacing_}; }
+
+  // A pixel of the view can meet a critical point only once the view's whole image reaches it.
+  void note_distance_to_critical_points(std::int64_t spread) {
+    for (std::size_t point = 0; point < request_.perturbation.critical_points; ++point) {
+      const FloatExp* offset = offset_from(request_.perturbation, entry_.data(), point);
+      const std::int64_t distance = std::max(offset[0].exponent, offset[1].exponent);
+      spread_at_critical_points_ =
+          std::min(spread_at_critical_points_, std::max<std::int64_t>(spread, distance - log2_pixels_to_corner_));
+    }
+  }
+
+  const ReferenceRequest& request_;
+  const Progress& progress_;
+  Dynamics dynamics_;
+  std::unique_ptr<Stepper> stepper_;
+  std::vector<FloatExp> entry_;
+  std::uint64_t most_steps_without_rise_;
+  std::int64_t spacing_;
+  std::int64_t log2_pixels_to_corner_ = std::llround(request_.view.log2_radius()) - spacing_;
+  std::int64_t spread_at_critical_points_ = 0;
+  mpfr_prec_t needed_ = dynamics_.bits;
+};
+
+// Follows some pixels at the reference's precision, to see by how much their orbits magnify an error. Returns that
+// precision if it is enough, and otherwise a higher one to try.
+mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference, const Progress& progress) {
+  if (traits_of(request.formula).adds_point) return reference.bits;
+  ReferenceRequest moved = request;
+  moved.view.center = beside(request.view.center, std::llround(request.view.log2_spacing()));
+  return RiseMeter(moved, reference, progress).bits_needed();
 }
 
 void shorten(FloatExp& value, int mantissa_bits) {
@@ -31,213 +104,13 @@ void shorten(FloatExp& value, int mantissa_bits) {
   value = floatexp_of(std::nearbyint(value.mantissa * scale) / scale, value.exponent);
 }
 
-// An earlier state, to which an orbit may return.
-struct SavedState {
-  std::uint64_t step = 0;
-  std::uint32_t entry = 0;
-  std::size_t phase = 0;
-  BigComplex z;
-};
-
-class Tracer {
- public:
-  Tracer(const ReferenceRequest& request, mpfr_prec_t bits, const Progress& progress)
-      : request_(request),
-        progress_(progress),
-        dynamics_(dynamics_of(request, bits)),
-        stepper_(stepper_for(request, dynamics_)),
-        phases_(dynamics_.critical_points.size()),
-        points_(dynamics_.critical_points[0].size()),
-        log2_radius_(request.view.log2_radius()),
-        log2_escape_(std::log2(escape_radius(dynamics_, request.bailout))) {
-    reference_.bits = bits;
-    reference_.columns = request.perturbation.columns();
-    most_values_ = std::min(request.memory_budget / sizeof(FloatExp),
-                            std::uint64_t{std::numeric_limits<std::int32_t>::max()} * reference_.columns);
-  }
-
-  Reference trace_all() && {
-    const std::optional<std::size_t> shared = lead_into_center();
-    trace(request_.view.center, 0, identity_matrix);
-    std::vector<std::uint32_t>& origins = reference_.origins;
-    for (std::size_t phase = 0; phase < phases_; ++phase) {
-      const std::vector<BigComplex>& points = dynamics_.critical_points[phase];
-      for (std::size_t k = 0; k < points_; ++k) {
-        if (k > 0 && same_point(points[k], points[k - 1])) {
-          origins.push_back(origins.back());
-        } else if (origins.size() == shared) {
-          origins.push_back(reference_.start - 1);
-        } else {
-          pad();
-          origins.push_back(reference_.entries());
-          trace(points[k], phase, MatrixExp{});
-        }
-      }
-    }
-    for (const auto& [end, origin] : links_) reference_.ends[end].next = origins[origin];
-    return std::move(reference_);
-  }
-
- private:
-  FloatExp* add_entry(std::size_t phase) {
-    if (reference_.values.size() + reference_.columns > most_values_) {
-      throw RunError("the reference orbit fills its memory budget with {} steps in {} bytes; lower --max-iter",
-                     reference_.entries(), reference_.values.size() * sizeof(FloatExp));
-    }
-    if (phases_ > 1) reference_.phases.push_back(phase);
-    return reference_.values.extend(reference_.columns);
-  }
-
-  void drop_entry() {
-    if (phases_ > 1) reference_.phases.pop_back();
-    reference_.values.drop_last(reference_.columns);
-  }
-
-  void pad() {
-    while (reference_.entries() % 8 != 7) add_entry(0);
-  }
-
-  // Fills the entries before the start. Gives the place among the origins of a critical point that steps onto the
-  // center.
-  std::optional<std::size_t> lead_into_center() {
-    pad();
-    stepper_->move_to(request_.view.center, 0);
-    const BigComplex center = stepper_->position();
-    const std::size_t last = phases_ - 1;
-    for (std::size_t k = 0; k < points_; ++k) {
-      MatrixExp derivative;
-      stepper_->move_to(dynamics_.critical_points[last][k], last);
-      stepper_->write_entry(add_entry(last));
-      stepper_->step(derivative);
-      if (same_point(stepper_->position(), center)) return last * points_ + k;
-      drop_entry();
-    }
-    add_entry(0);
-    return std::nullopt;
-  }
-
-  void trace(const BigComplex& from, std::size_t phase, MatrixExp derivative) {
-    SavedState saved;
-    // In a Julia set the view's derivative vanishes at a critical point. From there on `derivative` is the orbit's own.
-    bool follows_view = true;
-    stepper_->move_to(from, phase);
-    stepper_->write_entry(add_entry(phase));
-    note_near_bailout();
-    for (std::uint64_t steps = 1;; ++steps) {
-      progress_.throw_if_stopped();
-      if (steps % steps_between_reports == 0) report(steps);
-      stepper_->step(derivative);
-      if (!dynamics_.c_moves && derivative.exponent == zero_exponent)
-        std::tie(derivative, follows_view) = std::pair(identity_matrix, false);
-      const std::size_t earlier_phase = std::exchange(phase, phase + 1 == phases_ ? 0 : phase + 1);
-      FloatExp* entry = add_entry(phase);
-      stepper_->write_entry(entry);
-      note_near_bailout();
-
-      const bool escaped = is_longer(entry, log2_escape_);
-      if (escaped && steps > 1 && is_longer(entry, std::log2(largest_z))) {
-        drop_entry();
-        return end_at_critical_point(earlier_phase);
-      }
-      reference_.is_cut |= !escaped && steps > request_.limit;
-      // An orbit that has magnified even its own rounding past all bounds has left every pixel behind.
-      const bool may_end = follows_view ? holds_nucleus(entry, derivative) : derivative.exponent > dynamics_.bits;
-      if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && may_end)) {
-        return end_at_critical_point(phase);
-      }
-      if (end_if_repeating(steps, phase, saved, follows_view ? derivative : MatrixExp())) return;
-    }
-  }
-
-  // Looks for a return by Brent's method, and renews the saved state when that is due.
-  bool end_if_repeating(std::uint64_t steps, std::size_t phase, SavedState& saved, const MatrixExp& derivative) {
-    if (steps < first_saved_step) return false;
-    const bool may_return = saved.step > 0 && phase == saved.phase && 2 * steps >= 3 * saved.step;
-    if (may_return && end_if_returned(reference_.values.end() - reference_.columns, saved, derivative)) return true;
-    if (std::has_single_bit(steps)) saved = {steps, last_entry(), phase, stepper_->position()};
-    return false;
-  }
-
-  void note_near_bailout() {
-    const FloatExp* entry = reference_.values.end() - reference_.columns;
-    const double x = to_double(entry[0]) / request_.bailout;
-    const double y = to_double(entry[1]) / request_.bailout;
-    if (!(std::abs(x * x + y * y - 1) < power_of_two(-request_.mantissa_bits * 5 / 8))) return;
-    const BigFloat norm = squared_length(stepper_->position(), 2 * dynamics_.bits + 128);
-    const BigFloat bound = squared_length({big_of(request_.bailout), BigFloat()}, norm.bits());
-    reference_.near_bailout.push_back(last_entry());
-    reference_.margins.push_back(floatexp_of(difference(bound, norm)));
-  }
-
-  // Each orbit may take the whole limit, and there is at most one for the center and one for each critical point.
-  void report(std::uint64_t steps) {
-    const double own = static_cast<double>(steps) / (static_cast<double>(request_.limit) + 1);
-    const bool only_one = phases_ * points_ == 1 && dynamics_.c_moves;
-    const double orbits = only_one ? 1 : static_cast<double>(phases_ * points_ + 1);
-    progress_.report("reference", std::min(1.0, (static_cast<double>(reference_.ends.size()) + own) / orbits));
-  }
-
-  [[nodiscard]] std::uint32_t last_entry() const { return reference_.entries() - 1; }
-
-  // Whether the orbit of some point in the view meets a critical point here.
-  [[nodiscard]] bool holds_nucleus(const FloatExp* entry, const MatrixExp& derivative) const {
-    const double above_reach =
-        std::max<double>(static_cast<double>(derivative.exponent) + 2 + log2_radius_, zero_exponent);
-    for (std::size_t k = 0; k < points_; ++k) {
-      const FloatExp* offset = offset_from(request_.perturbation, entry, k);
-      if (std::max(offset[0].exponent, offset[1].exponent) > above_reach) continue;
-      if (log2_length(offset[0], offset[1]) <= log2_least_singular_value(derivative) + log2_radius_) return true;
-    }
-    return false;
-  }
-
-  void end_at_critical_point(std::size_t phase) {
-    const FloatExp* entry = reference_.values.end() - reference_.columns;
-    const auto distance = [&](std::size_t k) {
-      return log2_length(offset_from(request_.perturbation, entry, k)[0],
-                         offset_from(request_.perturbation, entry, k)[1]);
-    };
-    std::size_t nearest = 0;
-    for (std::size_t k = 1; k < points_; ++k) {
-      if (distance(k) < distance(nearest)) nearest = k;
-    }
-    links_.emplace_back(reference_.ends.size(), phase * points_ + nearest);
-    reference_.ends.push_back({last_entry(), 0, offset_from(request_.perturbation, entry, nearest)[0],
-                               offset_from(request_.perturbation, entry, nearest)[1]});
-  }
-
-  bool end_if_returned(const FloatExp* entry, const SavedState& saved, const MatrixExp& derivative) {
-    const FloatExp* earlier = &reference_.values[std::size_t{saved.entry} * reference_.columns];
-    const double above_reach =
-        power_of_two(static_cast<std::int64_t>(log2_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
-    for (const int part : {0, 1}) {
-      const double value = to_double(entry[part]);
-      if (std::abs(value - to_double(earlier[part])) > above_reach + 0x1p-51 * std::abs(value)) return false;
-    }
-    const BigComplex z = stepper_->position();
-    const OrbitEnd end{last_entry(), saved.entry, floatexp_of(difference(z.re, saved.z.re)),
-                       floatexp_of(difference(z.im, saved.z.im))};
-    if (log2_length(end.gap_x, end.gap_y) >= log2_radius_ + std::max(0.0, log2_least_singular_value(derivative)))
-      return false;
-    reference_.ends.push_back(end);
-    return true;
-  }
-
-  const ReferenceRequest& request_;
-  const Progress& progress_;
-  Dynamics dynamics_;
-  std::unique_ptr<Stepper> stepper_;
-  std::size_t phases_;
-  std::size_t points_;  // Critical ones, in each phase.
-  double log2_radius_;
-  double log2_escape_;
-  std::uint64_t most_values_ = 0;
-  Reference reference_;
-  // Ends, each with the place among the origins of its `next`, whose orbit may be still to come.
-  std::vector<std::pair<std::size_t, std::size_t>> links_;
-};
-
 }  // namespace
+
+mpfr_prec_t reference_bits(const ReferenceRequest& request) {
+  const auto depth = static_cast<mpfr_prec_t>(std::ceil(std::max(0.0, -request.view.log2_spacing())));
+  // Passing a critical point raises the distance between pixels to a power. Only their different c restores it.
+  return depth * (request.formula.julia ? request.perturbation.degree : 1) + bits_below_pixel;
+}
 
 std::uint64_t affordable_limit(const ReferenceRequest& request) {
   const Perturbation& perturbation = request.perturbation;
@@ -250,8 +123,8 @@ Reference compute_reference(const ReferenceRequest& request, const Progress& pro
   Reference reference;
   for (mpfr_prec_t bits = reference_bits(request); bits > reference.bits;
        bits = bits_needed(request, reference, progress)) {
-    reference = {};  // The memory budget holds for one at a time.
-    reference = Tracer(request, bits, progress).trace_all();
+    reference = {};  // The memory budget holds for one reference at a time.
+    reference = trace_orbits(request, bits, progress);
   }
   if (request.mantissa_bits < std::numeric_limits<double>::digits) {
     for (FloatExp& value : reference.values) shorten(value, request.mantissa_bits);

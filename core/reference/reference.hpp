@@ -53,7 +53,10 @@ struct ReferenceRequest {
   std::string cache_key;  // Requests with equal keys give equal references. An empty key is equal to none.
 };
 
-// A limit up to which the orbits are sure to fit the memory budget.
+// Gives the first guess at the precision, which serves unless pixels pass critical points more than once.
+mpfr_prec_t reference_bits(const ReferenceRequest& request);
+
+// Gives a limit up to which the orbits are sure to fit the memory budget.
 std::uint64_t affordable_limit(const ReferenceRequest& request);
 
 // Computes on the calling thread. Throws RunError past the memory budget.

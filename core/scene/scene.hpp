@@ -17,6 +17,7 @@
 namespace escapade {
 
 constexpr std::uint32_t longest_side = 1'000'000;
+constexpr double least_zoom = 1e-9;
 constexpr unsigned most_samples = 4096;
 constexpr std::uint64_t most_steps = 1'000'000'000'000'000;
 

@@ -50,7 +50,7 @@ ExactComplex parse_point(Text text) {
 Decimal parse_zoom(Text text) {
   Decimal zoom(text);
   if (zoom.sign() <= 0) throw InputError("use a number above 0; at zoom 1 the view is 4 high");
-  if (zoom.to_double() < 1e-9) throw InputError("use a zoom of at least 1e-9");
+  if (zoom.to_double() < least_zoom) throw InputError("use a zoom of at least 1e-9");
   return zoom;
 }
 

@@ -118,6 +118,12 @@ View regridded(const View& view, Size size, double across, double up) {
   return {size, view.center, view.exponent, {m.xx * across, m.xy * up, m.yx * across, m.yy * up}};
 }
 
+// A home zoom suits a picture that is wider than high.
+Decimal fitted_home_zoom(const Home& home, std::optional<Size> size) {
+  const double narrowing = size ? size->width / (1.1 * size->height) : 1;
+  return narrowing >= 1 ? home.zoom : Decimal(fmt::format("{:.3g}", home.zoom.to_double() * narrowing));
+}
+
 }  // namespace
 
 double View::log2_spacing() const {
@@ -156,6 +162,19 @@ View View::thinned(std::uint64_t most) const {
 }
 
 View view_of(const Framing& framing) { return framing.extent ? view_of_extent(framing) : view_of_center(framing); }
+
+Formula formula_of(const Scene& scene) {
+  return with_context("--formula", [&] { return make_formula(scene.formula); });
+}
+
+Framing framing_with_home(const Scene& scene) {
+  Framing framing = scene.framing;
+  if (framing.extent || (framing.center && framing.zoom)) return framing;
+  const Home home = home_of(formula_of(scene));
+  framing.center = framing.center.value_or(home.center);
+  framing.zoom = framing.zoom.value_or(fitted_home_zoom(home, framing.size));
+  return framing;
+}
 
 Framing restated(const Framing& framing) {
   Framing centered = without_extent(framing);

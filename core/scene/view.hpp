@@ -33,7 +33,12 @@ struct View {
 // Throws InputError when the framing gives no usable picture.
 View view_of(const Framing& framing);
 
-// The very same view, stated without an extent.
+// Both throw InputError for a mistake in the formula. The second gives the scene's framing, with the center and the
+// zoom of the formula's home view where it has none.
+Formula formula_of(const Scene& scene);
+Framing framing_with_home(const Scene& scene);
+
+// Gives the very same view, stated without an extent.
 Framing restated(const Framing& framing);
 
 // Restates an extent as a center, a zoom, a rotation and a size. These cannot mirror a view or stretch its pixels.

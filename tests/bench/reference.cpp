@@ -1,6 +1,5 @@
 // Measures the length, time and memory of reference orbits.
 #include "reference/cache.hpp"
-#include "reference/precision.hpp"
 
 #include <fmt/format.h>
 #include <sys/resource.h>

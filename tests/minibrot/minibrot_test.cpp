@@ -5,7 +5,6 @@
 #include <random>
 
 #include "base/error.hpp"
-#include "minibrot/multibrot.hpp"
 #include "minibrot/reframe.hpp"
 
 namespace escapade {
@@ -115,8 +114,11 @@ Framing framing_at(const std::string& center, const std::string& zoom) {
 }
 
 Minibrot minibrot_of(const Framing& framing, unsigned power = 2, std::uint64_t max_period = 100'000) {
-  const View view = view_of(framing);
-  return locate_minibrot(view, power, lowest_period_in(view, power, max_period, [](double) {}), [](int, double) {});
+  return find_minibrot(make_formula({"mandelbrot", power}), view_of(framing), max_period);
+}
+
+Framing framing_of(const Minibrot& minibrot, const Framing& from, double part) {
+  return moved_to_minibrot({from}, minibrot, part).framing;
 }
 
 Spot spot_of(const BigComplex& z) { return {z.re.to_double(), z.im.to_double()}; }
@@ -235,6 +237,18 @@ TEST(Minibrot, IsRefusedOutsideTheSetInsideItAndPastTheBound) {
   EXPECT_THAT([] { minibrot_of(framing_at("0,1", "1e100"), 2, 50); }, complaint("period up to 50"));
 }
 
+TEST(Minibrot, SearchTellsItsStagesAndCanBeCancelled) {
+  std::stop_source stop;
+  std::string last_stage;
+  const auto observe = [&](const Status& status) {
+    last_stage = status.stage;
+    if (last_stage != "periods") stop.request_stop();
+  };
+  const View view = view_of(framing_at("0,1", "1e500"));
+  EXPECT_THROW(find_minibrot(make_formula({}), view, 100'000, Progress(observe, stop.get_token())), Stopped);
+  EXPECT_THAT(last_stage, testing::EndsWith(", pass 1"));
+}
+
 TEST(Multibrot, IsKnownHoweverItIsWritten) {
   const auto power = [](const char* text) { return multibrot_power(make_formula({text, {}, {}}).steps[0]); };
   EXPECT_EQ(power("mandelbrot"), 2);
@@ -252,12 +266,12 @@ TEST(Reframe, MovesToAPixelOfATurnedMirroredViewAndKeepsEveryDigit) {
   framing.rotate = 90;
   framing.mirror = true;
   // Pixels are 1e-500 apart. This one is 2 to the right, which is +Im, and 1 up, which is +Re.
-  const Framing moved = centered_on_pixel(framing, 5.5, 0.5, Decimal("2.5e3"));
+  const Framing moved = moved_to_pixel({framing}, {5.5, 0.5}, Decimal("2.5e3")).framing;
   EXPECT_EQ(moved.zoom, Decimal("2.5e503"));
   const BigComplex shift = view_of(moved).center - view_of(framing).center;
   const Spot pixels = in_units(complex_of(shift) / complex_of(floatexp_of(BigFloat(Decimal("1e-500"), 64)), {}), 0);
   EXPECT_LT(std::abs(pixels - Spot(1, 2)), 1e-12);
-  EXPECT_EQ(centered_on_pixel(framing, 3.5, 1.5, Decimal("1")).center, framing.center);
+  EXPECT_EQ(moved_to_pixel({framing}, {3.5, 1.5}, Decimal("1")).framing.center, framing.center);
 }
 
 }  // namespace

@@ -1,17 +1,36 @@
-// Orbits of z^p + c for any c near a center, in low precision, as differences from the center's own.
+// Orbits of z^p + c: that of 0 at high precision, and those of any c nearby by perturbation.
 #pragma once
 
 #include <deque>
 
-#include "minibrot/multibrot.hpp"
+#include "reference/steppers/stepper.hpp"
 
 namespace escapade {
 
+// The critical orbit is z_0 = 0, z_1 = c, and so on.
+class CriticalOrbit {
+ public:
+  CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bits);
+
+  // Takes a step, unless the orbit has escaped, and gives z.
+  ComplexExp next();
+  // The bound is well past radius 2, so that all orbits close to this one have escaped too.
+  [[nodiscard]] bool has_escaped() const { return rounded_.exponent >= 2; }
+  [[nodiscard]] BigComplex position() const { return squares_ ? squares_->position() : z_; }
+
+ private:
+  BigComplex c_;
+  unsigned power_;
+  std::unique_ptr<Stepper> squares_;  // At power 2 this faster stepper takes the place of z_.
+  BigComplex z_;
+  ComplexExp rounded_;
+};
+
 // To start elsewhere than at 0, set both z and delta.
 struct NearbyOrbit {
-  ComplexExp offset;  // Of c from the center.
+  ComplexExp offset;  // This is c minus the center.
   ComplexExp z;
-  ComplexExp delta;  // Of z from the center's orbit at `entry`.
+  ComplexExp delta;  // This is z minus the center's orbit at `entry`.
   std::size_t entry = 0;
 };
 
@@ -26,7 +45,7 @@ class NearbyOrbits {
   void step(NearbyOrbit& orbit) {
     const bool is_last = orbit.entry + 1 == entries_.size();
     if (is_last && !center_.has_escaped()) entries_.push_back(center_.next());
-    // Starting over from z_0 = 0 keeps the difference the smaller number, and outlives the center's escape.
+    // Rebasing to z_0 = 0 keeps the delta smaller than z, and lets the orbit go on after the center's has escaped.
     if (orbit.entry + 1 == entries_.size() || orbit.z.exponent < orbit.delta.exponent) {
       orbit.delta = orbit.z;
       orbit.entry = 0;
