@@ -1,5 +1,4 @@
-#include "color/gradient.hpp"
-
+// GIMP's gradient files, sampled into palettes.
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -10,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "color/palette_file.hpp"
 
 namespace escapade {
 namespace {
@@ -18,12 +18,12 @@ constexpr std::size_t gradient_keys = 1024;
 // Positions are written with six decimals, and by other programs with fewer.
 constexpr double position_slack = 1e-3;
 
-// Each is numbered as in the file.
+// The values of these enums are those in the file.
 enum class Easing { Linear, Curved, Sine, RisingArc, FallingArc, Step };
 enum class ColorModel { Rgb, RisingHue, FallingHue };
 enum class Paint { Fixed, Foreground, ClearForeground, Background, ClearBackground };
 
-// sRGB levels, or hue, saturation and value; and then opacity. All run from 0 to 1.
+// The channels are sRGB levels, or hue, saturation and value, and then opacity. All run from 0 to 1.
 using Channels = std::array<double, 4>;
 
 struct Segment {
@@ -33,7 +33,7 @@ struct Segment {
   ColorModel model = ColorModel::Rgb;
 };
 
-// The numbers that start a line. Old releases of GIMP write a decimal comma in some locales.
+// Reads the numbers that start a line. Old releases of GIMP write a decimal comma in some locales.
 std::vector<double> leading_numbers(std::string_view text) {
   std::string line(text);
   std::ranges::replace(line, ',', '.');
@@ -122,7 +122,7 @@ std::vector<Segment> segments_of(std::string_view text, std::string_view name) {
   }
 }
 
-// How far the color has gone from one end to the other.
+// Tells how far the color has gone from one end to the other.
 double progress_at(const Segment& segment, double position) {
   constexpr double least = 1e-10;
   const double width = std::max(segment.right - segment.left, least);

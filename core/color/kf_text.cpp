@@ -37,7 +37,7 @@ bool is_numbers(std::string_view text) {
          text.find_first_not_of("0123456789+-.,eE \t") == std::string_view::npos;
 }
 
-// Passing over these would draw another place than the one that is meant. Empty for prose.
+// Says what is wrong with a line that is no entry, if ignoring it could move the view. Prose gets an empty text.
 std::string fault_of(std::string_view line, std::string_view word, std::string_view rest) {
   if (is_numbers(line)) return fmt::format("{} has no key; if it continues the line before, join them", shown(line));
   if (!word.empty() && (rest.starts_with('=') || is_numbers(rest))) {

@@ -14,16 +14,16 @@ LinearRgb linear_from_hex(unsigned code) {
   return {channel(16), channel(8), channel(0)};
 }
 
-unsigned to_srgb(LinearRgb light) {
+unsigned to_srgb(LinearRgb color) {
   const auto channel = [](double level) {
     const double curved = level <= 0.0031308 ? level * 12.92 : 1.055 * std::pow(level, 1 / 2.4) - 0.055;
     return static_cast<unsigned>(std::lround(255 * std::clamp(curved, 0.0, 1.0)));
   };
-  return channel(light.red) << 16 | channel(light.green) << 8 | channel(light.blue);
+  return channel(color.red) << 16 | channel(color.green) << 8 | channel(color.blue);
 }
 
-Oklab to_oklab(LinearRgb light) {
-  const auto [r, g, b] = light;
+Oklab to_oklab(LinearRgb color) {
+  const auto [r, g, b] = color;
   const double l = std::cbrt(0.4122214708 * r + 0.5363325363 * g + 0.0514459929 * b);
   const double m = std::cbrt(0.2119034982 * r + 0.6806995451 * g + 0.1073969566 * b);
   const double s = std::cbrt(0.0883024619 * r + 0.2817188376 * g + 0.6299787005 * b);

@@ -8,7 +8,7 @@
 namespace escapade {
 namespace {
 
-// A cubic from `from` to `to` that is flat at a turning key, so that it neither shows a crease nor overshoots.
+// Interpolates by a monotone cubic, which is flat at a key that is an extreme, so it has no kink and no overshoot.
 double blend(double before, double from, double to, double after, double t) {
   const auto slope = [](double in, double out) { return in * out > 0 ? 2 * in * out / (in + out) : 0.0; };
   const double rise = to - from;
@@ -47,8 +47,8 @@ LinearRgb unblended_or_cosine(const Palette& palette, std::size_t index, std::si
 
 }  // namespace
 
-// Each starts dark, because the start of the ring fills a picture's large calm areas. Scene files name them, so a
-// palette's keys never change.
+// Each palette starts dark, because the start of the ring fills a picture's large smooth areas. Scene files name
+// them, so a palette's keys never change.
 std::span<const Palette> built_in_palettes() {
   static const std::vector<Palette> palettes{
       {"tide", {0x070b24, 0x12306b, 0x1f74b0, 0x7cc7dc, 0xf7f3df, 0xf9c04f, 0xe06a24, 0x8c1f3c, 0x2d1040}},

@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
-#include "color/gradient.hpp"
 #include "color/kf_text.hpp"
 
 namespace escapade {
@@ -27,15 +26,11 @@ Palette kf_file_palette(std::string_view text, std::string_view name) {
   const auto colors = std::find_if(entries.rbegin(), entries.rend(),
                                    [](const KfEntry& entry) { return lower_case(entry.key) == "colors"; });
   if (colors == entries.rend()) throw InputError("the file has no Colors line; give one that holds a palette");
-  try {
-    return kf_palette(colors->value);
-  } catch (const InputError& error) {
-    throw InputError("{}:{}: Colors: {}", name, colors->line, error.what());
-  }
+  return with_context(fmt::format("{}:{}: Colors", name, colors->line), [&] { return kf_palette(colors->value); });
 }
 
 struct MapLine {
-  unsigned levels = 0;  // How many of red, green and blue it starts with.
+  unsigned levels = 0;  // The line starts with this many of red, green and blue.
   unsigned color = 0;
   std::string_view rest;
 };
@@ -65,8 +60,7 @@ bool starts_with_letter(std::string_view text) {
   return first >= "a" && first <= "z";
 }
 
-// Fractint pads a short map with gray, which a map made for a display of 16 colors never showed. Here it is a short
-// ring.
+// A short map makes a short ring. Fractint pads it with gray, which a display of 16 colors never showed.
 Palette map_palette(std::string_view text, std::string_view name) {
   Palette palette;
   palette.blend = Blend::None;
@@ -96,7 +90,7 @@ struct PaletteFormat {
   Palette (*read)(std::string_view text, std::string_view name);
 };
 
-// A map's notes can say anything, so it is tried first.
+// A map's notes can say anything, so that format is tried first.
 constexpr std::array<PaletteFormat, 4> palette_formats{{{".map", starts_as_map, map_palette},
                                                         {".ggr", starts_as_gradient, gradient_palette},
                                                         {".kfp", has_kf_colors, kf_file_palette},

@@ -8,11 +8,15 @@
 
 namespace escapade {
 
-// Whether the name ends in .kfp, .kfr, .map or .ggr, in any letter case.
+// Tells whether the name ends in .kfp, .kfr, .map or .ggr, in any letter case.
 bool has_palette_extension(std::string_view name);
 
-// The extension of the name decides the format of the decoded text, or else its content. Empty when neither shows one.
-// Throws InputError, as "NAME:LINE: cause" where a line is at fault.
+// The extension of the name decides the format of the decoded text, or else its content. The result is empty when
+// neither shows one. Throws InputError, as "NAME:LINE: cause" where a line is at fault.
 std::optional<Palette> palette_in_text(std::string_view text, std::string_view name);
+
+// These two recognize a GIMP gradient, and sample it over black into 1,024 keys.
+bool starts_as_gradient(std::string_view text);
+Palette gradient_palette(std::string_view text, std::string_view name);
 
 }  // namespace escapade

@@ -35,7 +35,7 @@ std::optional<unsigned> hex_color(std::string_view text) {
   return text.size() == 6 ? code : ((code & 0xf00U) << 8 | (code & 0xf0U) << 4 | (code & 0xfU)) * 0x11;
 }
 
-// Colors are parted by commas or blanks.
+// Colors are separated by commas or blanks.
 Palette palette_of_list(std::string_view text) {
   Palette palette;
   constexpr std::string_view separators = ", \t\r\n";
@@ -49,7 +49,7 @@ Palette palette_of_list(std::string_view text) {
   return palette;
 }
 
-// Cuts the longer side into slices, and averages each in linear light. A pixel counts as far as it is opaque, and a
+// Cuts the longer side into slices, and averages each in linear RGB. A pixel counts as far as it is opaque, and a
 // slice that is all clear gives no key.
 std::vector<unsigned> keys_along(const stbi_uc* rgba, Size size) {
   std::array<double, 256> linear{};
@@ -71,7 +71,7 @@ std::vector<unsigned> keys_along(const stbi_uc* rgba, Size size) {
   return keys;
 }
 
-// Empty for a file that is no picture.
+// The result is empty for a file that is no picture.
 std::optional<Palette> palette_of_picture(std::string_view file) {
   const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto length = static_cast<int>(file.size());

@@ -9,15 +9,15 @@
 namespace escapade {
 
 // These throw InputError with the cause and the fix. The caller adds the flag or the line.
-// #rgb or #rrggbb, with or without the #.
+// A color is #rgb or #rrggbb, with or without the #.
 unsigned parse_color(std::string_view text);
-// A built-in name, a list of colors, or the path of a palette file or a picture.
+// A palette is a built-in name, a list of colors, or the path of a palette file or a picture.
 Palette parse_palette(std::string_view text);
 
-// Whether parse_palette takes the text for a path, which it does when there is a dot or a slash in it.
+// Tells whether parse_palette takes the text for a path, which it does when there is a dot or a slash in it.
 bool names_palette_file(std::string_view text);
 
-// As "#rrggbb".
+// Writes a color as "#rrggbb".
 std::string color_text(unsigned code);
 
 }  // namespace escapade

@@ -32,7 +32,7 @@ constexpr auto op_forms = std::to_array<OpForm>({
     {Op::Cos, "lanewise_cos({})", 40},
     {Op::Sinh, "lanewise_sinh({})", 40},
     {Op::Cosh, "lanewise_cosh({})", 40},
-    // Adding 0 turns -0 into 0, so the side of the branch cut does not hang on how a zero came about.
+    // Adding 0 turns -0 into 0, so the side of the branch cut does not depend on how a zero came about.
     {Op::Atan2, "lanewise_atan2({} + (reals)(0), {})", 40},
 });
 
@@ -58,7 +58,7 @@ std::string signed_text(bool negative, const std::string& text) {
   return text.starts_with('-') ? text.substr(1) : "-" + text;
 }
 
-// Writes a node when it is first asked for, so a product that is only ever fused is never written by itself.
+// A node is written when it is first asked for, so a product that is only ever fused is never written by itself.
 class BodyWriter {
  public:
   BodyWriter(const Graph& graph, std::span<const NodeId> outputs, std::span<const std::string> inputs,
@@ -78,7 +78,7 @@ class BodyWriter {
     }
   }
 
-  // A variable or a literal, perhaps with a minus.
+  // Gives a variable or a literal, perhaps with a minus.
   const std::string& value(NodeId id) {
     if (names_[id].empty()) names_[id] = write(id);
     return names_[id];
@@ -114,7 +114,7 @@ class BodyWriter {
     return declare(fmt::format(fmt::runtime(form.pattern), operands[0], operands[1], operands[2]), form.operations);
   }
 
-  // addend ± a fusable node.
+  // Writes addend ± a fusable node.
   std::string fuse(NodeId id, bool negative, const std::string& addend) {
     const Node& node = graph_[id];
     const auto [a, b, c] = node.operands;
@@ -141,7 +141,7 @@ class BodyWriter {
 }  // namespace
 
 std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies) {
-  // Each operation on wide numbers is a dozen instructions, and a cycle's steps in line would take a minute to compile.
+  // Each operation on a floatexp is a dozen instructions, and a cycle's steps would take a minute to compile inline.
   const bool is_long = bodies.size() > 1 && signature.find("floatexp") != std::string_view::npos;
   std::string text = fmt::format("\n{} {} {{\n", is_long ? "LONG" : "INLINE", signature);
   if (bodies.size() == 1) return text + bodies[0] + "}\n";

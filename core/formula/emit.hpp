@@ -16,15 +16,15 @@ struct Statement {
 
 struct StepCode {
   std::string text;
-  double operations = 0;  // Floating-point operations, with a transcendental function as 40.
+  double operations = 0;  // This counts floating-point operations, and a transcendental function as 40.
 };
 
-// Straight-line statements that read the expressions `inputs`, by index, and only then assign the outputs. Their
+// Writes straight-line statements that read the expressions `inputs`, by index, and only then assign the outputs. Their
 // variables are t0, t1 and so on. Throws InputError for a constant that the precision cannot hold.
 StepCode emit_expression_body(const Graph& graph, const std::vector<Statement>& outputs,
                               const std::vector<std::string>& inputs, Precision precision);
 
-// A function that runs the body of its parameter `phase`.
+// Writes a function that runs the body of its parameter `phase`.
 std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies);
 
 // Defines PHASES and these, where the tangent is the derivative along (dx, dy, dcx, dcy) at the z before the step:

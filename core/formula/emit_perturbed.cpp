@@ -11,6 +11,15 @@
 namespace escapade {
 namespace {
 
+// {0} is the suffix of the name, and {1} the type of the numbers.
+constexpr std::string_view step_signature =
+    "void perturb_step{0}(int phase, const {1}* column, {1}* dx, {1}* dy, {1} dcx, {1} dcy)";
+constexpr std::string_view tangent_signature =
+    "void perturb_tangent{0}(int phase, const {1}* column, {1} dx, {1} dy, {1} dcx, {1} dcy, {1}* tx, {1}* ty, {1} "
+    "tcx, {1} tcy)";
+constexpr std::string_view folds_signature =
+    "floatexp within_folds(int phase, const floatexp* column, floatexp reach, floatexp c_radius)";
+
 constexpr auto floatexp_forms = std::to_array<Named<Op>>({
     {"floatexp_neg({})", Op::Neg},
     {"floatexp_abs({})", Op::Abs},
@@ -21,7 +30,7 @@ constexpr auto floatexp_forms = std::to_array<Named<Op>>({
     {"floatexp_select({}, {}, {})", Op::Select},
 });
 
-// With its exponent apart, so that a constant below a real's range keeps its size.
+// The exponent is written apart, so that a constant below a real's range keeps its size.
 std::string floatexp_literal(const BigFloat& value, Precision precision) {
   long exponent = 0;
   const double mantissa = mpfr_get_d_2exp(&exponent, value.get(), MPFR_RNDN);
@@ -32,9 +41,9 @@ std::string floatexp_literal(const BigFloat& value, Precision precision) {
                      precision == Precision::Double ? "" : "f", exponent);
 }
 
-// The counterpart of emit_expression_body.
-std::string floatexp_body(const Graph& graph, const std::vector<Statement>& outputs,
-                          const std::vector<std::string>& inputs, Precision precision) {
+// This is emit_expression_body for floatexp numbers, but it counts no operations.
+StepCode emit_floatexp_body(const Graph& graph, const std::vector<Statement>& outputs,
+                            const std::vector<std::string>& inputs, Precision precision) {
   std::vector<BigFloat> constants;
   fold_constants(graph, constants);
   const auto name = [&](NodeId id) {
@@ -54,10 +63,10 @@ std::string floatexp_body(const Graph& graph, const std::vector<Statement>& outp
                             : fmt::format(fmt::runtime(name_of(floatexp_forms, node.op)), name(a), name(b), name(c)));
   }
   for (const Statement& output : outputs) text += fmt::format("  {} = {};\n", output.target, name(output.value));
-  return text;
+  return {text};
 }
 
-// The deltas' and the tangent's names, followed by the columns'.
+// Adds the names of the reference's columns to those of the deltas and the tangent.
 std::vector<std::string> with_columns(std::vector<std::string> names, const Perturbation& perturbation) {
   names.resize(PerturbedStep::x_input);
   for (unsigned k = 0; k < perturbation.columns(); ++k) {
@@ -66,7 +75,7 @@ std::vector<std::string> with_columns(std::vector<std::string> names, const Pert
   return names;
 }
 
-// What `id` becomes where the four deltas are 0.
+// Gives the node that `id` becomes where the four deltas are 0.
 NodeId on_the_reference(Graph& graph, NodeId id) {
   const std::vector<unsigned> uses = use_counts(graph, std::array{id});
   std::vector<NodeId> images(uses.size(), Graph::zero);
@@ -82,8 +91,8 @@ NodeId on_the_reference(Graph& graph, NodeId id) {
   return images[id];
 }
 
-// The sum of the sizes of the slopes along two inputs, which bounds the slope in any direction between them.
-NodeId steepness(Graph& graph, NodeId id, unsigned first_input) {
+// Sums the sizes of the derivatives by two inputs, which bounds the derivative in any direction between them.
+NodeId derivative_bound(Graph& graph, NodeId id, unsigned first_input) {
   NodeId sum = Graph::zero;
   for (const unsigned input : {first_input, first_input + 1}) {
     std::array<NodeId, 4> seeds{};
@@ -101,33 +110,13 @@ std::string folds_body(const PerturbedStep& step, const Perturbation& perturbati
   for (std::size_t k = 0; k < step.folds.size(); ++k) {
     const Fold& fold = step.folds[k];
     const NodeId halfway = graph.div(graph.abs(fold.reference), Graph::two);
-    const NodeId room = graph.sub(halfway, graph.mul(c_radius, steepness(graph, fold.delta, 2)));
+    const NodeId room = graph.sub(halfway, graph.mul(c_radius, derivative_bound(graph, fold.delta, 2)));
     outputs.push_back({fmt::format("const floatexp room{}", k), room});
-    outputs.push_back({fmt::format("const floatexp slope{}", k), steepness(graph, fold.delta, 0)});
+    outputs.push_back({fmt::format("const floatexp slope{}", k), derivative_bound(graph, fold.delta, 0)});
     lowering += fmt::format("  reach = floatexp_min(reach, floatexp_div(room{0}, slope{0}));\n", k);
   }
-  return floatexp_body(graph, outputs, with_columns({"", "", "", "", "c_radius"}, perturbation), precision) + lowering +
-         "  return reach;\n";
-}
-
-// A function's text, which grows by one phase at a time.
-struct PhasedText {
-  std::string signature;
-  std::vector<std::string> bodies;
-
-  [[nodiscard]] std::string text() const { return phased_function(signature, bodies); }
-};
-
-PhasedText step_function(std::string_view suffix, std::string_view type) {
-  return {fmt::format("void perturb_step{0}(int phase, const {1}* column, {1}* dx, {1}* dy, {1} dcx, {1} dcy)", suffix,
-                      type)};
-}
-
-PhasedText tangent_function(std::string_view suffix, std::string_view type) {
-  return {
-      fmt::format("void perturb_tangent{0}(int phase, const {1}* column, {1} dx, {1} dy, {1} dcx, {1} dcy, {1}* tx, "
-                  "{1}* ty, {1} tcx, {1} tcy)",
-                  suffix, type)};
+  const auto inputs = with_columns({"", "", "", "", "c_radius"}, perturbation);
+  return emit_floatexp_body(graph, outputs, inputs, precision).text + lowering + "  return reach;\n";
 }
 
 }  // namespace
@@ -135,26 +124,29 @@ PhasedText tangent_function(std::string_view suffix, std::string_view type) {
 StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precision) {
   const auto step_inputs = with_columns({"*dx", "*dy", "dcx", "dcy"}, perturbation);
   const auto tangent_inputs = with_columns({"dx", "dy", "dcx", "dcy", "*tx", "*ty", "tcx", "tcy"}, perturbation);
-  PhasedText plain_step = step_function("", "reals");
-  PhasedText floatexp_step = step_function("_floatexp", "floatexp");
-  PhasedText plain_tangent = tangent_function("", "reals");
-  PhasedText floatexp_tangent = tangent_function("_floatexp", "floatexp");
-  PhasedText folds{"floatexp within_folds(int phase, const floatexp* column, floatexp reach, floatexp c_radius)"};
   double operations = 0;
-  for (const PerturbedStep& step : perturbation.steps) {
-    const std::vector<Statement> next = {{"*dx", step.next.re}, {"*dy", step.next.im}};
-    const StepCode body = emit_expression_body(step.deltas, next, step_inputs, precision);
-    operations += body.operations;
-    plain_step.bodies.push_back(body.text);
-    floatexp_step.bodies.push_back(floatexp_body(step.deltas, next, step_inputs, precision));
-
-    const std::vector<Statement> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
-    plain_tangent.bodies.push_back(emit_expression_body(step.deltas, moved, tangent_inputs, precision).text);
-    floatexp_tangent.bodies.push_back(floatexp_body(step.deltas, moved, tangent_inputs, precision));
-    folds.bodies.push_back(folds_body(step, perturbation, precision));
+  std::string text;
+  for (const bool is_plain : {true, false}) {
+    const std::string_view suffix = is_plain ? "" : "_floatexp";
+    const std::string_view type = is_plain ? "reals" : "floatexp";
+    const auto emit_body = is_plain ? emit_expression_body : emit_floatexp_body;
+    std::vector<std::string> steps;
+    std::vector<std::string> derivatives;
+    for (const PerturbedStep& step : perturbation.steps) {
+      const StepCode body =
+          emit_body(step.deltas, {{"*dx", step.next.re}, {"*dy", step.next.im}}, step_inputs, precision);
+      operations += body.operations;
+      steps.push_back(body.text);
+      const std::vector<Statement> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
+      derivatives.push_back(emit_body(step.deltas, moved, tangent_inputs, precision).text);
+    }
+    text += phased_function(fmt::format(step_signature, suffix, type), steps);
+    text += phased_function(fmt::format(tangent_signature, suffix, type), derivatives);
   }
-  return {plain_step.text() + plain_tangent.text() + floatexp_step.text() + floatexp_tangent.text() + folds.text(),
-          operations / static_cast<double>(perturbation.steps.size())};
+  std::vector<std::string> folds;
+  folds.reserve(perturbation.steps.size());
+  for (const PerturbedStep& step : perturbation.steps) folds.push_back(folds_body(step, perturbation, precision));
+  return {text + phased_function(folds_signature, folds), operations / static_cast<double>(perturbation.steps.size())};
 }
 
 }  // namespace escapade

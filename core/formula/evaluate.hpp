@@ -9,14 +9,14 @@
 
 namespace escapade {
 
-// Enough that a constant is rounded correctly to a double, unless it cancels some 190 bits.
+// At this precision a constant is rounded correctly to a double, unless it cancels some 190 bits.
 constexpr mpfr_prec_t constant_bits = 256;
 
 // Sets `result` to an operation's value, from `values` of earlier nodes. It allocates nothing of its own, so it suits a
 // loop. An Input leaves `result` as it is.
 void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat& result);
 
-// The value of every node, by id. An input that is not given is NaN.
+// Gives the value of every node, by id. An input that is not given is NaN.
 std::vector<BigFloat> evaluate(const Graph& graph, std::span<const BigFloat> inputs, mpfr_prec_t bits);
 
 // Extends `values` to the nodes that were made since. Only constant nodes get their value; the others hold 0.

@@ -13,29 +13,29 @@ constexpr unsigned arity(Term term) {
   return term >= Term::Add ? 2 : 0;
 }
 
-// How a subterm depends on z, as written: nothing is taken to cancel.
+// This says how a subterm depends on z, as written: nothing is taken to cancel.
 struct Dependence {
   bool expands = true;      // It is a polynomial in z or in conj(z). The members below hold only then.
-  bool conjugated = false;  // In conj(z).
+  bool conjugated = false;  // The polynomial is in conj(z).
   unsigned degree = 0;
-  unsigned lowest = 0;  // The lowest power above the constant term.
+  unsigned lowest = 0;  // This is the lowest power above the constant term.
   bool has_constant = true;
 
   [[nodiscard]] bool uses_z() const { return !expands || degree > 0; }
 };
 
-// One for each subterm.
+// Gives one for each subterm.
 std::vector<Dependence> dependences_of(const StepGraph& step);
 
-// The outermost subterms that use z and expand.
+// Lists the outermost subterms that use z and expand.
 std::vector<std::size_t> polynomial_parts(const StepGraph& step);
 
-// The outermost sums and products that expand and join unlike powers of z. In these, and only these, terms can cancel
+// Lists the outermost sums and products that expand and join unlike powers of z. Only in these can terms cancel
 // near a critical point.
 std::vector<std::size_t> mixed_parts(const StepGraph& step);
 
-// The coefficients of a subterm that expands, lowest first, in powers of z - center or of its conjugate. The arithmetic
-// has a type Value, value(ComplexNode), and vanishes, sum, product, negative, conjugate and inverse.
+// Gives the coefficients of a subterm that expands, lowest first, in powers of z - center or of its conjugate. The
+// arithmetic has a type Value, value(ComplexNode), and vanishes, sum, product, negative, conjugate and inverse.
 template <class Arithmetic>
 class Expansion {
  public:

@@ -13,7 +13,7 @@ struct NamedFormula {
   std::string_view name;
   std::string_view other_name;
   std::string_view expression;           // {0} is the power.
-  std::array<std::string_view, 3> home;  // The center and the zoom, at power 2.
+  std::array<std::string_view, 3> home;  // These are the center and the zoom at power 2.
 };
 
 constexpr auto named_formulas = std::to_array<NamedFormula>({
@@ -51,7 +51,7 @@ Tree named_step(const NamedFormula& row, unsigned power) {
   return parse_step(fmt::format(fmt::runtime(row.expression), power));
 }
 
-// The step that starts at byte `start` of the text and runs to its end.
+// Reads the step that starts at byte `start` of the text and runs to its end.
 Tree read_step(std::string_view text, std::size_t start, std::optional<unsigned> power) {
   if (const NamedFormula* row = find_named(text.substr(start))) return named_step(*row, power.value_or(2));
   Tree tree = parse_step(text, start, all_names());
@@ -92,7 +92,7 @@ std::vector<Tree> read_steps(std::string_view text, std::optional<unsigned> powe
   return steps;
 }
 
-// The text around a byte on one line, and a caret under that byte on the next.
+// Shows the text around a byte on one line, and a caret under that byte on the next.
 std::string with_caret(std::string_view text, std::size_t at) {
   constexpr std::size_t width = 72;
   std::vector<std::string> characters;
@@ -125,8 +125,8 @@ Formula make_formula(const FormulaChoice& choice) {
   }
   try {
     return {read_steps(text, choice.power), choice.julia, choice.text};
-  } catch (const ParseError& mistake) {
-    throw InputError("{}\n{}", mistake.what(), with_caret(text, mistake.at()));
+  } catch (const ParseError& error) {
+    throw InputError("{}\n{}", error.what(), with_caret(text, error.at()));
   }
 }
 

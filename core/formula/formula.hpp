@@ -10,14 +10,14 @@
 
 namespace escapade {
 
-constexpr std::size_t longest_formula = 4000;  // Bytes.
+constexpr std::size_t longest_formula = 4000;  // This counts bytes.
 constexpr unsigned highest_named_power = 64;
-constexpr std::size_t most_phases = 32;
-constexpr std::size_t most_formula_operations = 4000;  // Real ones, in all steps together.
+constexpr std::size_t most_phases = 32;                // A phase is one step of the cycle.
+constexpr std::size_t most_formula_operations = 4000;  // This counts the real operations of all steps.
 
 struct FormulaChoice {
-  std::string text = "mandelbrot";  // A name or an expression.
-  std::optional<unsigned> power;    // Of a named formula; 2 when empty.
+  std::string text = "mandelbrot";  // The text is a name or an expression.
+  std::optional<unsigned> power;    // Only a named formula takes a power, which is 2 by default.
   std::optional<ExactComplex> julia;
 
   friend bool operator==(const FormulaChoice&, const FormulaChoice&) = default;
@@ -34,7 +34,7 @@ Formula make_formula(const FormulaChoice& choice);
 
 std::vector<std::string_view> formula_names();
 
-// A view of the whole set at 16:9.
+// The home view shows the whole set at 16:9.
 struct Home {
   ExactComplex center;
   Decimal zoom;

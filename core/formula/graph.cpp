@@ -138,10 +138,10 @@ NodeId combine(Graph& graph, Op op, std::array<NodeId, 2> operands) {
   return graph.apply(op, operands[0], operands[1]);
 }
 
-NodeId tangent_of(Graph& g, NodeId id, const std::vector<NodeId>& moves) {
+NodeId tangent_of(Graph& g, NodeId id, const std::vector<NodeId>& derivatives) {
   const auto [a, b, c] = g[id].operands;
-  const NodeId da = moves[a];
-  const NodeId db = moves[b];
+  const NodeId da = derivatives[a];
+  const NodeId db = derivatives[b];
   switch (const Op op = g[id].op) {
     case Op::Neg:
     case Op::Add:
@@ -149,7 +149,7 @@ NodeId tangent_of(Graph& g, NodeId id, const std::vector<NodeId>& moves) {
     case Op::Mul: return combine(g, Op::Add, {g.mul(da, b), g.mul(a, db)});
     case Op::Div: return g.div(g.sub(da, g.mul(id, db)), b);
     case Op::Abs: return g.select(a, g.neg(da), da);
-    case Op::Select: return g.select(a, db, moves[c]);
+    case Op::Select: return g.select(a, db, derivatives[c]);
     case Op::Sqrt: return g.div(da, g.twice(id));
     case Op::Exp: return g.mul(id, da);
     case Op::Log: return g.div(da, a);
@@ -170,17 +170,17 @@ NodeId tangent_of(Graph& g, NodeId id, const std::vector<NodeId>& moves) {
 
 std::vector<NodeId> tangents(Graph& graph, std::span<const NodeId> outputs, std::span<const NodeId> seeds) {
   const std::vector<unsigned> uses = use_counts(graph, outputs);
-  std::vector<NodeId> moves(uses.size(), Graph::zero);
+  std::vector<NodeId> derivatives(uses.size(), Graph::zero);
   for (NodeId id = 0; id < uses.size(); ++id) {
     if (uses[id] == 0 || graph[id].constant) continue;
     if (graph[id].op != Op::Input) {
-      moves[id] = tangent_of(graph, id, moves);
+      derivatives[id] = tangent_of(graph, id, derivatives);
     } else if (graph[id].input < seeds.size()) {
-      moves[id] = seeds[graph[id].input];
+      derivatives[id] = seeds[graph[id].input];
     }
   }
   std::vector<NodeId> result(outputs.size());
-  std::ranges::transform(outputs, result.begin(), [&](NodeId output) { return moves[output]; });
+  std::ranges::transform(outputs, result.begin(), [&](NodeId output) { return derivatives[output]; });
   return result;
 }
 

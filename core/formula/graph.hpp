@@ -33,9 +33,9 @@ constexpr unsigned arity(Op op) {
 
 struct Node {
   Op op = Op::Constant;
-  std::array<NodeId, 3> operands{};  // Those past the arity are Graph::zero.
-  unsigned input = 0;                // Of an Input.
-  Decimal number;                    // Of a Constant. Never negative.
+  std::array<NodeId, 3> operands{};  // Operands past the arity are Graph::zero.
+  unsigned input = 0;                // An Input has this index.
+  Decimal number;                    // A Constant has this value, which is never negative.
   bool constant = true;              // No input reaches it.
   bool never_negative = false;
 };
@@ -65,7 +65,7 @@ class Graph {
   NodeId div(NodeId a, NodeId b);
   NodeId twice(NodeId a) { return mul(two, a); }
   NodeId select(NodeId test, NodeId if_negative, NodeId otherwise);
-  // Any operation that has operands.
+  // Makes any operation that has operands.
   NodeId apply(Op op, NodeId a, NodeId b = zero, NodeId c = zero);
 
   [[nodiscard]] bool is_doubling(NodeId a) const { return nodes_[a].op == Op::Mul && nodes_[a].operands[0] == two; }
@@ -83,11 +83,10 @@ class Graph {
   std::map<unsigned, NodeId> inputs_;
 };
 
-// For each node, how often the outputs and the nodes that they need use it. Unneeded nodes have 0.
+// Counts, for each node, how often the outputs and the nodes that they need use it. Unneeded nodes have 0.
 std::vector<unsigned> use_counts(const Graph& graph, std::span<const NodeId> outputs);
 
-// Adds the outputs' derivatives along a direction, in which input k moves by the node seeds[k]. Later inputs stay
-// still.
+// Adds the outputs' derivatives along a direction in which input k moves by the node seeds[k], and no other moves.
 std::vector<NodeId> tangents(Graph& graph, std::span<const NodeId> outputs, std::span<const NodeId> seeds);
 
 }  // namespace escapade

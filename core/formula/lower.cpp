@@ -9,6 +9,29 @@
 namespace escapade {
 namespace {
 
+ComplexNode complex_exp(Graph& graph, ComplexNode a) {
+  const NodeId size = graph.apply(Op::Exp, a.re);
+  return {graph.mul(size, graph.apply(Op::Cos, a.im)), graph.mul(size, graph.apply(Op::Sin, a.im))};
+}
+
+ComplexNode complex_log(Graph& graph, ComplexNode a) {
+  return {graph.apply(Op::Log, graph.apply(Op::Hypot, a.re, a.im)), graph.apply(Op::Atan2, a.im, a.re)};
+}
+
+ComplexNode complex_sqrt(Graph& graph, ComplexNode a) {
+  if (a.im == Graph::zero) {
+    const NodeId root = graph.apply(Op::Sqrt, graph.abs(a.re));
+    return {graph.select(a.re, Graph::zero, root), graph.select(a.re, root, Graph::zero)};
+  }
+  // The larger part comes from a sum that cannot cancel, and the smaller from a division by it, which 0 must not reach.
+  const NodeId modulus = graph.apply(Op::Hypot, a.re, a.im);
+  const NodeId larger = graph.apply(Op::Sqrt, graph.div(graph.add(modulus, graph.abs(a.re)), Graph::two));
+  const NodeId negated = graph.neg(larger);
+  const NodeId smaller = graph.select(negated, graph.div(a.im, graph.twice(larger)), Graph::zero);
+  return {graph.select(a.re, graph.abs(smaller), larger),
+          graph.select(a.re, graph.select(a.im, negated, larger), smaller)};
+}
+
 class Lowering {
  public:
   Lowering(Graph& graph, ComplexNode z, ComplexNode c) : graph_(graph), z_(z), c_(c) {}
@@ -61,16 +84,16 @@ class Lowering {
       case Term::Exp: return complex_exp(graph_, a);
       case Term::Log: return complex_log(graph_, a);
       case Term::Sqrt: return complex_sqrt(graph_, a);
-      case Term::Sin: return {both(Op::Sin, Op::Cosh, a), both(Op::Cos, Op::Sinh, a)};
-      case Term::Cos: return {both(Op::Cos, Op::Cosh, a), graph_.neg(both(Op::Sin, Op::Sinh, a))};
-      case Term::Sinh: return {both(Op::Sinh, Op::Cos, a), both(Op::Cosh, Op::Sin, a)};
-      case Term::Cosh: return {both(Op::Cosh, Op::Cos, a), both(Op::Sinh, Op::Sin, a)};
+      case Term::Sin: return {product_of(Op::Sin, Op::Cosh, a), product_of(Op::Cos, Op::Sinh, a)};
+      case Term::Cos: return {product_of(Op::Cos, Op::Cosh, a), graph_.neg(product_of(Op::Sin, Op::Sinh, a))};
+      case Term::Sinh: return {product_of(Op::Sinh, Op::Cos, a), product_of(Op::Cosh, Op::Sin, a)};
+      case Term::Cosh: return {product_of(Op::Cosh, Op::Cos, a), product_of(Op::Sinh, Op::Sin, a)};
       case Term::Pow: break;
     }
     throw std::logic_error("a term has no lowering");
   }
 
-  NodeId both(Op of_re, Op of_im, ComplexNode a) {
+  NodeId product_of(Op of_re, Op of_im, ComplexNode a) {
     const NodeId first = graph_.apply(of_re, a.re);
     return graph_.mul(first, graph_.apply(of_im, a.im));
   }
@@ -96,11 +119,11 @@ class Lowering {
   }
 
   std::optional<double> real_constant(ComplexNode a) {
-    if (!graph_[a.re].constant || !graph_[a.im].constant || !is_exactly(a.im, 0)) return std::nullopt;
+    if (!is_constant(graph_, a) || !is_exactly(a.im, 0)) return std::nullopt;
     return folded(a.re).to_double();
   }
 
-  // Allows for the rounding of the folding itself, as in 0.1 * 30.
+  // The test allows for the rounding of constant folding, as in 0.1 * 30.
   bool is_exactly(NodeId id, double value) {
     return std::abs((folded(id) - big_of(value)).to_double()) <= std::ldexp(std::abs(value), 16 - constant_bits);
   }
@@ -113,7 +136,7 @@ class Lowering {
     }
   }
 
-  // As written: nothing is taken to cancel, and dividing counts like multiplying.
+  // The degree is that of the text as written: nothing is taken to cancel, and dividing counts like multiplying.
   [[nodiscard]] double degree_of(const Subterm& subterm, std::size_t operand_count) const {
     if (operand_count == 0) return subterm.term == Term::Z || subterm.term == Term::C ? 1 : 0;
     const double a = degrees_[subterm.operands[0]];
@@ -132,6 +155,29 @@ class Lowering {
 
 }  // namespace
 
+ComplexNode complex_product(Graph& graph, ComplexNode a, ComplexNode b) {
+  const std::array parts = {graph.mul(a.re, b.re), graph.mul(a.im, b.im), graph.mul(a.re, b.im), graph.mul(a.im, b.re)};
+  // In a square the last two are one node, so their sum is a doubling.
+  return {graph.sub(parts[0], parts[1]), graph.add(parts[2], parts[3])};
+}
+
+ComplexNode complex_quotient(Graph& graph, ComplexNode a, ComplexNode b) {
+  if (b.im == Graph::zero) return {graph.div(a.re, b.re), graph.div(a.im, b.re)};
+  if (b.re == Graph::zero) return {graph.div(a.im, b.im), graph.neg(graph.div(a.re, b.im))};
+  const ComplexNode conjugate{b.re, graph.neg(b.im)};
+  const NodeId scale = graph.div(Graph::one, complex_product(graph, b, conjugate).re);
+  return complex_product(graph, a, {graph.mul(conjugate.re, scale), graph.mul(conjugate.im, scale)});
+}
+
+ComplexNode complex_power(Graph& graph, ComplexNode a, int exponent) {
+  // Inverting first keeps the divisor's norm in range.
+  if (exponent < 0) return complex_power(graph, complex_quotient(graph, {Graph::one}, a), -exponent);
+  if (exponent == 0) return {Graph::one};
+  const ComplexNode half = complex_power(graph, a, exponent / 2);
+  const ComplexNode even = complex_product(graph, half, half);
+  return exponent % 2 == 0 ? even : complex_product(graph, even, a);
+}
+
 std::vector<Subterm> lower(Graph& graph, const Tree& tree, ComplexNode z, ComplexNode c) {
   return Lowering(graph, z, c).run(tree);
 }
@@ -143,6 +189,23 @@ StepGraph graph_of(const Tree& step) {
   result.subterms = lower(result.graph, step, result.z, result.c);
   result.next = result.subterms.back().value;
   return result;
+}
+
+std::vector<std::optional<unsigned>> node_degrees(const StepGraph& step) {
+  std::vector<std::optional<unsigned>> degrees(step.graph.size());
+  for (NodeId id = 0; id < step.graph.size(); ++id) {
+    const Node& node = step.graph[id];
+    const std::optional<unsigned> a = degrees[node.operands[0]];
+    const std::optional<unsigned> b = degrees[node.operands[1]];
+    if (node.constant || node.op == Op::Input) {
+      degrees[id] = !node.constant && node.input < 2 ? 1 : 0;
+    } else if (a && b && node.op == Op::Mul) {
+      degrees[id] = *a + *b;
+    } else if (a && b && (node.op == Op::Add || node.op == Op::Sub || node.op == Op::Neg || node.op == Op::Abs)) {
+      degrees[id] = std::max(a, b);
+    }
+  }
+  return degrees;
 }
 
 }  // namespace escapade

@@ -1,11 +1,11 @@
-// Turns a step's tree into a graph of real operations.
+// Turns a step's tree into a graph of real operations. Roots, logarithms and powers take their principal values.
 #pragma once
 
 #include <array>
 #include <optional>
 #include <vector>
 
-#include "formula/complex_nodes.hpp"
+#include "formula/graph.hpp"
 #include "formula/tree.hpp"
 
 namespace escapade {
@@ -13,16 +13,28 @@ namespace escapade {
 constexpr int largest_whole_exponent = 256;
 constexpr double highest_degree = 1024;
 
-// A term of the tree, and what it became.
+struct ComplexNode {
+  NodeId re = Graph::zero;
+  NodeId im = Graph::zero;
+
+  friend bool operator==(const ComplexNode&, const ComplexNode&) = default;
+};
+
+inline bool is_constant(const Graph& graph, ComplexNode a) { return graph[a.re].constant && graph[a.im].constant; }
+ComplexNode complex_product(Graph& graph, ComplexNode a, ComplexNode b);
+ComplexNode complex_quotient(Graph& graph, ComplexNode a, ComplexNode b);
+ComplexNode complex_power(Graph& graph, ComplexNode a, int exponent);
+
+// A subterm is a term of the tree, with the nodes that hold its value.
 struct Subterm {
   Term term = Term::Z;
   ComplexNode value;
-  std::array<std::size_t, 2> operands{};  // Places in the list of subterms.
-  std::optional<double> exponent;         // Of a Pow, when it is a real constant.
+  std::array<std::size_t, 2> operands{};  // These are indices into the list of subterms.
+  std::optional<double> exponent;         // A Pow has this when its exponent is a real constant.
 };
 
-// The tree's terms with operands first, so that the last is the whole. Throws Mistake, though never for a step of a
-// Formula.
+// Lists the tree's terms with operands first, so that the last is the whole.
+// Throws ParseError, though never for a step of a Formula.
 std::vector<Subterm> lower(Graph& graph, const Tree& tree, ComplexNode z, ComplexNode c);
 
 // A step in a graph of its own, whose inputs 0 to 3 are x, y, cx and cy.
@@ -37,5 +49,8 @@ struct StepGraph {
 };
 
 StepGraph graph_of(const Tree& step);
+
+// Gives the total degree in z of each node, or nothing where it is no polynomial in the inputs and in absolute values.
+std::vector<std::optional<unsigned>> node_degrees(const StepGraph& step);
 
 }  // namespace escapade

@@ -26,27 +26,9 @@ constexpr auto term_obstacles = std::to_array<Named<Term>>({
     {"it uses cosh", Term::Cosh},
 });
 
-// The total degree in z of each node, or nothing where it is no polynomial in the inputs and in absolute values.
-std::vector<std::optional<unsigned>> node_degrees(const Graph& graph) {
-  std::vector<std::optional<unsigned>> degrees(graph.size());
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    const std::optional<unsigned> a = degrees[node.operands[0]];
-    const std::optional<unsigned> b = degrees[node.operands[1]];
-    if (node.constant || node.op == Op::Input) {
-      degrees[id] = !node.constant && node.input < 2 ? 1 : 0;
-    } else if (a && b && node.op == Op::Mul) {
-      degrees[id] = *a + *b;
-    } else if (a && b && (node.op == Op::Add || node.op == Op::Sub || node.op == Op::Neg || node.op == Op::Abs)) {
-      degrees[id] = std::max(a, b);
-    }
-  }
-  return degrees;
-}
-
-// Follows what is not a polynomial down from the whole step, to the term that makes it so.
+// Names the innermost term that keeps the step from being a polynomial, or gives an empty text.
 std::string obstacle_in_terms(const StepGraph& step) {
-  const auto degrees = node_degrees(step.graph);
+  const auto degrees = node_degrees(step);
   const auto offends = [&](std::size_t place) {
     return !degrees[step.subterms[place].value.re] || !degrees[step.subterms[place].value.im];
   };
@@ -61,7 +43,7 @@ std::string obstacle_in_terms(const StepGraph& step) {
   }
 }
 
-// Arithmetic on the values that a step's terms without z have at one c.
+// This arithmetic works on the values that a step's terms without z have at one c.
 class ArithmeticAtC : public SnappingArithmetic {
  public:
   ArithmeticAtC(const StepGraph& step, const BigComplex& c, mpfr_prec_t bits)
@@ -73,7 +55,7 @@ class ArithmeticAtC : public SnappingArithmetic {
   std::vector<BigFloat> values_;
 };
 
-// At least one, or nothing when there are too many.
+// Gives at least one point, or nothing when there are too many.
 std::optional<std::vector<BigComplex>> distinct_critical_points(const StepGraph& step, const BigComplex& c,
                                                                 mpfr_prec_t bits) {
   std::vector<BigComplex> only_zero = {{BigFloat(bits), BigFloat(bits)}};
@@ -90,7 +72,7 @@ std::optional<std::vector<BigComplex>> distinct_critical_points(const StepGraph&
   return roots->empty() ? only_zero : roots;
 }
 
-// Critical points meet or vanish only at special values of c, and no formula singles out this one.
+// Critical points meet or vanish only at special values of c, and no formula makes this c special.
 std::optional<std::vector<BigComplex>> typical_critical_points(const StepGraph& step) {
   constexpr mpfr_prec_t bits = 512;
   BigComplex c{BigFloat(bits), BigFloat(bits)};
@@ -136,7 +118,7 @@ Perturbation perturbation_of(const Formula& formula) {
     const std::vector<BigComplex> points = *typical_critical_points(step);
     result.critical_points = std::max(result.critical_points, static_cast<unsigned>(points.size()));
     result.critical_at_zero = result.critical_at_zero && std::ranges::all_of(points, SnappingArithmetic::vanishes);
-    const auto degrees = node_degrees(step.graph);
+    const auto degrees = node_degrees(step);
     result.degree = std::max({result.degree, *degrees[step.next.re], *degrees[step.next.im]});
     result.steps.push_back(perturbed(std::move(step)));
   }

@@ -5,34 +5,60 @@
 #include <vector>
 
 #include "formula/formula.hpp"
-#include "formula/perturbed_step.hpp"
+#include "formula/lower.hpp"
 #include "numbers/big_float.hpp"
 
 namespace escapade {
 
 constexpr unsigned most_critical_points = 8;
 
+// A fold is the argument of an abs: its value on the reference, and how far the pixel's is from that.
+struct Fold {
+  NodeId reference = Graph::zero;
+  NodeId delta = Graph::zero;
+
+  friend bool operator==(const Fold&, const Fold&) = default;
+};
+
+struct PerturbedStep {
+  // The inputs of `deltas` are dx, dy, dcx and dcy, a direction for these four, X and Y, and the own columns.
+  static constexpr unsigned first_tangent_input = 4;
+  static constexpr unsigned x_input = 8;
+  static constexpr unsigned first_own_input = 10;
+
+  StepGraph step;               // Its inputs are the reference's.
+  std::vector<NodeId> columns;  // The step's own columns are these nodes of step.graph.
+
+  Graph deltas;  // This graph holds the nodes below.
+  ComplexNode next;
+  ComplexNode tangent;  // This is the derivative of `next` along the direction.
+  std::vector<Fold> folds;
+};
+
+// The step may use only Add, Sub, Neg, Mul and Abs, apart from constants.
+PerturbedStep perturbed(StepGraph step);
+
 // An entry of a reference is its Z before a step, as these columns: X and Y; unless critical_at_zero, the two parts of
 // Z - q for each critical point q of that phase; then the phase's own columns.
 struct Perturbation {
-  std::vector<PerturbedStep> steps;  // One a phase.
-  unsigned critical_points = 1;      // The most of any phase.
+  std::vector<PerturbedStep> steps;  // Each phase has one.
+  unsigned critical_points = 1;      // No phase has more.
   bool critical_at_zero = true;      // Every phase's only critical point is 0, whatever c is.
-  unsigned degree = 2;               // The highest total degree in z of any phase, as written. At least 2.
+  unsigned degree = 2;               // This is the highest total degree in z of any phase as written, or 2.
 
   [[nodiscard]] unsigned first_own_column() const { return critical_at_zero ? 2 : 2 + 2 * critical_points; }
   [[nodiscard]] unsigned columns() const;
 };
 
-// Empty when the formula can be perturbed. Otherwise the reason, as a clause such as "it uses exp".
+// Gives the reason why the formula cannot be perturbed, as a clause such as "it uses exp", or else an empty text.
 std::string obstacle_to_perturbation(const Formula& formula);
 
 // Throws InputError when there is an obstacle.
 Perturbation perturbation_of(const Formula& formula);
 
-// Exactly `count` points, correct to `bits`: the distinct ones for this c, with the last repeated to fill. They are
-// those of the one polynomial in z or conj(z) through which the step sees z. A step without one, or with a linear one,
-// has 0.
+// Gives exactly `count` points, correct to `bits`: the distinct ones for this c, with the last repeated to fill. They
+// are those of the one polynomial in z or conj(z) through which the step depends on z. A step without such a
+// polynomial, or with a linear one, has the point 0.
 std::vector<BigComplex> critical_points(const Formula& formula, std::size_t phase, const BigComplex& c,
                                         mpfr_prec_t bits, unsigned count);
 

@@ -1,10 +1,10 @@
-#include "formula/perturbed_step.hpp"
-
+// Derives step(Z + d, C + dc) - step(Z, C) in a form that never subtracts two large numbers.
 #include <algorithm>
 #include <map>
 #include <stdexcept>
 
 #include "formula/expansion.hpp"
+#include "formula/perturbation.hpp"
 
 namespace escapade {
 namespace {
@@ -23,8 +23,8 @@ struct NodeArithmetic {
   Value inverse(Value a) { return complex_quotient(graph, {Graph::one}, a); }
 };
 
-// Takes nodes of the step's graph and gives nodes of the deltas' graph. It works on demand, so that only the values
-// that are needed become columns.
+// A derivation takes nodes of the step's graph and gives nodes of the deltas' graph. It works on demand, so that only
+// the values that are needed become columns.
 class Derivation {
  public:
   explicit Derivation(PerturbedStep& result) : result_(result), source_(result.step.graph), out_(result.deltas) {}
@@ -41,7 +41,7 @@ class Derivation {
  private:
   enum class Moving { Both, OnlyC };
 
-  // A Taylor series in d. Its coefficients are columns, so whatever cancels in them does so in MPFR.
+  // Writes the delta as a Taylor series in d. Its coefficients are columns, so their terms cancel in MPFR.
   void derive_by_powers(std::size_t place) {
     NodeArithmetic on_reference{source_};
     NodeArithmetic on_deltas{out_};
@@ -55,17 +55,17 @@ class Derivation {
       series = on_deltas.sum(on_deltas.product(series, d), coefficient);
     }
     const ComplexNode value = result_.step.subterms[place].value;
-    settle(value.re, series.re);
-    settle(value.im, series.im);
+    set_delta(value.re, series.re);
+    set_delta(value.im, series.im);
   }
 
-  // A node's users may reach past its sign or its doubling.
-  void settle(NodeId id, NodeId moved) {
+  // Records a node's delta, and that of the operand under its sign or its doubling, which users may refer to directly.
+  void set_delta(NodeId id, NodeId moved) {
     const Node node = source_[id];
     if (node.constant || node.op == Op::Input) return;
     deltas_[{id, Moving::Both}] = moved;
-    if (node.op == Op::Neg) settle(node.operands[0], out_.neg(moved));
-    if (source_.is_doubling(id)) settle(node.operands[1], out_.div(moved, Graph::two));
+    if (node.op == Op::Neg) set_delta(node.operands[0], out_.neg(moved));
+    if (source_.is_doubling(id)) set_delta(node.operands[1], out_.div(moved, Graph::two));
   }
 
   NodeId reference(NodeId id) {
@@ -115,7 +115,7 @@ class Derivation {
     }
   }
 
-  // The reference's value plus the pixel's.
+  // Gives the reference's value plus the pixel's, which is 2A + da.
   NodeId both_ends(NodeId a, NodeId da) { return out_.add(out_.twice(reference(a)), da); }
 
   NodeId delta_of_product(NodeId a, NodeId da, NodeId b, NodeId db) {
@@ -123,7 +123,7 @@ class Derivation {
     return da == Graph::zero ? first : out_.add(first, out_.mul(da, out_.add(reference(b), db)));
   }
 
-  // (2A + da) db + (2B + db) da, whose sums a complex square needs for its real part anyway.
+  // Gives (2A + da) db + (2B + db) da, whose sums a complex square needs for its real part anyway.
   NodeId delta_of_doubled_product(NodeId product, Moving moving) {
     const auto [a, b, c] = source_[product].operands;
     const NodeId da = delta(a, moving);

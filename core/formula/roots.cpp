@@ -8,7 +8,7 @@ namespace escapade {
 namespace {
 
 using Snapping = SnappingArithmetic;
-using Polynomial = std::vector<BigComplex>;  // Lowest first. The last is not 0.
+using Polynomial = std::vector<BigComplex>;  // Coefficients come lowest first, and the last is not 0.
 
 constexpr mpfr_exp_t magnitude_of_zero = -(1L << 40);
 
@@ -51,7 +51,7 @@ Division divided(Polynomial p, const Polynomial& divisor) {
   return {std::move(quotient), trimmed(std::move(p))};
 }
 
-// The monic polynomial that has each root of p once, by Euclid's algorithm on p and its derivative.
+// Gives the monic polynomial that has each root of p once, by Euclid's algorithm on p and its derivative.
 std::optional<Polynomial> without_repeats(const Polynomial& p, std::size_t most) {
   Polynomial common = p;
   for (Polynomial rest = derivative(p); !rest.empty();) {
@@ -63,7 +63,7 @@ std::optional<Polynomial> without_repeats(const Polynomial& p, std::size_t most)
   return divided(simple, {simple.back()}).quotient;
 }
 
-// p(z + center).
+// Gives p(z + center).
 Polynomial shifted(Polynomial p, const BigComplex& center) {
   for (std::size_t j = 0; j + 1 < p.size(); ++j) {
     for (std::size_t k = p.size() - 1; k-- > j;) p[k] = Snapping::sum(p[k], p[k + 1] * center);
@@ -71,25 +71,25 @@ Polynomial shifted(Polynomial p, const BigComplex& center) {
   return p;
 }
 
-// One sweep of Durand and Kerner's method on a monic p. False when every value was below 2^noise already.
+// Does one sweep of Durand and Kerner's method on a monic p. Returns false when every value was below 2^noise already.
 bool improve_roots(const Polynomial& p, std::vector<BigComplex>& roots, mpfr_exp_t noise) {
   bool moved = false;
   for (BigComplex& root : roots) {
     BigComplex value = p.back();
     for (std::size_t k = p.size() - 1; k-- > 0;) value = Snapping::sum(value * root, p[k]);
     if (magnitude(value) < noise) continue;
-    BigComplex slope = p.back();
+    BigComplex derivative_estimate = p.back();
     for (const BigComplex& other : roots) {
       const BigComplex gap = minus(root, other);
-      if (!Snapping::vanishes(gap)) slope = slope * gap;
+      if (!Snapping::vanishes(gap)) derivative_estimate = derivative_estimate * gap;
     }
-    root = minus(root, value * Snapping::inverse(slope));
+    root = minus(root, value * Snapping::inverse(derivative_estimate));
     moved = true;
   }
   return moved;
 }
 
-// Off the axes, because a real polynomial would keep a symmetric start symmetric.
+// The points lie off the axes, because a real polynomial would keep a symmetric start symmetric.
 std::vector<BigComplex> points_on_circle(std::size_t count, mpfr_exp_t log2_radius) {
   std::vector<BigComplex> points(count);
   for (std::size_t k = 0; k < count; ++k) {
@@ -100,7 +100,7 @@ std::vector<BigComplex> points_on_circle(std::size_t count, mpfr_exp_t log2_radi
   return points;
 }
 
-// Of a monic polynomial without repeated roots. Working about their mean resolves a tight group at low precision.
+// The polynomial is monic and has no repeated roots. Shifting to their mean resolves a cluster at low precision.
 std::vector<BigComplex> simple_roots(const Polynomial& monic) {
   const auto degree = static_cast<long>(monic.size()) - 1;
   const BigComplex mean{-monic[degree - 1].re / degree, -monic[degree - 1].im / degree};

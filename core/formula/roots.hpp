@@ -20,11 +20,11 @@ struct SnappingArithmetic {
   static Value inverse(const Value& a) { return big_of({Decimal("1"), Decimal()}, a.re.bits()) / a; }
 };
 
-// The precision of coefficients from which roots come out to `bits`, even when two of them all but meet.
+// Gives the precision of coefficients from which roots come out to `bits`, even when two of them all but meet.
 constexpr mpfr_prec_t coefficient_bits(mpfr_prec_t bits) { return 3 * bits + 256; }
 
-// The distinct roots of the derivative, or nothing if there are more than `most`. The coefficients come lowest first,
-// all with coefficient_bits(bits). A root at 0 is exact, and comes first.
+// Gives the distinct roots of the derivative, or nothing if there are more than `most`. The coefficients come lowest
+// first, all with coefficient_bits(bits). A root at 0 is exact, and comes first.
 std::optional<std::vector<BigComplex>> roots_of_derivative(const std::vector<BigComplex>& coefficients,
                                                            mpfr_prec_t bits, std::size_t most);
 

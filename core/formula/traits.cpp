@@ -12,7 +12,7 @@
 namespace escapade {
 namespace {
 
-// least · r^degree <= |value| <= most · r^degree, wherever r = |z| is at least some radius.
+// A bound says that least · r^degree <= |value| <= most · r^degree, wherever r = |z| is at least some radius.
 struct Bound {
   long double least = 0;
   long double most = 0;
@@ -59,7 +59,7 @@ MaybeBound bound_of_operation(const Subterm& subterm, Bound a, MaybeBound b, lon
     case Term::Cos:
     case Term::Sinh:
     case Term::Cosh:
-      // Each of these is within exp |w|.
+      // Each of these functions of w is at most exp |w| in size.
       return a.degree <= 0 ? Bound{0, std::exp(a.most * std::pow(radius, a.degree)), 0} : MaybeBound();
     default: return std::nullopt;
   }
@@ -72,8 +72,6 @@ std::pair<NodeId, NodeId> modulus_key(const Graph& graph, ComplexNode value) {
   }
   return std::minmax(value.re, value.im);
 }
-
-bool is_constant(const Graph& graph, ComplexNode value) { return graph[value.re].constant && graph[value.im].constant; }
 
 MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
   std::vector<BigFloat> constants;
@@ -94,7 +92,7 @@ MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
   return bounds.back();
 }
 
-// log2 |step(z)| at z = 2^log2_radius · direction.
+// Gives log2 |step(z)| at z = 2^log2_radius · direction.
 double log2_of_image(const StepGraph& step, const BigComplex& c, std::complex<double> direction, int log2_radius) {
   const std::array inputs = {big_of(direction.real(), log2_radius), big_of(direction.imag(), log2_radius), c.re, c.im};
   const std::vector<BigFloat> values = evaluate(step.graph, inputs, constant_bits);
@@ -110,18 +108,18 @@ Growth growth_at(const StepGraph& step, const BigComplex& c) {
   constexpr int log2_radius = 256;
   constexpr int directions = 16;
   constexpr double tolerance = 1e-4;
-  // A lead that all but vanishes in some direction leaves the growth there to the lower terms.
+  // A leading coefficient that all but vanishes in some direction leaves the growth there to the lower terms.
   constexpr double widest_log2_range = 4;
   std::optional<double> degree;
   std::vector<double> leads;
   for (int k = 0; k < directions; ++k) {
     const std::complex<double> direction = std::polar(1.0, 2 * std::numbers::pi * k / directions);
     const double near = log2_of_image(step, c, direction, log2_radius);
-    const double slope = (log2_of_image(step, c, direction, 2 * log2_radius) - near) / log2_radius;
-    degree = degree.value_or(slope);
-    const bool is_degree = slope > tolerance && slope <= highest_degree + tolerance;
-    if (!is_degree || std::abs(slope - *degree) >= tolerance) return {};
-    leads.push_back(near - slope * log2_radius);
+    const double own_degree = (log2_of_image(step, c, direction, 2 * log2_radius) - near) / log2_radius;
+    degree = degree.value_or(own_degree);
+    const bool is_degree = own_degree > tolerance && own_degree <= highest_degree + tolerance;
+    if (!is_degree || std::abs(own_degree - *degree) >= tolerance) return {};
+    leads.push_back(near - own_degree * log2_radius);
   }
   const auto rounded = [](double value) { return std::round(value * 0x1p24) / 0x1p24 + 0.0; };
   const auto [least, most] = std::ranges::minmax(leads);
@@ -133,7 +131,7 @@ Growth growth_at(const StepGraph& step, const BigComplex& c) {
 Growth growth_of(const StepGraph& step, const std::optional<ExactComplex>& julia) {
   const auto at = [&](const ExactComplex& c) { return growth_at(step, big_of(c, constant_bits)); };
   if (julia) return at(*julia);
-  // No formula singles out these two values of c.
+  // No formula makes these two values of c special.
   const Growth one = at({Decimal("0.5772"), Decimal("0.9159")});
   const Growth other = at({Decimal("-1.2824"), Decimal("-0.3036")});
   if (one.degree != other.degree) return {};
@@ -155,16 +153,6 @@ bool is_conformal(const StepGraph& step) {
   });
 }
 
-bool is_polynomial(const StepGraph& step) {
-  constexpr std::array allowed = {Op::Input, Op::Add, Op::Sub, Op::Neg, Op::Mul, Op::Abs};
-  const std::vector<unsigned> uses = use_counts(step.graph, step.outputs());
-  for (NodeId id = 0; id < uses.size(); ++id) {
-    const Node& node = step.graph[id];
-    if (uses[id] > 0 && !node.constant && std::ranges::find(allowed, node.op) == allowed.end()) return false;
-  }
-  return true;
-}
-
 bool is_square_plus_c(StepGraph& step) {
   const ComplexNode square = complex_power(step.graph, step.z, 2);
   return step.next == ComplexNode{step.graph.add(square.re, step.c.re), step.graph.add(square.im, step.c.im)};
@@ -179,7 +167,8 @@ FormulaTraits traits_of(const Formula& formula) {
     const bool quadratic = is_square_plus_c(step);
     traits.is_quadratic = quadratic && formula.steps.size() == 1;
     traits.conformal = traits.conformal && (quadratic || is_conformal(step));
-    traits.polynomial = traits.polynomial && is_polynomial(step);
+    const auto degrees = node_degrees(step);
+    traits.polynomial = traits.polynomial && degrees[step.next.re] && degrees[step.next.im];
     traits.adds_point = traits.adds_point && (quadratic || adds_c(step));
     traits.growth.push_back(quadratic ? Growth{2, 0} : growth_of(step, formula.julia));
   }

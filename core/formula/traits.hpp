@@ -11,22 +11,22 @@ namespace escapade {
 struct Growth {
   double degree = 0;
   double log2_lead = 0;
-  bool lead_varies = false;  // The lead depends on the pixel's c or on the direction of z, and log2_lead is 0.
+  bool lead_varies = false;  // The leading coefficient depends on c or on the direction of z, and log2_lead is 0.
 
   friend bool operator==(const Growth&, const Growth&) = default;
 };
 
 struct FormulaTraits {
-  bool is_quadratic = false;  // One step, z^2 + c.
-  bool conformal = false;     // Holomorphic in z and c, away from poles and branch cuts.
+  bool is_quadratic = false;  // The formula is the one step z^2 + c.
+  bool conformal = false;     // It is holomorphic in z and c, away from poles and branch cuts.
   bool polynomial = false;    // Its graphs need only Add, Sub, Neg, Mul and Abs, apart from constants.
   bool adds_point = false;    // Each step adds the pixel's own point, so no step can bring two pixels' orbits together.
-  std::vector<Growth> growth;  // One a step.
+  std::vector<Growth> growth;  // Each step has one.
 };
 
 FormulaTraits traits_of(const Formula& formula);
 
-// True only when, in exact arithmetic, no step brings a z of an orbit that is past the bailout nearer to 0.
+// This is true only when, in exact arithmetic, no step brings a z of an orbit that is past the bailout nearer to 0.
 bool escape_is_final(const Formula& formula, double bailout);
 
 }  // namespace escapade

@@ -20,7 +20,7 @@ enum class Term {
 
 struct Tree {
   Term term = Term::Z;
-  std::size_t at = 0;  // The byte of the formula's text that a message about this term points to.
+  std::size_t at = 0;  // A message about this term points to this byte of the formula's text.
   std::vector<Tree> operands;
   Decimal number;
 
@@ -41,7 +41,7 @@ class ParseError : public InputError {
 
 constexpr unsigned deepest_nesting = 64;
 
-// Parses the text from byte `start` to its end. `names` are offered for a misspelled word. Throws Mistake.
+// Parses the text from byte `start` to its end. `names` are offered for a misspelled word. Throws ParseError.
 Tree parse_step(std::string_view text, std::size_t start = 0, const std::vector<std::string_view>& names = {});
 
 }  // namespace escapade

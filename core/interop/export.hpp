@@ -1,4 +1,4 @@
-// A scene as another program's file.
+// Writes a scene as another program's file.
 #pragma once
 
 #include <span>

@@ -233,7 +233,7 @@ std::vector<StepForm> starting_at_zero(std::span<const StepForm> from_c) {
 std::vector<StepForm> step_forms_of(const Scene& scene) {
   const Formula formula = make_formula(scene.formula);
   if (formula.julia) throw InputError("it has no Julia sets");
-  // Rounding to a double must stay far below a pixel.
+  // Rounding a constant to a double must stay far below a pixel.
   const FormReader reader(view_of(scene.framing).log2_spacing() > -43);
   std::vector<StepForm> steps;
   steps.reserve(formula.steps.size());

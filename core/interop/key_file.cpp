@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "scene/settings.hpp"
 
 namespace escapade {
 namespace {
 
-// Through the setting, so that its limits hold.
+// Going through the table of settings keeps the value within the setting's limits.
 void set_as_flag(Scene& scene, std::string_view name, const std::string& value) {
   std::ranges::find(scene_settings(), name, &Setting<Scene>::name)->parse(scene, value);
 }

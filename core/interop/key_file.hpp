@@ -1,4 +1,4 @@
-// The keys of another program's file, read so that every complaint names the file, the line and the key.
+// The keys of another program's file, read so that every error names the file, the line and the key.
 #pragma once
 
 #include <cstdint>
@@ -28,17 +28,17 @@ class KeyFile {
   [[nodiscard]] std::optional<double> real(std::string_view key, double least, double most) const;
   [[nodiscard]] std::optional<std::uint64_t> count(std::string_view key, std::uint64_t least, std::uint64_t most) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
-  // Calls `use` with the value if there is one, and takes an InputError from it to be about that.
+  // Calls `use` with the value if there is one, and puts the line and the key in front of an InputError from it.
   void read(std::string_view key, const std::function<void(const std::string&)>& use) const;
-  // `key` is there.
+  // The file must have the key.
   [[noreturn]] void refuse(std::string_view key, std::string_view cause_and_fix) const;
 
   // Sets what the file has of the center and the zoom. A coordinate that nothing has given is 0.
   void place(Scene& scene, std::string_view re_key, std::string_view im_key, std::string_view zoom_key) const;
 
-  // Of something that only changes the look, and is not drawn as its author saw it.
+  // Notes something that only changes the look, and is not drawn as its author saw it.
   void note(std::string difference) { differences_.push_back(std::move(difference)); }
-  // All the notes in one line, if there are any.
+  // Gives all the notes in one line, if there are any.
   [[nodiscard]] std::optional<std::string> warning() const;
 
  private:

@@ -12,9 +12,9 @@
 namespace escapade {
 
 struct SceneSource {
-  std::string name;              // As messages show it.
-  std::string toml;              // Or the text of another program's file. Not yet decoded.
-  std::filesystem::path folder;  // Where its relative paths start.
+  std::string name;              // Messages call the source by this name.
+  std::string toml;              // The text is not yet decoded, and may be another program's.
+  std::filesystem::path folder;  // Its relative paths start here.
 };
 
 // Reads a text file, or the scene in a picture, whichever the content is. "-" is standard input. Throws InputError.
@@ -22,7 +22,7 @@ SceneSource read_scene_source(const std::string& path);
 
 // Applies the sources in turn, and then `adjust`. A source's survey is kept only if the scene ends up with the view,
 // the formula and the iteration that this source has on its own, and these match the survey's digest. Throws
-// InputError, which names the file and the line. Kalles Fraktaler's and Fraktaler 3's files are told by their content,
+// InputError, which names the file and the line. Kalles Fraktaler's and Fraktaler 3's files are recognized by content,
 // and each gets a warning if its look cannot be kept.
 Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust = {},
                const std::function<void(std::string_view)>& warn = {});

@@ -100,8 +100,7 @@ class PeriodSearch {
     waiting_.emplace(horizon + 1, probe);
   }
 
-  // Refines the ball's root by Newton's method, in low precision. The root may be the nucleus of a divisor of the
-  // period.
+  // Refines the ball's root by Newton's method in low precision. Its true period may be a divisor of the ball's.
   void identify_root(const Probe& probe) {
     const std::uint64_t period = probe.ball.steps();
     const auto explains = [&](const RoughNucleus& seen) {

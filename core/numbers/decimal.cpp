@@ -50,7 +50,7 @@ std::string take_digits(std::string_view& text) {
   throw InputError("{} is not a number; write one such as 12, 0.5 or 1e6", shown(text));
 }
 
-// Where the imaginary part of "1e-3-2e-5" starts.
+// Finds where the imaginary part of "1e-3-2e-5" starts.
 std::size_t last_sign(std::string_view text) {
   for (std::size_t at = text.size(); at-- > 1;) {
     if ((text[at] == '+' || text[at] == '-') && text[at - 1] != 'e') return at;

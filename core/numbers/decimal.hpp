@@ -20,7 +20,7 @@ class Decimal {
   // Takes a sign, a point, an exponent and underscores between digits, in any locale. Throws InputError.
   explicit Decimal(std::string_view text);
 
-  // The shortest usual spelling. Equal numbers have equal texts.
+  // Gives the shortest usual spelling. Equal numbers have equal texts.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] double to_double() const;
 
@@ -48,9 +48,9 @@ struct ExactComplex {
 // These throw InputError with the cause and the fix. The caller adds the flag or the line.
 std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most);
 double parse_real(std::string_view text, double least, double most);
-// "RE,IM" or "RE+IMi".
+// A point is "RE,IM" or "RE+IMi".
 ExactComplex parse_complex(std::string_view text);
-// "WxH".
+// A size is "WxH".
 Size parse_size(std::string_view text, std::uint32_t longest_side);
 
 // These are the types of settings that take a number within a range. The form stands for the number in the help.

@@ -16,7 +16,7 @@ static_assert(GMP_NUMB_BITS == 64);
 
 constexpr std::int32_t zero_exponent = ZERO_EXPONENT;
 
-// Values below its range become 0.
+// Values below the range of its exponent become 0.
 using FloatExp = floatexp<double>;
 
 inline bool operator==(FloatExp a, FloatExp b) { return a.mantissa == b.mantissa && a.exponent == b.exponent; }

@@ -16,7 +16,7 @@ double escape_radius(const Dynamics& dynamics, double bailout);
 
 std::unique_ptr<Stepper> stepper_for(const ReferenceRequest& request, const Dynamics& dynamics);
 
-// The two columns of an entry that hold Z minus one of its phase's critical points.
+// Gives the two columns of an entry that hold Z minus one of its phase's critical points.
 inline const FloatExp* offset_from(const Perturbation& perturbation, const FloatExp* entry, std::size_t point) {
   return perturbation.critical_at_zero ? entry : entry + 2 + 2 * point;
 }

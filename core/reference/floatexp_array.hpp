@@ -1,4 +1,4 @@
-// An array of wide values that grows without being copied.
+// An array of floatexp values that grows without being copied.
 #pragma once
 
 #include <cstddef>

@@ -25,17 +25,17 @@ struct OrbitEnd {
 // padded with zeros so that each one's first step leads to a multiple of 8.
 struct Reference {
   unsigned columns = 2;
-  FloatExpArray values;                // Entry by entry.
-  std::uint32_t start = 8;             // The entry whose Z is the view's center, in phase 0.
-  std::vector<std::uint32_t> origins;  // [phase · K + k]: the entry whose Z is that critical point, in that phase.
-  std::vector<OrbitEnd> ends;          // The last entry of each orbit, ascending.
-  // The entries, ascending, whose Z is so near the bailout circle that rounding hides the side, as all along an orbit
-  // near -2. Each has its bailout² − |Z|².
+  FloatExpArray values;                // The entries lie one after another.
+  std::uint32_t start = 8;             // This entry's Z is the view's center, in phase 0.
+  std::vector<std::uint32_t> origins;  // Item phase · K + k is the entry whose Z is critical point k of that phase.
+  std::vector<OrbitEnd> ends;          // Each orbit has one end, and they ascend.
+  // A near-bailout entry has a Z so near the bailout circle that rounding hides its side, as all along an orbit near
+  // -2. These entries ascend, and the margin of each is bailout² − |Z|².
   std::vector<std::uint32_t> near_bailout;
   std::vector<FloatExp> margins;
-  std::vector<std::uint8_t> phases;  // Of each entry. Empty for a formula of one step.
+  std::vector<std::uint8_t> phases;  // This holds each entry's phase, unless the formula has only one.
 
-  mpfr_prec_t bits = 0;  // The precision at which the orbits were computed.
+  mpfr_prec_t bits = 0;  // The orbits were computed at this precision.
   bool is_cut = false;   // An orbit stopped at the limit, so pixels must not go past that.
 
   [[nodiscard]] std::size_t entries() const { return values.size() / columns; }
@@ -47,9 +47,9 @@ struct ReferenceRequest {
   View view;
   double bailout = 2;
   std::uint64_t limit = 0;
-  int mantissa_bits = 53;                                // Values and gaps are rounded to this many.
-  std::uint64_t memory_budget = std::uint64_t{2} << 30;  // Bytes of values.
-  unsigned threads = 0;                                  // The most to use, or 0 to suit the machine.
+  int mantissa_bits = 53;                                // Values and gaps are rounded to this many bits.
+  std::uint64_t memory_budget = std::uint64_t{2} << 30;  // The values may take this many bytes.
+  unsigned threads = 0;                                  // At most this many are used; 0 suits the machine.
   std::string cache_key;  // Requests with equal keys give equal references. An empty key is equal to none.
 };
 

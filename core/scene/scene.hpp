@@ -21,21 +21,21 @@ constexpr double least_zoom = 1e-9;
 constexpr unsigned most_samples = 4096;
 constexpr std::uint64_t most_steps = 1'000'000'000'000'000;
 
-// The picture's outer edges: left, right, bottom, top.
+// An extent gives the picture's outer edges: left, right, bottom, top.
 using Extent = std::array<Decimal, 4>;
 
 struct Framing {
-  // Those that are left empty frame the formula's whole set.
+  // A center or a zoom that is left empty frames the formula's whole set.
   std::optional<ExactComplex> center;
   std::optional<Decimal> zoom;
-  double rotate = 0;    // Degrees, anticlockwise.
-  bool mirror = false;  // Turns the grid upside down before that.
+  double rotate = 0;    // The grid is rotated anticlockwise by so many degrees.
+  bool mirror = false;  // The grid is flipped upside down before it is rotated.
   // Then the grid is lengthened by this factor along this direction of the plane, and shortened as much across it.
   double stretch = 1;
   double stretch_angle = 0;
-  std::optional<Extent> extent;  // Replaces all the above.
+  std::optional<Extent> extent;  // An extent replaces all the above.
   std::optional<Size> size;
-  std::optional<std::uint32_t> side;  // Asks for about side² pixels, in the shape of the extent or else of the size.
+  std::optional<std::uint32_t> side;  // This asks for about side² pixels, shaped as the extent or else the size.
 
   // A size replaces a side that was given before it.
   void resize(Size to) {
@@ -51,7 +51,7 @@ struct IterationSettings {
   double bailout = 2;
   bool cycles = true;
   double cycle_tolerance = 1e-10;
-  std::optional<Precision> precision;  // When empty, double on a device that has it.
+  std::optional<Precision> precision;  // When empty, it is double on a device that has FP64.
   std::optional<Method> method;        // When empty, the depth of the view decides.
 
   friend bool operator==(const IterationSettings&, const IterationSettings&) = default;
@@ -61,21 +61,20 @@ struct Look {
   Palette palette = default_palette();
   Coloring coloring = Coloring::Smooth;
   CountCurve count_curve = CountCurve::Linear;
-  bool flat = false;          // The count coloring drops the fraction of μ.
+  bool flat = false;          // The count coloring drops the fraction of the smooth count.
   double palette_scale = 1;   // Above 1 the colors change faster.
-  double palette_offset = 0;  // In turns through the palette.
-  unsigned interior = 0;      // 0xRRGGBB.
-  double relief = 0;          // The strength of the shading, 0 to 1.
+  double palette_offset = 0;  // The offset counts turns through the palette.
+  unsigned interior = 0;      // The inside has this color, as 0xRRGGBB.
+  double relief = 0;          // The shading has this strength, from 0 to 1.
   unsigned samples = 1;
-  unsigned depth = 8;
+  unsigned depth = 8;  // A channel has this many bits.
   bool dither = true;
 };
 
-// What a small render found out about the whole picture. It holds for any size and look of the same view.
+// A survey is what a small render found out about the whole picture. It holds for any size and look of the same view.
 struct Survey {
   std::uint64_t max_iter = 0;
-  // Smooth counts of the probes that escaped, at evenly spaced ranks from the least to the greatest.
-  // Empty when none escaped.
+  // These are smooth counts of the probes that escaped, if any did, at evenly spaced ranks from least to greatest.
   std::vector<double> quantiles;
 };
 

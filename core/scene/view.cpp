@@ -12,7 +12,7 @@ namespace {
 
 constexpr Size default_size{1920, 1080};
 
-// Enough to place the center far more finely than a pixel.
+// This precision places the center far more finely than a pixel.
 mpfr_prec_t bits_for(std::int64_t exponent) { return std::max<mpfr_prec_t>(0, -exponent) + 160; }
 
 Size size_near(double width, double height) {

@@ -17,16 +17,16 @@ struct View {
   std::int64_t exponent = 0;
   Mat2 matrix;
 
-  // Base-2 logarithms of the least distance between neighboring pixels, and of the farthest pixel's offset.
+  // These are base-2 logarithms of the least distance between neighboring pixels, and of the farthest pixel's offset.
   [[nodiscard]] double log2_spacing() const;
   [[nodiscard]] double log2_radius() const;
-  // The most by which the matrix lengthens anything.
+  // Gives the most by which the matrix lengthens anything.
   [[nodiscard]] double stretch() const { return matrix.greatest_singular_value(); }
-  // The same points under another exponent, which is not far from this one.
+  // Gives the same points under another exponent, which is not far from this one.
   [[nodiscard]] View in_units_of(std::int64_t other) const;
-  // The same part of the plane under another grid.
+  // Gives the same part of the plane under another grid.
   [[nodiscard]] View resampled(Size other) const;
-  // Some of the view's own pixels, evenly spread: all of them, or else no more than about `most`.
+  // Gives some of the view's own pixels, evenly spread: all of them, or else no more than about `most`.
   [[nodiscard]] View thinned(std::uint64_t most) const;
 };
 

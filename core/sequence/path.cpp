@@ -61,7 +61,7 @@ FrameCounts count_frames(const Decimal& to, const Motion& motion) {
   return {static_cast<std::uint32_t>(all - held), static_cast<std::uint32_t>(held)};
 }
 
-// The keys by rising frame, between those of the two ends. A single frame has no start.
+// Lists the keys by rising frame, with one added for each end. A path of a single frame has only the last.
 std::vector<KeyFrame> keys_and_ends(const Decimal& to, const Motion& motion, std::uint32_t last) {
   std::vector<KeyFrame> keys = motion.keys;
   for (const KeyFrame& key : keys) {
@@ -78,7 +78,7 @@ std::vector<KeyFrame> keys_and_ends(const Decimal& to, const Motion& motion, std
   return keys;
 }
 
-// The time that passes in the first `frames` of a ramp, over which the speed rises from 0 to 1 as 3s² - 2s³.
+// Gives the time that passes in the first `frames` of a ramp, over which the speed rises from 0 to 1 as 3s² - 2s³.
 double time_in_ramp(double frames, double ramp) {
   const double share = frames / ramp;
   return frames * share * share * (1 - share / 2);
@@ -147,7 +147,7 @@ void Path::set_speeds() {
   }
 }
 
-// Hermite's cubic, as a straight line and a bend. Without keys the bend is exactly 0, so no digit is lost to it.
+// The cubic Hermite curve is a straight line plus a bend. Without keys the bend is exactly 0, and so costs no digit.
 BigFloat Path::level_at(std::size_t leg, double time) const {
   const Knot& start = knots_[leg];
   const Knot& end = knots_[leg + 1];

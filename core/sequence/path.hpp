@@ -12,9 +12,9 @@ namespace escapade {
 
 struct Pose {
   Decimal zoom;
-  double depth = 0;  // Doublings by which the zoom falls short of the path's deepest; never negative.
-  double turn = 0;   // Degrees to add to the scene's rotation.
-  double drift = 0;  // Turns to add to the scene's palette offset.
+  double depth = 0;  // The zoom is this many doublings short of the path's deepest, so 0 is deepest.
+  double turn = 0;   // These degrees are added to the scene's rotation.
+  double drift = 0;  // These turns are added to the scene's palette offset.
 };
 
 class Path {
@@ -23,36 +23,36 @@ class Path {
   Path(const Decimal& to, const Motion& motion);
 
   [[nodiscard]] std::uint32_t frames() const;
-  // The greatest zoom of any frame.
+  // Gives the greatest zoom of any frame.
   [[nodiscard]] const Decimal& deepest() const;
-  // The most doublings by which a frame falls short of that.
+  // Gives the most doublings by which a frame falls short of the deepest zoom.
   [[nodiscard]] double greatest_depth() const;
-  // The doublings that the path travels, inward and outward together.
+  // Gives the doublings that the path travels, inward and outward together.
   [[nodiscard]] double length() const;
   [[nodiscard]] Pose pose(std::uint32_t frame) const;
-  // Differs between paths whose frames do, and does not depend on how their motions were spelled.
+  // The text differs between paths whose frames do, and does not depend on how their motions were spelled.
   [[nodiscard]] std::string text() const;
 
  private:
-  // A zoom that the path passes through: the first, a key or the last.
+  // A knot is a zoom that the path passes through: the first, a key or the last.
   struct Knot {
     std::uint32_t frame = 0;
     Decimal zoom;
-    BigFloat level;    // The zoom's logarithm to base 2.
-    double time = 0;   // That of the frame.
-    double speed = 0;  // Doublings in a unit of time.
+    BigFloat level;    // The level is the zoom's logarithm to base 2.
+    double time = 0;   // This is time_of(frame).
+    double speed = 0;  // The speed counts doublings in a unit of time.
   };
 
-  // Counts frames, but slowly within the ramps.
+  // Time advances by 1 a frame, and by less within the ramps that ease in and out.
   [[nodiscard]] double time_of(std::uint32_t frame) const;
   [[nodiscard]] double mean_speed(std::size_t leg) const;
   [[nodiscard]] BigFloat level_at(std::size_t leg, double time) const;
   void set_speeds();
 
   std::uint32_t frames_ = 1;
-  std::vector<Knot> knots_;  // By rising frame. Leg i goes from knot i to the next.
+  std::vector<Knot> knots_;  // The knots ascend by frame. Leg i goes from knot i to the next.
   std::size_t deepest_ = 0;
-  double ramp_in_ = 0;  // In frames, like the next.
+  double ramp_in_ = 0;  // Both ramps are measured in frames.
   double ramp_out_ = 0;
   double spin_ = 0;
   double drift_ = 0;

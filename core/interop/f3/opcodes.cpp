@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_opcodes = 200;
 constexpr int most_rot_turns = 2;
 
-// Fraktaler works this out in single precision, and its places lie in the set of those very numbers.
+// Fraktaler computes the factor in single precision, and its deep views exist only for exactly that factor.
 std::complex<double> rot_factor(float degrees) {
   const double radians = degrees * std::numbers::pi_v<float> / 180.0F;
   const volatile auto cosine = static_cast<float>(std::cos(radians));  // GCC 12's vectoriser drops the rounding.
@@ -22,7 +22,7 @@ std::complex<double> rot_factor(float degrees) {
   return {cosine, sine};
 }
 
-// The shortest angle that gives this very factor.
+// Gives the rot opcode of the shortest text that yields exactly this factor.
 std::optional<std::string> rot_opcode(std::complex<double> factor) {
   std::optional<std::string> best;
   for (int turns = -most_rot_turns; turns <= most_rot_turns; ++turns) {
@@ -84,12 +84,12 @@ class OpcodeMachine {
   StepForm stored_;
 };
 
-// With the base stored, unless the power is one of 2.
+// The base must be stored already, unless the power is a power of two.
 std::string power_opcodes(unsigned power) {
   return power == 1 ? "" : power_opcodes(power / 2) + (power % 2 == 0 ? "sqr " : "sqr mul ");
 }
 
-// Of a form that has one part, and needs nothing stored.
+// Gives the opcodes of a form's outermost operation, if that has one operand and needs nothing stored.
 std::optional<std::string> outer_opcodes(const StepForm& form) {
   if (form.kind == StepForm::Kind::Scale) return form.factor == -1.0 ? "negx negy " : rot_opcode(form.factor);
   if (form.kind == StepForm::Kind::Power && std::has_single_bit(form.power)) return power_opcodes(form.power);
@@ -103,7 +103,7 @@ std::optional<std::string> in_turn(const std::optional<std::string>& first, cons
   return first && second ? std::optional(*first + *second) : std::nullopt;
 }
 
-// What takes z from `stored` to `form`, and stores nothing else.
+// Gives the opcodes that take z from `stored` to `form` without storing anything else.
 std::optional<std::string> opcodes_from(const StepForm& stored, const StepForm& form) {
   if (form == stored) return "";
   if (form.kind == StepForm::Kind::Z) return std::nullopt;

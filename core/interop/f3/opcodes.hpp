@@ -9,9 +9,9 @@
 
 namespace escapade {
 
-// Throws InputError.
+// Throws InputError for an opcode that is unknown or out of place.
 StepForm step_of_opcodes(std::string_view opcodes);
-// Empty when they cannot express the step.
+// The result is empty when opcodes cannot express the step.
 std::optional<std::string> opcodes_of(const StepForm& step);
 
 }  // namespace escapade

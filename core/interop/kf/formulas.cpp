@@ -19,7 +19,7 @@ struct KfTypeRow {
   Folding after;
 };
 
-// By FractalType.
+// The index is FractalType.
 constexpr auto kf_types = std::to_array<KfTypeRow>({
     {"Mandelbrot", highest_form_degree, {}, {}},
     {"Burning Ship", 5, {.abs_x = true, .abs_y = true}, {}},
@@ -52,7 +52,7 @@ constexpr auto kf_families = std::to_array<KfFamily>({{14, "a cubic Burning Ship
                                                       {68, "Mothbrot"},
                                                       {70, "General Abs Quadratic"}});
 
-// factor · fold(z)^power. A line of a hybrid joins two of them, and feeds the next line.
+// An operator is factor · fold(z)^power. A line of a hybrid joins two of them, and feeds the next line.
 struct KfOperator {
   Folding fold;
   unsigned power = 1;
@@ -107,7 +107,7 @@ struct Reading {
   const StepForm* input = nullptr;
 };
 
-// The ways to take the form as an operator on something, from the least that it can take in to the most.
+// Lists the ways to read the form as an operator on an inner form. Each absorbs one more level than the one before.
 std::vector<Reading> readings_of(const StepForm& form) {
   std::vector<Reading> readings{{{}, &form}};
   for (const StepForm::Kind kind : {StepForm::Kind::Scale, StepForm::Kind::Power, StepForm::Kind::Fold}) {
@@ -165,7 +165,7 @@ StepForm step_of(KfType type) {
     throw InputError("Kalles Fraktaler's {} has no power {}; use {}", row.name, type.power,
                      row.highest_power == 2 ? "2" : fmt::format("2 to {}", row.highest_power));
   }
-  // Its cubic Mandelbar has the opposite sign from the textbook's.
+  // Kalles Fraktaler's cubic Mandelbar has the opposite sign from the textbook's.
   const bool negated = type.type == mandelbar_type && type.power == 3;
   return folded(raised(folded({}, row.before), type.power),
                 negated ? Folding{.neg_x = true, .neg_y = true} : row.after);
@@ -188,7 +188,7 @@ std::vector<StepForm> steps_of_hybrid(std::string_view hybrid) {
                  std::accumulate(lines.begin() + 1, lines.end(), StepForm(),
                                  [](const StepForm& z, std::string_view line) { return after_line(line, z); }));
   }
-  // Every step takes 0 to c, so the first may be any. The others before the loop must continue it backward.
+  // Every step takes 0 to c, so the first step does not matter. Others before the loop must fit its pattern.
   const std::size_t loop = steps.size() - lead_in;
   for (std::size_t k = 1; k < lead_in; ++k) {
     if (steps[k] != steps[k + loop]) {

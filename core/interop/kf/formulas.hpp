@@ -19,10 +19,10 @@ struct KfType {
 // These throw InputError, which names what is not supported.
 void check_kf_type(unsigned type);
 StepForm step_of(KfType type);
-// The cycle from z = 0.
+// The steps start with the one that is taken from z = 0.
 std::vector<StepForm> steps_of_hybrid(std::string_view hybrid);
 
-// These are empty when there is none.
+// These are empty when Kalles Fraktaler has no such type or hybrid.
 std::optional<KfType> kf_type_of(const StepForm& step);
 std::optional<KfType> kf_type_of(const FormulaChoice& imported);
 std::optional<std::string> hybrid_of(std::span<const StepForm> from_zero);
