@@ -54,8 +54,8 @@ auto choice_type(const Table& table) {
 
 // Makes the row of a setting that is one member of its target.
 template <class Target, class Member, class Value>
-Setting<Target> setting(std::string_view name, std::string_view group, Member Target::*member, ValueType<Value> type,
-                        std::string help, Affects affects = Affects::Nothing) {
+Setting<Target> setting(std::string_view name, std::string_view group, Member Target::*member,
+                        const ValueType<Value>& type, std::string help, Affects affects = Affects::Nothing) {
   Setting<Target> row{name, group, type.form, std::move(help)};
   row.parse = [=](Target& target, std::string_view text) { target.*member = type.parse(text); };
   // A member that can be empty is printed only by a type that has a word for that.
