@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(escapade ${sources})
 target_include_directories(escapade PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(escapade PRIVATE escapade_compare escapade_minibrot escapade_interop escapade_sequence CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
+target_link_libraries(escapade PRIVATE escapade_compare escapade_minibrot escapade_api CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
 # No inner loop is here, and the parser's and logger's templates are slow to optimise.
 target_compile_options(escapade PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,5 +1,5 @@
-# Writes OUTPUT, a C++ table of the .cl files in FOLDER. Run with cmake -P.
-file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.cl)
+# Writes OUTPUT, a C++ table of the kernels and shared headers in FOLDER. Run with cmake -P.
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.cl ${FOLDER}/*.h)
 set(rows "")
 foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} text)

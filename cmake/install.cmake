@@ -46,7 +46,7 @@ install(FILES README.md LICENSE ${generated}/renders DESTINATION ${CMAKE_INSTALL
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/escapade)
-install(TARGETS escapade_api EXPORT escapade INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS escapade_library EXPORT escapade INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY core/api/include/escapade TYPE INCLUDE)
 install(EXPORT escapade NAMESPACE escapade:: FILE escapade-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(${generated}/escapade-config-version.cmake COMPATIBILITY SameMajorVersion)

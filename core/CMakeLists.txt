@@ -1,6 +1,7 @@
 # One library a folder, so that each one's dependencies are stated and point one way.
 function(escapade_part name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/api/renderer.cpp$")
   add_library(escapade_${name} STATIC ${sources})
   target_include_directories(escapade_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels)
   target_link_libraries(escapade_${name} PUBLIC ${ARGN})
@@ -22,24 +23,25 @@ escapade_part(order escapade_device)
 escapade_part(render escapade_reference escapade_order escapade_image nlohmann_json::nlohmann_json)
 escapade_part(compare escapade_render escapade_stb)
 escapade_part(sequence escapade_render)
+escapade_part(api escapade_sequence escapade_interop)
 
 # What other programs link. The installed one is shared, so that they need none of the above to build.
 if(PROJECT_IS_TOP_LEVEL)
   set(BUILD_SHARED_LIBS ON)
 endif()
-add_library(escapade_api api/renderer.cpp)
-add_library(escapade::escapade ALIAS escapade_api)
-target_include_directories(escapade_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api/include>)
-target_compile_features(escapade_api PUBLIC cxx_std_20)
-target_link_libraries(escapade_api PRIVATE escapade_render escapade_interop)
+add_library(escapade_library api/renderer.cpp)
+add_library(escapade::escapade ALIAS escapade_library)
+target_include_directories(escapade_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api/include>)
+target_compile_features(escapade_library PUBLIC cxx_std_20)
+target_link_libraries(escapade_library PRIVATE escapade_api)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-target_link_options(escapade_api PRIVATE LINKER:--version-script=${exports})
-set_target_properties(escapade_api PROPERTIES OUTPUT_NAME escapade EXPORT_NAME escapade LINK_DEPENDS ${exports}
+target_link_options(escapade_library PRIVATE LINKER:--version-script=${exports})
+set_target_properties(escapade_library PROPERTIES OUTPUT_NAME escapade EXPORT_NAME escapade LINK_DEPENDS ${exports}
                                               VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
 add_custom_command(
   OUTPUT ${embedded}

@@ -8,7 +8,7 @@ source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 install_packages "${build_packages[@]}" "${deb_packages[@]}"
 # shellcheck disable=SC2119
 is_configured || configure
-build_targets escapade_generated escapade_api
+build_targets escapade_generated escapade_library
 
 # The package's folders must be readable by all, whatever the maker's own are.
 umask 022

@@ -91,41 +91,27 @@ ProgressBar::~ProgressBar() {
 }
 
 Progress ProgressBar::progress() {
-  if (!is_watched()) return {};
-  return Progress([this](const Status& status) { show(status.stage, status.share); });
+  return drawer_.joinable() ? Progress(std::bind_front(&ProgressBar::show, this)) : Progress();
 }
 
-void ProgressBar::show(std::string_view label, double share) {
+void ProgressBar::show(const Status& status) {
   const std::lock_guard lock(console_mutex);
-  advance(label, std::clamp(share, 0.0, 1.0));
-  figures_ = fmt::format("{:3.0f}%", 100 * share_);
-}
-
-void ProgressBar::count(std::string_view label, std::uint64_t done, std::uint64_t total) {
-  const std::lock_guard lock(console_mutex);
-  const auto all = static_cast<double>(total);
-  const double per_second = advance(label, done < total ? static_cast<double>(done) / all : 1);
-  figures_ = fmt::format("{}/{}  {}/s", done, total, with_prefix(per_second * all));
-}
-
-void ProgressBar::count_with_estimate(std::string_view label, std::uint64_t done, std::uint64_t total,
-                                      std::optional<Seconds> left) {
-  const std::lock_guard lock(console_mutex);
-  count(label, done, total);
-  left_ = left;
-}
-
-double ProgressBar::advance(std::string_view label, double share) {
-  if (label != label_) {
-    label_ = label;
-    first_share_ = share;
+  share_ = std::clamp(status.share, 0.0, 1.0);
+  // A new stage starts a new estimate of the time left.
+  if (status.stage != label_ || share_ < first_share_) {
+    label_ = status.stage;
+    first_share_ = share_;
     since_label_ = {};
   }
-  first_share_ = std::min(first_share_, share);
-  share_ = share;
-  const double pace = share > first_share_ ? (share - first_share_) / Seconds(since_label_.elapsed()).count() : 0;
-  left_ = pace > 0 ? std::optional(Seconds((1 - share) / pace)) : std::nullopt;
-  return pace;
+  const double pace = share_ > first_share_ ? (share_ - first_share_) / Seconds(since_label_.elapsed()).count() : 0;
+  if (status.total > 0) {
+    figures_ =
+        fmt::format("{}/{}  {}/s", status.done, status.total, with_prefix(pace * static_cast<double>(status.total)));
+    left_ = status.time_left;
+  } else {
+    figures_ = fmt::format("{:3.0f}%", 100 * share_);
+    left_ = pace > 0 ? std::optional(Seconds((1 - share_) / pace)) : std::nullopt;
+  }
 }
 
 void ProgressBar::draw() const {

@@ -23,17 +23,17 @@ void log_info(std::string_view text);
 void log_warning(std::string_view text);
 void log_error(std::string_view text);
 
-// As "12.3 G".
+// Writes a number as "12.3 G".
 std::string with_prefix(double value);
 
 // While any device is compiling, a progress bar says so.
 void note_compiling(bool has_started);
 
-// Shows only once the work has proved to be long. It redraws itself from a thread, so its clock runs on while the work
-// has nothing to tell.
+// A bar shows only once the work has proved to be long. It redraws itself from a thread, so its clock runs on while the
+// work has nothing to tell.
 class ProgressBar {
  public:
-  // What goes to a standard error that is no terminal, such as a cluster's log.
+  // This says what goes to a standard error that is no terminal, such as a cluster's log.
   enum class InLogs { Nothing, Lines };
 
   explicit ProgressBar(InLogs in_logs = InLogs::Nothing);
@@ -41,28 +41,16 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  // Whether anyone will see it.
-  [[nodiscard]] bool is_watched() const { return drawer_.joinable(); }
-
-  // The work that is given this draws the bar.
+  // The work that is given this draws the bar. It has no observer where no one would see the bar.
   [[nodiscard]] Progress progress();
 
-  // A new label starts a new estimate of the time left.
-  void show(std::string_view label, double share);
-  // The same, with the count and its rate.
-  void count(std::string_view label, std::uint64_t done, std::uint64_t total);
-  // The same, for a caller that estimates the time left by itself.
-  void count_with_estimate(std::string_view label, std::uint64_t done, std::uint64_t total,
-                           std::optional<Seconds> left);
-
  private:
-  // Returns the share that is done in a second.
-  double advance(std::string_view label, double share);
+  void show(const Status& status);
   void draw() const;
 
   std::string label_ = "starting";
   double share_ = 0;
-  double first_share_ = 0;  // Of this label.
+  double first_share_ = 0;  // The label began with this share.
   std::string figures_;
   std::optional<Seconds> left_;
   Stopwatch since_start_;

@@ -41,10 +41,9 @@ Execution execution_from(const Arguments& arguments) {
   return execution;
 }
 
-void warn_about_look(const Scene& scene) {
-  if (scene.look.coloring == Coloring::Period && !scene.iteration.cycles) {
-    log_warning("--coloring period finds no period with --cycles off, so the inside stays plain; use --cycles on");
-  }
+Engine& start_engine(const std::string& device) {
+  static Engine engine(device, log_warning, note_compiling);
+  return engine;
 }
 
 }  // namespace escapade

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "api/engine.hpp"
 #include "cli/command.hpp"
 #include "render/execution.hpp"
 #include "scene/scene.hpp"
@@ -22,8 +23,8 @@ constexpr const char* scene_operand_help =
 Scene scene_from(const Arguments& arguments);
 Execution execution_from(const Arguments& arguments);
 
-// Warns of a look that the rest of the scene defeats.
-void warn_about_look(const Scene& scene);
+// Makes the process's one engine. It is never destroyed, since releasing a device takes longer than many a render.
+Engine& start_engine(const std::string& device);
 
 inline std::string as_flag(std::string_view name, std::string_view value) {
   return fmt::format("--{} {}", name, shown(value));

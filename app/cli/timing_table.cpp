@@ -12,9 +12,9 @@ std::string timing_table(const Report& report) {
       table += fmt::format("  {:<10}{:>11.2f} ms\n", name, report.stages[stage].count());
   }
   table += fmt::format("  {:<10}{:>11.2f} ms", "total", report.total.count());
-  if (report.tally.steps == 0) return table;
+  if (report.steps.taken == 0) return table;
   return table + fmt::format("\n{} steps taken, {} steps/s of compute time",
-                             with_prefix(static_cast<double>(report.tally.steps)),
+                             with_prefix(static_cast<double>(report.steps.taken)),
                              with_prefix(report.steps_per_second()));
 }
 

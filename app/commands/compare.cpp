@@ -4,7 +4,6 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/output_checks.hpp"
-#include "commands/open_device.hpp"
 #include "compare/findings.hpp"
 #include "compare/plot.hpp"
 #include "compare/variants.hpp"
@@ -98,11 +97,8 @@ void compare_addressing(Arguments arguments) {
   check_addressing(size, orders);
   StudyOutputs outputs(arguments, scene);
 
-  Device& device = open_device(orders.front().device, nullptr);
-  const AddressingStudy study = [&] {
-    ProgressBar bar;
-    return study_addressing(device, size, orders, repeats, std::bind_front(&ProgressBar::show, &bar));
-  }();
+  Device& device = start_engine(orders.front().device).renderer().device();
+  const AddressingStudy study = study_addressing(device, size, orders, repeats, ProgressBar().progress());
   outputs.publish(findings_of(study));
   outputs.commit();
 }
@@ -115,13 +111,10 @@ void compare_orders(Arguments arguments) {
   const Repeats repeats = repeats_from(arguments);
   StudyOutputs outputs(arguments, wanted.scene);
 
-  begin_work(wanted);
-  Device& device = open_device(variants.front().device, &wanted);
-  const Job job = fitted_with_warning(device, wanted);
-  const Comparison comparison = [&] {
-    ProgressBar bar;
-    return compare(device, job, variants, repeats, outputs.wants_plot(), std::bind_front(&ProgressBar::show, &bar));
-  }();
+  Engine& engine = start_engine(variants.front().device);
+  const Job job = engine.prepare(wanted);
+  const Comparison comparison =
+      compare(engine.renderer(), job, variants, repeats, outputs.wants_plot(), ProgressBar().progress());
   outputs.publish(findings_of(comparison));
   if (outputs.wants_plot()) outputs.draw(plot_of(comparison));
   outputs.commit();

@@ -3,9 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "commands/open_device.hpp"
 #include "interop/export.hpp"
-#include "render/render.hpp"
 #include "scene/toml.hpp"
 
 namespace escapade {
@@ -30,16 +28,6 @@ std::string written_for(const SceneFormat& format, const Scene& scene) {
   }
 }
 
-std::uint64_t automatic_limit(const Job& job, const Arguments& arguments) {
-  if (job.scene.survey) return job.limit();
-  begin_work(job);
-  Device& device = open_device(execution_from(arguments).device, &job);
-  ProgressBar bar;
-  const Job surveyed = with_limit(device, job, [&](double share) { bar.show("survey", share); });
-  for (std::size_t k = job.warnings.size(); k < surveyed.warnings.size(); ++k) log_warning(surveyed.warnings[k]);
-  return surveyed.limit();
-}
-
 // Other programs need numbers in place of "auto".
 std::string exported(const SceneFormat& format, const Arguments& arguments) {
   const Job job = job_of(scene_from(arguments));
@@ -48,7 +36,7 @@ std::string exported(const SceneFormat& format, const Arguments& arguments) {
     // A formula is refused before the survey is paid for.
     scene.iteration.max_iter = 1;
     written_for(format, scene);
-    scene.iteration.max_iter = automatic_limit(job, arguments);
+    scene.iteration.max_iter = start_engine(execution_from(arguments).device).limit_of(job, ProgressBar().progress());
   }
   return written_for(format, scene);
 }

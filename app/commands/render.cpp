@@ -1,18 +1,13 @@
 // The `render` command.
-#include "render/render.hpp"
-
 #include "base/output_file.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/output_checks.hpp"
 #include "cli/timing_table.hpp"
-#include "commands/open_device.hpp"
 #include "image/formats.hpp"
 #include "interop/load_scene.hpp"
-#include "render/delivery.hpp"
-#include "render/recolor.hpp"
-#include "render/stages/program.hpp"
+#include "scene/toml.hpp"
 
 namespace escapade {
 namespace {
@@ -22,11 +17,11 @@ std::string choices_made(const Report& report) {
   return fmt::format(
       "{} kernel, {} order, {} schedule, {} access, {} lanes in step; {} bands, {} launches, the longest {:.1f} ms",
       name_of(kernel_names, plan.kernel), order_name(plan), name_of(schedule_names, plan.schedule),
-      name_of(access_names, plan.access), plan.lockstep, plan.bands(report.size).size(), report.launches.count,
+      name_of(access_names, plan.access), plan.lockstep, report.bands(), report.launches.count,
       report.launches.longest.count());
 }
 
-// An operand that holds the scene's escape records, if there is one. The scene then has one sample, as they do.
+// Finds an operand that holds the scene's escape records, if there is one. The scene then has one sample, as they do.
 std::optional<RecordFile> records_for(const Arguments& arguments, Scene& scene) {
   for (const std::string& path : arguments.operands) {
     std::optional<RecordFile> file = RecordFile::open(path);
@@ -34,8 +29,10 @@ std::optional<RecordFile> records_for(const Arguments& arguments, Scene& scene) 
     const Scene recorded = scene_of(std::array{read_scene_source(path)});
     const bool asks_for_samples =
         scene.look.samples > 1 && (arguments.has("samples") || scene.look.samples != recorded.look.samples);
-    if (asks_for_samples || !has_same_records(recorded, scene) || file->size() != view_of(scene.framing).size ||
-        file->limit() != scene.survey->max_iter) {
+    const bool has_same_records =
+        scene.survey && survey_key(recorded) == survey_key(scene) && file->limit() == scene.survey->max_iter &&
+        file->size() == view_of(scene.framing).size && file->size() == view_of(recorded.framing).size;
+    if (asks_for_samples || !has_same_records) {
       log_info(fmt::format(
           "{} was made with another view, size, formula, iteration or sampling, so this run iterates afresh", path));
       continue;
@@ -48,7 +45,7 @@ std::optional<RecordFile> records_for(const Arguments& arguments, Scene& scene) 
   return std::nullopt;
 }
 
-// All that a run writes, opened before any work so that a bad name is refused at once.
+// All that a run writes is opened before any work, so that a bad name is refused at once.
 struct RenderOutputs {
   std::vector<std::string> paths;
   std::vector<std::unique_ptr<Sink>> owned;
@@ -81,38 +78,23 @@ void run_render(const Arguments& arguments) {
   const Stopwatch whole;
   set_verbosity(arguments);
   Scene scene = scene_from(arguments);
-  std::optional<RecordFile> records = records_for(arguments, scene);
-  Job wanted = job_of(scene);
+  const std::optional<RecordFile> records = records_for(arguments, scene);
+  const Job wanted = job_of(scene);
   const Execution execution = execution_from(arguments);
   RenderOutputs outputs(arguments, scene, wanted.view.size);
-  wanted.records_distances = any_wants(outputs.sinks, Content::Records);
-  check_execution(wanted, execution);
-  warn_about_look(wanted.scene);
+  check_execution(wanted, execution, channels_of(outputs.sinks));
 
-  if (!records) begin_work(wanted);
-  const Stopwatch opening;
-  Device& device = open_device(execution.device, records ? nullptr : &wanted);
-  const Milliseconds open_time = opening.elapsed();
-  const Job job = records ? wanted : fitted_with_warning(device, wanted);
-
-  // Written first, because it is most wanted when it does not build.
+  Engine& engine = start_engine(execution.device);
+  const Job job = records ? wanted : engine.prepare(wanted);
+  // The kernel is written first, because it is most wanted when it does not build.
   if (outputs.kernel) {
-    const Plan plan = make_plan(job, execution, device.info());
-    outputs.kernel->write(iteration_program(job, plan, device.info()).source.text());
+    outputs.kernel->write(engine.kernel_source(job, execution, channels_of(outputs.sinks)));
     outputs.kernel->commit();
   }
-
-  Report report = [&] {
-    ProgressBar bar;
-    const auto progress = [&](Stage stage, double share) { bar.show(name_of(stage_names, stage), share); };
-    return records ? recolor(device, job, execution, *records, outputs.sinks, progress)
-                   : render(device, job, execution, outputs.sinks, progress);
-  }();
-  report.stages[Stage::Open] = open_time;
+  Report report = engine.render(job, execution, outputs.sinks, ProgressBar().progress(), records ? &*records : nullptr);
   report.total = whole.elapsed();
   outputs.commit(report);
 
-  for (const std::string& warning : report.warnings) log_warning(warning);
   log_detail(choices_made(report));
   log_info(timing_table(report));
   for (const std::string& path : outputs.paths) {

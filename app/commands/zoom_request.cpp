@@ -121,15 +121,6 @@ void check_zoom_modes(const Arguments& arguments, const ZoomOutputs& outputs) {
 
 }  // namespace
 
-std::optional<std::size_t> ZoomOutputs::video_source() const {
-  for (const std::string_view extension : {".png", ".jpg", ".jpeg"}) {
-    for (std::size_t i = 0; i < patterns.size(); ++i) {
-      if (extension_in(patterns[i].text()) == extension) return i;
-    }
-  }
-  return std::nullopt;
-}
-
 std::vector<Flag> zoom_flags() {
   std::vector<Flag> flags;
   add_flags(flags, motion_settings());
@@ -170,8 +161,6 @@ ZoomRequest zoom_request(const Arguments& arguments) {
     throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");
   }
   request.foreign = arguments.has("force") ? OnMismatch::Replace : OnMismatch::Refuse;
-  request.only_checks = arguments.has("check");
-  request.report = arguments.last("report");
   if (request.video.bits > 8 && !request.outputs.videos.empty() && !request.outputs.video_source()) {
     request.scene.look.depth = 16;
   }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <stdexcept>
 #include <utility>
 
@@ -24,6 +25,9 @@ class InputError : public Error {
 class RunError : public Error {
   using Error::Error;
 };
+
+// It is told of what deserves the user's attention, but does not stop the work.
+using Warn = std::function<void(std::string_view)>;
 
 // Runs `work`, and puts the context, such as a file's name and a line, in front of an InputError from it.
 template <class Work>

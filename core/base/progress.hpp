@@ -42,9 +42,9 @@ class Progress {
   }
   void report(std::string_view stage, double share) const { report({stage, share}); }
 
-  // Gives the progress of a part of a stage, which runs from one of its shares to another. This one must outlive it.
-  [[nodiscard]] Progress part(std::string_view stage, double from = 0, double to = 1) const {
-    return Progress([=, this](const Status& status) { report(stage, from + status.share * (to - from)); }, stop_);
+  // Gives the progress of a part of the work, which runs from one of its shares to another. This one must outlive it.
+  [[nodiscard]] Progress part(double from, double to) const {
+    return observed_by([=, this](const Status& status) { report(status.stage, from + status.share * (to - from)); });
   }
   // Gives a progress that stops with this one, and tells another observer.
   [[nodiscard]] Progress observed_by(std::function<void(const Status&)> observer) const {

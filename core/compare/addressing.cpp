@@ -47,13 +47,13 @@ class Workbench {
   void set_order(const Execution& how) {
     slots_.resize(pixels_);
     std::iota(slots_.begin(), slots_.end(), 0);
-    device_.queue().enqueueWriteBuffer(permutation_, CL_TRUE, 0, pixels_ * index_bytes, slots_.data());
+    write_buffer(device_, permutation_, slots_);
     cl::Kernel kernel(device_.program(ordering_program(Precision::Single)), "make_permutation");
     launch(
         device_.queue(), kernel, {size_.area(), group_.size}, static_cast<cl_uint>(size_.area()),
         order_over(size_, how.order, how.tile.value_or(tile_for(std::max(32U, device_.info().warp_width))), how.seed),
         permutation_);
-    slots_ = read<std::uint32_t>(permutation_, pixels_);
+    slots_ = read_buffer<std::uint32_t>(device_, permutation_, pixels_);
   }
 
   Milliseconds run(std::string_view job, const AddressingForm& form) {
@@ -83,7 +83,7 @@ class Workbench {
     return holds(records_out_, 4, record_word, move) && holds(counts_out_, 2, count_word, move);
   }
   bool is_colored() {
-    const auto colors = read<std::uint8_t>(colors_, pixels_ * color_bytes);
+    const auto colors = read_buffer<std::uint8_t>(device_, colors_, pixels_ * color_bytes);
     for (std::uint64_t pixel = 0; pixel < pixels_; ++pixel) {
       std::uint32_t shade = count_word(pixel, 0) ^ count_word(pixel, 1);
       for (unsigned word = 0; word < 4; ++word) shade += record_word(pixel, word);
@@ -99,22 +99,15 @@ class Workbench {
   cl::Buffer filled(unsigned words_a_pixel, const WordOf& word_of) {
     Words words(pixels_ * words_a_pixel);
     for (std::uint64_t i = 0; i < words.size(); ++i) words[i] = word_of(i / words_a_pixel, i % words_a_pixel);
-    cl::Buffer buffer = device_.allocate(words.size() * sizeof words[0]);
-    device_.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, words.size() * sizeof words[0], words.data());
+    cl::Buffer buffer;
+    write_buffer(device_, buffer, words);
     return buffer;
-  }
-
-  template <class Value>
-  std::vector<Value> read(const cl::Buffer& buffer, std::uint64_t count) {
-    std::vector<Value> values(count);
-    device_.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(Value), values.data());
-    return values;
   }
 
   // `move` gives, for a slot, where its element comes from and where it goes.
   template <class WordOf, class Move>
   bool holds(const cl::Buffer& buffer, unsigned words_a_pixel, const WordOf& word_of, const Move& move) {
-    const Words words = read<std::uint32_t>(buffer, pixels_ * words_a_pixel);
+    const Words words = read_buffer<std::uint32_t>(device_, buffer, pixels_ * words_a_pixel);
     for (std::uint64_t slot = 0; slot < pixels_; ++slot) {
       const auto [from, to] = move(slot);
       for (unsigned word = 0; word < words_a_pixel; ++word) {
@@ -183,7 +176,7 @@ void check_addressing(Size size, const std::vector<Execution>& orders) {
 }
 
 AddressingStudy study_addressing(Device& device, Size size, const std::vector<Execution>& orders, Repeats repeats,
-                                 const StudyProgress& progress) {
+                                 const Progress& progress) {
   const DeviceInfo& info = device.info();
   const std::uint64_t bytes_in_all = index_bytes + 2 * (record_bytes + count_bytes) + color_bytes;
   const std::uint64_t most_pixels = std::min(info.max_allocation / record_bytes, info.memory / 2 / bytes_in_all);
@@ -196,8 +189,8 @@ AddressingStudy study_addressing(Device& device, Size size, const std::vector<Ex
   AddressingStudy study{info.name, size, repeats};
   bench.verify(copy_job.name, addressing_forms[0], copy_job.is_right);
   const auto add_job = [&](const MemoryJob& job, const std::string& order) {
-    progress("addressing",
-             static_cast<double>(study.jobs.size()) / static_cast<double>(orders.size() * ordered_jobs.size() + 1));
+    progress.report("addressing", static_cast<double>(study.jobs.size()) /
+                                      static_cast<double>(orders.size() * ordered_jobs.size() + 1));
     study.jobs.push_back(time_forms(bench, job, order, repeats));
   };
   const std::vector<std::string> labels = labels_of(orders);

@@ -46,8 +46,7 @@ struct AddressingStudy {
 void check_addressing(Size size, const std::vector<Execution>& orders);
 
 // Throws RunError when a form's output is not what the host works out.
-AddressingStudy study_addressing(
-    Device& device, Size size, const std::vector<Execution>& orders, Repeats repeats,
-    const StudyProgress& progress = [](std::string_view, double) {});
+AddressingStudy study_addressing(Device& device, Size size, const std::vector<Execution>& orders, Repeats repeats,
+                                 const Progress& progress = {});
 
 }  // namespace escapade

@@ -1,21 +1,19 @@
 #include "compare/comparison.hpp"
 
 #include "compare/variants.hpp"
-
-#include "render/render.hpp"
+#include "render/picture.hpp"
 
 namespace escapade {
 namespace {
 
 template <class Run>
 std::vector<std::vector<Trial>> run_in_rounds(const std::vector<Execution>& variants, Repeats repeats,
-                                              std::string_view activity, const StudyProgress& progress,
-                                              const Run& run) {
+                                              std::string_view activity, const Progress& progress, const Run& run) {
   std::vector<std::vector<Trial>> trials(variants.size());
   const auto total = static_cast<double>(variants.size() * (repeats.warmup + repeats.runs));
   double done = 0;
   interleave(variants.size(), repeats, [&](std::size_t variant, bool is_timed) {
-    progress(activity, done++ / total);
+    progress.report(activity, done++ / total);
     const Trial trial = run(variants[variant]);
     if (is_timed) trials[variant].push_back(trial);
   });
@@ -36,12 +34,11 @@ std::size_t place_of_control(std::vector<Execution>& controls, Execution control
 }
 
 // The control does as many steps as the picture did, so that memory access weighs as much in both.
-void run_controls(Device& device, Job job, Comparison& comparison, const StudyProgress& progress) {
+void run_controls(const Study& study, Comparison& comparison, const Progress& progress) {
   constexpr std::uint64_t fewest_steps = 64;
   const Trial& sample = comparison.rows.front().trials.front();
-  const auto mean_steps = static_cast<std::uint64_t>(sample.tally.steps / comparison.size.area());
+  const auto mean_steps = static_cast<std::uint64_t>(sample.steps.taken / comparison.size.area());
   comparison.control_steps = std::max(fewest_steps, mean_steps);
-  job.scene.iteration.cycles = false;  // The dearest pixel is often one that a shortcut would end at once.
 
   std::vector<Execution> controls;
   const auto for_each_control = [&](const auto& visit) {
@@ -53,7 +50,7 @@ void run_controls(Device& device, Job job, Comparison& comparison, const StudyPr
   };
   for_each_control([](Summary&, std::size_t) {});
   const auto trials = run_in_rounds(controls, comparison.repeats, "control", progress, [&](const Execution& control) {
-    return run_equal_work(device, job, control, sample.dearest, comparison.control_steps);
+    return study.run_equal_work(control, sample.slowest, comparison.control_steps);
   });
   for_each_control([&](Summary& time, std::size_t place) { time = stage_summary(trials[place], Stage::Iterate); });
 }
@@ -68,7 +65,7 @@ Summary ComparedRow::stage(Stage which) const { return stage_summary(trials, whi
 
 double ComparedRow::steps_per_second() const {
   const double seconds = Seconds(Milliseconds(compute().median)).count();
-  return seconds > 0 ? static_cast<double>(trials.front().tally.steps) / seconds : 0;
+  return seconds > 0 ? static_cast<double>(trials.front().steps.taken) / seconds : 0;
 }
 
 const ComparedRow& Comparison::fastest() const {
@@ -102,24 +99,26 @@ void relate_rows(std::vector<ComparedRow>& rows) {
   }
 }
 
-Comparison compare(Device& device, const Job& wanted, const std::vector<Execution>& variants, Repeats repeats,
-                   bool with_maps, const StudyProgress& progress) {
-  const Job job = with_limit(device, wanted, [&](double share) { progress("survey", share); });
-  Comparison comparison{device.info(), job.view.size, job.limit(), job.scene.iteration.cycles, repeats};
+Comparison compare(DeviceRenderer& renderer, const Job& job, const std::vector<Execution>& variants, Repeats repeats,
+                   bool with_maps, const Progress& progress) {
+  std::vector<std::string> survey_warnings;  // A doubtful limit harms no timing.
+  const Study study{renderer, job, batch_with_limit(renderer, job, progress, survey_warnings)};
+  Comparison comparison{renderer.device().info(), job.view.size, study.batch.frames.front().limit,
+                        job.scene.iteration.cycles, repeats};
   std::vector<ComparedRow>& rows = comparison.rows;
   const std::vector<std::string> labels = labels_of(variants);
   for (std::size_t i = 0; i < variants.size(); ++i) {
-    rows.push_back({labels[i], variants[i], plan_for_study(job, variants[i], device.info())});
+    rows.push_back({labels[i], variants[i], study.plan_of(variants[i])});
   }
 
   auto trials = run_in_rounds(variants, repeats, "timing", progress,
-                              [&](const Execution& variant) { return run_trial(device, job, variant); });
+                              [&](const Execution& variant) { return study.run_trial(variant); });
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    progress("counting lanes", static_cast<double>(i) / static_cast<double>(rows.size()));
+    progress.report("counting lanes", static_cast<double>(i) / static_cast<double>(rows.size()));
     rows[i].trials = std::move(trials[i]);
-    rows[i].lanes = count_lanes(device, job, variants[i], with_maps);
+    rows[i].lanes = study.count_lanes(variants[i], with_maps);
   }
-  run_controls(device, job, comparison, progress);
+  run_controls(study, comparison, progress);
   relate_rows(rows);
   return comparison;
 }

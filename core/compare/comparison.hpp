@@ -46,12 +46,8 @@ struct Comparison {
   [[nodiscard]] Slowdown slowdown(const ComparedRow& row) const;
 };
 
-// Is told what is under way, and what share of that is done.
-using StudyProgress = std::function<void(std::string_view, double)>;
-
-Comparison compare(
-    Device& device, const Job& wanted, const std::vector<Execution>& variants, Repeats repeats, bool with_maps,
-    const StudyProgress& progress = [](std::string_view, double) {});
+Comparison compare(DeviceRenderer& renderer, const Job& job, const std::vector<Execution>& variants, Repeats repeats,
+                   bool with_maps, const Progress& progress = {});
 
 // Sets each row's `identical` and `baseline`.
 void relate_rows(std::vector<ComparedRow>& rows);

@@ -11,45 +11,36 @@ namespace escapade {
 namespace {
 
 using BandCounts = std::vector<std::int64_t>;
-using BandReader = std::function<void(Pipeline&, Band, const Escapes&, Trial&)>;
+using BandReader = std::function<void(const Band&, const Records&, Trial&)>;
 
 Seconds time_on_all_cores() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
 
-cl::Event download_counts(Device& device, const Escapes& escapes, BandCounts& counts) {
-  counts.resize(escapes.count);
-  cl::Event event;
-  device.queue().enqueueReadBuffer(escapes.counts, CL_TRUE, 0, counts.size() * sizeof counts[0], counts.data(), nullptr,
-                                   &event);
-  return event;
-}
-
-Trial time_bands(Device& device, const Job& job, const Execution& execution, std::uint64_t limit, Request&& request,
-                 const BandReader& read) {
-  const Plan plan = plan_for_study(job, execution, device.info());
-  const std::vector<Band> bands = plan.bands(job.view.size);
-  Pipeline pipeline(device, job, plan);
+Trial time_bands(const Study& study, std::uint64_t limit, const BandReader& read) {
+  DeviceRenderer& renderer = study.renderer;
+  const Progress unobserved;
+  Iteration iteration = renderer.iteration(study.batch, unobserved);
   // New buffers get their pages at the first touch, and that would pass for slow memory access.
-  pipeline.compute(std::array{Subject{job.view, 1}}, bands.front(), {request.record});
-  const std::array picture{Subject{job.view, limit}};
-  pipeline.timer().take();
+  FrameParams frame{study.job.view, 1};
+  iteration.records(renderer.plan().bands(frame).front(), 0, unobserved);
+  renderer.timer().take();
+  frame.limit = limit;
 
   Trial trial;
   Seconds worked{};
   Seconds waited{};
-  for (const Band& band : bands) {
+  for (const Band& band : renderer.plan().bands(frame)) {
     Stopwatch since_mark;
     Seconds mark = time_on_all_cores();
     // The last report of progress comes when iteration ends.
-    request.progress = [&](double) {
-      const Seconds now = time_on_all_cores();
-      worked += now - std::exchange(mark, now);
-      waited += std::exchange(since_mark, {}).elapsed();
-    };
-    const Escapes escapes = pipeline.compute(picture, band, request);
-    trial.stages += pipeline.timer().take();
-    read(pipeline, band, escapes, trial);
+    const Records records = iteration.records(band, 0, Progress([&](const Status&) {
+                                                const Seconds now = time_on_all_cores();
+                                                worked += now - std::exchange(mark, now);
+                                                waited += std::exchange(since_mark, {}).elapsed();
+                                              }));
+    trial.stages += renderer.timer().take();
+    read(band, records, trial);
   }
-  const unsigned cores = std::min(device.info().compute_units, core_count());
+  const unsigned cores = std::min(renderer.device().info().compute_units, core_count());
   trial.cores_busy = std::min(1.0, ratio_of(worked.count(), waited.count() * cores));
   return trial;
 }
@@ -62,7 +53,7 @@ IdleMap empty_map(Size picture) {
   return {size, std::vector<double>(size.area())};
 }
 
-void add_to_map(IdleMap& map, Size picture, Band band, const BandCounts& counts, const BandCounts& issued) {
+void add_to_map(IdleMap& map, Size picture, const Band& band, const BandCounts& counts, const BandCounts& issued) {
   // Cell k starts at this pixel, so cells differ in size by one.
   const auto edge = [](std::uint64_t k, std::uint64_t pixels, std::uint64_t cells) {
     return divide_up(k * pixels, cells);
@@ -83,57 +74,52 @@ void add_to_map(IdleMap& map, Size picture, Band band, const BandCounts& counts,
 
 }  // namespace
 
-Plan plan_for_study(const Job& job, Execution execution, const DeviceInfo& device) {
-  constexpr std::uint64_t bytes_a_pixel = 256;  // With room to spare, under any access and schedule.
-  if (!execution.band_pixels) {
-    execution.band_pixels = std::min({job.view.size.area(), device.memory / bytes_a_pixel, std::uint64_t{1} << 28});
-  }
-  return make_plan(job, execution, device);
+Plan Study::plan_of(const Execution& execution) const {
+  return make_plan(job, execution, renderer.device().info(), {.wants_one_band = true});
 }
 
-Trial run_trial(Device& device, const Job& job, const Execution& execution) {
+Trial Study::run_trial(const Execution& execution) const {
+  renderer.begin(job, execution, {.wants_one_band = true});
   BandCounts counts;
   std::int64_t highest = -1;
-  const auto read = [&](Pipeline& pipeline, Band band, const Escapes& escapes, Trial& trial) {
-    trial.stages[Stage::Download] += duration_of(download_counts(device, escapes, counts));
-    trial.tally += pipeline.tallies().front();
+  return time_bands(*this, batch.frames.front().limit, [&](const Band& band, const Records& records, Trial& trial) {
+    counts.resize(records.pixels);
+    trial.stages[Stage::Download] +=
+        duration_of(read_buffer(renderer.device().queue(), records.buffers[Channel::Count], std::span(counts)));
+    trial.steps += records.steps.front();
     for (std::uint32_t row = 0; row < band.size.height; ++row) {
       const std::span line(&counts[std::size_t{row} * band.size.width], band.size.width);
       const std::string_view bytes(reinterpret_cast<const char*>(line.data()), line.size_bytes());
       trial.digest = trial.digest * 0x9e3779b97f4a7c15 + std::hash<std::string_view>()(bytes);
       if (const auto top = std::ranges::max_element(line); *top > highest) {
         highest = *top;
-        trial.dearest = {static_cast<std::uint32_t>(top - line.begin()), band.top + row};
+        trial.slowest = {static_cast<std::uint32_t>(top - line.begin()), band.top + row};
       }
     }
-  };
-  return time_bands(device, job, execution, job.limit(), {.record = Record::Counts}, read);
+  });
 }
 
-Trial run_equal_work(Device& device, const Job& job, const Execution& execution, Pixel pixel, std::uint64_t steps) {
-  return time_bands(device, job, execution, steps, {.record = Record::Counts, .only_pixel = pixel},
-                    [](Pipeline&, Band, const Escapes&, Trial&) {});
+Trial Study::run_equal_work(const Execution& execution, Pixel pixel, std::uint64_t steps) const {
+  // The slowest pixel is often one that a shortcut would end at once.
+  renderer.begin(job, execution, {.cycles = false, .wants_one_band = true, .only_pixel = pixel});
+  return time_bands(*this, steps, [](const Band&, const Records&, Trial&) {});
 }
 
-LaneUse count_lanes(Device& device, const Job& job, const Execution& execution, bool with_map) {
-  Plan plan = plan_for_study(job, execution, device.info());
-  plan.instrumented = true;
-  const Size picture = job.view.size;
-  const std::uint64_t limit = job.limit();
-  const std::array subject{Subject{job.view, limit}};
-  Pipeline pipeline(device, job, plan);
+LaneUse Study::count_lanes(const Execution& execution, bool with_map) const {
+  renderer.begin(job, execution, {.wants_one_band = true, .is_instrumented = true});
+  const Progress unobserved;
+  Iteration iteration = renderer.iteration(batch, unobserved);
+  const FrameParams frame{job.view, batch.frames.front().limit};
 
   LaneUse use;
-  if (with_map) use.map = empty_map(picture);
-  BandCounts issued;
-  BandCounts counts;
-  for (const Band& band : plan.bands(picture)) {
-    download_counts(device, pipeline.compute(subject, band, {Record::IssuedSteps}), issued);
-    use.useful += pipeline.tallies().front().steps;
+  if (with_map) use.map = empty_map(job.view.size);
+  for (const Band& band : renderer.plan().bands(frame)) {
+    const Records records = iteration.records(band, 0, unobserved);
+    use.useful += records.steps.front().taken;
+    const BandCounts counts = records.download<std::int64_t>(renderer.device(), Channel::Count);
+    const BandCounts issued = iteration.issued_steps().download<std::int64_t>(renderer.device(), Channel::Count);
     use.issued = std::accumulate(issued.begin(), issued.end(), use.issued);
-    if (!with_map) continue;
-    download_counts(device, pipeline.compute(subject, band, {Record::Counts}), counts);
-    add_to_map(use.map, picture, band, counts, issued);
+    if (with_map) add_to_map(use.map, job.view.size, band, counts, issued);
   }
   return use;
 }

@@ -1,19 +1,19 @@
-// One run of one variant: timed, or instrumented to count the steps that lanes idle for.
+// Runs one variant once, either timed, or instrumented to count the steps that lanes idle for.
 #pragma once
 
-#include "render/pipeline.hpp"
+#include "render/renderer.hpp"
 
 namespace escapade {
 
 struct Trial {
   StageTimes stages;
-  double cores_busy = 1;  // While iterating, from 0 to 1. It means something on a CPU only.
-  StepCounts tally;
-  std::uint64_t digest = 0;  // Of all the counts, however the picture is cut into bands.
-  Pixel dearest;
+  double cores_busy = 1;  // This share of a CPU's cores works during iteration.
+  StepCounts steps;
+  std::uint64_t digest = 0;  // It digests all the counts, however the picture is cut into bands.
+  Pixel slowest;             // This pixel has the highest count.
 };
 
-// Idle steps a pixel, averaged over the cells of a small picture.
+// The map has the idle steps of a pixel, averaged over the cells of a small picture.
 struct IdleMap {
   Size size;
   std::vector<double> steps;
@@ -29,15 +29,19 @@ struct LaneUse {
   }
 };
 
-// The whole picture is one band, unless the execution says otherwise or the device is too small.
-Plan plan_for_study(const Job& job, Execution execution, const DeviceInfo& device);
+// A study tries variants on one picture, whose batch has its limit. The whole picture is one band, unless the execution
+// says otherwise or the device is too small.
+struct Study {
+  DeviceRenderer& renderer;
+  const Job& job;
+  Batch batch;
 
-// Computes the picture and downloads its counts.
-Trial run_trial(Device& device, const Job& job, const Execution& execution);
-
-// Has only times: every slot takes `steps` steps of one pixel's orbit, or fewer if it escapes first.
-Trial run_equal_work(Device& device, const Job& job, const Execution& execution, Pixel pixel, std::uint64_t steps);
-
-LaneUse count_lanes(Device& device, const Job& job, const Execution& execution, bool with_map);
+  [[nodiscard]] Plan plan_of(const Execution& execution) const;
+  // Computes the picture and downloads its counts.
+  [[nodiscard]] Trial run_trial(const Execution& execution) const;
+  // Gives only times. Every slot takes `steps` steps of one pixel's orbit, or fewer if it escapes first.
+  [[nodiscard]] Trial run_equal_work(const Execution& execution, Pixel pixel, std::uint64_t steps) const;
+  [[nodiscard]] LaneUse count_lanes(const Execution& execution, bool with_map) const;
+};
 
 }  // namespace escapade

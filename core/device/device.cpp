@@ -123,7 +123,7 @@ cl::Buffer Device::allocate(std::size_t bytes) const {
     throw RunError("{} allows buffers of {} MiB, and this job needs {} MiB; try a smaller --size or another --device",
                    info().name, info().max_allocation >> 20, bytes >> 20);
   }
-  if (info().kind == DeviceKind::Cpu && bytes >= huge_page) return in_huge_pages(context_, bytes);
+  if (info().tuning.wants_huge_pages && bytes >= huge_page) return in_huge_pages(context_, bytes);
   // OpenCL has no empty buffer.
   return {context_, CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 1)};
 }

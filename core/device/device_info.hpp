@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "device/tuning.hpp"
+
 namespace escapade {
 
 enum class DeviceKind { Gpu, Cpu, Other };
@@ -32,6 +34,7 @@ struct DeviceInfo {
   double single_rate = 0;
   // For a device without FP64, the index and the name of the fastest one that has it; empty when there is none.
   std::string other_with_double;
+  Tuning tuning;
 };
 
 }  // namespace escapade

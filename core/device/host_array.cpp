@@ -14,9 +14,9 @@ std::shared_ptr<void> mapped_memory(Device& device, std::size_t bytes) {
 
 }  // namespace
 
-std::shared_ptr<void> pinned_memory(Device& device, std::size_t bytes) {
+std::shared_ptr<void> host_memory(Device& device, std::size_t bytes, bool is_pinned) {
   const DeviceInfo& info = device.info();
-  if (info.kind != DeviceKind::Cpu && !info.shares_host_memory && bytes > 0 && bytes <= info.max_allocation) {
+  if (is_pinned && info.tuning.pins_host_memory && bytes > 0 && bytes <= info.max_allocation) {
     try {
       return mapped_memory(device, bytes);
     } catch (const cl::Error&) {

@@ -9,15 +9,16 @@
 namespace escapade {
 
 // Ordinary memory goes through the driver's own buffer, at a sixth of the speed, and holds up launches meanwhile.
-// Pinning takes a while, so this is for memory that is used again and again.
-std::shared_ptr<void> pinned_memory(Device& device, std::size_t bytes);
+// Pinning takes a while, so it is for memory that is used again and again.
+std::shared_ptr<void> host_memory(Device& device, std::size_t bytes, bool is_pinned);
 
-// Its values start undefined.
+// A host array is pinned, and its values start undefined.
 template <class Value>
 class HostArray {
  public:
   HostArray() = default;
-  HostArray(Device& device, std::size_t count) : memory_(pinned_memory(device, count * sizeof(Value))), count_(count) {}
+  HostArray(Device& device, std::size_t count)
+      : memory_(host_memory(device, count * sizeof(Value), true)), count_(count) {}
 
   [[nodiscard]] std::span<Value> values() const { return {static_cast<Value*>(memory_.get()), count_}; }
 

@@ -2,22 +2,36 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
 #include <tuple>
-#include <vector>
 
 #include "base/size.hpp"
 #include "base/time.hpp"
 
 namespace escapade {
 
-// A kernel's struct of `real` members, which are doubles or floats as its program was built.
-struct Reals {
-  bool as_doubles = true;
-  std::vector<double> values;
+// A shared struct whose members are all `real`, for a program that was built in doubles or in floats.
+template <template <class> class Shared>
+struct InPrecision {
+  Shared<double> value;
+  bool is_double = true;
 };
+
+// A kernel takes a pair as a real2.
+template <class Real>
+using Pair = std::array<Real, 2>;
+
+template <template <class> class Shared>
+Shared<float> in_floats(const Shared<double>& value) {
+  constexpr std::size_t members = sizeof value / sizeof(double);
+  std::array<float, members> floats{};
+  std::ranges::copy(std::bit_cast<std::array<double, members>>(value), floats.begin());
+  return std::bit_cast<Shared<float>>(floats);
+}
 
 // Work-items, rounded up to whole groups at the launch, for each of its frames.
 struct Items {
@@ -33,11 +47,14 @@ void set_argument(cl::Kernel& kernel, cl_uint& index, const Value& value) {
   kernel.setArg(index++, value);
 }
 
-inline void set_argument(cl::Kernel& kernel, cl_uint& index, const Reals& reals) {
-  if (reals.as_doubles) return void(kernel.setArg(index++, reals.values.size() * sizeof(double), reals.values.data()));
-  const std::vector<float> floats(reals.values.begin(), reals.values.end());
-  kernel.setArg(index++, floats.size() * sizeof(float), floats.data());
+template <template <class> class Shared>
+void set_argument(cl::Kernel& kernel, cl_uint& index, const InPrecision<Shared>& reals) {
+  reals.is_double ? kernel.setArg(index++, reals.value) : kernel.setArg(index++, in_floats<Shared>(reals.value));
 }
+
+// An empty optional stands for no argument.
+template <class Value>
+void set_argument(cl::Kernel& kernel, cl_uint& index, const std::optional<Value>& value);
 
 // A tuple stands for several arguments in a row.
 template <class... Values>
@@ -45,10 +62,9 @@ void set_argument(cl::Kernel& kernel, cl_uint& index, const std::tuple<Values...
   std::apply([&](const auto&... value) { (set_argument(kernel, index, value), ...); }, values);
 }
 
-// So does an optional that has a value, by its arguments(). An empty one stands for none.
-template <class Group>
-void set_argument(cl::Kernel& kernel, cl_uint& index, const std::optional<Group>& group) {
-  if (group) set_argument(kernel, index, group->arguments());
+template <class Value>
+void set_argument(cl::Kernel& kernel, cl_uint& index, const std::optional<Value>& value) {
+  if (value) set_argument(kernel, index, *value);
 }
 
 template <class... Arguments>
@@ -63,13 +79,6 @@ cl::Event launch(cl::CommandQueue& queue, cl::Kernel& kernel, Items items, const
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(items.count, items.group), 1, items.frames},
                              {items.group, 1, 1}, nullptr, &event);
   return event;
-}
-
-// A buffer that kernels only read. `values` is not empty.
-template <class Value>
-cl::Buffer upload(const cl::Context& context, const std::vector<Value>& values) {
-  return {context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.size() * sizeof(Value),
-          const_cast<Value*>(values.data())};
 }
 
 // Waits for the command, and gives its time by the device's clock.

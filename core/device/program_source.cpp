@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "device/kernel_files.hpp"
@@ -13,11 +14,20 @@ ProgramSource& ProgramSource::define(std::string_view macro, std::int64_t value)
   return *this;
 }
 
+// A driver cannot see embedded files, so their #include lines are resolved here.
 ProgramSource& ProgramSource::include(std::string_view file) {
-  for (const KernelFile& embedded : kernel_files()) {
-    if (embedded.name == file) return append(fmt::format("kernels/{}", file), embedded.text);
+  const auto embedded = std::ranges::find(kernel_files(), file, &KernelFile::name);
+  if (embedded == kernel_files().end()) throw std::logic_error(fmt::format("kernels/{} is not embedded", file));
+  if (!included_.insert(embedded->name).second) return *this;
+  std::string code(embedded->text);
+  constexpr std::string_view directive = "\n#include \"";
+  for (std::size_t at = code.find(directive); at != std::string::npos; at = code.find(directive, at)) {
+    const std::size_t name = at + directive.size();
+    include(code.substr(name, code.find('"', name) - name));
+    code.insert(at + 1, "// ");
   }
-  throw std::logic_error(fmt::format("kernels/{} is not embedded", file));
+  if (const std::size_t at = code.find("\n#pragma once"); at != std::string::npos) code.insert(at + 1, "// ");
+  return append(fmt::format("kernels/{}", file), code);
 }
 
 ProgramSource& ProgramSource::append(std::string_view name, std::string_view code) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,7 @@ namespace escapade {
 class ProgramSource {
  public:
   ProgramSource& define(std::string_view macro, std::int64_t value);
-  // Appends an embedded file, named relative to kernels/.
+  // Appends an embedded file, named relative to kernels/, after the files that it includes. Each comes only once.
   ProgramSource& include(std::string_view file);
   // Appends code under a #line directive, so that a build log calls it by `name`.
   ProgramSource& append(std::string_view name, std::string_view code);
@@ -23,6 +24,7 @@ class ProgramSource {
 
  private:
   std::string text_;
+  std::set<std::string_view> included_;
   unsigned most_registers_ = 0;
 };
 

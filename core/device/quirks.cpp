@@ -116,6 +116,7 @@ DeviceInfo inspect(const cl::Device& device) {
   const double cycles = 1e6 * info.compute_units * (info.clock_mhz > 0 ? info.clock_mhz : assumed_clock_mhz);
   info.double_rate = info.has_double ? cycles * lanes.doubles : 0;
   info.single_rate = cycles * lanes.singles;
+  info.tuning = tuning_for(info);
   return info;
 }
 

@@ -24,7 +24,7 @@ class ExrSink final : public FileSink {
  public:
   using FileSink::FileSink;
 
-  [[nodiscard]] Content content() const override { return Content::Records; }
+  [[nodiscard]] Channels channels() const override { return whole_records; }
 
  private:
   void write_header(const ImageHeader& header) override {
@@ -53,7 +53,7 @@ class ExrSink final : public FileSink {
   }
 
   void write_rows(const Rows& rows) override {
-    if (rows.details.size() != rows.counts.size() || rows.lights.size() != rows.counts.size()) {
+    if (rows.details.size() != rows.counts.size() || rows.linear_rgb.size() != rows.counts.size()) {
       throw std::logic_error("a band lacks a part of its records");
     }
     const auto batch = static_cast<std::uint32_t>(

@@ -70,7 +70,7 @@ RowBuffers& row_buffers(std::size_t bytes) {
 }
 
 void store_record(const PlainRow& row, std::size_t column, const ImageHeader& header, std::int64_t count,
-                  const RecordDetail& detail) {
+                  const RecordDetail& detail, std::uint32_t angle) {
   constexpr float below_one = 1 - 0x1p-24F;
   const bool inside = static_cast<std::uint64_t>(count) >= header.limit;
   // The other programs count the step that escapes.
@@ -81,17 +81,18 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
   row.set(ExrPlane::Clamped, column, !inside && shifted > 0 ? std::min(shifted, below_one) : 0.0F);
   row.set(ExrPlane::Fraction, column, detail.fraction);
   // Cutting to a float's 24 bits keeps the angle below a whole turn.
-  row.set(ExrPlane::Turns, column, inside ? 0.0F : static_cast<float>(detail.period >> 8) * 0x1p-24F);
+  row.set(ExrPlane::Turns, column, inside ? 0.0F : static_cast<float>(angle >> 8) * 0x1p-24F);
   row.set(ExrPlane::Period, column, inside ? detail.period : 0);
   const bool has_distance = !inside && detail.distance > 0;
   const float distance = std::clamp(detail.distance, shortest_vector, longest_vector);
-  row.set(ExrPlane::DistanceX, column, has_distance ? distance * std::cos(detail.angle) : 0.0F);
-  row.set(ExrPlane::DistanceY, column, has_distance ? -distance * std::sin(detail.angle) : 0.0F);  // Down the rows.
+  row.set(ExrPlane::DistanceX, column, has_distance ? distance * std::cos(detail.normal) : 0.0F);
+  row.set(ExrPlane::DistanceY, column, has_distance ? -distance * std::sin(detail.normal) : 0.0F);  // Down the rows.
 }
 
 // False for a count that no pixel can have.
 bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, std::int64_t& count,
-                 RecordDetail& detail) {
+                 RecordDetail& detail, std::uint32_t& angle) {
+  angle = 0;
   const auto low = row.get<std::uint32_t>(ExrPlane::CountLow, column);
   const std::uint64_t high = row.has(ExrPlane::CountHigh) ? row.get<std::uint32_t>(ExrPlane::CountHigh, column) : 0;
   detail = {.fraction = row.get<float>(ExrPlane::Fraction, column)};
@@ -103,11 +104,11 @@ bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, s
   const std::uint64_t steps = (high << 32 | low) - 1 - exr_count_bias;
   count = static_cast<std::int64_t>(steps);
   const auto turns = row.get<float>(ExrPlane::Turns, column);
-  detail.period = turns > 0 && turns < 1 ? static_cast<std::uint32_t>(turns * 0x1p32F) : 0;
+  angle = turns > 0 && turns < 1 ? static_cast<std::uint32_t>(turns * 0x1p32F) : 0;
   const auto right = row.get<float>(ExrPlane::DistanceX, column);
   const auto down = row.get<float>(ExrPlane::DistanceY, column);
   detail.distance = static_cast<float>(std::sqrt(double{right} * right + double{down} * down));
-  detail.angle = std::atan2(-down, right);
+  detail.normal = std::atan2(-down, right);
   return steps < limit;
 }
 
@@ -192,10 +193,10 @@ std::vector<std::uint8_t> pack_exr_row(const ImageHeader& header, const Rows& ro
   auto& [plain, filtered] = row_buffers(exr_row_bytes(width, header.limit));
   const PlainRow samples(plain.data(), width, header.limit);
   for (std::size_t column = 0, pixel = std::size_t{row} * width; column < width; ++column, ++pixel) {
-    store_record(samples, column, header, rows.counts[pixel], rows.details[pixel]);
-    samples.set(ExrPlane::Red, column, imath_float_to_half(rows.lights[pixel][0]));
-    samples.set(ExrPlane::Green, column, imath_float_to_half(rows.lights[pixel][1]));
-    samples.set(ExrPlane::Blue, column, imath_float_to_half(rows.lights[pixel][2]));
+    store_record(samples, column, header, rows.counts[pixel], rows.details[pixel], rows.escape_angles[pixel]);
+    samples.set(ExrPlane::Red, column, imath_float_to_half(rows.linear_rgb[pixel][0]));
+    samples.set(ExrPlane::Green, column, imath_float_to_half(rows.linear_rgb[pixel][1]));
+    samples.set(ExrPlane::Blue, column, imath_float_to_half(rows.linear_rgb[pixel][2]));
   }
   filter_row(plain, filtered);
   std::vector<std::uint8_t> chunk = zlib_stream_of(filtered);
@@ -205,7 +206,7 @@ std::vector<std::uint8_t> pack_exr_row(const ImageHeader& header, const Rows& ro
 }
 
 bool unpack_exr_row(std::span<std::uint8_t> chunk, std::uint64_t limit, std::span<std::int64_t> counts,
-                    std::span<RecordDetail> details) {
+                    std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles) {
   auto& [plain, filtered] = row_buffers(exr_row_bytes(static_cast<std::uint32_t>(counts.size()), limit));
   if (chunk.size() != plain.size()) {
     if (!inflate_exactly(chunk, filtered)) return false;
@@ -214,7 +215,7 @@ bool unpack_exr_row(std::span<std::uint8_t> chunk, std::uint64_t limit, std::spa
   }
   const PlainRow samples(chunk.data(), counts.size(), limit);
   for (std::size_t column = 0; column < counts.size(); ++column) {
-    if (!load_record(samples, column, limit, counts[column], details[column])) return false;
+    if (!load_record(samples, column, limit, counts[column], details[column], escape_angles[column])) return false;
   }
   return true;
 }

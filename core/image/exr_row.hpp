@@ -37,6 +37,6 @@ std::size_t exr_row_bytes(std::uint32_t width, std::uint64_t limit);
 
 // False when the chunk is damaged. The spans are one row long.
 [[nodiscard]] bool unpack_exr_row(std::span<std::uint8_t> chunk, std::uint64_t limit, std::span<std::int64_t> counts,
-                                  std::span<RecordDetail> details);
+                                  std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles);
 
 }  // namespace escapade

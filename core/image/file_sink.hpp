@@ -15,13 +15,13 @@ class FileSink : public Sink {
 
   void begin(const ImageHeader& header) final {
     if (header.depth != 8 && header.depth != 16) throw std::logic_error("a picture's depth is neither 8 nor 16");
-    row_length_ = std::size_t{header.size.width} * (content() == Content::Colors ? 3 * header.depth / 8 : 1);
+    row_length_ = std::size_t{header.size.width} * (channels() == only_colors ? 3 * header.depth / 8 : 1);
     rows_left_ = header.size.height;
     write_header(header);
   }
 
   void write(const Rows& rows) final {
-    const std::size_t length = content() == Content::Colors ? rows.colors.size() : rows.counts.size();
+    const std::size_t length = channels() == only_colors ? rows.colors.size() : rows.counts.size();
     if (rows.height > rows_left_ || length != rows.height * row_length_) {
       throw std::logic_error("a band does not fit its picture");
     }

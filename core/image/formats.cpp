@@ -12,7 +12,7 @@ namespace {
 
 struct Format {
   std::string_view name;  // The extension.
-  Content content;
+  Channels channels;
   std::uint32_t longest_side;
   std::unique_ptr<Sink> (*make_sink)(OutputFile);
   std::uint64_t most_pixels = std::numeric_limits<std::uint64_t>::max();
@@ -24,11 +24,11 @@ constexpr std::uint32_t longest_jpeg_side = 65'500;
 
 // The first serves for streams, which have no extension. libpng, and so most viewers, stop at a million pixels a side.
 constexpr std::array formats{
-    Format{".png", Content::Colors, 1'000'000, make_png_sink},
-    Format{".jpg", Content::Colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
-    Format{".jpeg", Content::Colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
-    Format{".npy", Content::Counts, std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
-    Format{".exr", Content::Records, longest_exr_side, make_exr_sink},
+    Format{".png", only_colors, 1'000'000, make_png_sink},
+    Format{".jpg", only_colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
+    Format{".jpeg", only_colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
+    Format{".npy", only_counts, std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
+    Format{".exr", whole_records, longest_exr_side, make_exr_sink},
 };
 
 const Format& format_of(const std::string& path) {
@@ -50,12 +50,12 @@ std::vector<std::string_view> sink_extensions() { return names_in(formats); }
 std::vector<std::string_view> frame_extensions() {
   std::vector<std::string_view> names;
   for (const Format& format : formats) {
-    if (format.content != Content::Records) names.push_back(format.name);
+    if (format.channels != whole_records) names.push_back(format.name);
   }
   return names;
 }
 
-Content check_format(const std::string& path, Size size) {
+Channels check_format(const std::string& path, Size size) {
   const Format& format = format_of(path);
   if (size.area() == 0 || size.width > format.longest_side || size.height > format.longest_side) {
     throw InputError("cannot write {} at {}x{}: a {} file holds 1 to {} pixels a side", path, size.width, size.height,
@@ -65,13 +65,13 @@ Content check_format(const std::string& path, Size size) {
     throw InputError("cannot write {} at {}x{}: a {} file is built in memory, up to {} million pixels; write a .png",
                      path, size.width, size.height, format.name, format.most_pixels / 1'000'000);
   }
-  if (format.content == Content::Records && is_stream(path)) {
+  if (format.channels == whole_records && is_stream(path)) {
     throw InputError(
         "cannot write {}: a {} file is not written in order, so it cannot go to a pipe or a device; name "
         "a regular file",
         path, format.name);
   }
-  return format.content;
+  return format.channels;
 }
 
 std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {

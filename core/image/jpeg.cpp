@@ -31,7 +31,7 @@ class JpegSink final : public FileSink {
  public:
   using FileSink::FileSink;
 
-  [[nodiscard]] Content content() const override { return Content::Colors; }
+  [[nodiscard]] Channels channels() const override { return only_colors; }
 
  private:
   void write_header(const ImageHeader& header) override {

@@ -15,7 +15,7 @@ class NpySink final : public FileSink {
  public:
   using FileSink::FileSink;
 
-  [[nodiscard]] Content content() const override { return Content::Counts; }
+  [[nodiscard]] Channels channels() const override { return only_counts; }
 
  private:
   void write_header(const ImageHeader& header) override {

@@ -107,7 +107,7 @@ Size RecordFile::size() const { return source_->size; }
 std::uint64_t RecordFile::limit() const { return source_->limit; }
 
 void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts,
-                      std::span<RecordDetail> details) const {
+                      std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles) const {
   const std::size_t width = size().width;
   if (std::uint64_t{top} + rows > size().height || counts.size() < rows * width || details.size() < rows * width) {
     throw std::logic_error("a band does not fit its file of records");
@@ -115,7 +115,8 @@ void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int6
   parallel_for(rows, [&](std::size_t i) {
     const auto row = static_cast<std::uint32_t>(top + i);
     std::vector<std::uint8_t> chunk = source_->chunk_of(row);
-    if (!unpack_exr_row(chunk, limit(), counts.subspan(i * width, width), details.subspan(i * width, width))) {
+    if (!unpack_exr_row(chunk, limit(), counts.subspan(i * width, width), details.subspan(i * width, width),
+                        escape_angles.subspan(i * width, width))) {
       reject_records(source_->path, fmt::format("row {} cannot be unpacked", row));
     }
   });

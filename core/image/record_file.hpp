@@ -20,9 +20,9 @@ class RecordFile {
   // The count of an interior pixel.
   [[nodiscard]] std::uint64_t limit() const;
 
-  // Fills both spans with `rows` whole rows, on all cores. Throws InputError, which names the path, on damage.
-  void read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts,
-            std::span<RecordDetail> details) const;
+  // Fills the spans with `rows` whole rows, on all cores. Throws InputError, which names the path, on damage.
+  void read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts, std::span<RecordDetail> details,
+            std::span<std::uint32_t> escape_angles) const;
 
  private:
   struct Source;

@@ -25,6 +25,6 @@ SceneSource read_scene_source(const std::string& path);
 // InputError, which names the file and the line. Kalles Fraktaler's and Fraktaler 3's files are recognized by content,
 // and each gets a warning if its look cannot be kept.
 Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust = {},
-               const std::function<void(std::string_view)>& warn = {});
+               const Warn& warn = {});
 
 }  // namespace escapade

@@ -13,8 +13,7 @@ constexpr std::uint32_t quads_per_item = 4;
 }  // namespace
 
 Grouping best_grouping(const DeviceInfo& device) {
-  // A core runs a group's work-items one after another, so a group of one does the same work with no exchange.
-  if (device.kind == DeviceKind::Cpu) return {SubGroups::LocalMemory, 1, 4};
+  if (device.tuning.runs_items_in_turn) return {SubGroups::LocalMemory, 1, 4};
   return {best_sub_groups(device), 256, 128};
 }
 

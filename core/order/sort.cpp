@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "shared/order.h"
+
 namespace escapade {
 namespace {
 
@@ -12,15 +14,6 @@ constexpr unsigned digit_bits = 8;
 constexpr std::uint32_t digit_values = 1U << digit_bits;
 constexpr std::uint32_t team_size = 32;
 constexpr std::uint32_t pairs_per_item = 16;
-
-// Pass in kernels/primitives/sort.cl.
-struct SortPass {
-  cl_uint count;
-  cl_uint chunk_pairs;
-  cl_uint shift;
-  cl_uint mask;
-  cl_uint flip;
-};
 
 // A bound on the size of Staging in kernels/primitives/sort.cl.
 std::uint64_t staging_bytes(SubGroups form, std::uint64_t group_size) {

@@ -8,7 +8,7 @@
 
 namespace escapade {
 
-// Each function takes the problem's own view, or another of the same center.
+// Each function takes the job's own view, or another of the same center.
 
 // The method that the size of the pixels calls for. Throws InputError when no method can draw the view.
 Method method_by_depth(const Job& job, const View& view);

@@ -1,71 +1,76 @@
-// Every choice that is left to the renderer, made for one device and one problem.
+// Every choice that is left to the renderer, made for one device and one job.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "device/device_info.hpp"
+#include "image/channels.hpp"
+#include "render/batch.hpp"
 #include "render/execution.hpp"
 #include "render/job.hpp"
-#include "render/stages/strip_shape.hpp"
+#include "render/strip_shape.hpp"
 
 namespace escapade {
 
-// Whole rows of a picture that are computed together.
-struct Band {
-  std::uint32_t top = 0;
-  Size size;
+// What a run asks of the renderer, besides its job.
+struct Workload {
+  Channels channels = only_counts;
+  bool is_sequence = false;
+  std::uint32_t frames = 1;                 // It is worth taking at most so many frames at once.
+  std::shared_ptr<const StripShape> strip;  // With a strip, launches hold its points in place of pixels.
+  std::optional<bool> cycles;               // This overrides the scene's choice.
+  // The rest serve `compare`.
+  bool wants_one_band = false;
+  bool is_instrumented = false;     // The kernel counts the steps issued to each lane, which takes time.
+  std::optional<Pixel> only_pixel;  // Every slot gets this pixel's point, so that all lanes do equal work.
 };
 
-// What a plan's launches hold, if not bands of one picture.
-struct LaunchShape {
-  std::uint32_t frames = 1;  // The most that it is worth taking at once.
-  std::shared_ptr<const StripShape> strip;
-};
+// A record layout gives the bytes of a pixel in each channel, or 0 for a channel that is left out.
+using RecordLayout = PerChannel<std::size_t>;
+
+RecordLayout layout_of(const Job& job, const Channels& channels);
 
 struct Plan {
+  Workload workload;
   Order order = Order::Linear;
-  std::shared_ptr<const std::vector<std::uint32_t>> permutation;  // Of a given order.
+  std::shared_ptr<const std::vector<std::uint32_t>> permutation;  // Only a given order has one.
   Schedule schedule = Schedule::Static;
   Access access = Access::Computed;
   Kernel kernel = Kernel::Tuned;
-  bool instrumented = false;  // Counts the steps issued to each lane, which takes time.
   Method method = Method::Direct;
   Precision precision = Precision::Double;
+  bool finds_cycles = false;
+  unsigned derivatives = 0;  // Orbits carry so many columns of dz/dc.
   Size tile;
   std::uint64_t seed = 0;
-  std::uint32_t lanes = 1;          // Orbits a work-item.
-  std::uint32_t lockstep = 1;       // Orbits that step together, in a warp or a vector.
-  std::uint32_t iterate_group = 1;  // Work-items a group, for iteration and for the other stages.
-  std::uint32_t stage_group = 1;
+  std::uint32_t lanes = 1;          // A work-item has so many orbits.
+  std::uint32_t lockstep = 1;       // So many orbits step together, in a warp or a vector.
+  std::uint32_t iterate_group = 1;  // A group of the iterate kernel has so many work-items.
   std::uint32_t short_block = 1;
-  std::uint32_t stride = 1;  // Steps in a long block. A pass is a whole number of them.
+  std::uint32_t stride = 1;  // A long block has so many steps, and a pass is a whole number of them.
   std::uint32_t most_pass_steps = 0;
-  std::uint64_t band_pixels = 0;  // No band has more, nor have the frames of a batch together.
-  LaunchShape load;
+  std::uint64_t band_pixels = 0;  // No band has more pixels than this.
 
-  // Of a launch: a list of a strip's points, a band, or a batch of frames.
-  [[nodiscard]] unsigned dimensions() const { return load.strip ? 1 : load.frames > 1 ? 3 : 2; }
-  [[nodiscard]] std::vector<Band> bands(Size picture) const;
+  // A launch is a list of a strip's points, rows of one frame, or several frames.
+  [[nodiscard]] unsigned dimensions() const { return workload.strip ? 1 : workload.frames > 1 ? 3 : 2; }
+  [[nodiscard]] std::uint32_t band_height(Size picture) const;
+  [[nodiscard]] Band band_at(std::span<const FrameParams> frames, std::uint64_t row) const;
+  [[nodiscard]] std::vector<Band> bands(const FrameParams& frame) const;
 };
 
-// The pixels that it is best to work on at once.
-std::uint64_t band_budget(const DeviceInfo& device);
-
-// Packing frees lanes for other orbits, which is no gain once the device has a lane for each.
-std::uint64_t lanes_at_once(const DeviceInfo& device);
-
-// Lanes in lockstep cost what the dearest of them costs, and a compact tile is the likeliest to cost the same all over.
+// Lanes in lockstep cost what the slowest of them costs, and a compact tile is the likeliest to cost the same all over.
 Size tile_for(std::uint32_t lockstep);
 
 inline std::string_view order_name(const Plan& plan) {
   return plan.order == Order::Given ? "file" : name_of(order_names, plan.order);
 }
 
-// Throws InputError when the two do not go together, whatever the device.
-void check_execution(const Job& job, const Execution& execution);
+// Throws InputError when these do not go together, whatever the device.
+void check_execution(const Job& job, const Execution& execution, const Channels& channels = {});
 
-// The plan takes fewer frames at once than `load` asks for where they would not fit a band, or need a permutation.
-Plan make_plan(const Job& job, const Execution& execution, const DeviceInfo& device, const LaunchShape& load = {});
+// The plan takes fewer frames at once than the workload asks for where they would not fit a band, or need a
+// permutation.
+Plan make_plan(const Job& job, const Execution& execution, const DeviceInfo& device, const Workload& workload = {});
 
 }  // namespace escapade

@@ -1,25 +1,35 @@
-// Escape records on the device: all that coloring knows about the pixels of a band.
+// The channels of a band's pixels on the device.
 #pragma once
 
-#include <cstdint>
-
-#include "device/device.hpp"
-#include "image/sink.hpp"
+#include "device/buffer.hpp"
+#include "render/report.hpp"
 
 namespace escapade {
 
-// What to record of each pixel. Issued steps, which an instrumented plan counts, take the place of the counts.
-// Angles are those that sinks want of exterior pixels, and come only with distances.
-enum class Record : std::uint32_t { Counts, Details, IssuedSteps, DetailsAndAngles };
+// Each channel has a buffer, which is null if the layout leaves the channel out.
+struct Records {
+  RecordLayout layout;
+  std::uint64_t pixels = 0;  // The frames of a band lie one after another.
+  PerChannel<cl::Buffer> buffers;
+  std::vector<StepCounts> steps;  // Each frame has the steps that its pixels took.
 
-struct Escapes {
-  std::uint32_t count = 0;  // In each frame.
-  cl::Buffer counts;        // Of std::int64_t.
-  cl::Buffer details;       // Of RecordDetail.
+  // Takes the buffers from a pool, in which they grow to `capacity` pixels.
+  static Records in(Device& device, PerChannel<cl::Buffer>& pool, const RecordLayout& layout, std::uint64_t capacity,
+                    std::uint64_t pixels) {
+    Records records{layout, pixels};
+    for (const Channel channel : all_channels) {
+      if (layout[channel] > 0) records.buffers[channel] = reserve(device, pool[channel], capacity * layout[channel]);
+    }
+    return records;
+  }
+
+  template <class Value>
+  [[nodiscard]] std::vector<Value> download(Device& device, Channel channel) const {
+    return read_buffer<Value>(device, buffers[channel], pixels * layout[channel] / sizeof(Value));
+  }
 };
 
-inline Escapes allocate_escapes(Device& device, std::uint64_t pixels) {
-  return {0, device.allocate(pixels * sizeof(std::int64_t)), device.allocate(pixels * sizeof(RecordDetail))};
-}
+// A film holds the channels that the outputs ask for: the shaded ones, and the records of the first sample.
+using Film = Records;
 
 }  // namespace escapade

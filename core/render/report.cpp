@@ -15,7 +15,7 @@ std::string_view method_name(Method method) { return method == Method::Direct ? 
 
 double Report::steps_per_second() const {
   const double seconds = Seconds(stages.compute()).count();
-  return seconds > 0 ? static_cast<double>(tally.steps) / seconds : 0;
+  return seconds > 0 ? static_cast<double>(steps.taken) / seconds : 0;
 }
 
 nlohmann::ordered_json json_of(const Report& report) {
@@ -27,8 +27,8 @@ nlohmann::ordered_json json_of(const Report& report) {
       {"width", report.size.width},
       {"height", report.size.height},
       {"max_iter", report.max_iter},
-      {"iterations", json_of(report.tally.iterations)},
-      {"steps_taken", json_of(report.tally.steps)},
+      {"iterations", json_of(report.steps.iterations)},
+      {"steps_taken", json_of(report.steps.taken)},
       {"steps_per_second", report.steps_per_second()},
       {"total_ms", report.total.count()},
       {"compute_ms", report.stages.compute().count()},
@@ -39,7 +39,7 @@ nlohmann::ordered_json json_of(const Report& report) {
       {"kernel", name_of(kernel_names, report.plan.kernel)},
       {"method", method_name(report.plan.method)},
       {"precision", report.plan.precision == Precision::Double ? "double" : "single"},
-      {"bands", report.plan.band_pixels == 0 ? 0 : report.plan.bands(report.size).size()},
+      {"bands", report.bands()},
       {"launches", report.launches.count},
       {"longest_launch_ms", report.launches.longest.count()},
       {"programs_compiled", report.programs_compiled},

@@ -44,12 +44,12 @@ class StageTimes {
 __extension__ using StepSum = unsigned __int128;
 
 struct StepCounts {
-  StepSum iterations = 0;  // The sum of the counts.
-  StepSum steps = 0;       // Those that were really taken, which shortcuts make fewer.
+  StepSum iterations = 0;  // This is the sum of the counts.
+  StepSum taken = 0;       // These steps were really taken, and shortcuts make them fewer.
 
   StepCounts& operator+=(const StepCounts& other) {
     iterations += other.iterations;
-    steps += other.steps;
+    taken += other.taken;
     return *this;
   }
 };
@@ -70,13 +70,16 @@ struct Report {
   Size size;
   std::uint64_t max_iter = 0;
   Plan plan;
-  StepCounts tally;
+  StepCounts steps;
   Launches launches;
   unsigned programs_compiled = 0;
   StageTimes stages;
   Milliseconds total{};
   std::vector<std::string> warnings;
 
+  [[nodiscard]] std::uint64_t bands() const {
+    return plan.band_pixels == 0 ? 0 : divide_up(size.height, plan.band_height(size));
+  }
   [[nodiscard]] double steps_per_second() const;
 };
 

@@ -16,11 +16,11 @@ namespace {
 // of its error, to first order, in which every rounding has a random sign.
 constexpr std::size_t pixel_channels = 2;
 constexpr std::size_t error_channels = 6;
-using Channels = std::array<double, pixel_channels + error_channels>;
+using Sensitivities = std::array<double, pixel_channels + error_channels>;
 
 struct Traced {
   double value = 0;
-  Channels channels{};
+  Sensitivities channels{};
 };
 
 // The root mean square of some channels, over both parts of a complex number.
@@ -65,7 +65,7 @@ class TracedOrbit {
     for (const Tree& tree : formula.steps) phases_.push_back(phase_of(graph_of(tree)));
     if (formula.julia)
       julia_ = {constant({formula.julia->re, constant_bits}), constant({formula.julia->im, constant_bits})};
-    for (Channels& signs : signs_) {
+    for (Sensitivities& signs : signs_) {
       for (std::size_t k = pixel_channels; k < signs.size(); ++k) signs[k] = random_() >> 31 == 0 ? 1 : -1;
     }
   }
@@ -145,7 +145,7 @@ class TracedOrbit {
   }
 
   void add_rounding(Traced& traced) {
-    const Channels& signs = signs_[random_() >> 24];
+    const Sensitivities& signs = signs_[random_() >> 24];
     const double size = typical_error_ * traced.value;
     for (std::size_t k = 0; k < signs.size(); ++k) traced.channels[k] += size * signs[k];
   }
@@ -155,7 +155,7 @@ class TracedOrbit {
   std::vector<Phase> phases_;
   std::optional<std::array<Traced, 2>> julia_;
   std::linear_congruential_engine<std::uint32_t, 1664525, 1013904223, 0> random_;
-  std::array<Channels, 256> signs_{};
+  std::array<Sensitivities, 256> signs_{};
   std::array<Traced, 2> z_;
   std::size_t phase_ = 0;
 };

@@ -10,7 +10,7 @@ cl::Event StageTimer::record(Stage stage, const cl::Event& event) {
   // Events hold on to driver memory, so a long render must not keep them all.
   constexpr std::size_t most_pending = 1024;
   if (pending_.size() == most_pending) settle();
-  pending_.emplace_back(charged_.value_or(stage), event);
+  pending_.emplace_back(charged_for(stage), event);
   return event;
 }
 

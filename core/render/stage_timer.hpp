@@ -15,9 +15,9 @@ namespace escapade {
 class StageTimer {
  public:
   cl::Event record(Stage stage, const cl::Event& event);
-  void add(Stage stage, Milliseconds time) { times_[charged_.value_or(stage)] += time; }
+  void add(Stage stage, Milliseconds time) { times_[charged_for(stage)] += time; }
   void add(const StageTimes& times) { times_ += times; }
-  // Runs `work`, and counts all that it records as `stage`: a probe's iteration is the price of an order, say.
+  // Runs `work`, and counts all that it records as `stage`. The iteration of probes is the price of an order, say.
   template <class Work>
   void charge_to(Stage stage, const Work& work) {
     const std::optional<Stage> outer = std::exchange(charged_, charged_.value_or(stage));
@@ -26,8 +26,17 @@ class StageTimer {
   }
   // Waits for what was recorded, and starts afresh.
   StageTimes take();
+  // Forgets the commands of work that has failed.
+  void abandon() {
+    pending_.clear();
+    charged_.reset();
+  }
 
  private:
+  // Compiling and the reference serve all stages, whichever needs them first.
+  [[nodiscard]] Stage charged_for(Stage stage) const {
+    return stage <= Stage::Reference ? stage : charged_.value_or(stage);
+  }
   void settle();
 
   std::vector<std::pair<Stage, cl::Event>> pending_;

@@ -2,19 +2,20 @@
 // must span. Bands can then be colored one at a time.
 #pragma once
 
+#include "render/batch.hpp"
 #include "render/job.hpp"
-#include "render/progress.hpp"
 
 namespace escapade {
 
-class Pipeline;
+class DeviceRenderer;
 
-// The size of the bands of a pipeline that only surveys.
+// A run that only surveys takes bands of this size.
 constexpr std::uint64_t survey_band_pixels = 1U << 18;
 
 Size survey_size(const Job& job);
 
-// `pipeline` is the problem's own, and its timeline is charged. An automatic limit that is in doubt adds a warning.
-Survey take_survey(Pipeline& pipeline, const Job& job, const ShareDone& progress, std::vector<std::string>& warnings);
+// Surveys the view of the batch's first frame. An automatic limit that is in doubt adds a warning.
+Survey take_survey(DeviceRenderer& renderer, const Batch& batch, const Progress& progress,
+                   std::vector<std::string>& warnings);
 
 }  // namespace escapade

@@ -13,7 +13,7 @@ FrameFiles::FrameFiles(FramePattern pattern, std::string digest, Size size, std:
       digest_(std::move(digest)),
       size_(size),
       frames_(frames),
-      content_(check_format(pattern_.text(), size)) {}
+      channels_(check_format(pattern_.text(), size)) {}
 
 std::string FrameFiles::stamp(std::uint64_t number) const {
   return fmt::format("escapade frame {} of sequence {}", number, digest_);

@@ -36,7 +36,7 @@ class FrameFiles final : public FrameOutput {
   [[nodiscard]] const FramePattern& pattern() const { return pattern_; }
   [[nodiscard]] Size size() const { return size_; }
 
-  [[nodiscard]] Content content() const override { return content_; }
+  [[nodiscard]] Channels channels() const override { return channels_; }
   [[nodiscard]] bool in_order() const override { return false; }
   // Leaves a frame that is already there as it is. A foreign file is a RunError, unless resume_state was told to
   // replace.
@@ -59,7 +59,7 @@ class FrameFiles final : public FrameOutput {
   std::string digest_;
   Size size_;
   std::uint32_t frames_;
-  Content content_;
+  Channels channels_;
   OnMismatch foreign_ = OnMismatch::Refuse;
 };
 

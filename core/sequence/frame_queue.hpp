@@ -8,10 +8,10 @@
 
 namespace escapade {
 
-struct Batch {
-  std::size_t rank = 0;  // Of its first frame, among those in the queue.
-  int depth = 0;         // A whole depth that covers all its frames. With reuse, that of the outermost strip.
-  std::vector<Shot> shots;
+struct FrameBatch : Batch {
+  std::size_t rank = 0;  // So many frames of the queue come before its first.
+  int depth = 0;         // This whole depth covers all its frames. With reuse it is that of the outermost strip.
+  std::vector<Pose> poses;
 };
 
 class FrameQueue {
@@ -20,8 +20,8 @@ class FrameQueue {
   FrameQueue(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t takers)
       : sequence_(sequence), frames_(frames), takers_(takers) {}
 
-  // Has no shots when the queue is empty.
-  Batch take(std::uint32_t longest_batch);
+  // Gives null when the queue is empty.
+  std::shared_ptr<FrameBatch> take(std::uint32_t longest_batch);
 
  private:
   const Sequence& sequence_;

@@ -10,7 +10,7 @@ namespace {
 
 class FrameStream final : public FrameOutput {
  public:
-  [[nodiscard]] Content content() const override { return Content::Colors; }
+  [[nodiscard]] Channels channels() const override { return only_colors; }
   [[nodiscard]] bool in_order() const override { return true; }
 
   void prepare(const Frame& frame) override {

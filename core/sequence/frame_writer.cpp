@@ -3,63 +3,42 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "device/opencl_error.hpp"
 #include "scene/toml.hpp"
 
 namespace escapade {
 
-FrameWriter::FrameWriter(const Sequence& sequence, std::span<FrameOutput* const> outputs, bool reports_frames,
-                         const SequenceProgress& progress)
-    : sequence_(sequence),
-      outputs_(outputs),
-      reports_frames_(reports_frames),
-      progress_(progress),
-      steps_(sequence.path.frames()) {
-  for (const FrameOutput* output : outputs) {
-    if (output->content() == Content::Colors) color_bytes_ = 3 * sequence.scene.look.depth / 8;
-    if (output->content() == Content::Counts) count_bytes_ = sizeof(std::int64_t);
-  }
-}
-
-void FrameWriter::begin(std::size_t frames, SequenceReport blank) {
-  frames_ = frames;
-  report_ = std::move(blank);
-}
-
-std::vector<std::uint32_t> FrameWriter::resume(std::vector<std::uint32_t> frames) {
-  failure_ = nullptr;
-  next_rank_ = 0;
-  std::erase_if(frames, [this](std::uint32_t frame) { return steps_[frame] == Step::Written; });
-  return frames;
-}
-
-void FrameWriter::write(const Batch& batch, const std::uint8_t* colors, const std::int64_t* counts,
-                        std::vector<FrameReport> reports) {
+std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row, const Rows& rows) {
   const Size size = sequence_.deepest.view.size;
-  std::vector<Frame> frames(batch.shots.size());
+  const std::size_t first = first_row / size.height;
+  std::vector<Frame> frames(rows.height / size.height);
+  std::vector<Milliseconds> times(frames.size());
   const auto hand_over = [&](std::size_t i, bool in_order) {
     const Stopwatch encoding;
     for (FrameOutput* output : outputs_) {
       if (!in_order) output->prepare(frames[i]);
       if (output->in_order() == in_order) output->write(frames[i]);
     }
-    reports[i].encode += encoding.elapsed();
+    times[i] += encoding.elapsed();
   };
   const Stopwatch encoding;
   parallel_for(frames.size(), [&](std::size_t i) {
-    const std::size_t color_length = size.area() * color_bytes_;
-    const std::size_t count_length = count_bytes_ > 0 ? size.area() : 0;
-    frames[i] = {batch.shots[i].number,
-                 {size, sequence_.scene.look.depth, to_toml(sequence_.scene_of(batch.shots[i]))},
-                 {size.height, {colors + i * color_length, color_length}, {counts + i * count_length, count_length}}};
-    if (std::exchange(steps_[frames[i].number], Step::Prepared) == Step::Due) hand_over(i, false);
+    const Pose& pose = batch.poses[first + i];
+    frames[i] = {pose.frame,
+                 {size, sequence_.scene.look.depth, to_toml(sequence_.scene_at(pose, batch.frames[first + i].survey))},
+                 rows};
+    frames[i].rows.height = size.height;
+    frames[i].rows.for_each([&](Channel, auto& values) {
+      values = values.subspan(i * (values.size() / frames.size()), values.size() / frames.size());
+    });
+    hand_over(i, false);
   });
   Milliseconds encoded = encoding.elapsed();
 
+  const std::size_t rank = batch.rank + first;
   std::unique_lock lock(mutex_);
   if (std::ranges::any_of(outputs_, &FrameOutput::in_order)) {
-    turn_passed_.wait(lock, [&] { return next_rank_ == batch.rank || failure_; });
-    if (failure_) return;
+    turn_passed_.wait(lock, [&] { return next_rank_ == rank || is_stopped_; });
+    if (is_stopped_) return 0;
     lock.unlock();
     const Stopwatch streaming;
     for (std::size_t i = 0; i < frames.size(); ++i) hand_over(i, true);
@@ -71,68 +50,47 @@ void FrameWriter::write(const Batch& batch, const std::uint8_t* colors, const st
   report_.whole.stages[Stage::Encode] += encoded;
   report_.frames_rendered += frames.size();
   report_.batch = std::max<std::uint32_t>(report_.batch, sequence_.reuse ? 1 : frames.size());
-  for (const FrameReport& frame : reports) {
-    steps_[frame.frame] = Step::Written;
-    ++report_.devices.at(frame.device).frames;
-    report_.whole.tally += frame.tally;
-    report_.whole.max_iter = std::max(report_.whole.max_iter, frame.max_iter);
-    if (reports_frames_) report_.frames.push_back(frame);
+  for (std::size_t i = 0; i < frames.size() && !report_.frames.empty(); ++i) report_.frames[rank + i].encode = times[i];
+  return frames.size();
+}
+
+void FrameWriter::enter(const FrameBatch& batch, std::uint32_t device, std::span<const StepCounts> steps,
+                        const StageTimes& times) {
+  const std::lock_guard lock(mutex_);
+  StepCounts all;
+  for (const StepCounts& of_frame : steps) all += of_frame;
+  report_.whole.steps += all;
+  report_.whole.stages += times;
+  report_.devices.at(device).frames += steps.size();
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const FrameParams& params = batch.frames[i];
+    report_.whole.max_iter = std::max(report_.whole.max_iter, params.limit);
+    if (report_.frames.empty()) continue;
+    const Pose& pose = batch.poses[i];
+    const double share = static_cast<double>(steps[i].taken + 1) / static_cast<double>(all.taken + steps.size());
+    FrameReport& frame = report_.frames[batch.rank + i];
+    frame = {pose.frame,
+             pose.zoom,
+             params.limit,
+             sequence_.method_at(pose.depth, params.view),
+             device,
+             steps[i],
+             times.compute() * share,
+             times[Stage::Color] / steps.size(),
+             frame.encode};
   }
-  forecast_.add_frames(frames.size(), running_.elapsed());
-  tell_of_status();
 }
 
-void FrameWriter::tell_of_status() {
-  const std::uint64_t written = report_.frames_rendered;
-  if (!progress_ || (since_status_.elapsed() < Milliseconds(50) && written < frames_)) return;
-  since_status_ = {};
-  progress_({std::nullopt, written, frames_, forecast_.time_left(frames_ - written)});
-}
-
-void FrameWriter::tell_of_reference(double share) {
+void FrameWriter::enter_strip(std::uint32_t device, bool was_loaded) {
   const std::lock_guard lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
-  if (progress_) progress_({share});
+  ++(was_loaded ? report_.strips_loaded : report_.strips_computed);
+  ++report_.devices.at(device).strips;
 }
 
-void FrameWriter::tell_of_work(int depth, double points, Seconds took) {
+void FrameWriter::stop() {
   const std::lock_guard lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
-  forecast_.add_work(depth, points, took / report_.devices.size());
-  tell_of_status();
-}
-
-bool FrameWriter::wants_forecast() {
-  const std::lock_guard lock(mutex_);
-  constexpr std::uint64_t many_pixels = 1U << 25;
-  const bool is_long = frames_ * sequence_.deepest.view.size.area() > many_pixels || running_.elapsed() > Seconds(0.5);
-  return progress_ && is_long && !forecast_.has_plan();
-}
-
-void FrameWriter::plan_forecast(PointsByDepth work, EffortByDepth effort) {
-  const std::lock_guard lock(mutex_);
-  forecast_.plan(std::move(work), std::move(effort));
-}
-
-void FrameWriter::account(const std::function<void(SequenceReport&)>& add) {
-  const std::lock_guard lock(mutex_);
-  add(report_);
-}
-
-SequenceReport FrameWriter::take_report() {
-  std::ranges::sort(report_.frames, {}, &FrameReport::frame);
-  return std::move(report_);
-}
-
-void FrameWriter::fail(std::exception_ptr failure) {
-  const std::lock_guard lock(mutex_);
-  if (!failure_ || is_out_of_memory(failure_)) failure_ = std::move(failure);
+  is_stopped_ = true;
   turn_passed_.notify_all();
-}
-
-void FrameWriter::throw_if_failed() {
-  const std::lock_guard lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace escapade

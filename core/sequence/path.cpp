@@ -167,7 +167,7 @@ Pose Path::pose(std::uint32_t frame) const {
   const bool at_knot = next->frame == moved || mean_speed(leg) == 0;
   const BigFloat level = at_knot ? next->level : level_at(leg, time);
 
-  Pose pose;
+  Pose pose{frame};
   pose.zoom = at_knot ? next->zoom : zoom_of_level(level);
   pose.depth = std::max(0.0, doublings_between(level, knots_[deepest_].level));
   // Subtracting leaves 0 at the end, where multiplying would leave -0.

@@ -11,6 +11,7 @@
 namespace escapade {
 
 struct Pose {
+  std::uint32_t frame = 0;
   Decimal zoom;
   double depth = 0;  // The zoom is this many doublings short of the path's deepest, so 0 is deepest.
   double turn = 0;   // These degrees are added to the scene's rotation.

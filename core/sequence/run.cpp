@@ -1,62 +1,179 @@
 #include "sequence/run.hpp"
 
 #include <algorithm>
+#include <thread>
 
-#include "base/error.hpp"
-#include "render/shortage.hpp"
-#include "sequence/drawing_frames.hpp"
+#include "sequence/frame_writer.hpp"
 #include "sequence/shards.hpp"
+#include "sequence/strips/producer.hpp"
 
 namespace escapade {
 namespace {
 
-// A frame is held whole, on the device and on the host.
+// A frame is held whole on the host.
 constexpr std::uint64_t most_frame_pixels = 1U << 28;
 // Longer batches would gain nothing, and leave the encoders waiting for the first.
 constexpr std::uint32_t usual_batch = 128;
+constexpr std::uint32_t usual_resampled_batch = 64;
 
-LaunchShape load_of(const Sequence& sequence, const FrameSelection& selection) {
-  if (sequence.reuse) return {1, std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.samples)};
-  return {std::clamp<std::uint32_t>(selection.missing.size(), 1, selection.batch.value_or(usual_batch))};
+std::shared_ptr<const StripShape> strip_shape_of(const Sequence& sequence) {
+  return sequence.reuse ? std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.samples)
+                        : nullptr;
 }
 
-SequenceReport blank_report(std::deque<Studio>& studios, const Sequence& sequence) {
-  SequenceReport report{.reuse = sequence.reuse};
-  report.whole.size = sequence.deepest.view.size;
-  for (Studio& studio : studios) {
-    const std::string& name = studio.device().info().name;
-    report.devices.push_back({name});
-    report.whole.device += (report.whole.device.empty() ? "" : " + ") + name;
+// What the threads of one run share.
+class SequenceRun {
+ public:
+  SequenceRun(std::span<DeviceRenderer* const> renderers, const Sequence& sequence, const FrameSelection& selection,
+              std::span<FrameOutput* const> outputs, const Progress& progress)
+      : renderers_(renderers),
+        sequence_(sequence),
+        folder_(selection.strips.empty() ? nullptr : std::make_unique<StripCache>(selection.strips)),
+        monitor_(progress),
+        surveys_(sequence, folder_.get(), monitor_.progress_of()),
+        frames_(frames_of_shard(sequence, selection,
+                                [&](int depth) { return surveys_.effort(depth, *renderers.front()); })),
+        queue_(sequence, frames_, sequence.reuse ? 1 : renderers.size()),
+        writer_(sequence, outputs, renderers.size(), selection.reports_frames ? frames_.size() : 0) {
+    monitor_.begin(frames_.size(), sequence.deepest.view.size.area());
+    if (sequence.reuse) strips_.emplace(sequence, frames_, renderers.size(), surveys_, monitor_, folder_.get());
   }
-  return report;
-}
 
-void enter_studios(std::deque<Studio>& studios, Report& report) {
-  report.plan = studios.front().plan();
-  for (Studio& studio : studios) {
-    report.stages += studio.take_times();
-    report.launches += studio.launches();
+  // Each device iterates frames. With a `resampler` each iterates strips instead, and this thread makes frames of them.
+  SequenceReport run(DeviceRenderer* resampler) {
+    std::vector<std::jthread> threads;
+    const auto iterate_on = [this](std::uint32_t device) {
+      DeviceRenderer& renderer = *renderers_[device];
+      run_part(renderer, [&] { strips_ ? strips_->work(renderer, device) : iterate_frames(renderer, device); });
+    };
+    run_part(resampler != nullptr ? *resampler : *renderers_.front(), [&] {
+      if (resampler != nullptr) resampler->within_memory([&] { reserve_strips(resampler->workspace(), *shape_); });
+      for (std::uint32_t device = resampler != nullptr ? 0 : 1; device < renderers_.size(); ++device)
+        threads.emplace_back(iterate_on, device);
+      resampler != nullptr ? resample_frames(*resampler) : iterate_frames(*renderers_.front(), 0);
+    });
+    threads.clear();
+    monitor_.throw_if_failed();
+    return take_report(resampler);
   }
-}
 
-std::uint64_t largest_band(std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
-                           const LaunchShape& load) {
-  std::uint64_t pixels = 0;
-  for (const Device* device : devices) {
-    pixels = std::max(pixels, make_plan(sequence.deepest, execution, device->info(), load).band_pixels);
+ private:
+  void iterate_frames(DeviceRenderer& renderer, std::uint32_t device) {
+    while (const std::shared_ptr<FrameBatch> batch = queue_.take(renderer.plan().workload.frames)) {
+      if (device == 0)
+        monitor_.forecast([this] { return points_of_all_frames(); },
+                          [&](int depth) { return surveys_.effort(depth, renderer); });
+      if (renderer.plan().workload.channels.needs_shading() || !sequence_.scene.iteration.max_iter) {
+        for (const Pose& pose : batch->poses) surveys_.survey(keyframes_between(pose.depth, pose.depth), renderer);
+        surveys_.complete(*batch);
+      }
+      PointsByDepth work;
+      for (const Pose& pose : batch->poses) add_points(work, pose, 1);
+      const Progress progress = monitor_.progress_of(work, renderers_.size());
+      Iteration iteration = renderer.iteration(*batch, progress);
+      const std::vector<StepCounts> steps = renderer.render(*batch, iteration, writer_of(batch), progress);
+      writer_.enter(*batch, device, steps, renderer.timer().take());
+    }
   }
-  return pixels;
-}
 
-unsigned programs_compiled(std::span<Device* const> devices) {
-  unsigned count = 0;
-  for (const Device* device : devices) count += device->programs_compiled();
-  return count;
-}
+  void resample_frames(DeviceRenderer& renderer) {
+    while (const std::shared_ptr<FrameBatch> batch = queue_.take(renderer.plan().workload.frames)) {
+      // A strip counts for the first frame that shows it.
+      std::vector<StepCounts> steps(batch->frames.size());
+      strips_.value().advance_to(batch->depth, [&](const Strip& strip) {
+        hold_strip(renderer.workspace(), strip.depth, strip.counts.values(), strip.details.values());
+        steps.front() += strip.steps;
+        renderer.timer().add(strip.times);
+        writer_.enter_strip(strip.device, strip.was_loaded);
+      });
+      surveys_.complete(*batch);
+      std::vector<double> depths(batch->poses.size());
+      std::ranges::transform(batch->poses, depths.begin(), &Pose::depth);
+      renderer.resample(*batch, depths, *shape_, writer_of(batch));
+      writer_.enter(*batch, 0, steps, renderer.timer().take());
+    }
+  }
+
+  // Runs one thread's work to the end of its writing. Its failure becomes that of the whole run.
+  void run_part(DeviceRenderer& renderer, const std::function<void()>& work) {
+    try {
+      work();
+      renderer.timer().add(Stage::Download, renderer.readback().finish());
+    } catch (...) {
+      fail();
+      renderer.readback().abandon();
+    }
+  }
+
+  RowWriter writer_of(const std::shared_ptr<const FrameBatch>& batch) {
+    monitor_.throw_if_failed();
+    return [this, batch](std::uint64_t first_row, const Rows& rows) {
+      try {
+        monitor_.add_written(writer_.write(*batch, first_row, rows));
+      } catch (...) {
+        fail();
+      }
+    };
+  }
+
+  void fail() {
+    monitor_.fail(std::current_exception());
+    writer_.stop();
+    if (strips_) strips_->stop();
+  }
+
+  void add_points(PointsByDepth& work, const Pose& pose, std::size_t frames) const {
+    work[static_cast<int>(std::lround(pose.depth))] +=
+        static_cast<double>(frames * sequence_.deepest.view.size.area() * sequence_.scene.look.samples);
+  }
+
+  // A pose takes microseconds, so in a long sequence one frame stands for several.
+  [[nodiscard]] PointsByDepth points_of_all_frames() const {
+    PointsByDepth work;
+    const std::size_t stride = divide_up(frames_.size(), 10'000);
+    for (std::size_t i = 0; i < frames_.size(); i += stride) add_points(work, sequence_.path.pose(frames_[i]), stride);
+    return work;
+  }
+
+  SequenceReport take_report(DeviceRenderer* resampler) {
+    SequenceReport report = writer_.take_report();
+    Report& whole = report.whole;
+    whole.warnings = surveys_.warnings();
+    std::vector<std::string> shrunk;
+    const auto add = [&](const Report& part) {
+      whole.stages += part.stages;
+      whole.launches += part.launches;
+      if (shrunk.empty()) shrunk = part.warnings;
+    };
+    for (std::size_t device = 0; device < renderers_.size(); ++device) {
+      const Report part = renderers_[device]->take_report();
+      if (device == 0) whole.plan = part.plan;
+      report.devices[device].name = part.device;
+      whole.device += (device == 0 ? "" : " + ") + part.device;
+      whole.programs_compiled += part.programs_compiled;
+      add(part);
+    }
+    if (resampler != nullptr) add(resampler->take_report());
+    whole.size = sequence_.deepest.view.size;
+    whole.warnings.insert(whole.warnings.end(), shrunk.begin(), shrunk.end());
+    return report;
+  }
+
+  std::span<DeviceRenderer* const> renderers_;
+  const Sequence& sequence_;
+  std::shared_ptr<const StripShape> shape_ = renderers_.front()->plan().workload.strip;
+  std::unique_ptr<StripCache> folder_;
+  SequenceMonitor monitor_;
+  SurveyCache surveys_;
+  std::vector<std::uint32_t> frames_;
+  FrameQueue queue_;
+  FrameWriter writer_;
+  std::optional<StripProducer> strips_;
+};
 
 }  // namespace
 
-void check_production(const Sequence& sequence, const Execution& execution, std::span<FrameOutput* const> outputs) {
+void check_sequence(const Sequence& sequence, const Execution& execution, std::span<FrameOutput* const> outputs) {
   check_execution(sequence.deepest, execution);
   const Size size = sequence.deepest.view.size;
   if (size.area() > most_frame_pixels) {
@@ -64,8 +181,8 @@ void check_production(const Sequence& sequence, const Execution& execution, std:
                      most_frame_pixels);
   }
   if (!sequence.reuse) return;
-  load_of(sequence, {});
-  if (std::ranges::count(outputs, Content::Counts, &FrameOutput::content) > 0) {
+  strip_shape_of(sequence);
+  if (channels_of(outputs)[Channel::Count]) {
     throw InputError("--reuse on: frames that are resampled from strips have colors and no counts; use --reuse off");
   }
   if (execution.order == Order::Given) {
@@ -74,43 +191,22 @@ void check_production(const Sequence& sequence, const Execution& execution, std:
   }
 }
 
-SequenceReport produce(std::span<Device* const> devices, const Sequence& sequence, const Execution& execution,
-                       const FrameSelection& selection, std::span<FrameOutput* const> outputs,
-                       const SequenceProgress& progress) {
-  check_production(sequence, execution, outputs);
-  const unsigned compiled_before = programs_compiled(devices);
-  std::unique_ptr<StripCache> folder;
-  if (!selection.strips.empty()) folder = std::make_unique<StripCache>(selection.strips);
-  FrameWriter dispatch(sequence, outputs, selection.reports_frames, progress);
-  const LaunchShape load = load_of(sequence, selection);
-  std::optional<std::vector<std::uint32_t>> frames;
-  SequenceReport report;
-  const auto produce_rest = [&](const Execution& how) {
-    SurveyCache surveys(sequence, folder.get());
-    std::deque<Studio> studios;
-    for (Device* device : devices) {
-      studios.emplace_back(*device, sequence, how, load, [&](double share) { dispatch.tell_of_reference(share); });
-    }
-    if (!frames) {
-      frames = frames_of_shard(sequence, selection, [&](int at) { return surveys.effort(at, studios.front()); });
-      dispatch.begin(frames->size(), blank_report(studios, sequence));
-    }
-    frames = dispatch.resume(std::move(*frames));
-    if (!frames->empty()) {
-      const Shoot shoot{sequence, *frames, studios, surveys, dispatch, how.band_pixels};
-      sequence.reuse ? resample_frames(shoot, folder.get()) : iterate_frames(shoot);
-    }
-    dispatch.throw_if_failed();
-    dispatch.account([&](SequenceReport& sums) { enter_studios(studios, sums.whole); });
-    report = dispatch.take_report();
-    report.whole.warnings = surveys.warnings();
-  };
-  const std::vector<std::string> shrunk = shrink_bands_to_fit(
-      devices, execution, [&](const Execution& how) { return largest_band(devices, sequence, how, load); },
-      produce_rest);
-  report.whole.warnings.insert(report.whole.warnings.end(), shrunk.begin(), shrunk.end());
-  report.whole.programs_compiled = programs_compiled(devices) - compiled_before;
-  return report;
+SequenceReport render_sequence(std::span<DeviceRenderer* const> renderers, const Sequence& sequence,
+                               const Execution& execution, const FrameSelection& selection,
+                               std::span<FrameOutput* const> outputs, const Progress& progress) {
+  check_sequence(sequence, execution, outputs);
+  const std::uint32_t most_frames_at_once =
+      sequence.reuse ? usual_resampled_batch : selection.batch.value_or(usual_batch);
+  Workload workload{channels_of(outputs), true,
+                    std::clamp<std::uint32_t>(selection.missing.size(), 1, most_frames_at_once)};
+  std::optional<DeviceRenderer> resampler;
+  if (sequence.reuse) {
+    resampler.emplace(renderers.front()->device(), renderers.front()->references());
+    resampler->begin(sequence.deepest, {.band_pixels = execution.band_pixels}, workload);
+    workload.strip = strip_shape_of(sequence);
+  }
+  for (DeviceRenderer* renderer : renderers) renderer->begin(sequence.deepest, execution, workload);
+  return SequenceRun(renderers, sequence, selection, outputs, progress).run(resampler ? &*resampler : nullptr);
 }
 
 }  // namespace escapade

@@ -6,7 +6,7 @@
 
 #include "base/digest.hpp"
 #include "render/method.hpp"
-#include "render/stages/strip_shape.hpp"
+#include "render/strip_shape.hpp"
 #include "scene/toml.hpp"
 
 namespace escapade {
@@ -16,6 +16,10 @@ Framing framing_at(Framing framing, const Pose& pose) {
   framing.zoom = pose.zoom;
   if (pose.turn != 0) framing.rotate = std::fmod(framing.rotate + pose.turn, 360);
   return framing;
+}
+
+double palette_offset_at(const Look& look, const Pose& pose) {
+  return pose.drift == 0 ? look.palette_offset : std::fmod(look.palette_offset + pose.drift, 1);
 }
 
 // Looks at each doubling from the outermost inward, up to the first whose orbits or pixels call for perturbation.
@@ -36,22 +40,16 @@ Method Sequence::method_at(double depth, const View& view) const {
   return depth < least_direct_depth ? Method::Perturb : method_by_depth(deepest, view);
 }
 
-Shot Sequence::shot(std::uint32_t frame) const {
-  const Pose pose = path.pose(frame);
-  Shot shot{frame, pose, view_of(framing_at(scene.framing, pose))};
-  shot.method = method_at(pose.depth, shot.view);
-  return shot;
+FrameParams Sequence::frame_at(const Pose& pose) const {
+  return {view_of(framing_at(scene.framing, pose)), scene.iteration.max_iter.value_or(0), std::nullopt,
+          palette_offset_at(scene.look, pose)};
 }
 
-double Sequence::palette_offset_at(const Pose& pose) const {
-  return pose.drift == 0 ? scene.look.palette_offset : std::fmod(scene.look.palette_offset + pose.drift, 1);
-}
-
-Scene Sequence::scene_of(const Shot& shot) const {
+Scene Sequence::scene_at(const Pose& pose, const std::optional<Survey>& survey) const {
   Scene frame = scene;
-  frame.framing = framing_at(scene.framing, shot.pose);
-  frame.look.palette_offset = palette_offset_at(shot.pose);
-  frame.survey = shot.survey;
+  frame.framing = framing_at(scene.framing, pose);
+  frame.look.palette_offset = palette_offset_at(scene.look, pose);
+  frame.survey = survey;
   return frame;
 }
 
@@ -61,8 +59,13 @@ View Sequence::view_at(int depth) const {
   return view;
 }
 
-Reach Sequence::reach_at(int depth) const {
+OffsetBound Sequence::bound_at(int depth) const {
   return {deepest.view.exponent + depth, deepest.view.stretch() * strip_radius(deepest.view.size)};
+}
+
+Batch Sequence::batch_at(int depth, int method_depth, std::uint64_t limit) const {
+  method_depth = std::max(method_depth, 0);
+  return {method_at(method_depth, view_at(method_depth)), bound_at(depth), {{view_at(depth), limit}}};
 }
 
 std::string Sequence::digest() const {
@@ -75,7 +78,7 @@ std::optional<std::string> objection_to_strips(const Scene& scene, const Motion&
   // The device holds 128 bytes for each point of a strip, so these are 512 MiB, and what 16 samples take at 16:9.
   constexpr double affordable_points = 1U << 22;
   constexpr double affordable_points_a_pixel = 16;
-  const Framing framing = framing_of(scene);
+  const Framing framing = framing_with_home(scene);
   const Size size = view_of(framing).size;
   const Path path(*restated(framing).zoom, motion);
   const auto pixels = static_cast<double>(size.area());
@@ -83,7 +86,7 @@ std::optional<std::string> objection_to_strips(const Scene& scene, const Motion&
   if (points > std::max(affordable_points, affordable_points_a_pixel * pixels))
     return fmt::format("strips for this size and these samples take {:.1f} GB", points * 128e-9);
   // Strips smooth the frames too, so a near tie goes to them.
-  if (points * (path.length() + strips_in_view) > 1.5 * pixels * scene.look.samples * path.frames())
+  if (points * (path.length() + STRIPS_IN_VIEW) > 1.5 * pixels * scene.look.samples * path.frames())
     return "these frames have fewer samples than their strips have points";
   return std::nullopt;
 }
@@ -105,7 +108,8 @@ Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
   if (end.iteration.precision == Precision::Double) end.iteration.precision.reset();
   Sequence sequence{std::move(end), std::move(path), std::move(job), reuse};
   sequence.least_direct_depth = least_direct_depth(sequence);
-  if (sequence.least_direct_depth > 0 && !sequence.deepest.reference) add_reference(sequence.deepest);
+  if (sequence.least_direct_depth > 0 && !sequence.deepest.reference)
+    sequence.deepest.reference = reference_for(sequence.deepest);
   return sequence;
 }
 

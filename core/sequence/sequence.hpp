@@ -3,22 +3,14 @@
 
 #include <string>
 
-#include "render/stages/bla_table.hpp"
+#include "render/batch.hpp"
+#include "render/job.hpp"
 #include "sequence/path.hpp"
 
 namespace escapade {
 
-// A frame, ready to draw but for its survey.
-struct Shot {
-  std::uint32_t number = 0;
-  Pose pose;
-  View view;
-  Method method = Method::Direct;
-  std::optional<Survey> survey;
-};
-
 struct Sequence {
-  Scene scene;  // That of the last frame, with a center, a zoom and a size.
+  Scene scene;  // This is the last frame's scene, with a center, a zoom and a size.
   Path path;
   Job deepest;  // Its reference orbit serves every frame.
   bool reuse = false;
@@ -26,20 +18,22 @@ struct Sequence {
   int least_direct_depth = 0;
 
   [[nodiscard]] Method method_at(double depth, const View& view) const;
-  [[nodiscard]] Shot shot(std::uint32_t frame) const;
-  [[nodiscard]] double palette_offset_at(const Pose& pose) const;
-  // What `render` would draw as that frame.
-  [[nodiscard]] Scene scene_of(const Shot& shot) const;
-  // The deepest view, zoomed out by so many doublings.
+  // The frame has no survey yet, and under --max-iter auto no limit.
+  [[nodiscard]] FrameParams frame_at(const Pose& pose) const;
+  // Gives the scene from which `render` would draw that frame.
+  [[nodiscard]] Scene scene_at(const Pose& pose, const std::optional<Survey>& survey) const;
+  // Gives the deepest view, zoomed out by so many doublings.
   [[nodiscard]] View view_at(int depth) const;
-  // Covers that view at any rotation, and the strip that is laid over it.
-  [[nodiscard]] Reach reach_at(int depth) const;
+  // The bound covers that view at any rotation, and the strip that is laid over it.
+  [[nodiscard]] OffsetBound bound_at(int depth) const;
+  // Makes a batch of that view alone, whose points are as far apart as the pixels at `method_depth`.
+  [[nodiscard]] Batch batch_at(int depth, int method_depth, std::uint64_t limit = 0) const;
 
-  // 16 hexadecimal digits, which differ between sequences whose frames do.
+  // The digest is 16 hexadecimal digits, which differ between sequences whose frames do.
   [[nodiscard]] std::string digest() const;
 };
 
-// Why strips would cost more than iterating each frame, in time or in memory; nothing if they would not.
+// Says why strips would cost more than iterating each frame, in time or in memory, if they would.
 std::optional<std::string> objection_to_strips(const Scene& scene, const Motion& motion);
 
 // Throws InputError for a sequence that cannot be drawn.

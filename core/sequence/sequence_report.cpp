@@ -27,8 +27,8 @@ std::string to_json(const SequenceReport& report) {
                               {"max_iter", frame.max_iter},
                               {"method", method_name(frame.method)},
                               {"device", frame.device},
-                              {"iterations", json_of(frame.tally.iterations)},
-                              {"steps_taken", json_of(frame.tally.steps)},
+                              {"iterations", json_of(frame.steps.iterations)},
+                              {"steps_taken", json_of(frame.steps.taken)},
                               {"compute_ms", frame.compute.count()},
                               {"color_ms", frame.color.count()},
                               {"encode_ms", frame.encode.count()}});

@@ -14,8 +14,8 @@ struct FrameReport {
   Decimal zoom;
   std::uint64_t max_iter = 0;
   Method method = Method::Direct;
-  std::uint32_t device = 0;  // Among the report's devices.
-  StepCounts tally;
+  std::uint32_t device = 0;  // This is its place among the report's devices.
+  StepCounts steps;
   Milliseconds compute{};
   Milliseconds color{};
   Milliseconds encode{};
@@ -30,15 +30,16 @@ struct DeviceShare {
 struct SequenceReport {
   Report whole;  // Its stages are summed over devices and threads, and so may pass its total.
   bool reuse = false;
-  std::uint32_t batch = 1;  // The most frames that a launch had.
+  std::uint32_t batch = 1;  // No launch had more frames than this.
   std::uint64_t frames_rendered = 0;
+  std::uint64_t frames_found = 0;  // These were there already.
   std::uint64_t strips_computed = 0;
   std::uint64_t strips_loaded = 0;
   std::vector<DeviceShare> devices;
-  std::vector<FrameReport> frames;  // By rising number, if the assignment asks for them.
+  std::vector<FrameReport> frames;  // The frames ascend, and are there if the selection asks for them.
 };
 
-// The keys of a picture's report, and those above.
+// The JSON has the keys of a picture's report too.
 std::string to_json(const SequenceReport& report);
 
 }  // namespace escapade

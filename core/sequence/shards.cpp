@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "render/stages/strip_shape.hpp"
+#include "render/strip_shape.hpp"
 
 namespace escapade {
 namespace {
@@ -24,9 +24,9 @@ FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
     double depth_before = sequence.path.pose(range.first).depth;
     for (std::uint32_t frame = range.first; frame < range.end; ++frame) {
       const double depth = sequence.path.pose(frame).depth;
-      const int keyframe = std::max(0, static_cast<int>(std::ceil(depth)) - strips_in_view);
+      const int keyframe = std::max(0, static_cast<int>(std::ceil(depth)) - STRIPS_IN_VIEW);
       if (!efforts.contains(keyframe)) efforts[keyframe] = effort(keyframe);
-      const double strips = std::min<double>(std::abs(depth - std::exchange(depth_before, depth)), strips_in_view);
+      const double strips = std::min<double>(std::abs(depth - std::exchange(depth_before, depth)), STRIPS_IN_VIEW);
       const double own = steps_a_resampled_pixel + strips * points_a_pixel * efforts[keyframe];
       visit(cost + own / 2);
       cost += own;

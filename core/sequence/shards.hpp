@@ -5,8 +5,8 @@
 
 namespace escapade {
 
-// The assignment's missing frames that fall to its shard. `effort` tells the steps that a pixel takes at a whole depth,
-// and is asked only when strips are reused.
+// Gives the selection's missing frames that fall to its shard. `effort` tells the steps that a pixel takes at a whole
+// depth, and is asked only when strips are reused.
 std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const FrameSelection& selection,
                                            const std::function<double(int)>& effort);
 

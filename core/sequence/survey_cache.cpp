@@ -10,7 +10,7 @@ namespace escapade {
 namespace {
 
 constexpr std::size_t blended_quantiles = 65;
-// Far finer than a color shows, and short to write.
+// This unit is far finer than a color shows, and short to write.
 constexpr double quantile_unit = 1.0 / 4096;
 
 struct Weighted {
@@ -18,7 +18,8 @@ struct Weighted {
   double weight;
 };
 
-// In doublings either way. Colors take twice this long to settle after the view has left a region behind.
+// Surveys are blended over so many doublings either way. Colors take twice this long to settle after the view has left
+// a region behind.
 constexpr int color_reach = 4;
 constexpr int limit_reach = 2;
 
@@ -28,7 +29,7 @@ double cubic_b_spline(double x) {
   return (far * far * far - 4 * near * near * near) / 6;
 }
 
-// They sum to 1. Beyond station 0 the others are taken as mirrored in it, so that the curve ends there.
+// The weights sum to 1. Beyond keyframe 0 the others are taken as mirrored in it, so that the curve ends there.
 std::vector<Weighted> weights_at(double depth, int reach) {
   const double scale = 2.0 / reach;
   const auto below = static_cast<int>(depth);
@@ -87,7 +88,7 @@ KeyframeRange keyframes_between(double least_depth, double greatest_depth) {
 
 Survey blend_surveys(double depth, const std::function<const Survey&(int)>& keyframe) {
   if (depth == 0) return keyframe(0);
-  // A limit that lags behind would paint the middle of the view as interior, so each station takes the next one's too.
+  // A limit that lags behind would paint the middle of the view as interior, so each keyframe takes the next one's too.
   double log_limit = 0;
   std::uint64_t least = most_steps;
   std::uint64_t greatest = 0;
@@ -101,47 +102,47 @@ Survey blend_surveys(double depth, const std::function<const Survey&(int)>& keyf
   return {limit, blend_quantiles(color_weights_at(depth), keyframe)};
 }
 
-SurveyCache::SurveyCache(const Sequence& sequence, const StripCache* folder)
+SurveyCache::SurveyCache(const Sequence& sequence, const StripCache* folder, Progress progress)
     : sequence_(sequence),
       folder_(folder),
+      progress_(std::move(progress)),
       cache_key_(fmt::format("{}size={}x{}\n", survey_key(sequence.deepest.scene), sequence.deepest.view.size.width,
                              sequence.deepest.view.size.height)) {}
 
-void SurveyCache::survey(KeyframeRange range, Studio& studio) {
+void SurveyCache::survey(KeyframeRange range, DeviceRenderer& renderer) {
   std::vector<std::shared_future<Survey>> awaited;
   for (int keyframe = range.first; keyframe <= range.last; ++keyframe) {
-    std::packaged_task<Survey()> task([&] { return take(keyframe, studio); });
+    std::packaged_task<Survey()> task([&] { return take(keyframe, renderer); });
     std::unique_lock lock(mutex_);
     const auto [entry, is_new] = surveys_.try_emplace(keyframe, task.get_future());
     awaited.push_back(entry->second);
     lock.unlock();
     if (!is_new) continue;
     task();
-    // A failure, such as a kernel that does not build, would only come again at each further station.
+    // A failure, such as a kernel that does not build, would only come again at each further keyframe.
     awaited.back().get();
   }
   for (const auto& survey : awaited) survey.get();
 }
 
-Survey SurveyCache::take(int keyframe, Studio& studio) {
-  const std::string name = fmt::format("survey{}", keyframe);
-  if (const auto numbers = folder_ != nullptr ? folder_->load(name, cache_key_) : std::nullopt;
-      numbers && !numbers->empty()) {
-    return {static_cast<std::uint64_t>(numbers->front()), {numbers->begin() + 1, numbers->end()}};
-  }
+std::vector<double> SurveyCache::kept(const std::string& name,
+                                      const std::function<std::vector<double>()>& compute) const {
+  if (folder_ == nullptr) return compute();
+  std::vector<double> numbers = folder_->load(name, cache_key_).value_or(std::vector<double>());
+  if (numbers.empty()) folder_->store(name, cache_key_, numbers = compute());
+  return numbers;
+}
 
-  const Job job = studio.job_at(keyframe);
-  std::vector<std::string> warnings;
-  Survey survey = take_survey(
-      studio.pipeline(job.method(), keyframe), job, [](double) {}, warnings);
-  if (folder_ != nullptr) {
-    std::vector<double> numbers{static_cast<double>(survey.max_iter)};
-    numbers.insert(numbers.end(), survey.quantiles.begin(), survey.quantiles.end());
-    folder_->store(name, cache_key_, numbers);
-  }
-  const std::lock_guard lock(mutex_);
-  if (warnings_.empty()) warnings_ = warnings;
-  return survey;
+Survey SurveyCache::take(int keyframe, DeviceRenderer& renderer) {
+  const std::vector<double> numbers = kept(fmt::format("survey{}", keyframe), [&] {
+    std::vector<std::string> warnings;
+    Survey survey = take_survey(renderer, sequence_.batch_at(keyframe, keyframe), progress_, warnings);
+    survey.quantiles.insert(survey.quantiles.begin(), static_cast<double>(survey.max_iter));
+    const std::lock_guard lock(mutex_);
+    if (warnings_.empty()) warnings_ = warnings;
+    return survey.quantiles;
+  });
+  return {static_cast<std::uint64_t>(numbers.front()), {numbers.begin() + 1, numbers.end()}};
 }
 
 const Survey& SurveyCache::known(int keyframe) const {
@@ -151,8 +152,13 @@ const Survey& SurveyCache::known(int keyframe) const {
   return survey.get();
 }
 
-Survey SurveyCache::at(double depth) const {
-  return blend_surveys(depth, [this](int keyframe) -> const Survey& { return known(keyframe); });
+void SurveyCache::complete(FrameBatch& batch) const {
+  for (std::size_t i = 0; i < batch.frames.size(); ++i) {
+    const Survey survey =
+        blend_surveys(batch.poses[i].depth, [this](int keyframe) -> const Survey& { return known(keyframe); });
+    batch.frames[i].survey = survey;
+    batch.frames[i].limit = survey.max_iter;
+  }
 }
 
 std::uint64_t SurveyCache::greatest_limit(int least_depth, int greatest_depth) const {
@@ -162,29 +168,27 @@ std::uint64_t SurveyCache::greatest_limit(int least_depth, int greatest_depth) c
   return limit;
 }
 
-double SurveyCache::effort(int keyframe, Studio& studio) {
+double SurveyCache::effort(int keyframe, DeviceRenderer& renderer) {
   constexpr Size probes{16, 16};
   constexpr double steps_a_perturbed_move = 6;
-  const std::string name = fmt::format("effort{}", keyframe);
-  if (const auto numbers = folder_ != nullptr ? folder_->load(name, cache_key_) : std::nullopt;
-      numbers && !numbers->empty()) {
-    return numbers->front();
-  }
-  survey({keyframe, keyframe}, studio);
-  const Method method = studio.method_at(keyframe);
-  Pipeline& pipeline = studio.pipeline(method, keyframe);
-  double effort = 0;
-  // A probe may never end where the pixels around it do.
-  const std::uint64_t limit = std::min(known(keyframe).max_iter, pipeline.long_probe_steps());
-  pipeline.timer().charge_to(Stage::Survey, [&] {
-    for (const Band& band : pipeline.plan().bands(probes)) {
-      pipeline.probe(sequence_.view_at(keyframe).resampled(probes), band, limit, [](double) {});
-      effort += static_cast<double>(pipeline.tallies().front().steps) / probes.area();
-    }
-  });
-  if (method == Method::Perturb) effort *= steps_a_perturbed_move;
-  if (folder_ != nullptr) folder_->store(name, cache_key_, std::array{effort});
-  return effort;
+  const auto measure = [&] {
+    survey({keyframe, keyframe}, renderer);
+    const Batch batch = sequence_.batch_at(keyframe, keyframe);
+    Iteration iteration = renderer.iteration(batch, progress_);
+    double steps = 0;
+    renderer.within_memory([&] {
+      // A probe may never end where the pixels around it do.
+      const FrameParams grid{batch.frames.front().view.resampled(probes),
+                             std::min(known(keyframe).max_iter, iteration.long_probe_steps())};
+      steps = 0;
+      for (const Band& band : renderer.plan().bands(grid)) {
+        renderer.timer().charge_to(Stage::Survey, [&] { iteration.probe(band); });
+        steps += static_cast<double>(iteration.steps().front().taken) / probes.area();
+      }
+    });
+    return std::vector{batch.method == Method::Perturb ? steps * steps_a_perturbed_move : steps};
+  };
+  return kept(fmt::format("effort{}", keyframe), measure).front();
 }
 
 std::vector<std::string> SurveyCache::warnings() const {

@@ -71,7 +71,7 @@ class VideoOutput final : public FrameOutput {
  public:
   explicit VideoOutput(Video video) : video_(std::move(video)) {}
 
-  [[nodiscard]] Content content() const override { return Content::Colors; }
+  [[nodiscard]] Channels channels() const override { return only_colors; }
   [[nodiscard]] bool in_order() const override { return true; }
 
   void write(const Frame& frame) override {
@@ -146,15 +146,14 @@ std::unique_ptr<FrameOutput> open_video(const Video& video) {
 }
 
 void check_encoding(const FrameFiles& files, const Video& video) {
-  if (files.content() != Content::Colors) {
+  if (files.channels() != only_colors) {
     throw InputError("cannot make {} from {}: those frames hold counts, not colors; write .png frames", video.path,
                      files.pattern().text());
   }
   check_video(video);
 }
 
-void encode_frames(const FrameFiles& files, FrameRange range, const Video& video,
-                   const std::function<void(std::uint64_t, std::uint64_t)>& progress) {
+void encode_frames(const FrameFiles& files, FrameRange range, const Video& video, const Progress& progress) {
   check_encoding(files, video);
   const std::uint32_t total = range.end - range.first;
   if (const std::vector<std::uint32_t> lacking = files.lacking(range).missing; !lacking.empty()) {
@@ -163,9 +162,10 @@ void encode_frames(const FrameFiles& files, FrameRange range, const Video& video
   }
   Encoding encoding(video, lower_case(files.pattern().text()).ends_with(".png") ? Feed::Png : Feed::Jpeg);
   try {
-    for (std::uint32_t done = 0; done < total; ++done) {
-      feed_file(encoding, files.pattern().path(range.first + done));
-      progress(done + 1, total);
+    const Stopwatch feeding;
+    for (std::uint32_t done = 1; done <= total; ++done) {
+      feed_file(encoding, files.pattern().path(range.first + done - 1));
+      progress.report({"video", 1.0 * done / total, done, total, feeding.elapsed() / done * (total - done)});
     }
     encoding.commit();
   } catch (const RunError& error) {

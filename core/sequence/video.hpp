@@ -1,7 +1,6 @@
 // A sequence as one video file, encoded by ffmpeg, or as a stream of pictures.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "image/video_format.hpp"
@@ -20,8 +19,6 @@ std::unique_ptr<FrameOutput> open_video(const Video& video);
 void check_encoding(const FrameFiles& files, const Video& video);
 
 // Makes the video from frame files. Throws RunError when some are lacking.
-void encode_frames(
-    const FrameFiles& files, FrameRange range, const Video& video,
-    const std::function<void(std::uint64_t done, std::uint64_t total)>& progress = [](std::uint64_t, std::uint64_t) {});
+void encode_frames(const FrameFiles& files, FrameRange range, const Video& video, const Progress& progress = {});
 
 }  // namespace escapade

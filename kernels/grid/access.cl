@@ -1,26 +1,19 @@
 // Says where slots get their points and keep their state.
 
-// As in core/order/order.hpp.
-enum { PACKED, INDIRECT, COMPUTED };
+#include "grid/order.cl"
 
 typedef struct {
-  uint kind;
+  Access kind;
   BandOrder order;
   Grid grid;
   global const uint* permutation;
   global const real2* offsets;
 } Slots;
 
-// What is a frame's own in a batch.
-typedef struct {
-  Grid grid;
-  long limit;
-} FrameGrid;
-
 // One dimension is a list of points, with no index arithmetic at all. Two are a band under any order and access. The
 // third is the frame: each has its own stretch of every array, so that all else sees a single band.
 #define BAND_PARAMETERS \
-  uint access_kind, BandOrder order, Grid grid, global const uint *permutation, global const real2 *offsets
+  Access access_kind, BandOrder order, Grid grid, global const uint *permutation, global const real2 *offsets
 #if DIMENSIONS == 3
 #define ACCESS_PARAMETERS BAND_PARAMETERS, global const FrameGrid* frame_grids
 #define FRAME ((uint)get_global_id(2))
@@ -31,8 +24,13 @@ typedef struct {
 #define ENTER_FRAME
 #endif
 #define FRAME_START (FRAME * order.width * order.height)
-#define ACCESS_FROM_PARAMETERS \
-  { DIMENSIONS == 1 ? PACKED : DIMENSIONS == 3 ? COMPUTED : access_kind, order, grid, permutation, offsets }
+#define ACCESS_FROM_PARAMETERS            \
+  {                                       \
+    DIMENSIONS == 1   ? Access_Packed     \
+    : DIMENSIONS == 3 ? Access_Computed   \
+                      : access_kind,      \
+        order, grid, permutation, offsets \
+  }
 
 // Filled through a pointer, because NVIDIA's compiler copies a struct with padding by way of memory.
 typedef struct {
@@ -47,7 +45,7 @@ INLINE void place_pixels(Places* places, const Slots* slots, uints column, uints
 }
 
 INLINE void place_indices(Places* places, const Slots* slots, uints index) {
-  if (slots->kind == COMPUTED) {
+  if (slots->kind == Access_Computed) {
     // The reciprocal is rounded down, so the row is right or one short.
     const uint width = slots->order.width;
     uints row = CONVERT(uints, CONVERT(ulongs, index) * slots->order.width_reciprocal >> 32);
@@ -71,7 +69,7 @@ INLINE void compute_places(Places* places, const Slots* slots, uint first, uint 
 #else
   // A vector is usually one whole tile, and then its first slot tells all.
   const uint2 far = pixel_in_slot(order, last) - corner + 1;
-  if (order.kind == TILED && far.x == order.tile_width && far.y == order.tile_height && far.x * far.y == LANES) {
+  if (order.kind == Order_Tiled && far.x == order.tile_width && far.y == order.tile_height && far.x * far.y == LANES) {
     place_pixels(places, slots, corner.x + (lane_numbers() & (far.x - 1)),
                  corner.y + (lane_numbers() >> (31 - clz(far.x))));
     return;
@@ -91,12 +89,12 @@ INLINE void compute_places(Places* places, const Slots* slots, uint first, uint 
 }
 
 INLINE void place_slots(Places* places, const Slots* slots, uint first, uint last) {
-  if (slots->kind == COMPUTED && slots->order.kind != LINEAR && slots->order.kind < SORTED) {
+  if (slots->kind == Access_Computed && slots->order.kind != Order_Linear && slots->order.kind < Order_Sorted) {
     compute_places(places, slots, first, last);
     return;
   }
   uints index = consecutive(first, last);
-  if (slots->kind == INDIRECT || (slots->kind == COMPUTED && slots->order.kind != LINEAR)) {
+  if (slots->kind == Access_Indirect || (slots->kind == Access_Computed && slots->order.kind != Order_Linear)) {
     FOR_EACH_LANE(lane) LANE(index, lane) = slots->permutation[LANE(index, lane)];
   }
   place_indices(places, slots, index);

@@ -1,5 +1,8 @@
 // The sorted order: turns a probe's count for each tile into a permutation of the pixels.
 
+#include "grid/order.cl"
+#include "iterate/state.cl"
+
 // The tile with this number in reading order: its corner, and its size within the band.
 INLINE uint4 tile_numbered(BandOrder order, uint number) {
   const uint2 size = (uint2)(order.tile_width, order.tile_height);

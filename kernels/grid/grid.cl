@@ -1,12 +1,7 @@
 // Maps pixels to their offsets from the view's center.
 
-// Column and row 0 lie at (left, top), counted in pixels from the center, and the matrix turns that into an offset.
-// The center is rounded to a real; `rest` is what the rounding left out.
-typedef struct {
-  real left, top;
-  real xx, xy, yx, yy;
-  real rest_x, rest_y;
-} Grid;
+#include "common/lanes.cl"
+#include "shared/grid.h"
 
 typedef struct {
   reals x, y;

@@ -1,16 +1,7 @@
 // Says which pixel of a band each slot gets. Every order is a permutation for any width and height, with no padding.
 
-// As in core/order/order.hpp.
-// The last two are not computed here, but read from a table.
-enum { LINEAR, SHUFFLED, TILED, MORTON, HILBERT, SORTED, GIVEN };
-
-typedef struct {
-  uint kind;
-  uint width, height;
-  uint tile_width, tile_height;
-  uint key_low, key_high;
-  uint width_reciprocal;  // (2^32 - 1) / width.
-} BandOrder;
+#include "grid/grid.cl"
+#include "shared/order.h"
 
 INLINE uint mix_bits(uint x) {
   x = (x ^ x >> 16) * 0x7feb352dU;
@@ -69,7 +60,7 @@ INLINE uint pixels_in(BandOrder order, uint2 corner, uint side) {
 
 // Walks down the quadtree of the enclosing square, passing over the pixels that lie outside the band.
 INLINE uint2 curve_pixel(BandOrder order, uint slot) {
-  const bool hilbert = order.kind == HILBERT;
+  const bool hilbert = order.kind == Order_Hilbert;
   uint2 corner = 0;
   uint transposed = 0;
   uint reversed = 0;
@@ -94,7 +85,7 @@ INLINE uint2 curve_pixel(BandOrder order, uint slot) {
 }
 
 INLINE uint2 pixel_in_slot(BandOrder order, uint slot) {
-  if (order.kind == TILED) return tiled_pixel(order, slot);
-  if (order.kind == MORTON || order.kind == HILBERT) return curve_pixel(order, slot);
-  return pixel_at(order.kind == SHUFFLED ? shuffled_index(order, slot) : slot, order.width);
+  if (order.kind == Order_Tiled) return tiled_pixel(order, slot);
+  if (order.kind == Order_Morton || order.kind == Order_Hilbert) return curve_pixel(order, slot);
+  return pixel_at(order.kind == Order_Shuffled ? shuffled_index(order, slot) : slot, order.width);
 }

@@ -1,5 +1,8 @@
 // The stages around iteration that only move data: grid, permute and unpermute.
 
+#include "grid/order.cl"
+#include "grid/strip.cl"
+
 kernel void make_grid(uint count, Grid grid, uint width, global real2* offsets) {
   const uint index = get_global_id(0);
   if (index >= count) return;
@@ -37,11 +40,18 @@ kernel void permute(uint count, global const uint* permutation, global const rea
   if (slot < count) AT(real2, packed, slot) = AT(real2, offsets, AT(uint, permutation, slot));
 }
 
-kernel void unpermute(uint count, global const uint* permutation, global const long* packed_counts,
-                      global const RecordDetail* packed_details, global long* counts, global RecordDetail* details) {
+// Moves one channel of the records, which has so many 32-bit words a pixel.
+kernel void unpermute(uint count, global const uint* permutation, uint words, global const uint* packed,
+                      global uint* unpacked) {
   const uint slot = get_global_id(0);
   if (slot >= count) return;
   const uint index = AT(uint, permutation, slot);
-  AT(long, counts, index) = AT(long, packed_counts, slot);
-  AT(RecordDetail, details, index) = AT(RecordDetail, packed_details, slot);
+  if (words == 4) {
+    AT(uint4, unpacked, index) = AT(uint4, packed, slot);
+  } else if (words == 2) {
+    AT(uint2, unpacked, index) = AT(uint2, packed, slot);
+  } else {
+    for (uint word = 0; word < words; ++word)
+      unpacked[(ulong)index * words + word] = packed[(ulong)slot * words + word];
+  }
 }

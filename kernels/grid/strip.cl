@@ -1,13 +1,6 @@
-// The layout of an exponential-map strip, which core/render/stages/strip_shape.hpp describes.
+// Finds the points of an exponential-map strip.
 
-#define STRIP_TILE_WIDTH 8
-#define STRIP_TILE_HEIGHT 4
-
-typedef struct {
-  uint first;  // Among the strip's points.
-  uint columns, rows;
-  uint first_ray;  // In the table of directions, which the radii of its rows follow.
-} Level;
+#include "shared/strip.h"
 
 // The index of a point is the sum of these two.
 INLINE uint row_start(Level level, uint row) {

@@ -1,6 +1,8 @@
 // Follows escaped orbits far out, where each step multiplies log |z| by its degree. Smooth counts and distances are
 // measured there.
 
+#include "common/logarithm.cl"
+
 #if !defined(GROWS_REGULARLY) || !defined(STEPS_A_DOUBLING) || !defined(GROWTH_BY_PHASE)
 #error "GROWS_REGULARLY: 1 when large z grow by a known degree, which STEPS_A_DOUBLING and GROWTH_BY_PHASE describe"
 #elif !defined(LEAD_VARIES)

@@ -3,7 +3,7 @@
 
 // `lengths` is a ring: a pass reads the length of its queue from one entry, counts its survivors in the next, and
 // clears the one after. The host can therefore queue a pass before it knows how many orbits it has.
-#define LENGTH(pass, ahead) lengths[((pass).number + (ahead)) % 4]
+#define LENGTH(pass, ahead) lengths[((pass).number + (ahead)) % QUEUE_RING]
 
 // Where this work-item's `count` entries go. Neighbors keep their order, and share one atomic.
 INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
@@ -44,15 +44,14 @@ LONG ints run_lanes(const Params* params, Pass pass, const Places* places, ints 
   return orbits.status == RUNNING;
 }
 
-// Cores fight over the queue's length, so on a CPU a work-item takes several vectors for each time that it adds to it.
-#define MOST_VECTORS (LANES > 1 ? 16 : 1)
+#define MOST_VECTORS (LANES > 1 ? MOST_CPU_VECTORS : 1)
 
 kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ulong capacity, Pass pass,
                     global uint* lengths, global const uint* queue, global uint* next_queue) {
   local uint scratch[1 + GROUP_SCAN_SCRATCH];
   METERS_DECLARATION;
   ENTER_FRAME;
-  lengths += 4 * FRAME;
+  lengths += QUEUE_RING * FRAME;
   queue += FRAME_START;
   next_queue += FRAME_START;
   const Slots slots = ACCESS_FROM_PARAMETERS;

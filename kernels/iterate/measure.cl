@@ -1,7 +1,7 @@
 // Turns the state of finished orbits into escape records.
 
-// As `Record` in core/render/records.hpp.
-enum { COUNTS, DETAILS, ISSUED_STEPS, DETAILS_AND_ANGLES };
+#include "iterate/far.cl"
+#include "shared/records.h"
 
 // The logarithm of the height falls evenly with the count. This has no branch, so that a CPU's compiler can take the
 // lanes together.
@@ -27,7 +27,7 @@ INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float he
   const real steepness = hypot(gradient.x, gradient.y);
   if (!(steepness > 0 && steepness < INFINITY)) return;
   detail->distance = fmin(fmax(0.5f * M_LN2_F * height, 0.1f) / steepness, (real)1e30f);
-  detail->angle = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
+  detail->normal = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
 }
 
 // In 2^-32 turns.
@@ -49,7 +49,7 @@ INLINE Complexes escape_direction(Complexes z, Complexes c, ints phase, ints has
 #endif
 
 LONG void measure_lanes(const Slots* slots, const Constants* constants, State state, uint first, uint lanes,
-                        uint record, global RecordDetail* details) {
+                        global RecordDetail* details, global uint* escape_angles) {
   Places places;
   place_indices(&places, slots, consecutive(first, first + lanes - 1));
   const Complexes c = c_at(*constants, places.offset);
@@ -78,23 +78,26 @@ LONG void measure_lanes(const Slots* slots, const Constants* constants, State st
   }
   for (uint lane = 0; lane < lanes; ++lane) {
     RecordDetail detail = {0, 0, 0, 0};
+    uint angle = 0;
     if (status.lane[lane] == PERIODIC) detail.period = FIELD(state, real, FIELD_X, first + lane);
     if (status.lane[lane] == ESCAPED) {
       detail.fraction = fractions[lane];
 #if DERIVATIVES
       add_distance(&detail, slots->grid, &far.z, height.lane[lane], lane);
-      if (record == DETAILS_AND_ANGLES) detail.period = turns_of(LANE(direction.x, lane), LANE(direction.y, lane));
+      angle = escape_angles != 0 ? turns_of(LANE(direction.x, lane), LANE(direction.y, lane)) : 0;
 #endif
     }
     details[first + lane] = detail;
+    if (DERIVATIVES && escape_angles != 0) escape_angles[first + lane] = angle;
   }
 }
 
+// A channel that is not wanted has a null buffer. Only a launch of one frame has those after the details.
 kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
-                    uint record, global long* counts, global RecordDetail* details) {
+                    uint counts_issued_steps, global long* counts, global RecordDetail* details,
+                    global uint* escape_angles, global float* statistics) {
   ENTER_FRAME;
   counts += FRAME_START;
-  details += FRAME_START;
   const Slots slots = ACCESS_FROM_PARAMETERS;
   const State state = {words + FRAME_START, capacity};
   const uint first = get_global_id(0) * LANES;
@@ -103,18 +106,19 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
   for (uint index = first; index < first + lanes; ++index) {
     counts[index] = status_at(state, index) == ESCAPED ? steps_at(state, index) : limit;
 #if INSTRUMENTED
-    if (record == ISSUED_STEPS) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
+    if (counts_issued_steps) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
 #endif
+    FOR_EACH_STATISTIC(k, if (statistics != 0) statistics[(ulong)index * STATISTICS + k] =
+                              status_at(state, index) == ESCAPED ? FIELD(state, real, FIELD_STATISTICS + k, index) : 0);
   }
-  if (record == DETAILS || record == DETAILS_AND_ANGLES)
-    measure_lanes(&slots, &constants, state, first, lanes, record, details);
+  if (details != 0) measure_lanes(&slots, &constants, state, first, lanes, details + FRAME_START, escape_angles);
 }
 
 // Each work-item sums `share` orbits: the moves that they really made, which the array at `work_start` holds,
 // how many did not escape, and the counts of the others.
 // A GPU wants neighbors to read side by side, a CPU wants each to read on; `gap` and `spacing` give either.
 kernel void tally(global ulong* words, ulong work_start, uint count, uint share, uint gap, uint spacing,
-                  global ulong4* sums) {
+                  global StepSums* sums) {
   const State state = {words + FRAME * count, 0};
   const State work = {state.words + work_start, 0};
   ulong moves = 0;
@@ -127,5 +131,5 @@ kernel void tally(global ulong* words, ulong work_start, uint count, uint share,
     interiors += interior;
     escape_steps += interior ? 0 : steps_at(state, index);
   }
-  sums[FRAME * get_global_size(0) + get_global_id(0)] = (ulong4)(moves, interiors, escape_steps, 0);
+  sums[FRAME * get_global_size(0) + get_global_id(0)] = (StepSums){moves, interiors, escape_steps};
 }

@@ -8,7 +8,6 @@ typedef struct {
 } Meter;
 
 #if INSTRUMENTED
-#define FIELD_ISSUED (STATE_FIELDS - 1)
 #define METERS_DECLARATION local Meter meters[GROUP_SIZE]
 #define CHARGE_METER(meter, pass, index, present, state) charge(meter, meters, pass, index, present, state)
 

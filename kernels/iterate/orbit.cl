@@ -1,13 +1,7 @@
-// What stays the same for a whole picture.
+// What both methods know of an orbit: its z with the derivatives and statistics that travel along, and one step of it.
 
-typedef struct {
-  real center_x, center_y;
-  real scale;  // Of the grid's offsets: 1 in direct iteration, and possibly too small for a real in perturbation.
-  real julia_x, julia_y;
-  real bailout_squared;
-  real cycle_tolerance;
-  real far_squared;  // Past this, c no longer matters to the growth of z.
-} Constants;
+#include "grid/access.cl"
+#include "iterate/state.cl"
 
 // False for NaN too, which is what an overflow turns into.
 #define IS_INSIDE(params, x, y) (norm_of(x, y) <= (params)->constants.bailout_squared)
@@ -20,10 +14,18 @@ typedef struct {
 #if DERIVATIVES
   reals dx[DERIVATIVES], dy[DERIVATIVES];
 #endif
+#if STATISTICS
+  reals statistics[STATISTICS];
+#endif
 } Jet;
 
-// The state's arrays that every step function has. A settled orbit keeps its period in place of x.
-enum { FIELD_X = 1, FIELD_Y, FIELD_DERIVATIVES, FIRST_OWN_FIELD = FIELD_DERIVATIVES + 2 * DERIVATIVES };
+// Does the statement for each orbit statistic `k`. Without any, it is not even compiled.
+#if STATISTICS
+#define FOR_EACH_STATISTIC(k, statement) \
+  for (int k = 0; k < STATISTICS; ++k) statement
+#else
+#define FOR_EACH_STATISTIC(k, statement)
+#endif
 
 // A derivative by rows, from its two columns or, for a conformal map, from the first.
 INLINE real4 matrix_of(real2 first, real2 second) {
@@ -49,6 +51,7 @@ INLINE Jet jet_at(Complexes point) {
     z.dy[column] = column == 1;
   }
 #endif
+  FOR_EACH_STATISTIC(k, z.statistics[k] = first_statistic(k));
   return z;
 }
 
@@ -62,12 +65,14 @@ INLINE void step_jet(int phase, Jet* z, Complexes c, real scale) {
                  column == 1 ? seed : 0);
   }
 #endif
+  FOR_EACH_STATISTIC(k, z->statistics[k] = next_statistic(k, z->statistics[k], z->x, z->y));
   take_step(phase, &z->x, &z->y, c.x, c.y);
 }
 
 INLINE void choose_jet(Jet* z, ints chosen, const Jet* other) {
   z->x = chosen ? other->x : z->x;
   z->y = chosen ? other->y : z->y;
+  FOR_EACH_STATISTIC(k, z->statistics[k] = chosen ? other->statistics[k] : z->statistics[k]);
 #if DERIVATIVES
   for (int column = 0; column < DERIVATIVES; ++column) {
     z->dx[column] = chosen ? other->dx[column] : z->dx[column];
@@ -80,6 +85,7 @@ INLINE Jet load_jet(State state, uints index) {
   Jet z;
   z.x = gather(state, FIELD_X, index);
   z.y = gather(state, FIELD_Y, index);
+  FOR_EACH_STATISTIC(k, z.statistics[k] = gather(state, FIELD_STATISTICS + k, index));
 #if DERIVATIVES
   for (int column = 0; column < DERIVATIVES; ++column) {
     z.dx[column] = gather(state, FIELD_DERIVATIVES + 2 * column, index);
@@ -92,6 +98,7 @@ INLINE Jet load_jet(State state, uints index) {
 INLINE void store_jet(const Jet* z, int lane, State state, uint index) {
   FIELD(state, real, FIELD_X, index) = LANE(z->x, lane);
   FIELD(state, real, FIELD_Y, index) = LANE(z->y, lane);
+  FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = LANE(z->statistics[k], lane));
 #if DERIVATIVES
   for (int column = 0; column < DERIVATIVES; ++column) {
     FIELD(state, real, FIELD_DERIVATIVES + 2 * column, index) = LANE(z->dx[column], lane);

@@ -1,29 +1,23 @@
-// What is kept of each orbit between passes: arrays with eight bytes an entry, side by side in one buffer.
-// The first holds the steps taken and the status. The step function defines the others.
+// The state that each orbit keeps between passes is a set of arrays, with eight bytes an entry, in one buffer. The
+// first array holds the steps taken and the status. The host's StateLayout lists the others, and defines a FIELD_ for
+// each.
+
+#include "common/lanes.cl"
+#include "shared/pass.h"
 
 enum { RUNNING, ESCAPED, AT_LIMIT, PERIODIC };
+#define STATUS_BITS 3
 
 typedef struct {
   global ulong* words;
   ulong capacity;
 } State;
 
-typedef struct {
-  long done;        // What each running orbit took in the passes before; 0 when orbits start in this one.
-  uint steps;       // A whole number of strides.
-  uint first, end;  // The slots of this launch.
-  uint number;
-  uint compacts;
-  uint is_last;
-  uint vectors;  // Of a work-item.
-  uint young;    // Steps at its start in which many orbits are likely to escape: a stride, or none.
-} Pass;
-
 #define FIELD(state, type, field, index) (((global type*)((state).words + (field) * (state).capacity))[index])
 
-INLINE ulong progress_word(long steps, int status) { return (ulong)steps << 2 | status; }
-INLINE long steps_at(State state, uint index) { return state.words[index] >> 2; }
-INLINE int status_at(State state, uint index) { return state.words[index] & 3; }
+INLINE ulong progress_word(long steps, int status) { return (ulong)steps << STATUS_BITS | status; }
+INLINE long steps_at(State state, uint index) { return state.words[index] >> STATUS_BITS; }
+INLINE int status_at(State state, uint index) { return state.words[index] & ((1 << STATUS_BITS) - 1); }
 
 INLINE reals gather(State state, int field, uints index) {
   reals values;

@@ -1,6 +1,8 @@
 // One pass of a stable radix sort. count_digits counts each chunk's digits; the host scans the counts, which are laid
 // out digit by digit; reorder then moves each pair to its digit's next place. Follows group_scan.cl.
 
+#include "shared/order.h"
+
 #if !defined(PAIRS)
 #error "PAIRS: pairs that a work-item holds at once; a tile is PAIRS * GROUP_SIZE of them"
 #elif GROUP_SIZE != 1 && GROUP_SIZE % 32 != 0
@@ -10,14 +12,6 @@
 #define DIGITS 256
 #define TILE_PAIRS (PAIRS * GROUP_SIZE)
 #define SORT_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-
-typedef struct {
-  uint count;
-  uint chunk_pairs;  // Whole tiles, unless one chunk is all.
-  uint shift;
-  uint mask;
-  uint flip;  // All ones for a descending sort.
-} SortPass;
 
 static inline uint digit_of(SortPass pass, uint key) { return ((key ^ pass.flip) >> pass.shift) & pass.mask; }
 static inline uint chunk_start(SortPass pass) { return get_group_id(0) * pass.chunk_pairs; }

@@ -1,10 +1,12 @@
 // Colors the escape records of a band, or of a batch of frames.
 
+#include "shade/encode.cl"
+
 // Runs once for each sample. `sums` carries the light of the earlier ones, and the last writes the pixels: as sRGB, as
 // light, or both.
 kernel void color(STYLE_PARAMETERS, uint top, uint rows, uint sample, global const long* counts,
                   global const RecordDetail* details, global float4* sums, global uchar* colors,
-                  global float4* linear_rgb, ulong first_color) {
+                  global float4* linear_rgb) {
   const uint frame = get_global_id(2);
   const Style style = STYLE_OF_FRAME(frame);
   global const ShadeParams* const look = style.look;
@@ -27,9 +29,9 @@ kernel void color(STYLE_PARAMETERS, uint top, uint rows, uint sample, global con
   }
   if (linear_rgb != 0) {
     FOR_EACH_LANE(lane) {
-      linear_rgb[first_color + LANE(records.index, lane)] =
+      linear_rgb[LANE(records.index, lane)] =
           (float4)(LANE(rgb.red, lane), LANE(rgb.green, lane), LANE(rgb.blue, lane), 0);
     }
   }
-  if (colors != 0) store_pixels(look, rgb, pixel.x, top + pixel.y, row_in(look, colors, first_color + first));
+  if (colors != 0) store_pixels(look, rgb, pixel.x, top + pixel.y, row_in(look, colors, first));
 }

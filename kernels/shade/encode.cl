@@ -1,5 +1,7 @@
 // Turns light into sRGB pixels.
 
+#include "shade/shade.cl"
+
 INLINE reals to_srgb(reals rgb) {
   return rgb > 0.0031308f ? fused(exp2_of(log2_of(rgb) * (1 / 2.4f)), 1.055f, -0.055f) : rgb * 12.92f;
 }

@@ -2,19 +2,11 @@
 // of those under it, weighed by how much of their cells it covers. Records stay where they are in the plane, so
 // nothing shimmers as they pass.
 
-#define STRIPS_IN_VIEW 4
+#include "grid/strip.cl"
+#include "shade/encode.cl"
+
 // A level has the frame to itself at this many doublings in from its radius, and hands over within one more either way.
 #define PRIME_DEPTH 1.5849625f
-
-// As in core/render/stages/resample.cpp.
-typedef struct {
-  float log2_radius;  // Of a strip, in its own pixels.
-  float overhang;     // Doublings by which the outermost strip is larger than that here, from 0 to 1.
-  float turn;         // Of the frame against the strips, in turns.
-  uint level_count;
-  uint points;  // Of a strip.
-  uint height;
-} StripView;
 
 // The magnitude of a cosine, to within 0.06, from an angle in turns.
 INLINE float rough_cosine(float turns) {
@@ -82,7 +74,7 @@ INLINE float4 mean_rgb(global const ushort4* linear_rgb, StripView strip_view, L
 }
 
 kernel void resample(STYLE_PARAMETERS, uint frame, StripView strip_view, global const Level* levels,
-                     global const ushort4* linear_rgb, uint top, uint rows, global uchar* colors) {
+                     global const ushort4* linear_rgb, uint top, uint rows, uint film_row, global uchar* colors) {
   global const ShadeParams* const look = &looks[frame];
   const uint2 pixel = first_pixel_of_item(look->width) + (uint2)(0, top);
   if (pixel.y >= top + rows) return;
@@ -108,6 +100,6 @@ kernel void resample(STYLE_PARAMETERS, uint frame, StripView strip_view, global 
     }
     means[lane] = mean;
   }
-  const ulong first = ((ulong)frame * strip_view.height + pixel.y) * look->width;
+  const ulong first = (ulong)(film_row + pixel.y - top) * look->width;
   store_pixels(look, channels_of(means), pixel.x, pixel.y, row_in(look, colors, first));
 }

@@ -1,31 +1,10 @@
 // The light that escape records stand for, in all lanes at once.
 
-// As in core/scene/scene.hpp.
-enum { SMOOTH, BANDS, HISTOGRAM, DISTANCE, PERIOD, COUNT };
-enum { LINEAR, SQUARE_ROOT, CUBE_ROOT, FOURTH_ROOT, LOG, LOG_LOG, ARCTANGENT, RANGE };
-
-// As in core/render/stages/shade.cpp.
-typedef struct {
-  long limit;
-  long least_count;  // The survey's lowest count, taken off in integers so that large counts keep their fraction.
-  float least_fraction;
-  float per_step;  // The inverse of the spread of counts.
-  float turns;     // Through the palette, for each doubling of the rise.
-  float scale, offset;
-  float relief;
-  float picture_height;
-  float interior[3];
-  uint coloring;
-  uint curve;
-  uint flat;
-  float smooth_shift;  // From a smooth count to the μ of the count coloring.
-  uint palette_size;
-  uint first_quantile, quantile_count;
-  uint samples;
-  uint depth;
-  uint dither;
-  uint width;
-} ShadeParams;
+#include "common/lanes.cl"
+#include "common/logarithm.cl"
+#include "shade/angle.cl"
+#include "shared/look.h"
+#include "shared/records.h"
 
 typedef struct {
   global const ShadeParams* look;
@@ -112,16 +91,17 @@ INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
   global const ShadeParams* const look = style->look;
   fraction += look->smooth_shift;
   const reals rise = whole_rise + (look->flat ? floor(fraction) : fraction);
-  if (look->curve == LINEAR) return rise / 1024;
-  if (look->curve == RANGE) return (rise - look->smooth_shift) / max(style->quantiles[look->quantile_count - 1], 1.0f);
+  if (look->curve == CountCurve_Linear) return rise / 1024;
+  if (look->curve == CountCurve_Range)
+    return (rise - look->smooth_shift) / max(style->quantiles[look->quantile_count - 1], 1.0f);
   const reals mu = max(rise + (float)look->least_count, 0x1p-60f);
   reals height;
   switch (look->curve) {
-    case SQUARE_ROOT: height = sqrt(mu); break;
-    case CUBE_ROOT: height = exp2_of(log2_of(mu) / 3); break;
-    case FOURTH_ROOT: height = sqrt(sqrt(mu)); break;
-    case LOG: height = M_LN2_F * log2_of(max(mu, 1.0f)); break;
-    case LOG_LOG: height = M_LN2_F * log2_of(1 + M_LN2_F * log2_of(1 + mu)); break;
+    case CountCurve_SquareRoot: height = sqrt(mu); break;
+    case CountCurve_CubeRoot: height = exp2_of(log2_of(mu) / 3); break;
+    case CountCurve_FourthRoot: height = sqrt(sqrt(mu)); break;
+    case CountCurve_Log: height = M_LN2_F * log2_of(max(mu, 1.0f)); break;
+    case CountCurve_LogLog: height = M_LN2_F * log2_of(1 + M_LN2_F * log2_of(1 + mu)); break;
     default: height = 2 * M_PI_F * angle_of(1, mu);
   }
   return height / 1024;
@@ -143,7 +123,7 @@ typedef struct {
 INLINE LinearRgb in_relief(global const ShadeParams* look, LinearRgb rgb, const RecordLanes* records) {
   reals distance, angle;
   READ_LANES(distance, records, distance);
-  READ_LANES(angle, records, angle);
+  READ_LANES(angle, records, normal);
   const reals facing = distance > 0 ? cos(angle - records->turn - 0.75f * M_PI_F) : (reals)0;
   const reals lit = (facing + 1.4f) / 2.4f;
   const reals glint = lit * lit * (lit * lit);
@@ -169,14 +149,14 @@ INLINE LinearRgb shade_by_distance(const Style* style, const RecordLanes* record
 
 INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, reals whole_rise, LinearRgb interior) {
   global const ShadeParams* const look = style->look;
-  if (look->coloring == DISTANCE) return shade_by_distance(style, records, interior);
+  if (look->coloring == Coloring_Distance) return shade_by_distance(style, records, interior);
   reals fraction = 0.5f;
-  if (look->coloring != BANDS) READ_LANES(fraction, records, fraction);
+  if (look->coloring != Coloring_Bands) READ_LANES(fraction, records, fraction);
   const reals rise = whole_rise + fraction;
   reals turns;
-  if (look->coloring == COUNT) {
+  if (look->coloring == Coloring_Count) {
     turns = count_turns(style, whole_rise, fraction);
-  } else if (look->coloring == HISTOGRAM) {
+  } else if (look->coloring == Coloring_Histogram) {
     const reals rank = rank_of(style, rise);
     // Most of a picture is calm, so the bright colors are kept for its highest ranks.
     const reals cube = rank * rank * rank;
@@ -184,14 +164,14 @@ INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, 
   } else {
     turns = smooth_turns(look, rise);
   }
-  if (look->coloring == PERIOD) {
+  if (look->coloring == Coloring_Period) {
     // A quiet slate gray leaves the colors to the interior.
     const reals height = max(turns, 0.0f);
     const reals cube = height * height * height;
     return mixed(rgb_of(0.002f, 0.003f, 0.007f), rgb_of(0.62f, 0.68f, 0.8f), cube / (0.4f + cube));
   }
   const LinearRgb rgb = palette_at(style, turns);
-  if (look->coloring != BANDS) return rgb;
+  if (look->coloring != Coloring_Bands) return rgb;
   ints odd;
   FOR_EACH_LANE(lane) LANE(odd, lane) = AT(long, records->counts, LANE(records->index, lane)) & 1;
   return dimmed(rgb, odd != 0 ? (reals)0.75f : (reals)1);
@@ -212,7 +192,7 @@ LONG LinearRgb shade(const Style* style, const RecordLanes* records) {
     rgb = shade_exterior(style, records, whole_rise - look->least_fraction, interior);
     if (look->relief > 0) rgb = in_relief(look, rgb, records);
   }
-  if (look->coloring == PERIOD) {
+  if (look->coloring == Coloring_Period) {
     uints period;
     READ_LANES(period, records, period);
     // Steps of the golden ratio keep neighboring periods apart. The ends of a palette are too dark to tell apart.

@@ -125,7 +125,7 @@ TEST(Plot, ShowsItsLabelsWithOrWithoutASystemFont) {
       Comparison comparison = made_up_comparison(DeviceKind::Gpu, {7.2, 7.3, 1});
       comparison.device.name = label;
       Drawing drawing;
-      MemorySink sink(drawing, Content::Colors);
+      MemorySink sink(drawing);
       plot_of(comparison, font).send_to(sink);
       EXPECT_EQ(drawing.colors.size(), 3 * drawing.size.area());
       return drawing.colors;
@@ -140,11 +140,13 @@ constexpr std::string_view small_view = "size=64x48 max-iter=500 cycles=off";
 TEST(Trial, DigestFollowsTheCountsAndNotTheBands) {
   const auto trial = [](const std::string& words) {
     const Wish wish(std::string(small_view) + " schedule=static order=linear access=packed " + words);
-    return run_trial(test_device(), job_of(wish.scene), wish.execution);
+    const Job job = job_of(wish.scene);
+    std::vector<std::string> warnings;
+    return Study{test_renderer(), job, batch_with_limit(test_renderer(), job, {}, warnings)}.run_trial(wish.execution);
   };
   EXPECT_EQ(trial("").digest, trial("order=shuffled band-pixels=640").digest);
   EXPECT_NE(trial("").digest, trial("max-iter=501").digest);
-  EXPECT_EQ(trial("band-pixels=640").dearest.row, trial("").dearest.row);
+  EXPECT_EQ(trial("band-pixels=640").slowest.row, trial("").slowest.row);
 }
 
 // Lanes in step are issued at least the steps of the dearest, and at most a block and its replay more.
@@ -152,7 +154,7 @@ TEST(Comparison, CountsTheStepsThatLockstepCosts) {
   const Wish wish(small_view);
   const Job job = job_of(wish.scene);
   const Comparison comparison =
-      compare(test_device(), job, variants_of({}, {{"order", "linear,shuffled"}}), {0, 1}, true);
+      compare(test_renderer(), job, variants_of({}, {{"order", "linear,shuffled"}}), {0, 1}, true);
   const std::vector<std::int64_t> counts = draw(std::string(small_view) + " schedule=static order=linear").counts;
   const ComparedRow& linear = comparison.rows[0];
   const std::uint32_t width = linear.plan.lockstep;

@@ -84,7 +84,8 @@ void fuzz_exr(std::string_view name, std::string_view bytes) {
     const std::uint32_t rows = std::min(file->size().height, 2U);
     std::vector<std::int64_t> counts(std::size_t{file->size().width} * rows);
     std::vector<RecordDetail> details(counts.size());
-    file->read(0, rows, counts, details);
+    std::vector<std::uint32_t> angles(counts.size());
+    file->read(0, rows, counts, details, angles);
   }
   fuzz_scene(name, bytes);
 }

@@ -33,6 +33,7 @@ struct Records {
   std::vector<std::int64_t> counts;
   std::vector<RecordDetail> details;
   std::vector<std::array<float, 4>> lights;
+  std::vector<std::uint32_t> angles;
 };
 
 // Rows of noise, which do not shrink when they are short, alternate with rows that lie inside.
@@ -45,9 +46,9 @@ Records make_records(Size size, std::uint64_t limit) {
     const std::uint64_t count = i % 5 == 0 ? limit - 1 : random() % limit;
     const auto turns = static_cast<std::uint32_t>(i % 11 == 0 ? 0xffff'ffff : random());
     records.counts.push_back(static_cast<std::int64_t>(inside ? limit : count));
-    records.details.push_back(inside
-                                  ? RecordDetail{.period = static_cast<std::uint32_t>(i / 9)}
-                                  : RecordDetail{between(-1, 2), std::exp2(between(-100, 99)), between(-3, 3), turns});
+    records.details.push_back(inside ? RecordDetail{.period = static_cast<std::uint32_t>(i / 9)}
+                                     : RecordDetail{between(-1, 2), std::exp2(between(-100, 99)), between(-3, 3)});
+    records.angles.push_back(inside ? 0 : turns);
     records.lights.push_back({between(0, 1), between(0, 1), between(0, 1), 0});
   }
   return records;
@@ -61,7 +62,7 @@ void send_records(Sink& sink, const Records& records, std::uint32_t band) {
     const auto part = [&](const auto& all) {
       return std::span(all).subspan(std::size_t{top} * size.width, std::size_t{height} * size.width);
     };
-    sink.write({height, {}, part(records.counts), part(records.details), part(records.lights)});
+    sink.write({height, {}, part(records.counts), part(records.details), part(records.lights), part(records.angles)});
   }
 }
 
@@ -79,11 +80,12 @@ Records read_records(const std::string& path) {
   Records records{{.size = size, .limit = file->limit()}};
   records.counts.resize(size.area());
   records.details.resize(size.area());
+  records.angles.resize(size.area());
   const std::uint32_t top = size.height / 2;
   const std::size_t start = std::size_t{top} * size.width;
   file->read(top, size.height - top, std::span(records.counts).subspan(start),
-             std::span(records.details).subspan(start));
-  file->read(0, top, records.counts, records.details);
+             std::span(records.details).subspan(start), std::span(records.angles).subspan(start));
+  file->read(0, top, records.counts, records.details, records.angles);
   return records;
 }
 
@@ -123,7 +125,7 @@ TEST(Exr, OpenExrReadsThePeersChannels) {
       for (std::size_t c = 0; c < 3; ++c) ASSERT_NEAR(colors.at(c)[i], records.lights[i].at(c), 0x1p-12);
       ASSERT_EQ(steps[i], inside ? 0xffff'ffff : records.counts[i] + 1025);
       ASSERT_NEAR(clamped[i], inside ? 0 : std::clamp(fraction + 0.25, 0.0, 1.0), 1e-7);
-      ASSERT_NEAR(turns[i], inside ? 0 : period * 0x1p-32, 1e-7);
+      ASSERT_NEAR(turns[i], records.angles[i] * 0x1p-32, 1e-7);
       ASSERT_LT(std::max(clamped[i], turns[i]), 1);
       ASSERT_NEAR(right[i], distance * std::cos(angle), distance * 1e-6);
       ASSERT_NEAR(down[i], -distance * std::sin(angle), distance * 1e-6);
@@ -174,8 +176,9 @@ TEST(Exr, RecordsComeBack) {
         ASSERT_EQ(read.details[i].fraction, fraction);
         ASSERT_NEAR(read.details[i].distance, distance, distance * 1e-6 + 1e-37);
         ASSERT_EQ(read.details[i].distance > 0, distance > 0);
-        ASSERT_NEAR(read.details[i].angle, angle, 1e-6);
-        ASSERT_NEAR(read.details[i].period, period, std::cmp_equal(records.counts[i], limit) ? 0 : 256);
+        ASSERT_NEAR(read.details[i].normal, angle, 1e-6);
+        ASSERT_EQ(read.details[i].period, period);
+        ASSERT_NEAR(read.angles[i], records.angles[i], 256);
       }
     }
   }

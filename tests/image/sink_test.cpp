@@ -165,9 +165,9 @@ TEST(Npy, HoldsItsShapeAndCountsRowByRow) {
 
 TEST(Sink, FormatFollowsTheExtensionInAnyCase) {
   const ScratchFolder folder;
-  EXPECT_EQ(open_sink(folder / "a.npy.PNG", {1, 1})->content(), Content::Colors);
-  EXPECT_EQ(open_sink(folder / "a.Npy", {1, 1})->content(), Content::Counts);
-  EXPECT_EQ(open_sink("/dev/null", {1, 1})->content(), Content::Colors);
+  EXPECT_EQ(open_sink(folder / "a.npy.PNG", {1, 1})->channels(), only_colors);
+  EXPECT_EQ(open_sink(folder / "a.Npy", {1, 1})->channels(), only_counts);
+  EXPECT_EQ(open_sink("/dev/null", {1, 1})->channels(), only_colors);
   EXPECT_THAT(sink_extensions(), testing::IsSupersetOf({".png", ".npy"}));
 }
 

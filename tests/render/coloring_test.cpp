@@ -15,7 +15,7 @@ TEST(SmoothCounts, HaveNoJumpWhereTheCountChanges) {
   // Along the real axis to the right of each set, the smooth count falls steadily.
   for (const char* scene : {"", "bailout=50", "power=7", "formula=3*z^3-z+c", "formula=z^2+c;burning-ship;z^3+c"}) {
     SCOPED_TRACE(scene);
-    const Records row = records_of(fmt::format("extent=0.8,3,-1e-3,1e-3 size=4000x1 max-iter=100 {}", scene));
+    const HostRecords row = records_of(fmt::format("extent=0.8,3,-1e-3,1e-3 size=4000x1 max-iter=100 {}", scene));
     EXPECT_GT(row.counts.front(), row.counts.back());
     for (std::size_t i = 1; i < row.counts.size(); ++i) ASSERT_NEAR(row.smooth(i), row.smooth(i - 1), 0.01) << i;
   }
@@ -33,11 +33,11 @@ TEST(SmoothCounts, KeepTheirFractionPastTwentyFourBits) {
 
 TEST(Distance, IsThatToTheUnitCircleForTheJuliaSetOfZero) {
   // There the estimate |z| ln |z| / |dz| is exactly r ln r, and points away from the origin.
-  const Records row = records_of("julia=0,0 center=0,1.5 zoom=4 size=1x100 max-iter=100 coloring=distance");
+  const HostRecords row = records_of("julia=0,0 center=0,1.5 zoom=4 size=1x100 max-iter=100 coloring=distance");
   for (std::size_t i = 0; i < row.details.size(); ++i) {
     const double radius = 2 - (static_cast<double>(i) + 0.5) / 100;
     EXPECT_NEAR(row.details[i].distance, 100 * radius * std::log(radius), 0.01);
-    EXPECT_NEAR(row.details[i].angle, std::numbers::pi / 2, 1e-5);
+    EXPECT_NEAR(row.details[i].normal, std::numbers::pi / 2, 1e-5);
   }
 }
 
@@ -135,7 +135,7 @@ TEST(SmoothCounts, AndDistancesSurviveAStepThatOverflows) {
                                      {64, "precision=single kernel=plain"},
                                      {5, "bailout=1e10 precision=single method=direct"}}) {
     SCOPED_TRACE(fmt::format("power {} {}", power, words));
-    const Records row = records_of(
+    const HostRecords row = records_of(
         fmt::format("center=2,0.3 zoom=400 size=200x1 max-iter=100 coloring=distance power={} {}", power, words));
     for (std::size_t i = 0; i < row.counts.size(); ++i) {
       const FarTruth truth = far_truth({1.005L + 0.01L * i, 0.3L}, power);
@@ -148,7 +148,7 @@ TEST(SmoothCounts, AndDistancesSurviveAStepThatOverflows) {
 TEST(SmoothCounts, AndDistancesHaveNoJumpWhateverTheLeadingCoefficient) {
   for (const char* formula : {"c*z*(1-z) bailout=100", "z^2/c+c;c*z^3+1", "3*z^3-z+c"}) {
     SCOPED_TRACE(formula);
-    const Records row = records_of(
+    const HostRecords row = records_of(
         fmt::format("center=4,2.5 zoom=4000 size=6000x1 max-iter=100 coloring=distance formula={}", formula));
     for (std::size_t i = 1; i < row.counts.size(); ++i) {
       ASSERT_NEAR(row.smooth(i), row.smooth(i - 1), 0.004) << i;
@@ -158,7 +158,7 @@ TEST(SmoothCounts, AndDistancesHaveNoJumpWhateverTheLeadingCoefficient) {
 }
 
 TEST(SmoothCounts, AreTrueWhereTheLeadingCoefficientDependsOnTheDirection) {
-  const Records row =
+  const HostRecords row =
       records_of("center=2,0.5 zoom=400 size=200x1 max-iter=100 coloring=distance formula=z^2+conj(z)^2/2+c");
   for (std::size_t i = 0; i < row.counts.size(); ++i) {
     const std::complex<long double> c(1.005L + 0.01L * i, 0.5L);

@@ -47,10 +47,10 @@ TEST(Shortcuts, ChangeNoCountAndAreNotReportedAsSteps) {
   const Drawing full = draw("size=301x201 max-iter=2000 cycles=off");
   EXPECT_EQ(quick.counts, full.counts);
   const StepSum sum = std::accumulate(full.counts.begin(), full.counts.end(), std::int64_t{0});
-  EXPECT_TRUE(quick.report.tally.iterations == sum);
-  EXPECT_TRUE(full.report.tally.iterations == sum);
-  EXPECT_TRUE(full.report.tally.steps == sum);
-  EXPECT_TRUE(quick.report.tally.steps < sum / 4);
+  EXPECT_TRUE(quick.report.steps.iterations == sum);
+  EXPECT_TRUE(full.report.steps.iterations == sum);
+  EXPECT_TRUE(full.report.steps.taken == sum);
+  EXPECT_TRUE(quick.report.steps.taken < sum / 4);
 }
 
 TEST(Passes, OfAnyLengthGiveTheSameCounts) {

@@ -44,8 +44,8 @@ TEST(DeepZoom, IsTrueWhenTheCenterEscapesFirst) {
 // There, orbits run along the bailout circle far more closely than a double can tell.
 TEST(DeepZoom, IsTrueAndSmoothAtTheTip) {
   expect_true_and_varied({"-2", "0", "1e400", 2000, {64, 36}, 0, 2, 3000}, "", oracle::mandelbrot, 40);
-  const Records left = records_of("center=-2,0 zoom=1e40 size=2x1 max-iter=500");
-  const Records farther = records_of("center=-2,0 zoom=0.25e40 size=2x1 max-iter=500");
+  const HostRecords left = records_of("center=-2,0 zoom=1e40 size=2x1 max-iter=500");
+  const HostRecords farther = records_of("center=-2,0 zoom=0.25e40 size=2x1 max-iter=500");
   EXPECT_EQ(left.counts.at(0), 0);
   // Each step multiplies the distance from 2 by four.
   EXPECT_NEAR(left.smooth(0) - farther.smooth(0), 1, 1e-3);
@@ -88,15 +88,15 @@ TEST(DeepZoom, GivesOnePictureUnderAnyKernelOrderAndPass) {
     const Drawing tuned = draw(wish);
     EXPECT_EQ(tuned.counts, plain.counts) << how;
     EXPECT_TRUE(tuned.colors == plain.colors) << how;
-    EXPECT_TRUE(tuned.report.tally.steps == plain.report.tally.steps) << how;
+    EXPECT_TRUE(tuned.report.steps.taken == plain.report.steps.taken) << how;
   }
 }
 
 TEST(DeepZoom, EstimatesTheDistancesOfDirectIteration) {
   const std::string scene =
       "center=-0.10109636,0.95628651 zoom=1e6 rotate=40 size=40x30 max-iter=3000 coloring=distance method=";
-  const Records direct = records_of(scene + "direct");
-  const Records perturbed = records_of(scene + "perturb");
+  const HostRecords direct = records_of(scene + "direct");
+  const HostRecords perturbed = records_of(scene + "perturb");
   int compared = 0;
   for (std::size_t i = 0; i < direct.details.size(); ++i) {
     if (direct.details[i].distance < 0.01) continue;
@@ -110,7 +110,7 @@ TEST(DeepZoom, EstimatesTheDistancesOfDirectIteration) {
 TEST(DeepZoom, EstimatesTheDistancesOfMpfr) {
   for (const int decades : {3, 40}) {
     const oracle::Place place = beside_i(decades);
-    const Records records = records_of(place.words() + "coloring=distance");
+    const HostRecords records = records_of(place.words() + "coloring=distance");
     for (std::uint32_t row = 0; row < place.size.height; row += 2) {
       const double truth = oracle::mandelbrot_distance_at(place, 5, row);
       EXPECT_NEAR(records.details.at(row * place.size.width + 5).distance / truth, 1, 1e-3) << decades << ", " << row;
@@ -119,12 +119,12 @@ TEST(DeepZoom, EstimatesTheDistancesOfMpfr) {
 }
 
 TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
-  const Records records = records_of(fmt::format("{} size=32x18 max-iter=1e10", tip_minibrot));
+  const HostRecords records = records_of(fmt::format("{} size=32x18 max-iter=1e10", tip_minibrot));
   EXPECT_EQ(records.counts.at(8 * 32 + 15), 10'000'000'000);
   EXPECT_EQ(records.details.at(8 * 32 + 15).period, 40);
 
   // Near the neck the orbit alternates as it settles, and returns more closely after two periods than after one.
-  const Records neck = records_of(fmt::format("{} zoom=1.25e48 size=200x2 max-iter=1e6", tip_minibrot));
+  const HostRecords neck = records_of(fmt::format("{} zoom=1.25e48 size=200x2 max-iter=1e6", tip_minibrot));
   std::vector<unsigned> periods;
   for (const RecordDetail& detail : std::span(neck.details).first(200)) periods.push_back(detail.period);
   std::erase(periods, 0);
@@ -137,12 +137,12 @@ TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
   const Drawing watched = draw(scene);
   const Drawing full = draw(scene + " cycles=off");
   EXPECT_EQ(watched.counts, full.counts);
-  EXPECT_TRUE(watched.report.tally.steps < full.report.tally.steps / 4);
+  EXPECT_TRUE(watched.report.steps.taken < full.report.steps.taken / 4);
 }
 
 TEST(DeepZoom, ReportsMovesAndNotTheStepsThatTheySkip) {
   const Report report = draw(beside_i(1000).words()).report;
-  EXPECT_TRUE(report.tally.steps < report.tally.iterations / 10);
+  EXPECT_TRUE(report.steps.taken < report.steps.iterations / 10);
 }
 
 TEST(DeepZoom, InSinglePrecisionNearlyAgreesWithDouble) {

@@ -68,7 +68,7 @@ TEST(Cycles, ChangeNoCountEvenWithALooseToleranceBesideATinyMinibrot) {
     const Drawing watched = draw(fmt::format("{} size=48x27 max-iter=30000", scene));
     const Drawing full = draw(fmt::format("{} size=48x27 max-iter=30000 cycles=off", scene));
     EXPECT_EQ(watched.counts, full.counts);
-    EXPECT_TRUE(watched.report.tally.steps < full.report.tally.steps);
+    EXPECT_TRUE(watched.report.steps.taken < full.report.steps.taken);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <random>
 
-#include "render/stages/permute.hpp"
 #include "support/drawing.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -24,16 +23,13 @@ Drawing plainly(std::string_view scene) {
 std::vector<std::uint32_t> permutation_of(std::string_view words) {
   const Wish wish(fmt::format("{} access=indirect", words));
   const Job job = job_of(wish.scene);
-  const Plan plan = make_plan(job, wish.execution, test_device().info());
-  StageTimer timer;
-  Iterator iterator(test_device(), job, plan, timer);
-  Placement placement(test_device(), plan, timer, iterator);
-  const Grid grid = grid_of(job.view, {}, plan);
-  placement.arrange(grid, job.view.size, wish.scene.iteration.max_iter.value_or(1));
-  const Points points = placement.permute(std::array{Layer{grid}});
-  std::vector<std::uint32_t> pixels(points.count());
-  test_device().queue().enqueueReadBuffer(points.permutation, CL_TRUE, 0, 4 * pixels.size(), pixels.data());
-  return pixels;
+  const Batch batch{job.method(), bound_of(job.view), {{job.view, wish.scene.iteration.max_iter.value_or(1)}}};
+  const Band band{batch.frames, 0, job.view.size};
+  test_renderer().begin(job, wish.execution, {});
+  Workspace& work = test_renderer().workspace();
+  prepare_iteration(work, batch, test_renderer().references(), {});
+  const Points points = permute(work, make_grid(work, band, 0), band, 0);
+  return read_buffer<std::uint32_t>(test_device(), points.permutation, points.count());
 }
 
 TEST(Orders, AllGiveThePlainKernelsPicture) {

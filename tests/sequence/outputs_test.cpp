@@ -329,7 +329,7 @@ TEST(Video, IsMadeFromFrameFilesWhenNoneIsLacking) {
     const Video video{scratch / "a.mp4", card_size};
     EXPECT_TRUE(fails_saying<RunError>("lacks 1 of its 9", [&] { encode_frames(files, {0, 9}, video); }));
     std::uint64_t told = 0;
-    encode_frames(files, {1, 9}, video, [&](std::uint64_t done, std::uint64_t) { told = done; });
+    encode_frames(files, {1, 9}, video, Progress([&](const Status& status) { told = status.done; }));
     EXPECT_EQ(told, 8);
     expect_cards(video.path, {1, 9});
   }

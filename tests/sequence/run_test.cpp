@@ -24,8 +24,8 @@ struct KeptFrame : Drawing {
 
 class MemoryOutput : public FrameOutput {
  public:
-  explicit MemoryOutput(Content content) : content_(content) {}
-  [[nodiscard]] Content content() const override { return content_; }
+  explicit MemoryOutput(Channels channels) : channels_(channels) {}
+  [[nodiscard]] Channels channels() const override { return channels_; }
   [[nodiscard]] bool in_order() const override { return true; }
   void write(const Frame& frame) override {
     if (frames.size() == fails_at) throw RunError("the outlet is full");
@@ -40,7 +40,7 @@ class MemoryOutput : public FrameOutput {
   std::size_t fails_at = SIZE_MAX;
 
  private:
-  Content content_;
+  Channels channels_;
 };
 
 Sequence to_seahorse(std::string_view words, const Motion& motion, bool reuse) {
@@ -60,12 +60,13 @@ struct Movie {
 };
 
 Movie film(const Sequence& sequence, std::string_view execution = "", std::optional<std::uint32_t> batch = {}) {
-  MemoryOutput colors(Content::Colors);
-  MemoryOutput counts(sequence.reuse ? Content::Colors : Content::Counts);
+  MemoryOutput colors(only_colors);
+  MemoryOutput counts(sequence.reuse ? only_colors : only_counts);
   FrameSelection selection = all_of(sequence);
   selection.batch = batch;
   const std::array<FrameOutput*, 2> outputs{&colors, &counts};
-  SequenceReport report = produce(std::array{&test_device()}, sequence, Wish(execution).execution, selection, outputs);
+  SequenceReport report =
+      render_sequence(std::array{&test_renderer()}, sequence, Wish(execution).execution, selection, outputs);
   return {std::move(colors.frames), std::move(report)};
 }
 
@@ -96,7 +97,7 @@ TEST(Sequences, FramesHaveTheCountsOfTheirZoomAndTurn) {
   }
   for (std::size_t frame = 0; frame < movie.frames.size(); ++frame) {
     const auto& counts = movie.frames[frame].counts;
-    EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), StepSum{}), movie.report.frames[frame].tally.iterations);
+    EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), StepSum{}), movie.report.frames[frame].steps.iterations);
   }
 }
 
@@ -164,12 +165,13 @@ TEST(Strips, ComeIntoViewWithoutAPop) {
 TEST(Sequences, AFailingOutletEndsTheRunWithItsError) {
   for (const bool reuse : {false, true}) {
     const Sequence sequence = to_seahorse("zoom=1e4 size=16x9", {.frames = 300}, reuse);
-    MemoryOutput output(Content::Colors);
+    MemoryOutput output(only_colors);
     output.fails_at = 5;
     FrameSelection selection = all_of(sequence);
     selection.batch = 4;
-    EXPECT_THROW(produce(std::array{&test_device()}, sequence, {}, selection, std::array<FrameOutput*, 1>{&output}),
-                 RunError);
+    EXPECT_THROW(
+        render_sequence(std::array{&test_renderer()}, sequence, {}, selection, std::array<FrameOutput*, 1>{&output}),
+        RunError);
     EXPECT_EQ(output.frames.size(), 5U);
   }
 }

@@ -5,37 +5,43 @@
 #include <string>
 #include <vector>
 
-#include "render/pipeline.hpp"
-#include "render/render.hpp"
+#include "render/picture.hpp"
+#include "render/renderer.hpp"
 #include "scene/settings.hpp"
 #include "support/test_device.hpp"
 
 namespace escapade {
 
+// The tests share one renderer, which shows that no run leaves anything behind for the next.
+inline DeviceRenderer& test_renderer() {
+  static auto* references = new ReferenceCache();
+  static auto* renderer = new DeviceRenderer(test_device(), *references);
+  return *renderer;
+}
+
 struct Drawing {
   Size size;
   std::vector<std::int64_t> counts;
   std::vector<std::uint8_t> colors;
+  std::vector<float> statistics;
   Report report;
 };
 
 class MemorySink : public Sink {
  public:
-  MemorySink(Drawing& drawing, Content content) : drawing_(drawing), content_(content) {}
-  [[nodiscard]] Content content() const override { return content_; }
+  explicit MemorySink(Drawing& drawing) : drawing_(drawing) {}
+  [[nodiscard]] Channels channels() const override { return {Channel::Color, Channel::Count, Channel::Statistics}; }
   void begin(const ImageHeader& header) override { drawing_.size = header.size; }
   void write(const Rows& rows) override {
-    if (content_ == Content::Counts)
-      drawing_.counts.insert(drawing_.counts.end(), rows.counts.begin(), rows.counts.end());
-    if (content_ == Content::Colors)
-      drawing_.colors.insert(drawing_.colors.end(), rows.colors.begin(), rows.colors.end());
+    drawing_.counts.insert(drawing_.counts.end(), rows.counts.begin(), rows.counts.end());
+    drawing_.colors.insert(drawing_.colors.end(), rows.colors.begin(), rows.colors.end());
+    drawing_.statistics.insert(drawing_.statistics.end(), rows.statistics.begin(), rows.statistics.end());
   }
   void finish() override {}
   void commit() override {}
 
  private:
   Drawing& drawing_;
-  Content content_;
 };
 
 // From words such as "zoom=4 order=morton".
@@ -61,19 +67,18 @@ struct Wish {
   }
 };
 
-inline Drawing draw(const Wish& wish) {
+inline Drawing draw(const Job& job, const Execution& execution, const Progress& progress = {}) {
   Drawing drawing;
-  MemorySink counts(drawing, Content::Counts);
-  MemorySink colors(drawing, Content::Colors);
-  const std::array<Sink*, 2> sinks{&counts, &colors};
-  drawing.report = render(test_device(), job_of(wish.scene), wish.execution, sinks);
+  MemorySink sink(drawing);
+  drawing.report = render_picture(test_renderer(), job, execution, std::array<Sink*, 1>{&sink}, progress);
   return drawing;
 }
 
+inline Drawing draw(const Wish& wish) { return draw(job_of(wish.scene), wish.execution); }
 inline Drawing draw(std::string_view words) { return draw(Wish(words)); }
 
 // The escape records of a picture that fits one band.
-struct Records {
+struct HostRecords {
   std::vector<std::int64_t> counts;
   std::vector<RecordDetail> details;
 
@@ -82,18 +87,17 @@ struct Records {
   }
 };
 
-inline Records records_of(std::string_view words) {
+inline HostRecords records_of(std::string_view words) {
   const Wish wish(words);
-  const Job job = with_limit(test_device(), job_of(wish.scene));
-  const Plan plan = make_plan(job, wish.execution, test_device().info());
-  Pipeline pipeline(test_device(), job, plan);
-  const Escapes escapes = pipeline.compute(std::array{Subject{job.view, job.limit()}}, {0, job.view.size});
-  Records records{std::vector<std::int64_t>(escapes.count), std::vector<RecordDetail>(escapes.count)};
-  test_device().queue().enqueueReadBuffer(escapes.counts, CL_TRUE, 0, escapes.count * sizeof(std::int64_t),
-                                          records.counts.data());
-  test_device().queue().enqueueReadBuffer(escapes.details, CL_TRUE, 0, escapes.count * sizeof(RecordDetail),
-                                          records.details.data());
-  return records;
+  const Job job = job_of(wish.scene);
+  const Progress progress;
+  std::vector<std::string> warnings;
+  const Batch batch = batch_with_limit(test_renderer(), job, progress, warnings);
+  test_renderer().begin(job, wish.execution, {{Channel::Count, Channel::Detail}});
+  const Records records =
+      test_renderer().iteration(batch, progress).records({batch.frames, 0, job.view.size}, 0, progress);
+  return {records.download<std::int64_t>(test_device(), Channel::Count),
+          records.download<RecordDetail>(test_device(), Channel::Detail)};
 }
 
 }  // namespace escapade

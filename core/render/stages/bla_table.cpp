@@ -1,99 +1,76 @@
 #include "render/stages/bla_table.hpp"
 
-#include <cmath>
-
-#include "device/launch.hpp"
+#include "render/stages/workspace.hpp"
+#include "shared/bla.h"
 
 namespace escapade {
 namespace {
 
-// As in kernels/iterate/perturb/reference.cl.
-constexpr std::uint32_t first_entry = 8;
-constexpr std::uint32_t skip_steps = 8;
-
-// `wide` in single precision.
-struct WideFloat {
-  float mantissa;
-  std::int32_t exponent;
-};
-
-template <class Values>
-cl::Buffer copy_to(Device& device, const Values& values) {
-  const std::size_t bytes = std::span(values).size_bytes();
-  cl::Buffer buffer = device.allocate(bytes);
-  if (bytes > 0) device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, values.data());
-  return buffer;
-}
-
-cl::Buffer upload_wide(Device& device, std::span<const FloatExp> values, Precision precision) {
-  if (precision == Precision::Double) return copy_to(device, values);
+cl::Buffer upload_floatexps(const Device& device, std::span<const FloatExp> values, Precision precision) {
+  if (precision == Precision::Double) return upload(device, values);
   // The reference has rounded them to a float's bits already.
-  std::vector<WideFloat> floats(values.size());
+  std::vector<floatexp<float>> floats(values.size());
   std::ranges::transform(values, floats.begin(), [](FloatExp value) {
-    return WideFloat{static_cast<float>(value.mantissa), value.exponent};
+    return floatexp<float>{static_cast<float>(value.mantissa), value.exponent};
   });
-  return copy_to(device, floats);
+  return upload(device, floats);
 }
 
-DeviceReference upload_orbits(Device& device, const Reference& reference, Precision precision) {
+template <class Real>
+std::array<std::size_t, 2> bytes_of_real_and_bla(const Job& job) {
+  return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>)};
+}
+
+}  // namespace
+
+DeviceReference upload_reference(const Device& device, const Job& job, const Reference& reference) {
   std::vector<std::array<cl_uint, 2>> ends;
   std::vector<FloatExp> gaps;
   for (const OrbitEnd& end : reference.ends) {
     ends.push_back({end.entry, end.next});
     gaps.insert(gaps.end(), {end.gap_x, end.gap_y});
   }
-  DeviceReference there;
-  there.columns = upload_wide(device, {reference.values.data(), reference.values.size()}, precision);
-  there.origins = copy_to(device, reference.origins);
-  there.ends = copy_to(device, ends);
-  there.gaps = upload_wide(device, gaps, precision);
-  there.near_bailout = copy_to(device, reference.near_bailout);
-  there.margins = upload_wide(device, reference.margins, precision);
-  there.phases = copy_to(device, reference.phases);
-  there.end_count = reference.ends.size();
-  there.graze_count = reference.near_bailout.size();
-  there.blocks = (reference.entries() - first_entry) / skip_steps;
-  there.entry_count = reference.entries();
-  return there;
+  const Precision precision = job.precision();
+  const auto [real_bytes, bla_bytes] =
+      (precision == Precision::Double ? bytes_of_real_and_bla<double> : bytes_of_real_and_bla<float>)(job);
+  const std::size_t blocks = (reference.entries() - FIRST_ENTRY) / BLA_STEPS;
+  // These two are the largest, and allocating refuses those that the device cannot hold.
+  const cl::Buffer entries = device.allocate(reference.entries() * REALS_OF_ENTRY(reference.columns) * real_bytes);
+  const cl::Buffer bla_table = device.allocate(2 * blocks * bla_bytes);
+  return {.cache_key = job.reference.value().cache_key,
+          .is_cut = reference.is_cut,
+          .columns = upload_floatexps(device, {reference.values.data(), reference.values.size()}, precision),
+          .entries = entries,
+          .bla_table = bla_table,
+          .origins = upload(device, reference.origins),
+          .ends = upload(device, ends),
+          .gaps = upload_floatexps(device, gaps, precision),
+          .phases = upload(device, reference.phases),
+          .near_bailout = {upload(device, reference.near_bailout),
+                           upload_floatexps(device, reference.margins, precision), reference.near_bailout.size()},
+          .end_count = static_cast<cl_uint>(ends.size()),
+          .blocks = static_cast<cl_uint>(blocks),
+          .entry_count = reference.entries()};
 }
 
-}  // namespace
-
-Reach reach_of(const View& view) {
-  return {view.exponent, std::exp2(view.log2_radius() - static_cast<double>(view.exponent))};
-}
-
-DeviceReference upload_reference(Device& device, const Job& job, StageTimer& timer, const ShareDone& waiting) {
-  const Reference& reference = job.reference->wait(Progress([&](const Status& status) { waiting(status.share); }));
-  const Stopwatch uploading;
-  const bool doubles = job.precision() == Precision::Double;
-  const std::size_t real_bytes = doubles ? sizeof(double) : sizeof(float);
-  const std::size_t skip_bytes = ((job.traits.conformal ? 4 : 8) + 2) * real_bytes + 4 * sizeof(cl_int);
-  DeviceReference there = upload_orbits(device, reference, job.precision());
-  there.entries = device.allocate(there.entry_count * entry_reals(reference.columns) * real_bytes);
-  there.skips = device.allocate(2 * std::size_t{there.blocks} * skip_bytes);
-  timer.add(Stage::Reference, job.reference->take_time() + uploading.elapsed());
-  return there;
-}
-
-void build_skips(Device& device, const cl::Program& program, const Job& job, Reach reach, DeviceReference& there,
-                 StageTimer& timer) {
-  there.exponent = static_cast<cl_int>(reach.exponent);
+void build_bla_table(Workspace& work, OffsetBound bound) {
+  DeviceReference& there = work.reference.value();
+  there.exponent = static_cast<cl_int>(bound.exponent);
   const auto run = [&](const char* name, std::uint64_t count, const auto&... arguments) {
     if (count == 0) return;
-    cl::Kernel kernel(program, name);
-    const Items items{count, std::min(64U, device.info().max_group_size)};
-    timer.record(Stage::Reference, launch(device.queue(), kernel, items, static_cast<cl_uint>(count), arguments...));
+    cl::Kernel kernel(work.iteration.value().built, name);
+    const Items items{count, std::min(64U, work.device.info().max_group_size)};
+    work.run(Stage::Reference, kernel, items, static_cast<cl_uint>(count), arguments...);
   };
-  const Reals view{job.precision() == Precision::Double,
-                   {job.scene.iteration.bailout, job.formula.julia ? 0 : reach.radius}};
-  run("make_bla_leaves", there.blocks, there.columns, there.phases, there.ends, there.end_count,
-      there.graze_arguments(), view, there.exponent, there.skips);
+  const InPrecision<Pair> view{{work.job->scene.iteration.bailout, work.job->formula.julia ? 0 : bound.radius},
+                               work.is_double()};
+  run("make_bla_leaves", there.blocks, there.columns, there.phases, there.ends, there.end_count, there.near_bailout,
+      view, there.exponent, there.bla_table);
   for (cl_int level = 1; there.blocks >> level > 0; ++level) {
-    run("join_bla_level", there.blocks >> level, level, view, there.exponent, there.skips);
+    run("join_bla_level", there.blocks >> level, level, view, there.exponent, there.bla_table);
   }
-  run("make_entries", there.entry_count, there.columns, there.ends, there.end_count, there.graze_arguments(),
-      there.blocks, there.skips, there.entries);
+  run("make_entries", there.entry_count, there.columns, there.ends, there.end_count, there.near_bailout, there.blocks,
+      there.bla_table, there.entries);
 }
 
 }  // namespace escapade

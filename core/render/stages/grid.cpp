@@ -1,6 +1,7 @@
-#include "render/stages/grid.hpp"
-
+// The grid stage says where the points of a band lie, as offsets from the view's center.
 #include <cmath>
+
+#include "render/stages/stages.hpp"
 
 namespace escapade {
 namespace {
@@ -12,51 +13,112 @@ double rest_after_rounding(const BigFloat& value, Precision precision) {
   return rest.to_double();
 }
 
-}  // namespace
-
-Grid Grid::collapsed_to(double column, double row) const {
-  const double u = left + column;
-  const double v = top - row;
-  return {0,
-          0,
-          {0, 0, 0, 0},
-          std::fma(matrix.xx, u, std::fma(matrix.xy, v, rest_x)),
-          std::fma(matrix.yx, u, std::fma(matrix.yy, v, rest_y))};
+Grid<double> grid_of(const Workspace& work, const View& view, std::uint32_t first_row) {
+  const double left = 0.5 - view.size.width / 2.0;
+  const double top = view.size.height / 2.0 - 0.5 - first_row;
+  if (work.plan.method == Method::Perturb) {
+    // Perturbation takes offsets from the exact center, in the units of the bound.
+    const Mat2 matrix = view.in_units_of(work.iteration.value().bound.value().exponent).matrix;
+    return {left, top, matrix.xx, matrix.xy, matrix.yx, matrix.yy, 0, 0};
+  }
+  const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
+  Grid<double> grid{
+      left, top, scaled(view.matrix.xx), scaled(view.matrix.xy), scaled(view.matrix.yx), scaled(view.matrix.yy)};
+  grid.rest_x = rest_after_rounding(view.center.re, work.plan.precision);
+  grid.rest_y = rest_after_rounding(view.center.im, work.plan.precision);
+  return grid;
 }
 
-// Steps by the plastic ratio and its square cover a pixel evenly, for any number of samples.
-Grid Grid::for_sample(std::uint32_t sample) const {
+// Sample 0 lies in the middle. Steps by the plastic ratio and its square cover a pixel evenly, for any number of
+// samples.
+Grid<double> moved_to_sample(Grid<double> grid, std::uint32_t sample) {
   const double u = std::remainder(sample * 0.7548776662466927, 1);
   const double v = std::remainder(sample * 0.5698402909980532, 1);
-  return {left, top, matrix, rest_x + (matrix.xx * u + matrix.xy * v), rest_y + (matrix.yx * u + matrix.yy * v)};
+  grid.rest_x += grid.xx * u + grid.xy * v;
+  grid.rest_y += grid.yx * u + grid.yy * v;
+  return grid;
 }
 
-Grid Grid::coarsened(Size tile) const {
-  const double across = tile.width;
-  const double down = tile.height;
-  return {(left + (across - 1) / 2) / across,
-          (top - (down - 1) / 2) / down,
-          {matrix.xx * across, matrix.xy * down, matrix.yx * across, matrix.yy * down},
-          rest_x,
-          rest_y};
+Grid<double> collapsed_to(const Grid<double>& grid, Pixel pixel) {
+  const double u = grid.left + pixel.column;
+  const double v = grid.top - pixel.row;
+  return {.rest_x = std::fma(grid.xx, u, std::fma(grid.xy, v, grid.rest_x)),
+          .rest_y = std::fma(grid.yx, u, std::fma(grid.yy, v, grid.rest_y))};
 }
 
-Reals Grid::reals(const Plan& plan) const {
-  return {plan.precision == Precision::Double, {left, top, matrix.xx, matrix.xy, matrix.yx, matrix.yy, rest_x, rest_y}};
+Grid<double> coarsened(const Grid<double>& grid, double across, double down) {
+  return {(grid.left + (across - 1) / 2) / across,
+          (grid.top - (down - 1) / 2) / down,
+          grid.xx * across,
+          grid.xy * down,
+          grid.yx * across,
+          grid.yy * down,
+          grid.rest_x,
+          grid.rest_y};
 }
 
-Grid grid_of(const View& view, Band band, const Plan& plan) {
-  const double left = 0.5 - view.size.width / 2.0;
-  const double top = view.size.height / 2.0 - 0.5 - band.top;
-  // Perturbation takes offsets from the exact center, in units of 2^exponent.
-  if (plan.method == Method::Perturb) return {left, top, view.matrix};
-  const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
-  const Mat2& matrix = view.matrix;
-  return {left,
-          top,
-          {scaled(matrix.xx), scaled(matrix.xy), scaled(matrix.yx), scaled(matrix.yy)},
-          rest_after_rounding(view.center.re, plan.precision),
-          rest_after_rounding(view.center.im, plan.precision)};
+// Under computed access the kernels work the offsets out themselves, and else they are listed here.
+Points points_on(Workspace& work, const std::vector<FrameGrid<double>>& frames, Access access, const BandOrder& order) {
+  Points points{access, order, {frames.front().grid, work.is_double()}};
+  std::vector<FrameGrid<float>> floats;
+  for (const auto& [grid, limit] : frames) {
+    points.limits.push_back(limit);
+    floats.push_back({in_floats(grid), limit});
+  }
+  if (work.plan.dimensions() == 3) {
+    work.is_double() ? write_buffer(work.device, work.band.frame_grids, frames)
+                     : write_buffer(work.device, work.band.frame_grids, floats);
+    points.frame_grids = work.band.frame_grids;
+  }
+  if (access == Access::Computed) return points;
+  points.offsets = work.reserve(work.band.offsets, sizeof(cl_double2));
+  work.run(Stage::Grid, "make_grid", points.count(), points.grid, order.width, points.offsets);
+  return points;
+}
+
+}  // namespace
+
+Points make_grid(Workspace& work, const Band& band, std::uint32_t sample) {
+  const Plan& plan = work.plan;
+  std::vector<FrameGrid<double>> frames;
+  for (const FrameParams& frame : band.frames) {
+    const std::optional<Pixel> only = plan.workload.only_pixel;
+    frames.push_back({only ? collapsed_to(grid_of(work, frame.view, 0), *only)
+                           : moved_to_sample(grid_of(work, frame.view, band.top), sample),
+                      static_cast<long>(frame.limit)});
+  }
+  Points points = points_on(work, frames, plan.access, order_over(band.size, plan.order, plan.tile, plan.seed));
+  if (const auto& survey = band.frames.front().survey; survey && frames.size() == 1) points.survey = &*survey;
+  return points;
+}
+
+Points make_probes(Workspace& work, const Band& band, Size cell) {
+  const FrameParams& frame = band.frames.front();
+  const Size cells{static_cast<std::uint32_t>(divide_up(band.size.width, cell.width)),
+                   static_cast<std::uint32_t>(divide_up(band.size.height, cell.height))};
+  const Grid<double> grid = coarsened(grid_of(work, frame.view, band.top), cell.width, cell.height);
+  // A program for strips can take only a list of points.
+  return points_on(work, {{grid, static_cast<long>(frame.limit)}},
+                   work.plan.dimensions() == 1 ? Access::Packed : Access::Computed,
+                   order_over(cells, Order::Tiled, tile_for(work.plan.lockstep), 0));
+}
+
+Points make_strip(Workspace& work, const FrameParams& frame, std::uint32_t first, std::uint32_t count) {
+  RunBuffers& buffers = work.run_buffers;
+  if (buffers.rays() == nullptr) {
+    const std::vector<Pair<double>> rays = work.plan.workload.strip->rays();
+    std::vector<Pair<float>> floats(rays.size());
+    std::ranges::transform(rays, floats.begin(), in_floats<Pair>);
+    buffers.levels = upload(work.device, work.plan.workload.strip->levels());
+    buffers.rays = work.is_double() ? upload(work.device, rays) : upload(work.device, floats);
+  }
+  Points points{.access = Access::Packed,
+                .order = order_over({count, 1}, Order::Linear, {1, 1}, 0),
+                .grid = {grid_of(work, frame.view, 0), work.is_double()},
+                .offsets = work.reserve(work.band.offsets, sizeof(cl_double2)),
+                .limits = {frame.limit}};
+  work.run(Stage::Grid, "make_strip", count, first, points.grid, buffers.levels, buffers.rays, points.offsets);
+  return points;
 }
 
 }  // namespace escapade

@@ -6,33 +6,40 @@
 #include "device/program_source.hpp"
 #include "order/group_scan.hpp"
 #include "render/plan.hpp"
+#include "shared/pass.h"
 
 namespace escapade {
 
+// Between passes an orbit keeps one 8-byte word in each array of the state. A field is some of those arrays, and
+// kernels know its first one as FIELD_ and its name.
+struct StateLayout {
+  std::vector<std::pair<std::string_view, unsigned>> fields;
+
+  [[nodiscard]] unsigned start_of(std::string_view name) const;
+  [[nodiscard]] std::uint64_t bytes() const { return start_of("") * sizeof(cl_ulong); }
+};
+
+StateLayout state_layout(const Job& job, const Plan& plan);
+
+// An iteration program has the kernels iterate, measure and tally, and under perturbation those of the BLA table.
 struct IterationProgram {
-  ProgramSource source;  // Has the kernels iterate, measure and tally.
-  unsigned state_fields = 0;
-  unsigned work_field = 0;  // The one that counts the moves really made.
+  ProgramSource source;
+  StateLayout state;
   double operations_per_step = 0;
   std::uint64_t long_probe_steps = 0;
 };
 
-// `Constants` in kernels/iterate/orbit.cl, for offsets in units of 2^exponent.
-Reals constants_of(const Job& job, std::int64_t exponent);
+// A BLA's linear maps are complex numbers for a conformal formula, and else 2x2 matrices.
+inline int map_parts(const Job& job) { return job.traits.conformal ? 2 : 4; }
+
+// The constants are for offsets in units of 2^exponent.
+InPrecision<Constants> constants_of(const Job& job, Method method, std::int64_t exponent);
 
 // Without `groups` the program is for the plan's group size and the device's best form of sub-groups.
 IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,
                                    std::optional<GroupShape> groups = {});
-// Has the kernels of permute.cl and cost_order.cl.
+// The ordering program has the kernels of permute.cl and cost_order.cl.
 ProgramSource ordering_program(Precision precision);
-// Has the kernels of resample.cl, or else of color.cl.
-ProgramSource coloring_program(const DeviceInfo& device, bool from_strips);
-
-// The pixels that a work-item colors, and the work-items for so many rows.
-inline std::uint32_t coloring_lanes(const DeviceInfo& device) { return device.vector_bytes > 0 ? 16 : 1; }
-inline Items coloring_items(const DeviceInfo& device, Size rows, std::uint32_t frames = 1) {
-  const std::uint32_t group = std::min(device.kind == DeviceKind::Cpu ? 16U : 256U, device.max_group_size);
-  return {divide_up(rows.width, coloring_lanes(device)) * rows.height, group, frames};
-}
+ProgramSource shading_program(const DeviceInfo& device, std::string_view file);
 
 }  // namespace escapade

@@ -1,90 +1,90 @@
-#include "render/stages/resample.hpp"
-
+// The resample stage makes the colors of frames from the records of strips.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "base/error.hpp"
-#include "device/launch.hpp"
-#include "render/stages/program.hpp"
+#include "render/stages/stages.hpp"
 
 namespace escapade {
 namespace {
 
-// `Lens` in kernels/shade/resample.cl.
-struct Lens {
-  float log2_radius;
-  float overhang;
-  float turn;
-  std::uint32_t level_count;
-  std::uint32_t points;
-  std::uint32_t height;
-};
+PerChannel<cl::Buffer>& buffers_of_strip(Workspace& work, int strip) {
+  return work.run_buffers.strips.at((strip % STRIPS_IN_VIEW + STRIPS_IN_VIEW) % STRIPS_IN_VIEW);
+}
 
-void check_room(const DeviceInfo& device, const StripShape& shape) {
-  const std::uint64_t points = std::uint64_t{strips_in_view} * shape.points();
-  const std::uint64_t largest = points * sizeof(cl_ushort4);
-  const std::uint64_t all = largest + points * (sizeof(std::int64_t) + sizeof(RecordDetail));
-  if (largest <= device.max_allocation && all <= device.memory / 4 * 3) return;
-  throw RunError(
-      "the strips of these frames take {} MiB, which {} cannot hold; lower --size or --samples, or use --reuse off",
-      all >> 20, device.name);
+// Gives the angle by which `view` is turned against `base`, as seen in their pixels.
+double turns_between(const View& base, const View& view) {
+  const Mat2& a = base.matrix;
+  const Mat2& b = view.matrix;
+  const double sign = a.xx * a.yy - a.xy * a.yx < 0 ? -1 : 1;
+  return std::atan2(sign * (a.xx * b.yx - a.yx * b.xx), sign * (a.yy * b.xx - a.xy * b.yx)) / (2 * std::numbers::pi);
 }
 
 }  // namespace
 
-Resampler::Resampler(Device& device, const DeviceLook& look, const StripShape& shape, Size frame, StageTimer& timer)
-    : device_(device),
-      look_(look),
-      shape_(shape),
-      frame_(frame),
-      timer_(timer),
-      levels_(upload(device.context(), shape.levels())) {
-  check_room(device.info(), shape);
-  const Stopwatch compiling;
-  const cl::Program program = device.program(coloring_program(device.info(), true));
-  light_ = cl::Kernel(program, "shade_strip");
-  resample_ = cl::Kernel(program, "resample");
-  timer.add(Stage::Compile, compiling.elapsed());
-  lights_ = device.allocate(std::uint64_t{strips_in_view} * shape.points() * sizeof(cl_ushort4));
-  for (Escapes& strip : strips_) strip = allocate_escapes(device, shape.points());
-}
-
-Escapes& Resampler::place_of(int strip) {
-  return strips_.at((strip % strips_in_view + strips_in_view) % strips_in_view);
-}
-
-void Resampler::hold(int strip, std::span<const std::int64_t> counts, std::span<const RecordDetail> details) {
-  device_.queue().enqueueWriteBuffer(place_of(strip).counts, CL_TRUE, 0, counts.size_bytes(), counts.data());
-  device_.queue().enqueueWriteBuffer(place_of(strip).details, CL_TRUE, 0, details.size_bytes(), details.data());
-}
-
-void Resampler::resample(std::uint32_t frame, double depth, double turn, const cl::Buffer& colors) {
-  const auto outermost = static_cast<int>(std::ceil(depth));
-  const Lens lens{static_cast<float>(std::log2(shape_.radius())),
-                  static_cast<float>(outermost - depth),
-                  static_cast<float>(turn / (2 * std::numbers::pi)),
-                  static_cast<std::uint32_t>(shape_.levels().size()),
-                  shape_.points(),
-                  frame_.height};
-  const DeviceInfo& device = device_.info();
-  const auto run = [&](cl::Kernel& kernel, Size pixels, const auto&... arguments) {
-    timer_.record(Stage::Color, launch(device_.queue(), kernel, coloring_items(device, pixels), look_.arguments(),
-                                       frame, lens, levels_, arguments...));
-  };
-  const auto a_launch = static_cast<std::uint32_t>(round_up(band_budget(device), 32));
-  for (cl_uint strip = 0; strip < strips_in_view; ++strip) {
-    const Escapes& records = place_of(outermost - static_cast<int>(strip));
-    for (std::uint32_t first = 0; first < shape_.points(); first += a_launch) {
-      const std::uint32_t count = std::min(a_launch, shape_.points() - first);
-      run(light_, {count, 1}, strip, first, first + count, records.counts, records.details, lights_);
-    }
+void reserve_strips(Workspace& work, const StripShape& shape) {
+  const DeviceInfo& device = work.device.info();
+  const std::uint64_t points = std::uint64_t{STRIPS_IN_VIEW} * shape.points();
+  const std::uint64_t shaded = points * sizeof(cl_ushort4);
+  const std::uint64_t all = shaded + points * (sizeof(std::int64_t) + sizeof(RecordDetail));
+  if (shaded > device.max_allocation || all > device.memory / 4 * 3) {
+    throw RunError(
+        "the strips of these frames take {} MiB, which {} cannot hold; lower --size or --samples, or use --reuse off",
+        all >> 20, device.name);
   }
-  // A pixel reads a dozen records, so a launch takes fewer.
-  const std::uint32_t rows = std::max<std::uint64_t>(a_launch / 4 / divide_up(look_.samples(), 4) / frame_.width, 1);
-  for (std::uint32_t top = 0; top < frame_.height; top += rows) {
-    const std::uint32_t height = std::min(rows, frame_.height - top);
-    run(resample_, {frame_.width, height}, lights_, top, height, colors);
+  // Some drivers allocate at the first use. Strips cannot shrink as bands do, so they claim their memory first.
+  const auto claim = [&](cl::Buffer& buffer, std::uint64_t bytes) {
+    work.device.queue().enqueueFillBuffer(reserve(work.device, buffer, bytes), cl_uint{0}, 0, sizeof(cl_uint));
+  };
+  claim(work.run_buffers.shaded_strips, shaded);
+  for (PerChannel<cl::Buffer>& strip : work.run_buffers.strips) {
+    claim(strip[Channel::Count], shape.points() * sizeof(std::int64_t));
+    claim(strip[Channel::Detail], shape.points() * sizeof(RecordDetail));
+  }
+  work.run_buffers.levels = upload(work.device, shape.levels());
+}
+
+void hold_strip(Workspace& work, int strip, std::span<const std::int64_t> counts,
+                std::span<const RecordDetail> details) {
+  write_buffer(work.device, buffers_of_strip(work, strip)[Channel::Count], counts);
+  write_buffer(work.device, buffers_of_strip(work, strip)[Channel::Detail], details);
+}
+
+void resample(Workspace& work, const StripShape& shape, const Band& band, std::span<const double> depths,
+              const Film& film) {
+  const DeviceInfo& device = work.device.info();
+  const RunBuffers& buffers = work.run_buffers;
+  upload_looks(work, band.frames);
+  for (cl_uint frame = 0; frame < band.frames.size(); ++frame) {
+    const auto outermost = static_cast<int>(std::ceil(depths[frame]));
+    const StripView view{.log2_radius = static_cast<float>(std::log2(shape.radius())),
+                         .overhang = static_cast<float>(outermost - depths[frame]),
+                         .turn = static_cast<float>(turns_between(work.job->view, band.frames[frame].view)),
+                         .level_count = static_cast<std::uint32_t>(shape.levels().size()),
+                         .points = shape.points(),
+                         .height = work.job->view.size.height};
+    const auto run = [&](const char* name, Size pixels, const auto&... arguments) {
+      work.run(Stage::Color, work.shading_kernel("shade/resample.cl", name), shading_items(device, pixels),
+               buffers.style(), frame, view, buffers.levels, arguments...);
+    };
+    // The strips are shaded once for all the bands of a frame.
+    const auto a_launch = static_cast<std::uint32_t>(device.tuning.band_pixels);
+    for (cl_uint strip = 0; strip < STRIPS_IN_VIEW && band.top == 0; ++strip) {
+      const PerChannel<cl::Buffer>& records = buffers_of_strip(work, outermost - static_cast<int>(strip));
+      for (std::uint32_t first = 0; first < shape.points(); first += a_launch) {
+        const std::uint32_t count = std::min(a_launch, shape.points() - first);
+        run("shade_strip", {count, 1}, strip, first, first + count, records[Channel::Count], records[Channel::Detail],
+            buffers.shaded_strips);
+      }
+    }
+    // A pixel reads a dozen records, so a launch takes fewer.
+    const std::uint32_t rows =
+        std::max<std::uint64_t>(a_launch / 4 / divide_up(work.job->scene.look.samples, 4) / band.size.width, 1);
+    for (std::uint32_t row = 0; row < band.size.height; row += rows) {
+      const std::uint32_t height = std::min(rows, band.size.height - row);
+      run("resample", {band.size.width, height}, buffers.shaded_strips, band.top + row, height,
+          frame * band.size.height + row, film.buffers[Channel::Color]);
+    }
   }
 }
 

@@ -1,13 +1,11 @@
-#include "render/stages/shade.hpp"
-
+// The shade stage turns records into colors on the device.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "color/palette.hpp"
-#include "device/launch.hpp"
-#include "render/stages/program.hpp"
 #include "render/stages/smoothing.hpp"
+#include "render/stages/stages.hpp"
 
 namespace escapade {
 namespace {
@@ -17,18 +15,18 @@ std::uint32_t ring_size(const Palette& palette) {
   return palette.blend == Blend::Oklab && palette.keys.size() <= 512 ? 2048 : 8192;
 }
 
-std::array<float, 3> floats_of(LinearRgb light) {
-  return {static_cast<float>(light.red), static_cast<float>(light.green), static_cast<float>(light.blue)};
+std::array<float, 3> floats_of(LinearRgb color) {
+  return {static_cast<float>(color.red), static_cast<float>(color.green), static_cast<float>(color.blue)};
 }
 
 cl::Buffer upload_ring(Device& device, const Palette& palette) {
   std::vector<std::array<float, 4>> ring;
-  for (const LinearRgb& light : sample_ring(palette, ring_size(palette))) {
-    const auto [red, green, blue] = floats_of(light);
+  for (const LinearRgb& color : sample_ring(palette, ring_size(palette))) {
+    const auto [red, green, blue] = floats_of(color);
     ring.push_back({red, green, blue, 0});
   }
   ring.push_back(ring.front());
-  return upload(device.context(), ring);
+  return upload(device, ring);
 }
 
 // Where counts have a long tail, the usual pace takes the tail well into the palette. Many deep views have none, and
@@ -41,12 +39,11 @@ float turns_a_doubling(const std::vector<float>& rises, float spread) {
   return std::max(usual, wanted / std::max(1.0F, std::log2(1 + high / spread)));
 }
 
-// Adds the tint's quantiles, counted from the first, to `all_rises`.
-ShadeParams parameters_of(const Look& look, Size picture, double shift, const Tint& tint,
-                          std::vector<float>& all_rises) {
+// Adds the frame's quantiles, counted from the first, to `all_rises`.
+ShadeParams parameters_of(const Look& look, double shift, const FrameParams& frame, std::vector<float>& all_rises) {
   // When no probe escaped, any pixel that does is likely to do so late.
-  std::vector<double> quantiles = tint.survey.quantiles;
-  if (quantiles.size() < 2) quantiles = {0, static_cast<double>(tint.limit)};
+  std::vector<double> quantiles = frame.survey.value().quantiles;
+  if (quantiles.size() < 2) quantiles = {0, static_cast<double>(frame.limit)};
   const double least = quantiles.front();
   std::vector<float> rises(quantiles.size());
   std::ranges::transform(quantiles, rises.begin(), [least](double count) { return static_cast<float>(count - least); });
@@ -55,9 +52,9 @@ ShadeParams parameters_of(const Look& look, Size picture, double shift, const Ti
   const float spread = std::max(rises[rises.size() / 2], 4.0F);
   const bool by_count = look.coloring == Coloring::Count;
   const bool is_linear = by_count && look.count_curve == CountCurve::Linear;
-  const double offset = tint.palette_offset + (is_linear ? std::floor(least) * look.palette_scale / 1024 : 0);
+  const double offset = frame.palette_offset + (is_linear ? std::floor(least) * look.palette_scale / 1024 : 0);
   const std::array<float, 3> interior = floats_of(linear_from_hex(look.interior));
-  return {.limit = static_cast<std::int64_t>(tint.limit),
+  return {.limit = static_cast<std::int64_t>(frame.limit),
           .least_count = static_cast<std::int64_t>(std::floor(least)),
           .least_fraction = by_count ? 0 : static_cast<float>(least - std::floor(least)),
           .per_step = 1 / spread,
@@ -65,7 +62,7 @@ ShadeParams parameters_of(const Look& look, Size picture, double shift, const Ti
           .scale = static_cast<float>(look.palette_scale),
           .offset = static_cast<float>(offset - std::floor(offset)),
           .relief = static_cast<float>(look.relief),
-          .picture_height = static_cast<float>(picture.height),
+          .picture_height = static_cast<float>(frame.view.size.height),
           .interior = {interior[0], interior[1], interior[2]},
           .coloring = look.coloring,
           .curve = look.count_curve,
@@ -77,39 +74,45 @@ ShadeParams parameters_of(const Look& look, Size picture, double shift, const Ti
           .samples = look.samples,
           .depth = look.depth,
           .dither = look.dither,
-          .width = picture.width};
+          .width = frame.view.size.width};
 }
 
 }  // namespace
 
-DeviceLook::DeviceLook(Device& device, const Job& job)
-    : device_(device),
-      look_(job.scene.look),
-      picture_(job.view.size),
-      smooth_shift_(smooth_shift(job.traits.growth, job.scene.iteration.bailout)),
-      palette_(upload_ring(device, look_.palette)) {}
-
-void DeviceLook::tint(std::span<const Tint> frames) {
+void upload_looks(Workspace& work, std::span<const FrameParams> frames) {
+  const Scene& scene = work.job->scene;
+  const double shift = smooth_shift(work.job->traits.growth, scene.iteration.bailout);
   std::vector<ShadeParams> looks;
   std::vector<float> rises;
-  for (const Tint& tint : frames) looks.push_back(parameters_of(look_, picture_, smooth_shift_, tint, rises));
-  looks_ = upload(device_.context(), looks);
-  quantiles_ = upload(device_.context(), rises);
-  frames_ = frames.size();
+  for (const FrameParams& frame : frames) looks.push_back(parameters_of(scene.look, shift, frame, rises));
+  RunBuffers& buffers = work.run_buffers;
+  if (buffers.palette() == nullptr) buffers.palette = upload_ring(work.device, scene.look.palette);
+  buffers.looks = upload(work.device, looks);
+  buffers.quantiles = upload(work.device, rises);
 }
 
-Painter::Painter(Device& device, const DeviceLook& look, const Plan& plan, StageTimer& timer)
-    : device_(device), look_(look), timer_(timer) {
-  const Stopwatch compiling;
-  color_ = cl::Kernel(device.program(coloring_program(device.info(), false)), "color");
-  timer.add(Stage::Compile, compiling.elapsed());
-  if (samples() > 1) sums_ = device.allocate(plan.band_pixels * sizeof(cl_float4));
+Items shading_items(const DeviceInfo& device, Size rows, std::uint32_t frames) {
+  return {divide_up(rows.width, device.tuning.shade_lanes) * rows.height, device.tuning.shade_group, frames};
 }
 
-void Painter::color(const Escapes& escapes, Band band, std::uint32_t sample, const Canvas& canvas) {
-  timer_.record(Stage::Color, launch(device_.queue(), color_, coloring_items(device_.info(), band.size, look_.frames()),
-                                     look_.arguments(), band.top, band.size.height, sample, escapes.counts,
-                                     escapes.details, sums_, canvas.colors, canvas.lights, canvas.first_pixel));
+void shade(Workspace& work, const Records& records, const Band& band, std::uint32_t sample, Film& film) {
+  film.steps.resize(band.frames.size());
+  for (std::size_t i = 0; i < film.steps.size(); ++i)
+    film.steps[i] += {sample == 0 ? records.steps[i].iterations : 0, records.steps[i].taken};
+  for (const Channel channel : all_channels) {
+    if (sample > 0 || film.layout[channel] == 0 || records.layout[channel] == 0) continue;
+    work.device.queue().enqueueCopyBuffer(records.buffers[channel], film.buffers[channel], 0, 0,
+                                          film.pixels * film.layout[channel]);
+  }
+  if (!work.plan.workload.channels.needs_shading()) return;
+
+  if (sample == 0) upload_looks(work, band.frames);
+  const bool has_samples = work.job->scene.look.samples > 1;
+  const cl::Buffer sums = has_samples ? work.reserve(work.band.sample_sums, sizeof(cl_float4)) : cl::Buffer();
+  work.run(Stage::Color, work.shading_kernel("shade/color.cl", "color"),
+           shading_items(work.device.info(), band.size, band.frames.size()), work.run_buffers.style(), band.top,
+           band.size.height, sample, records.buffers[Channel::Count], records.buffers[Channel::Detail], sums,
+           film.buffers[Channel::Color], film.buffers[Channel::LinearRgb]);
 }
 
 }  // namespace escapade

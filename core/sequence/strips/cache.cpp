@@ -42,7 +42,7 @@ struct Field {
 };
 
 template <class Byte>
-struct Records {
+struct StoredArrays {
   std::uint64_t count;
   std::vector<Field<Byte>> fields;
 
@@ -69,8 +69,8 @@ struct Records {
   }
 };
 
-using RecordsToStore = Records<const std::uint8_t>;
-using RecordsToLoad = Records<std::uint8_t>;
+using RecordsToStore = StoredArrays<const std::uint8_t>;
+using RecordsToLoad = StoredArrays<std::uint8_t>;
 
 template <class Value>
 auto field_of(std::span<Value> values) {
@@ -84,7 +84,7 @@ std::string stored_form(const Value& value) {
 }
 
 template <class Byte>
-std::string opening_of(const Records<Byte>& records, std::string_view cache_key) {
+std::string opening_of(const StoredArrays<Byte>& records, std::string_view cache_key) {
   return stored_form(
              StoredHead{.record_bytes = records.width(), .records = records.count, .key_bytes = cache_key.size()})
       .append(cache_key);

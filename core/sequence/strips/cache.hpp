@@ -5,8 +5,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "render/records.hpp"
+#include "shared/records.h"
 
 namespace escapade {
 

@@ -4,7 +4,8 @@
 #include <condition_variable>
 
 #include "device/host_array.hpp"
-#include "sequence/shoot.hpp"
+#include "sequence/monitor.hpp"
+#include "sequence/survey_cache.hpp"
 
 namespace escapade {
 
@@ -14,22 +15,21 @@ struct Strip {
   HostArray<RecordDetail> details;
   bool was_loaded = false;
   std::uint32_t device = 0;
-  StepCounts tally;
+  StepCounts steps;
   StageTimes times;
 };
 
-// The strips that come into view with a frame at this whole depth, after one at `before`.
-std::vector<int> strips_entering(std::optional<int> before, int depth);
-
 class StripProducer {
  public:
-  // `depths` are those of the strips, in the order in which they will be used. `folder` may be null.
-  StripProducer(const Shoot& shoot, const StripCache* folder, std::vector<int> depths);
+  // `folder` may be null.
+  StripProducer(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t devices,
+                SurveyCache& surveys, SequenceMonitor& monitor, const StripCache* folder);
 
   // Each device's thread calls this. It returns when no strip is left to make.
-  void work(Studio& studio, std::uint32_t device);
-  // Waits for the next strip. Its stations have been surveyed by then. Returns false after `stop`.
-  bool use_next(const std::function<void(const Strip&)>& use);
+  void work(DeviceRenderer& renderer, std::uint32_t device);
+  // Waits for each strip that comes into view as the frames go on to this whole depth. The surveys that those frames
+  // need have been taken by then. Throws Stopped after `stop`.
+  void advance_to(int depth, const std::function<void(const Strip&)>& use);
   void stop();
 
  private:
@@ -38,12 +38,15 @@ class StripProducer {
     bool is_ready = false;
   };
 
-  void make(Strip& strip, Studio& studio);
-  [[nodiscard]] PointsByDepth points_of_strips() const;
+  void make(Strip& strip, DeviceRenderer& renderer);
 
-  const Shoot& shoot_;
+  const Sequence& sequence_;
+  std::size_t devices_;
+  SurveyCache& surveys_;
+  SequenceMonitor& monitor_;
   const StripCache* folder_;
-  std::vector<int> depths_;
+  std::vector<int> depths_;  // The strips are listed in the order of their use.
+  std::optional<int> depth_in_view_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Slot> slots_;

@@ -17,9 +17,6 @@ typedef struct {
 #define PARAMS_FROM_ARGUMENTS \
   { constants, limit }
 
-// core/render/stages/program.cpp counts these.
-enum { FIELD_CHECKPOINT_X = FIRST_OWN_FIELD, FIELD_CHECKPOINT_Y };
-
 // Of an escaped orbit: the steps that its z is past its count. A z that is still inside is one step short.
 INLINE long steps_past_count(Constants constants, State state, uint index) {
   const real x = FIELD(state, real, FIELD_X, index), y = FIELD(state, real, FIELD_Y, index);

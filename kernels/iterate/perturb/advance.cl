@@ -20,6 +20,9 @@ INLINE void finish(Orbit* orbit, int status, floatexp2 kept) {
 INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp2 z) {
   PerturbedState* const pixel = &orbit->pixel;
   const PerturbedState before = *pixel;
+  FOR_EACH_STATISTIC(
+      k, pixel->statistics[k] =
+             LANE(next_statistic(k, (reals)pixel->statistics[k], (reals)parts_in(z, 0).x, (reals)parts_in(z, 0).y), 0));
   take_floatexp_step(&params->reference, pixel, &orbit->dc, DERIVATIVES);
   if (!MAY_OVERFLOW || pixel->delta.exponent < OVERFLOWING_EXPONENT || pixel->steps >= params->limit) return true;
   const long count = pixel->crossed >= 0 ? pixel->crossed : pixel->steps;
@@ -81,6 +84,7 @@ INLINE void set_lane(FastPath* fast, int lane, const Params* params, const Orbit
     fast->ty[axis].lane[lane] = derivative.y;
   }
 #endif
+  FOR_EACH_STATISTIC(k, fast->statistics[k].lane[lane] = pixel->statistics[k]);
   fast->entry.lane[lane] = active ? pixel->entry : 0;
   fast->active.lane[lane] = MASK(active);
   fast->key.lane[lane] = key_of(orbit->checkpoint.delta);
@@ -97,6 +101,7 @@ INLINE void read_lane(const FastPath* fast, int lane, Orbit* orbit, int steps) {
     orbit->pixel.derivative[axis] = floatexp2_scaled((real2)(fast->tx[axis].lane[lane], fast->ty[axis].lane[lane]), 0);
   }
 #endif
+  FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = fast->statistics[k].lane[lane]);
   orbit->pixel.entry = fast->entry.lane[lane];
   orbit->pixel.steps += steps;
   orbit->moves += steps;

@@ -63,7 +63,8 @@ INLINE void write_bla(global Bla* bla, Bilinear map) {
   }
   bla->a_exponent = map.a.exponent;
   bla->b_exponent = map.b.exponent;
-  const bool usable = map.radius.mantissa > 0;
+  // A statistic must see every step, and a BLA leaves steps out.
+  const bool usable = !STATISTICS && map.radius.mantissa > 0;
   // A reach of 0 would let a delta of 0 through, so one that is unusable stays negative.
   bla->radius = floatexp_select(floatexp_of(usable ? -1 : 1), map.radius, floatexp_of(-1));
   bla->size = usable ? size_from(map.radius.mantissa * map.radius.mantissa, map.radius.exponent) : INT_MIN;

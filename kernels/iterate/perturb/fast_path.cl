@@ -9,6 +9,9 @@ typedef struct {
 #if DERIVATIVES
   RealsByLane tx[DERIVATIVES], ty[DERIVATIVES];
 #endif
+#if STATISTICS
+  RealsByLane statistics[STATISTICS];
+#endif
   UintsByLane entry;
   IntsByLane active;
   IntsByLane key;          // Of the anchor.
@@ -119,6 +122,7 @@ INLINE ints run_fast_path(const Params* params, FastPath* fast) {
   lanes.delta.x = fast->dx.all;
   lanes.delta.y = fast->dy.all;
   lanes.entry = fast->entry.all;
+  FOR_EACH_STATISTIC(k, lanes.delta.statistics[k] = fast->statistics[k].all);
 #if DERIVATIVES
   for (int axis = 0; axis < DERIVATIVES; ++axis) {
     lanes.delta.dx[axis] = fast->tx[axis].all;
@@ -160,6 +164,8 @@ INLINE ints run_fast_path(const Params* params, FastPath* fast) {
       }
     }
     Jet next = lanes.delta;
+    FOR_EACH_STATISTIC(k, next.statistics[k] =
+                              next_statistic(k, next.statistics[k], here.column[0] + next.x, here.column[1] + next.y));
     step_lanes(&next, &here, (Complexes){fast->dcx.all, fast->dcy.all}, JULIA ? 0 : params->constants.scale, phase);
     if (MAY_OVERFLOW) {
       fast->overflows.all = active && !(norm_of(next.x, next.y) < power_of_two(2 * OVERFLOWING_EXPONENT));
@@ -176,6 +182,7 @@ INLINE ints run_fast_path(const Params* params, FastPath* fast) {
   fast->dx.all = lanes.delta.x;
   fast->dy.all = lanes.delta.y;
   fast->entry.all = lanes.entry;
+  FOR_EACH_STATISTIC(k, fast->statistics[k].all = lanes.delta.statistics[k]);
 #if DERIVATIVES
   for (int axis = 0; axis < DERIVATIVES; ++axis) {
     fast->tx[axis].all = lanes.delta.dx[axis];

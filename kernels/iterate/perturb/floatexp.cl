@@ -1,5 +1,7 @@
 // Reals with an exponent of their own, for the moves whose numbers are too small for a real.
 
+#include "shared/floatexp.h"
+
 #if DOUBLE_PRECISION
 #define MANTISSA_BITS 52
 #define EXPONENT_BIAS 1023
@@ -9,18 +11,6 @@
 #endif
 #define BITS_OF JOIN(as_, REAL_SIZED_INT)
 #define FROM_BITS JOIN(as_, REAL)
-
-// Low enough to lose against any other, and high enough that a sum of four cannot wrap.
-#define ZERO_EXPONENT (-(1 << 28))
-
-// mantissa · 2^exponent, where 1 <= |mantissa| < 2, or the mantissa is 0 and the exponent is ZERO_EXPONENT.
-typedef struct {
-  real mantissa;
-  int exponent;
-#if DOUBLE_PRECISION
-  int unused;
-#endif
-} floatexp;
 
 // 0 below a real's range, and its largest power above.
 INLINE real power_of_two(int exponent) {

@@ -4,6 +4,9 @@
 typedef struct {
   floatexp2 delta;
   floatexp2 derivative[2];
+#if STATISTICS
+  real statistics[STATISTICS];
+#endif
   long steps;
   long crossed;  // The step at which z left the bailout circle by less than its rounding, or -1.
   uint entry;

@@ -1,18 +1,6 @@
 // Perturbed iteration: the state of orbits, and how they start, are kept and are resumed.
 // A running orbit keeps delta in the fields of z. A finished one keeps z itself, as direct iteration does.
 
-// core/render/stages/program.cpp counts these.
-enum {
-  FIELD_MOVES = FIRST_OWN_FIELD,
-  FIELD_CROSSED,  // Of a finished orbit: the steps that its z is past its count, or -1 if the next overflows.
-  FIELD_PLACE,    // The exponent of delta, and the entry.
-  FIELD_DERIVATIVE_EXPONENTS,  // This and the rest are there only when they are used.
-  FIELD_CHECKPOINT_X = FIELD_DERIVATIVE_EXPONENTS + (DERIVATIVES > 0),
-  FIELD_CHECKPOINT_Y,
-  FIELD_CHECKPOINT_PLACE,
-  FIELD_CHECKPOINT_STEPS
-};
-
 INLINE long steps_past_count(Constants constants, State state, uint index) {
   return FIELD(state, long, FIELD_CROSSED, index);
 }
@@ -52,6 +40,7 @@ INLINE void start_orbit(Orbit* orbit, const Params* params, real2 offset) {
   const floatexp unit = floatexp_scaled(1, params->reference.exponent);
   orbit->pixel.delta = floatexp2_scaled(offset, unit.exponent);
   for (int column = 0; column < 2; ++column) orbit->pixel.derivative[column] = along_axis(unit, column);
+  FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = LANE(first_statistic(k), 0));
   orbit->pixel.steps = 0;
   orbit->pixel.crossed = -1;
   orbit->pixel.entry = FIRST_ENTRY;
@@ -65,9 +54,10 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
   const int2 place = FIELD(state, int2, FIELD_PLACE, index);
   orbit->pixel.delta = load_floatexp2(state, FIELD_X, index, place.x);
   orbit->pixel.entry = place.y;
+  FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = FIELD(state, real, FIELD_STATISTICS + k, index));
   orbit->pixel.steps = steps_at(state, index);
   orbit->pixel.crossed = FIELD(state, long, FIELD_CROSSED, index);
-  orbit->moves = FIELD(state, ulong, FIELD_MOVES, index) >> 2;
+  orbit->moves = FIELD(state, ulong, FIELD_MOVES, index) >> STATUS_BITS;
   for (int column = 0; column < DERIVATIVES; ++column) {
     const int2 exponents = FIELD(state, int2, FIELD_DERIVATIVE_EXPONENTS, index);
     orbit->pixel.derivative[column] =
@@ -92,6 +82,7 @@ INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
     const floatexp2 derivative = pixel->derivative[column];
     store_parts(parts_in(derivative, running ? derivative.exponent : 0), state, FIELD_DERIVATIVES + 2 * column, index);
   }
+  FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = pixel->statistics[k]);
   if (!running) return;
   FIELD(state, int2, FIELD_PLACE, index) = (int2)(pixel->delta.exponent, pixel->entry);
   if (DERIVATIVES > 0)

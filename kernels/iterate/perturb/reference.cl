@@ -1,15 +1,15 @@
 // The reference orbits and their skip table on the device. core/reference/reference.hpp describes entries, ends and
 // grazes.
 
-#if !defined(COLUMNS) || !defined(ENTRY_REALS)
-#error "COLUMNS, ENTRY_REALS: the values of a reference's entry, and the reals that it takes with its alert and padding"
+#include "shared/bla.h"
+
+#if !defined(COLUMNS) || !defined(MAP_PARTS)
+#error "COLUMNS: the values in an entry of the reference. MAP_PARTS: 2 for a conformal step, else 4"
 #elif !defined(CRITICAL_POINTS) || !defined(CRITICAL_AT_ZERO) || !defined(DEGREE)
 #error "CRITICAL_POINTS, CRITICAL_AT_ZERO, DEGREE: as in core/formula/perturbation.hpp"
 #endif
 
-#define FIRST_ENTRY 8
-// The shortest skip. Each level of the table doubles it.
-#define BLA_STEPS 8
+#define ENTRY_REALS REALS_OF_ENTRY(COLUMNS)
 // Leaving plain steps for a skip of a lower level costs more than it saves.
 #define LEAST_PLAIN_LEVEL 2
 // The columns of Z less a critical point.
@@ -23,15 +23,6 @@
 // of delta's precision, so a high degree rebases early.
 #define REBASING_RATIO (DEGREE > 4 ? DEGREE / (real)4 : 1)
 #define REBASING_RATIO_SQUARED (REBASING_RATIO * REBASING_RATIO)
-
-// Over its steps, delta goes to a·delta + b·dc, as long as it starts within the reach.
-typedef struct {
-  real a[CONFORMAL ? 2 : 4], b[CONFORMAL ? 2 : 4];
-  floatexp radius;
-  int a_exponent, b_exponent;
-  int size;  // Of the reach, as size_from gives it.
-  int unused;
-} Bla;
 
 typedef struct {
   global const uint* entries;

@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace escapade {
@@ -23,7 +26,16 @@ class FailedRun : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What to draw. Each part overrides those before it, and an empty request is the whole set at 1920x1080.
+// The caller has asked for a stop.
+class Cancelled : public FailedRun {
+ public:
+  using FailedRun::FailedRun;
+};
+
+// An observer is told, on the calling thread, which stage is running and what share of it is done, from 0 to 1.
+using ProgressObserver = std::function<void(std::string_view stage, double share)>;
+
+// A request says what to draw. Each part overrides those before it, and an empty request is the whole set at 1920x1080.
 struct RenderRequest {
   // Scene files, or pictures that carry a scene.
   std::vector<std::filesystem::path> files = {};
@@ -45,8 +57,9 @@ struct Picture {
   std::vector<std::string> warnings;
 };
 
-// An opened OpenCL device, which keeps its compiled kernels from one picture to the next. Use it from one thread at a
-// time, and destroy it before main returns, since a driver may shut down before static objects do.
+// A renderer is an opened OpenCL device, which keeps its kernels, buffers and reference orbit from one picture to the
+// next. Use it from one thread at a time, and destroy it before main returns, since a driver may shut down before
+// static objects do.
 class Renderer {
  public:
   // `device` is "auto", "gpu", "cpu", an index or a part of a name. The first renderer sets environment variables
@@ -58,6 +71,9 @@ class Renderer {
 
   [[nodiscard]] std::string device_name() const;
   [[nodiscard]] Picture render(const RenderRequest& request);
+  // Throws Cancelled soon after any thread has requested the stop. The renderer can then be used again.
+  [[nodiscard]] Picture render(const RenderRequest& request, const ProgressObserver& observer,
+                               std::stop_token stop = {});
 
  private:
   struct State;

@@ -1,4 +1,4 @@
-#include "render/stages/strip_shape.hpp"
+#include "render/strip_shape.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,9 +10,7 @@
 namespace escapade {
 namespace {
 
-// As in kernels/grid/strip.cl.
-constexpr Size strip_tile{8, 4};
-// What a pixel gets on average when cells are a pixel wide at the corners.
+// A pixel gets so many samples on average when cells are a pixel wide at the corners.
 constexpr double samples_for_free = 4;
 constexpr double most_strip_points = 1e9;
 
@@ -56,8 +54,8 @@ StripShape::StripShape(Size frame, unsigned samples) : radius_(strip_radius(fram
   std::uint32_t rays = 0;
   for (int level = 0; level == 0 || std::ldexp(radius_, -level) >= 2; ++level) {
     const double cells = std::ldexp(outer_cells, -level);
-    const std::uint32_t columns = whole_tiles(2 * std::numbers::pi * cells, strip_tile.width);
-    const std::uint32_t rows = whole_tiles(std::numbers::ln2 * cells, strip_tile.height);
+    const std::uint32_t columns = whole_tiles(2 * std::numbers::pi * cells, STRIP_TILE_WIDTH);
+    const std::uint32_t rows = whole_tiles(std::numbers::ln2 * cells, STRIP_TILE_HEIGHT);
     levels_.push_back({points_, columns, rows, rays});
     points_ += columns * rows;
     rays += columns + rows;

@@ -6,15 +6,13 @@
 #include <vector>
 
 #include "base/size.hpp"
+#include "shared/strip.h"
 
 namespace escapade {
 
-// A frame shows the strip that reaches its corners, and those of the next doublings.
-constexpr int strips_in_view = 4;
-
-// Of a strip's outer edge, in the frame's pixels: a little past the corners.
+// Gives the radius of a strip's outer edge in the frame's pixels, which is a little past the corners.
 double strip_radius(Size frame);
-// About how many points a strip has, however many that is.
+// Estimates a strip's points, even where they are too many for a StripShape.
 double strip_points(Size frame, unsigned samples);
 
 // Level 0 is a ring from the frame's corners to half that radius, in square cells: rows go inward, columns go round
@@ -22,20 +20,13 @@ double strip_points(Size frame, unsigned samples);
 // frames, where the first has far more points than a pixel needs. A level's points are listed in tiles of 8 by 4.
 class StripShape {
  public:
-  // `Level` in kernels/grid/strip.cl.
-  struct Level {
-    std::uint32_t first;
-    std::uint32_t columns, rows;
-    std::uint32_t first_ray;
-  };
-
   // Throws InputError when that makes too many points.
   StripShape(Size frame, unsigned samples);
 
   [[nodiscard]] double radius() const { return radius_; }
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
   [[nodiscard]] std::uint32_t points() const { return points_; }
-  // For each level, the direction of each column, and then the radius of each row with a zero.
+  // Lists, for each level, the direction of each column, and then the radius of each row with a zero.
   [[nodiscard]] std::vector<std::array<double, 2>> rays() const;
 
  private:

@@ -1,0 +1,140 @@
+// Takes a zoom from its request to its files: finds what is missing, renders that, and makes the videos.
+#include <numeric>
+
+#include "api/engine.hpp"
+#include "base/output_file.hpp"
+#include "sequence/frame_stream.hpp"
+
+namespace escapade {
+
+class Engine::ZoomRun {
+ public:
+  // The constructor refuses all the bad input that shows without a device.
+  ZoomRun(Engine& engine, const ZoomRequest& request, SequenceFiles files, FrameSelection selection)
+      : engine_(engine), request_(request), files_(std::move(files)), selection_(std::move(selection)) {
+    // The first check has no outputs, so that ffmpeg is never tried on a frame past the limit.
+    check_sequence(files_.sequence, request_.execution, {});
+    with_context("--output", [&] { open_outputs(); });
+    check_sequence(files_.sequence, request_.execution, outputs());
+    if (!selection_.strips.empty()) with_context("--strips", [&] { check_writable(selection_.strips / "strips"); });
+    try {
+      find_missing_frames();
+    } catch (const InputError&) {
+      check_same_reuse(request_);
+      // The files in the way may be those of this very command, which only the device can tell.
+      if (!begun_without_fp64(request_)) throw;
+      open_devices();
+      if (files_.sequence.deepest.precision() == Precision::Double) throw;
+    }
+  }
+
+  SequenceReport render(const Progress& progress) {
+    if (!selection_.missing.empty() && renderers_.empty()) open_devices();
+    for (const std::string& warning : resume_warnings_) engine_.warn_(warning);
+    SequenceReport report{{.size = files_.sequence.deepest.view.size}, request_.reuse};
+    if (!selection_.missing.empty()) {
+      report = render_sequence(renderers_, files_.sequence, request_.execution, selection_, outputs(), progress);
+    }
+    report.frames_found = selection_.range.end - selection_.range.first - selection_.missing.size();
+    return report;
+  }
+
+  void finish_outputs(const Progress& progress) {
+    for (FrameOutput* output : outputs()) output->finish();
+    const auto source = request_.outputs.video_source();
+    if (!source) return;
+    for (const std::string& path : request_.outputs.videos) {
+      encode_frames(files_.patterns[*source], selection_.range, video_at(path), progress);
+    }
+  }
+
+ private:
+  [[nodiscard]] Video video_at(const std::string& path) const {
+    return {path, files_.sequence.deepest.view.size, request_.motion.fps, request_.video};
+  }
+
+  std::vector<FrameOutput*> outputs() {
+    std::vector<FrameOutput*> all;
+    all.reserve(files_.patterns.size() + live_.size());
+    for (FrameFiles& files : files_.patterns) all.push_back(&files);
+    for (const auto& output : live_) all.push_back(output.get());
+    return all;
+  }
+
+  void open_outputs() {
+    const auto source = request_.outputs.video_source();
+    for (const std::string& path : request_.outputs.videos) {
+      if (source) {
+        check_encoding(files_.patterns[*source], video_at(path));
+      } else {
+        live_.push_back(open_video(video_at(path)));
+      }
+    }
+    if (request_.outputs.stream) live_.push_back(open_frame_stream(files_.sequence.deepest.view.size));
+  }
+
+  void find_missing_frames() {
+    FrameNumbers& missing = selection_.missing;
+    missing.resize(live_.empty() ? 0 : selection_.range.end - selection_.range.first);
+    std::iota(missing.begin(), missing.end(), selection_.range.first);
+    selection_.damaged.clear();
+    resume_warnings_.clear();
+    for (FrameFiles& files : files_.patterns) {
+      const ResumeState found = with_context(
+          "--output", [&] { return files.resume_state(selection_.range, request_.foreign, selection_.shard); });
+      missing = in_either(missing, found.missing);
+      selection_.damaged = in_either(selection_.damaged, found.damaged);
+      for (const std::uint32_t frame : found.damaged)
+        resume_warnings_.push_back(files.pattern().path(frame) + " is damaged, and is rendered again");
+      if (!found.warning.empty()) resume_warnings_.push_back(found.warning);
+    }
+  }
+
+  // Frames say what precision made them, so a device that lowers it makes another sequence.
+  void open_devices() {
+    const Precision precision = engine_.prepare(files_.sequence.deepest, true).precision();
+    for (const auto& renderer : engine_.renderers_) renderers_.push_back(renderer.get());
+    if (precision == files_.sequence.deepest.precision()) return;
+    files_ = files_of(request_, precision, request_.reuse);
+    check_sequence(files_.sequence, request_.execution, outputs());
+    find_missing_frames();
+  }
+
+  Engine& engine_;
+  const ZoomRequest& request_;
+  SequenceFiles files_;
+  FrameSelection selection_;
+  // These videos and streams take frames as they are rendered, and so need them all.
+  std::vector<std::unique_ptr<FrameOutput>> live_;
+  std::vector<std::string> resume_warnings_;
+  std::vector<DeviceRenderer*> renderers_;
+};
+
+SequenceReport Engine::zoom(const ZoomRequest& request, SequenceFiles wanted, FrameSelection selection,
+                            const Progress& progress) {
+  const bool keeps_strips = !selection.strips.empty();
+  ZoomRun run(*this, request, std::move(wanted), std::move(selection));
+  warn_about_look(request.scene, warn_);
+  if (request.video.bits > request.scene.look.depth && !request.outputs.videos.empty()) {
+    warn_("--video-bits 10 gains little from frames of 8 bits; render them with --depth 16");
+  }
+  for (const std::string& path : request.outputs.videos) {
+    const double fps = played_fps({.path = path, .fps = request.motion.fps});
+    if (fps == request.motion.fps) continue;
+    warn_(fmt::format("{0} plays at most {1:g} frames a second, so it lasts longer; use --fps {1:g}", path, fps));
+  }
+  if (const auto objection =
+          request.reuse && !keeps_strips ? objection_to_strips(request.scene, request.motion) : std::nullopt) {
+    warn_(fmt::format("--reuse on: {}; --reuse off costs less", *objection));
+  }
+
+  SequenceReport report = run.render(progress);
+  const Stopwatch finishing;
+  run.finish_outputs(progress);
+  report.whole.stages[Stage::Encode] += finishing.elapsed();
+  report.whole.stages[Stage::Open] = std::exchange(open_time_, {});
+  for (const std::string& warning : report.whole.warnings) warn_(warning);
+  return report;
+}
+
+}  // namespace escapade

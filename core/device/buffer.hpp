@@ -1,0 +1,54 @@
+// Typed reads and writes of device buffers. Each returns when the host's memory is free again.
+#pragma once
+
+#include <span>
+
+#include "device/device.hpp"
+
+namespace escapade {
+
+// The download queue runs beside the kernels, so it may be used only once they have written the buffer.
+template <class Value>
+cl::Event read_buffer(cl::CommandQueue& queue, const cl::Buffer& buffer, std::span<Value> values,
+                      std::size_t first = 0) {
+  cl::Event event;
+  queue.enqueueReadBuffer(buffer, CL_TRUE, first * sizeof(Value), values.size_bytes(), values.data(), nullptr, &event);
+  return event;
+}
+
+template <class Value>
+std::vector<Value> read_buffer(Device& device, const cl::Buffer& buffer, std::size_t count) {
+  std::vector<Value> values(count);
+  read_buffer(device.queue(), buffer, std::span(values));
+  return values;
+}
+
+// Gives the buffer room for so many bytes, unless it has that. Its contents are then lost.
+inline const cl::Buffer& reserve(const Device& device, cl::Buffer& buffer, std::size_t bytes) {
+  if (buffer() == nullptr || buffer.getInfo<CL_MEM_SIZE>() < bytes) {
+    buffer = cl::Buffer();  // The old one goes first, since memory may be short.
+    buffer = device.allocate(bytes);
+  }
+  return buffer;
+}
+
+// Makes room for the values first. `values` is not empty.
+template <class Values>
+cl::Event write_buffer(Device& device, cl::Buffer& buffer, const Values& values) {
+  const std::span all(values);
+  cl::Event event;
+  device.queue().enqueueWriteBuffer(reserve(device, buffer, all.size_bytes()), CL_TRUE, 0, all.size_bytes(), all.data(),
+                                    nullptr, &event);
+  return event;
+}
+
+// Makes a buffer that kernels only read, without waiting for the queue.
+template <class Values>
+cl::Buffer upload(const Device& device, const Values& values) {
+  const std::span all(values);
+  if (all.empty()) return device.allocate(0);
+  return {device.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, all.size_bytes(),
+          const_cast<std::byte*>(std::as_bytes(all).data())};
+}
+
+}  // namespace escapade

@@ -1,0 +1,83 @@
+// The values that a render can give for each pixel. An output asks for the channels that it needs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+
+#include "shared/records.h"
+
+namespace escapade {
+
+// Iteration gives the channels from Count on, which make up a pixel's record. Shading turns those into the first two.
+enum class Channel { Color, LinearRgb, Count, Detail, EscapeAngle, Statistics };
+constexpr std::array all_channels{Channel::Color,  Channel::LinearRgb,   Channel::Count,
+                                  Channel::Detail, Channel::EscapeAngle, Channel::Statistics};
+
+// Whole rows of a picture, which are valid during the call that is given them. A channel that no one asked for is
+// empty.
+struct Rows {
+  std::uint32_t height = 0;
+  std::span<const std::uint8_t> colors;  // sRGB as R, G, B without padding, with 16-bit levels in big-endian order.
+  std::span<const std::int64_t> counts;
+  std::span<const RecordDetail> details;
+  std::span<const std::array<float, 4>> linear_rgb;  // The fourth value is a spare.
+  std::span<const std::uint32_t> escape_angles;      // The angle of the z that escaped, in 2^-32 turns.
+  std::span<const float> statistics;                 // Each pixel has one value for each orbit statistic.
+
+  // Calls visit(channel, span) for each channel.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    visit(Channel::Color, colors);
+    visit(Channel::LinearRgb, linear_rgb);
+    visit(Channel::Count, counts);
+    visit(Channel::Detail, details);
+    visit(Channel::EscapeAngle, escape_angles);
+    visit(Channel::Statistics, statistics);
+  }
+};
+
+template <class Value>
+class PerChannel {
+ public:
+  constexpr Value& operator[](Channel channel) { return values_.at(static_cast<std::size_t>(channel)); }
+  constexpr const Value& operator[](Channel channel) const { return values_.at(static_cast<std::size_t>(channel)); }
+  friend bool operator==(const PerChannel&, const PerChannel&) = default;
+
+ private:
+  std::array<Value, all_channels.size()> values_{};
+};
+
+// A set of channels.
+struct Channels : PerChannel<bool> {
+  constexpr Channels(std::initializer_list<Channel> channels = {}) {
+    for (const Channel channel : channels) (*this)[channel] = true;
+  }
+  [[nodiscard]] bool needs_shading() const { return (*this)[Channel::Color] || (*this)[Channel::LinearRgb]; }
+};
+
+// The channels that any of these outputs asks for.
+template <class Outputs>
+Channels channels_of(const Outputs& outputs) {
+  Channels all;
+  for (const auto* output : outputs) {
+    for (const Channel channel : all_channels) all[channel] = all[channel] || output->channels()[channel];
+  }
+  return all;
+}
+
+// The channels that iteration must give, so that a film gets these.
+inline Channels record_channels(Channels channels) {
+  channels[Channel::Detail] = channels[Channel::Detail] || channels.needs_shading();
+  channels[Channel::Count] = true;
+  channels[Channel::Color] = channels[Channel::LinearRgb] = false;
+  return channels;
+}
+
+constexpr Channels only_colors{Channel::Color};
+constexpr Channels only_counts{Channel::Count};
+constexpr Channels whole_records{Channel::LinearRgb, Channel::Count, Channel::Detail, Channel::EscapeAngle,
+                                 Channel::Statistics};
+
+}  // namespace escapade

@@ -1,0 +1,23 @@
+// Renders one picture.
+#pragma once
+
+#include <span>
+
+#include "base/progress.hpp"
+#include "image/record_file.hpp"
+#include "render/report.hpp"
+
+namespace escapade {
+
+class DeviceRenderer;
+
+// Writes the picture to the sinks and finishes them. Committing them is the caller's part, and so are the report's
+// `open` stage and total. With `stored` records, which are the job's own, nothing is iterated.
+Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution& execution,
+                      std::span<Sink* const> sinks, const Progress& progress = {}, const RecordFile* stored = nullptr);
+
+// Makes the job's picture a batch. Under --max-iter auto it is surveyed for its limit, unless the scene has a survey.
+Batch batch_with_limit(DeviceRenderer& renderer, const Job& job, const Progress& progress,
+                       std::vector<std::string>& warnings);
+
+}  // namespace escapade

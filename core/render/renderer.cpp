@@ -1,0 +1,159 @@
+#include "render/renderer.hpp"
+
+#include <numeric>
+
+#include "device/opencl_error.hpp"
+
+namespace escapade {
+
+std::vector<StepCounts> DeviceRenderer::render(const Batch& batch, RecordSource& source, const RowWriter& write,
+                                               const Progress& progress) {
+  const std::uint32_t samples = plan().workload.channels.needs_shading() ? job().scene.look.samples : 1;
+  // Each film is downloaded and written while the next band runs.
+  return for_each_band(batch, write, [&](const Band& band, Film& film) {
+    for (std::uint32_t sample = 0; sample < samples; ++sample) {
+      const Progress part =
+          progress.part(batch.share_before(band, sample, samples), batch.share_before(band, sample + 1, samples));
+      shade(work_, source.records(band, sample, part), band, sample, film);
+    }
+  });
+}
+
+Records Iteration::records(const Band& band, std::uint32_t sample, const Progress& progress) {
+  Workspace& work = prepared();
+  points_ = permute(work, make_grid(work, band, sample), band, sample);
+  iterate(work, points_, progress);
+  Records records = unpermute(work, measure(work, points_, record_channels(plan().workload.channels)));
+  records.steps = steps();
+  return records;
+}
+
+std::vector<StepCounts> DeviceRenderer::for_each_band(const Batch& batch, const RowWriter& write,
+                                                      const std::function<void(const Band&, Film&)>& draw) {
+  std::vector<std::pair<Band, std::vector<StepCounts>>> submitted;
+  within_memory([&] {
+    submitted.resize(submitted.size() - readback_.rewind(submitted.size()));
+    for (std::uint64_t row = submitted.empty() ? 0 : submitted.back().first.end_row(); row < batch.rows();) {
+      const Band band = plan().band_at(batch.frames, row);
+      Film film = readback_.acquire(plan(), band);
+      draw(band, film);
+      readback_.submit(film, band, write);
+      submitted.emplace_back(band, film.steps);
+      row = band.end_row();
+    }
+    readback_.end_batch();
+  });
+  std::vector<StepCounts> steps(batch.frames.size());
+  for (const auto& [band, of_band] : submitted) {
+    for (std::size_t frame = batch.first_frame_of(band); const StepCounts& of_frame : of_band)
+      steps[frame++] += of_frame;
+  }
+  return steps;
+}
+
+void DeviceRenderer::within_memory(const std::function<void()>& work) {
+  for (;;) {
+    try {
+      return work();
+    } catch (const cl::Error&) {
+      if (!is_out_of_memory(std::current_exception())) throw;
+      execution_.band_pixels = divide_up(plan().band_pixels, 4);
+      Plan smaller = make_plan(job(), execution_, device().info(), plan().workload);
+      if (smaller.band_pixels >= plan().band_pixels) throw;
+      work_.plan = std::move(smaller);
+    }
+    // A driver frees a buffer only after the commands that use it. A lost device, which may look like a full one, fails
+    // here.
+    device().queue().finish();
+    readback_.release_films();
+    work_.band = {};
+    work_.iteration.reset();
+    work_.timer.abandon();
+    has_shrunk_ = true;
+  }
+}
+
+void DeviceRenderer::resample(const Batch& batch, std::span<const double> depths, const StripShape& shape,
+                              const RowWriter& write) {
+  for_each_band(batch, write, [&](const Band& band, const Film& film) {
+    escapade::resample(work_, shape, band, depths.subspan(batch.first_frame_of(band)), film);
+  });
+}
+
+void DeviceRenderer::begin(const Job& job, const Execution& execution, const Workload& workload) {
+  work_.plan = make_plan(job, execution, device().info(), workload);
+  work_.job = &job;
+  work_.timer = {};
+  work_.launches = {};
+  work_.run_buffers = {};
+  work_.kernels.clear();
+  work_.iteration.reset();
+  if (work_.reference && (!job.reference || job.reference->cache_key != work_.reference->cache_key))
+    work_.reference.reset();
+  readback_.begin(job, plan());
+  execution_ = execution;
+  has_shrunk_ = false;
+  compiled_before_ = device().programs_compiled();
+}
+
+Report DeviceRenderer::take_report() {
+  Report report{.device = device().info().name,
+                .size = job().view.size,
+                .plan = plan(),
+                .launches = work_.launches,
+                .programs_compiled = device().programs_compiled() - compiled_before_,
+                .stages = timer().take()};
+  report.plan.method = job().method();
+  if (has_shrunk_) {
+    report.warnings = {
+        fmt::format("device memory ran short, so this run took smaller bands; --band-pixels {} starts with them",
+                    execution_.band_pixels.value())};
+  }
+  return report;
+}
+
+Workspace& Iteration::prepared() {
+  prepare_iteration(work_, batch_, references_, progress_);
+  return work_;
+}
+
+Records Iteration::strip(std::uint32_t first, std::uint32_t count, const Progress& progress) {
+  points_ = make_strip(prepared(), batch_.frames.front(), first, count);
+  iterate(work_, points_, progress);
+  return measure(work_, points_, {Channel::Count, Channel::Detail});
+}
+
+Records Iteration::probe(const Band& band) {
+  points_ = make_probes(prepared(), band);
+  iterate(work_, points_,
+          progress_.observed_by([this](const Status& status) { progress_.report("survey", status.share); }));
+  return measure(work_, points_, {Channel::Count, Channel::Detail});
+}
+
+std::uint64_t Iteration::long_probe_steps() {
+  const std::uint64_t steps = prepared().iteration.value().program.long_probe_steps;
+  // BLAs take an orbit round its reference in a few moves.
+  return method() == Method::Direct ? steps : std::max(steps / 16, 1024 * work_.reference.value().entry_count);
+}
+
+std::uint64_t Iteration::greatest_limit() {
+  return method() == Method::Perturb && prepared().reference.value().is_cut ? work_.job->reference.value().limit
+                                                                            : most_steps;
+}
+
+Records StoredRecords::records(const Band& band, std::uint32_t /*sample*/, const Progress& progress) {
+  Records records =
+      work_.reserve(work_.band.records, {Channel::Count, Channel::Detail, Channel::EscapeAngle}, band.size.area());
+  counts_.resize(records.pixels);
+  details_.resize(records.pixels);
+  escape_angles_.resize(records.pixels);
+  file_.read(band.top, band.size.height, counts_, details_, escape_angles_);
+  write_buffer(work_.device, records.buffers[Channel::Count], counts_);
+  write_buffer(work_.device, records.buffers[Channel::Detail], details_);
+  write_buffer(work_.device, records.buffers[Channel::EscapeAngle], escape_angles_);
+  records.steps = {{std::accumulate(counts_.begin(), counts_.end(), StepSum{0})}};
+  progress.report("color", 1);
+  return records;
+}
+
+}  // namespace escapade

@@ -1,0 +1,111 @@
+// The render loop of one device. Pictures, recoloring, surveys, comparisons and sequences all go through it.
+#pragma once
+
+#include "image/record_file.hpp"
+#include "render/readback.hpp"
+#include "render/stages/stages.hpp"
+
+namespace escapade {
+
+class RecordSource {
+ public:
+  virtual ~RecordSource() = default;
+
+  // The records are in reading order, and last until the next call. A band's samples come one after another, from 0.
+  virtual Records records(const Band& band, std::uint32_t sample, const Progress& progress) = 0;
+};
+
+// Computes the records of one batch. It is cheap to make, and all its arguments must outlive it.
+class Iteration final : public RecordSource {
+ public:
+  // `progress` is told of the reference orbit and of probes.
+  Iteration(Workspace& work, ReferenceCache& references, const Batch& batch, const Progress& progress)
+      : work_(work), references_(references), batch_(batch), progress_(progress) {}
+
+  Records records(const Band& band, std::uint32_t sample, const Progress& progress) override;
+  // Gives the records of so many points of the plan's strip, which is laid over the batch's first frame.
+  Records strip(std::uint32_t first, std::uint32_t count, const Progress& progress);
+  // Gives the records of a small grid of the renderer's own.
+  Records probe(const Band& band);
+  // These two tell more of the latest records. The second needs an instrumented plan, and puts its steps in place of
+  // counts.
+  std::vector<StepCounts> steps() { return count_steps(work_, points_); }
+  Records issued_steps() { return unpermute(work_, measure(work_, points_, only_counts, true)); }
+
+  // Estimates, from the scene and never by timing, how many steps a lone orbit takes in a second.
+  std::uint64_t long_probe_steps();
+  // No pixel can be iterated further than this.
+  std::uint64_t greatest_limit();
+  [[nodiscard]] Method method() const { return batch_.method; }
+  [[nodiscard]] const Plan& plan() const { return work_.plan; }
+  Device& device() { return work_.device; }
+
+ private:
+  Workspace& prepared();
+
+  Workspace& work_;
+  ReferenceCache& references_;
+  const Batch& batch_;
+  const Progress& progress_;
+  Points points_;
+};
+
+// Reads the records that an EXR has kept, which are of one sample.
+class StoredRecords final : public RecordSource {
+ public:
+  StoredRecords(Workspace& work, const RecordFile& file) : work_(work), file_(file) {}
+
+  Records records(const Band& band, std::uint32_t sample, const Progress& progress) override;
+
+ private:
+  Workspace& work_;
+  const RecordFile& file_;
+  std::vector<std::int64_t> counts_;
+  std::vector<RecordDetail> details_;
+  std::vector<std::uint32_t> escape_angles_;
+};
+
+// It keeps kernels, buffers and the reference from run to run, and makes anew only what a run changes.
+class DeviceRenderer {
+ public:
+  DeviceRenderer(Device& device, ReferenceCache& references)
+      : work_{device}, references_(references), readback_(device) {}
+
+  // Starts a run. The job must outlive it, and have a precision that the device has.
+  void begin(const Job& job, const Execution& execution, const Workload& workload);
+
+  // Both return while the last rows are still being written. The first returns the steps of each frame.
+  std::vector<StepCounts> render(const Batch& batch, RecordSource& source, const RowWriter& write,
+                                 const Progress& progress);
+  // Each frame is so many doublings wider than the job's view, and the workspace holds the strips that it shows.
+  void resample(const Batch& batch, std::span<const double> depths, const StripShape& shape, const RowWriter& write);
+
+  // Calls `work` until it gets through, with bands a quarter as large each time that device memory runs short. When
+  // they can shrink no further, the failure is passed on.
+  void within_memory(const std::function<void()>& work);
+
+  Iteration iteration(const Batch& batch, const Progress& progress) { return {work_, references_, batch, progress}; }
+  // Tells of the run so far, but for its steps and its limit. The times of its stages start afresh.
+  Report take_report();
+
+  [[nodiscard]] const Job& job() const { return *work_.job; }
+  [[nodiscard]] const Plan& plan() const { return work_.plan; }
+  Workspace& workspace() { return work_; }
+  Device& device() { return work_.device; }
+  StageTimer& timer() { return work_.timer; }
+  ReferenceCache& references() { return references_; }
+  Readback& readback() { return readback_; }
+
+ private:
+  std::vector<StepCounts> for_each_band(const Batch& batch, const RowWriter& write,
+                                        const std::function<void(const Band&, Film&)>& draw);
+
+  Workspace work_;
+  ReferenceCache& references_;
+  Readback readback_;
+  Execution execution_;
+  bool has_shrunk_ = false;
+  unsigned compiled_before_ = 0;
+};
+
+}  // namespace escapade

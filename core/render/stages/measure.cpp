@@ -1,0 +1,47 @@
+// The measure stage turns the state of finished orbits into records, and sums the steps that they took.
+#include "render/stages/stages.hpp"
+
+namespace escapade {
+namespace {
+
+constexpr std::uint32_t most_tally_items = 1U << 15;
+constexpr std::uint32_t tally_group = 32;
+
+}  // namespace
+
+Records measure(Workspace& work, const Points& points, const Channels& channels, bool counts_issued_steps) {
+  IterationKernels& kernels = work.iteration.value();
+  const std::uint32_t lanes = work.plan.lanes;
+  Records records = work.reserve(work.band.records, channels, std::uint64_t{points.count()} * points.frames());
+  const PerChannel<cl::Buffer>& buffers = records.buffers;
+  const Items items{divide_up(points.count(), lanes), lanes > 1 ? 1 : work.device.info().tuning.stage_group,
+                    points.frames()};
+  work.run(Stage::Color, kernels.measure, items, points.arguments(), kernels.constants, std::ranges::max(points.limits),
+           work.band.state, work.state_capacity(), points.count(), cl_uint{counts_issued_steps},
+           buffers[Channel::Count], buffers[Channel::Detail], buffers[Channel::EscapeAngle],
+           buffers[Channel::Statistics]);
+  return records;
+}
+
+std::vector<StepCounts> count_steps(Workspace& work, const Points& points) {
+  const Tuning& tuning = work.device.info().tuning;
+  const bool in_turn = tuning.runs_items_in_turn;
+  // A work-item takes few enough counts that their sum fits 64 bits.
+  const auto share = static_cast<std::uint32_t>(
+      std::max<std::uint64_t>(512, divide_up(std::uint64_t{points.count()} * points.frames(), most_tally_items)));
+  const std::uint32_t group = in_turn ? 1 : std::min(tally_group, tuning.stage_group);
+  const auto items = static_cast<std::uint32_t>(round_up(divide_up(points.count(), share), group));
+  const std::size_t all_items = std::size_t{items} * points.frames();
+  launch(work.device.queue(), work.iteration.value().tally, {items, group, points.frames()}, work.moves(),
+         points.count(), share, in_turn ? share : 1, in_turn ? 1 : items,
+         reserve(work.device, work.band.step_sums, all_items * sizeof(StepSums)));
+
+  std::vector<StepCounts> steps(points.frames());
+  for (std::size_t i = 0; const StepSums& sums : read_buffer<StepSums>(work.device, work.band.step_sums, all_items)) {
+    const std::size_t frame = i++ / items;
+    steps[frame] += {StepSum(sums.escape_steps) + StepSum(sums.interiors) * points.limits[frame], StepSum(sums.moves)};
+  }
+  return steps;
+}
+
+}  // namespace escapade

@@ -1,0 +1,62 @@
+// The stages that a band goes through, in their order. Each has a file of its name, and queues work on the device.
+#pragma once
+
+#include "reference/cache.hpp"
+#include "render/stages/workspace.hpp"
+#include "shared/grid.h"
+
+namespace escapade {
+
+// The points of a band, as the kernels find them. A slot is a lane's place in a launch.
+struct Points {
+  Access access = Access::Computed;
+  BandOrder order{};
+  InPrecision<Grid> grid;
+  cl::Buffer permutation, offsets;
+  std::optional<cl::Buffer> frame_grids;  // A launch of three dimensions has these in place of `grid`.
+  std::vector<std::uint64_t> limits;      // Each frame has its own.
+  const Survey* survey = nullptr;         // Passes are suited to the survey of a lone frame. No count depends on it.
+
+  [[nodiscard]] std::uint32_t count() const { return order.width * order.height; }
+  [[nodiscard]] std::uint32_t frames() const { return limits.size(); }
+  [[nodiscard]] auto arguments() const { return std::tuple(access, order, grid, permutation, offsets, frame_grids); }
+};
+
+// Builds the method's program, waits for its reference, and makes the BLA table, unless that is all done.
+void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& references, const Progress& progress);
+
+// Lays a grid over the band, moved to where this sample lies in each pixel.
+Points make_grid(Workspace& work, const Band& band, std::uint32_t sample);
+// Lays one probe in the middle of each cell of the band. The plan's order and access do not apply to probes.
+Points make_probes(Workspace& work, const Band& band, Size cell = {1, 1});
+// Lists so many points of the plan's strip, which lie around the center of the frame's view.
+Points make_strip(Workspace& work, const FrameParams& frame, std::uint32_t first, std::uint32_t count);
+
+// Hands the points to slots in the plan's order. A band's later samples keep the order of its first.
+Points permute(Workspace& work, Points points, const Band& band, std::uint32_t sample);
+
+// Runs passes until every orbit has ended.
+void iterate(Workspace& work, const Points& points, const Progress& progress);
+
+// These two read the state that `iterate` left. The records last until the next call.
+Records measure(Workspace& work, const Points& points, const Channels& channels, bool counts_issued_steps = false);
+std::vector<StepCounts> count_steps(Workspace& work, const Points& points);
+
+// Puts the records of the slots into reading order.
+Records unpermute(Workspace& work, const Records& records);
+
+// Adds one sample's records to the film. A band's samples come in order, and the last one writes the colors.
+void shade(Workspace& work, const Records& records, const Band& band, std::uint32_t sample, Film& film);
+void upload_looks(Workspace& work, std::span<const FrameParams> frames);
+Items shading_items(const DeviceInfo& device, Size rows, std::uint32_t frames = 1);
+
+// Frames that are made from strips are resampled in place of all the above. Strip k is laid over a view that is 2^k
+// times as wide as the job's, and holding it replaces one that cannot be in view together with it.
+void reserve_strips(Workspace& work, const StripShape& shape);
+void hold_strip(Workspace& work, int strip, std::span<const std::int64_t> counts,
+                std::span<const RecordDetail> details);
+// Each frame of the band is so many doublings wider than the job's view. The strips from ceil(depth) down are held.
+void resample(Workspace& work, const StripShape& shape, const Band& band, std::span<const double> depths,
+              const Film& film);
+
+}  // namespace escapade

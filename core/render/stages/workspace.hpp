@@ -1,0 +1,102 @@
+// What the stages keep on one device: kernels, buffers and the reference. One thread uses it at a time.
+#pragma once
+
+#include <map>
+
+#include "order/sort.hpp"
+#include "render/records.hpp"
+#include "render/stage_timer.hpp"
+#include "render/stages/bla_table.hpp"
+#include "render/stages/pacer.hpp"
+#include "render/stages/program.hpp"
+#include "shared/strip.h"
+
+namespace escapade {
+
+// These buffers are as large as a band. They grow when a run needs it, and go when memory runs short.
+struct BandBuffers {
+  cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, step_sums, sample_sums;
+  std::array<cl::Buffer, 2> queues;
+  PerChannel<cl::Buffer> records, unpermuted;
+};
+
+// These buffers hold what only one run can use.
+struct RunBuffers {
+  cl::Buffer looks, palette, quantiles;
+  cl::Buffer levels, rays, shaded_strips;
+  std::array<PerChannel<cl::Buffer>, STRIPS_IN_VIEW> strips;
+
+  [[nodiscard]] auto style() const { return std::tuple(looks, palette, quantiles); }
+};
+
+struct IterationKernels {
+  IterationProgram program;
+  GroupShape group;  // The shape is the plan's, unless the compiler or the kernel cannot take that.
+  cl::Program built;
+  cl::Kernel iterate, measure, tally;
+  std::optional<OffsetBound> bound;  // The constants and the BLA table were made for this bound.
+  InPrecision<Constants> constants;
+};
+
+struct Workspace {
+  Device& device;
+  const Job* job = nullptr;
+  Plan plan;  // Its method is that of the latest batch.
+  StageTimer timer;
+  Launches launches;
+  BandBuffers band;
+  RunBuffers run_buffers;
+  std::optional<IterationKernels> iteration;
+  std::optional<DeviceReference> reference;
+  std::map<cl_program, Pacer> pacers;
+  std::map<std::string_view, cl::Kernel> kernels;  // These are the run's other kernels, by name.
+  std::optional<Scan> scan;
+  std::optional<RadixSort> sort;
+
+  [[nodiscard]] bool is_double() const { return plan.precision == Precision::Double; }
+  // Arrays that lie a power of two apart would compete for the same cache sets.
+  [[nodiscard]] std::uint64_t state_capacity() const { return round_up(plan.band_pixels, 512) + 80; }
+  // Gives the state, and the start of its array that counts the moves really made.
+  [[nodiscard]] auto moves() const {
+    return std::tuple(band.state,
+                      iteration.value().program.state.start_of(plan.method == Method::Perturb ? "MOVES" : "STEPS") *
+                          state_capacity());
+  }
+
+  // Makes room for a band with so many bytes a pixel.
+  const cl::Buffer& reserve(cl::Buffer& buffer, std::size_t bytes) const {
+    return escapade::reserve(device, buffer, plan.band_pixels * bytes);
+  }
+  Records reserve(PerChannel<cl::Buffer>& pool, const Channels& channels, std::uint64_t pixels) const {
+    return Records::in(device, pool, layout_of(*job, channels), plan.band_pixels, pixels);
+  }
+
+  template <class Build>
+  auto compile(const Build& build) {
+    const Stopwatch compiling;
+    auto built = build();
+    timer.add(Stage::Compile, compiling.elapsed());
+    return built;
+  }
+  template <class Source>
+  cl::Kernel& kernel(const char* name, const Source& source) {
+    if (!kernels.contains(name)) kernels[name] = compile([&] { return cl::Kernel(device.program(source()), name); });
+    return kernels[name];
+  }
+  cl::Kernel& shading_kernel(std::string_view file, const char* name) {
+    return kernel(name, [&] { return shading_program(device.info(), file); });
+  }
+
+  template <class... Arguments>
+  void run(Stage stage, cl::Kernel& kernel, Items items, const Arguments&... arguments) {
+    timer.record(stage, launch(device.queue(), kernel, items, arguments...));
+  }
+  // Runs a kernel of the ordering program, each of which takes the number of its work-items first.
+  template <class... Arguments>
+  void run(Stage stage, const char* name, std::uint64_t count, const Arguments&... arguments) {
+    run(stage, kernel(name, [&] { return ordering_program(plan.precision); }),
+        {count, device.info().tuning.stage_group}, static_cast<cl_uint>(count), arguments...);
+  }
+};
+
+}  // namespace escapade

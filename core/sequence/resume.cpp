@@ -1,0 +1,80 @@
+#include "sequence/resume.hpp"
+
+#include <algorithm>
+
+namespace escapade {
+namespace {
+
+FrameNumbers lacking_in(const SequenceFiles& sequence, FrameRange range, const Warn& warn) {
+  FrameNumbers lacking;
+  for (const FrameFiles& files : sequence.patterns) {
+    const ResumeState found = files.lacking(range);
+    lacking = in_either(lacking, found.missing);
+    for (const std::uint32_t frame : found.damaged) warn(files.pattern().path(frame) + " is damaged");
+  }
+  return lacking;
+}
+
+// Gives the files of the request under these two settings, if some of them are there.
+std::optional<SequenceFiles> begun_as(const ZoomRequest& request, std::optional<Precision> precision, bool reuse) {
+  try {
+    SequenceFiles found = files_of(request, precision, reuse);
+    const std::uint32_t frames = found.sequence.path.frames();
+    const auto has_some = [&](const FrameFiles& files) {
+      return files.lacking({0, frames}, Scrutiny::Ends).missing.size() < frames;
+    };
+    return std::ranges::any_of(found.patterns, has_some) ? std::optional(std::move(found)) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> ZoomOutputs::video_source() const {
+  for (const std::string_view extension : {".png", ".jpg", ".jpeg"}) {
+    for (std::size_t i = 0; i < patterns.size(); ++i) {
+      if (lower_case(patterns[i].text()).ends_with(extension)) return i;
+    }
+  }
+  return std::nullopt;
+}
+
+SequenceFiles files_of(const ZoomRequest& request, std::optional<Precision> precision, bool reuse) {
+  Scene scene = request.scene;
+  scene.iteration.precision = precision;
+  Sequence sequence = sequence_of(scene, request.motion, reuse);
+  std::vector<FrameFiles> files;
+  for (const FramePattern& pattern : request.outputs.patterns) {
+    with_context("--output", [&] {
+      files.emplace_back(pattern, sequence.digest(), sequence.deepest.view.size, sequence.path.frames());
+    });
+  }
+  return {std::move(sequence), std::move(files)};
+}
+
+FrameNumbers in_either(const FrameNumbers& some, const FrameNumbers& others) {
+  FrameNumbers all;
+  std::ranges::set_union(some, others, std::back_inserter(all));
+  return all;
+}
+
+std::optional<SequenceFiles> begun_without_fp64(const ZoomRequest& request) {
+  return request.scene.iteration.precision ? std::nullopt : begun_as(request, Precision::Single, request.reuse);
+}
+
+void check_same_reuse(const ZoomRequest& request) {
+  if (!begun_as(request, request.scene.iteration.precision, !request.reuse)) return;
+  throw InputError(
+      "--output {0}: its frames were made with --reuse {1}; give --reuse {1} again, or replace them with --force",
+      request.outputs.patterns.front().text(), request.reuse ? "off" : "on");
+}
+
+FrameNumbers lacking_frames(const ZoomRequest& request, const SequenceFiles& files, FrameRange range,
+                            const Warn& warn) {
+  const FrameNumbers lacking = lacking_in(files, range, warn);
+  const auto single = lacking.size() == range.end - range.first ? begun_without_fp64(request) : std::nullopt;
+  return single ? lacking_in(*single, range, warn) : lacking;
+}
+
+}  // namespace escapade
