@@ -9,7 +9,7 @@ endfunction()
 
 escapade_part(base fmt::fmt Threads::Threads PkgConfig::isal)
 escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB escapade_stb)
-target_link_libraries(escapade_image PRIVATE OpenEXR::OpenEXRCore Imath::Imath)
+target_link_libraries(escapade_image PRIVATE OpenEXR::OpenEXRCore Imath::Imath PNG::PNG)
 escapade_part(device escapade_base escapade_opencl ${CMAKE_DL_LIBS})
 escapade_part(numbers escapade_base PkgConfig::mpfr)
 escapade_part(formula escapade_numbers)

@@ -47,7 +47,7 @@ class ExrSink final : public FileSink {
               : exr_attr_set_string(context_.get(), part, "Iterations", std::to_string(header.limit).c_str()));
     check(exr_attr_set_int(context_.get(), part, "IterationsBias", exr_count_bias));
     if (!header.scene.empty()) {
-      check(exr_attr_set_string(context_.get(), part, std::string(scene_label).c_str(), header.scene.c_str()));
+      check(exr_attr_set_string(context_.get(), part, scene_keyword, header.scene.c_str()));
     }
     check(exr_write_header(context_.get()));
   }

@@ -1,13 +1,17 @@
 #include "image/metadata.hpp"
 
-#include <zlib.h>
+#include <png.h>
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "image/exr_context.hpp"
 
 namespace escapade {
 namespace {
@@ -32,35 +36,12 @@ std::string read_exactly(InputFile& file, std::uint64_t bytes) {
   return data;
 }
 
-std::uint32_t read_big_endian(InputFile& file, unsigned bytes) {
-  std::uint32_t number = 0;
-  for (const char byte : read_exactly(file, bytes)) number = number << 8 | static_cast<std::uint8_t>(byte);
-  return number;
+std::uint32_t read_jpeg_word(InputFile& file) {
+  const std::string bytes = read_exactly(file, 2);
+  return static_cast<std::uint8_t>(bytes[0]) << 8 | static_cast<std::uint8_t>(bytes[1]);
 }
 
-const Bytef* zlib_bytes(std::string_view data) { return reinterpret_cast<const Bytef*>(data.data()); }
-
-std::string inflated(std::string_view data, std::uint64_t most_bytes) {
-  std::string text(most_bytes, '\0');
-  uLongf length = text.size();
-  const int status = uncompress(reinterpret_cast<Bytef*>(text.data()), &length, zlib_bytes(data), data.size());
-  if (status == Z_BUF_ERROR) reject_oversized(most_bytes);
-  if (status != Z_OK) reject_damaged("its scene cannot be unpacked");
-  text.resize(length);
-  return text;
-}
-
-// `data` follows the keyword. Optimizers and editors that keep the text may store it in any of the three chunks.
-std::string text_of_chunk(std::string_view type, std::string_view data, std::uint64_t most_bytes) {
-  if (type == "tEXt") return std::string(data);
-  if (type == "zTXt" && !data.empty()) return inflated(data.substr(1), most_bytes);
-  const auto language_end = data.find('\0', 2);
-  const auto end = language_end == std::string_view::npos ? language_end : data.find('\0', language_end + 1);
-  if (end == std::string_view::npos) reject_damaged("its scene is cut short");
-  return data[0] == 0 ? std::string(data.substr(end + 1)) : inflated(data.substr(end + 1), most_bytes);
-}
-
-// Both programs put their parameters where any editor may put a remark.
+// Kalles Fraktaler and Fraktaler 3 put their parameters in a comment, where any editor may put a remark instead.
 bool looks_like_parameters(std::string_view comment) {
   const std::vector<std::string_view> lines = split(comment, '\n');
   const auto has_line = [&](std::string_view start) {
@@ -70,69 +51,61 @@ bool looks_like_parameters(std::string_view comment) {
          (has_line("Re:") && has_line("Im:"));
 }
 
-std::string utf8_of_latin1(std::string_view text) {
-  std::string converted;
-  for (const unsigned char letter : text) {
-    if (letter >= 0x80) converted += static_cast<char>(0xc0 | letter >> 6);
-    converted += static_cast<char>(letter >= 0x80 ? letter & 0xbf : letter);
+// libpng expects its callbacks to leave by a long jump on an error, so they may throw.
+struct PngReader {
+  explicit PngReader(InputFile& file) {
+    if (info == nullptr) throw std::bad_alloc();
+    png_set_read_fn(png, &file, [](png_structp self, png_bytep bytes, std::size_t count) {
+      std::ranges::copy(read_exactly(*static_cast<InputFile*>(png_get_io_ptr(self)), count), bytes);
+    });
   }
-  return converted;
-}
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+  ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
 
-struct TextChunk {
-  std::string type;
-  std::string data;  // From the keyword on; only its start when the chunk is too long.
-  std::uint64_t length = 0;
-  std::uint32_t checksum = 0;
+  // libpng drops a bad text chunk with a warning that starts with the chunk's type: tEXt, zTXt or iTXt.
+  static void note_warning(png_structp self, const char* text) {
+    if (std::string_view(text).find("Xt:") == 2) *static_cast<std::string*>(png_get_error_ptr(self)) = text;
+  }
+
+  std::string text_fault;
+  png_structp png = png_create_read_struct(
+      PNG_LIBPNG_VER_STRING, &text_fault, [](png_structp, const char* text) { reject_damaged(text); }, note_warning);
+  png_infop info = png_create_info_struct(png);
 };
 
-std::string checked_text(const TextChunk& chunk, std::uint64_t most_bytes) {
-  if (chunk.length > most_bytes) reject_oversized(most_bytes);
-  uLong crc = 0;
-  for (const std::string* part : {&chunk.type, &chunk.data}) crc = crc32_z(crc, zlib_bytes(*part), part->size());
-  if (crc != chunk.checksum) reject_damaged("its scene fails the checksum");
-  return text_of_chunk(chunk.type, std::string_view(chunk.data).substr(chunk.data.find('\0') + 1), most_bytes);
-}
-
-std::string parameters_among(const std::vector<TextChunk>& comments, std::uint64_t most_bytes) {
-  for (const TextChunk& comment : comments) {
-    const std::string text = checked_text(comment, most_bytes);
-    if (looks_like_parameters(text)) return comment.type == "iTXt" ? text : utf8_of_latin1(text);
+// Searches the text chunks that have been read. A bad chunk may have been our scene, so no comment stands in for it.
+std::optional<std::string> scene_among_texts(const PngReader& reader) {
+  png_textp texts = nullptr;
+  const int count = png_get_text(reader.png, reader.info, &texts, nullptr);
+  std::optional<std::string> theirs;
+  for (const png_text& chunk : std::span(texts, count)) {
+    if (chunk.key == std::string_view(scene_keyword)) return chunk.text;
+    if (theirs || lower_case(chunk.key) != "comment" || !looks_like_parameters(chunk.text)) continue;
+    theirs = chunk.compression >= PNG_ITXT_COMPRESSION_NONE ? chunk.text : to_utf8(chunk.text, "ISO-8859-1");
   }
-  reject_sceneless();
+  return reader.text_fault.empty() ? theirs : std::nullopt;
 }
 
-// Comments are opened last, so that a bad one cannot hide our scene.
 std::string scene_in_png(InputFile& file, std::uint64_t most_bytes) {
-  constexpr std::string_view comment_label("comment\0", 8);
-  constexpr std::size_t most_comments = 8;
-  if (read_exactly(file, 6) != "NG\r\n\x1a\n") reject_damaged("it does not start as a PNG does");
-  std::vector<TextChunk> comments;
-  while (true) {
-    TextChunk chunk;
-    chunk.length = read_big_endian(file, 4);
-    chunk.type = read_exactly(file, 4);
-    if (chunk.type == "IEND") return parameters_among(comments, most_bytes);
-    if (!std::ranges::all_of(chunk.type, [](char letter) { return letter >= 'A' && letter <= 'z'; })) {
-      reject_damaged("a chunk has no name");
-    }
-    const bool is_text = chunk.type == "iTXt" || chunk.type == "tEXt" || chunk.type == "zTXt";
-    chunk.data = read_exactly(file, is_text ? std::min<std::uint64_t>(chunk.length, scene_label.size()) : 0);
-    const bool is_ours = chunk.data == scene_label;
-    const bool is_comment = comments.size() < most_comments && lower_case(chunk.data).starts_with(comment_label);
-    if ((is_ours || is_comment) && chunk.length <= most_bytes) {
-      chunk.data += read_exactly(file, chunk.length - chunk.data.size());
-      chunk.checksum = read_big_endian(file, 4);
-    } else if (!is_ours) {
-      file.skip(chunk.length - chunk.data.size() + 4);
-    }
-    if (is_ours) return checked_text(chunk, most_bytes);
-    if (is_comment) comments.push_back(std::move(chunk));
-  }
+  constexpr unsigned most_text_chunks = 64;
+  const PngReader reader(file);
+  png_set_sig_bytes(reader.png, magic_bytes);
+  png_set_chunk_malloc_max(reader.png, most_bytes);
+  png_set_chunk_cache_max(reader.png, most_text_chunks);
+  png_read_info(reader.png, reader.info);
+  if (auto scene = scene_among_texts(reader)) return *scene;
+  // An optimizer may move the text behind the pixels, which libpng inflates to get there.
+  png_start_read_image(reader.png);
+  png_read_end(reader.png, reader.info);
+  if (auto scene = scene_among_texts(reader)) return *scene;
+  if (reader.text_fault.empty()) reject_sceneless();
+  throw InputError("the picture's text is damaged or larger than the limit of {} MiB ({}); use another copy of it",
+                   most_bytes >> 20, reader.text_fault);
 }
 
-// A comment holds under 64 KiB, so a long text takes several. Ours each bear the label. The other programs' bear none,
-// so a comment is taken to go on in the next when it is about full.
+// A JPEG comment holds under 64 KiB, so a long text takes several. Each of our comments starts with the label. Those of
+// other programs have no label, so a comment that is nearly full is taken to continue in the next.
 std::string scene_in_jpeg(InputFile& file, std::uint64_t most_bytes) {
   constexpr std::uint32_t comment = 0xfffe;
   constexpr std::uint32_t start_of_scan = 0xffda;
@@ -141,8 +114,8 @@ std::string scene_in_jpeg(InputFile& file, std::uint64_t most_bytes) {
   std::string theirs;
   bool goes_on = false;
   bool found = false;
-  for (std::uint32_t marker = 0; (marker = read_big_endian(file, 2)) != start_of_scan;) {
-    const std::uint32_t length = read_big_endian(file, 2);
+  for (std::uint32_t marker = 0; (marker = read_jpeg_word(file)) != start_of_scan;) {
+    const std::uint32_t length = read_jpeg_word(file);
     if (marker >> 8 != 0xff || length < 2) reject_damaged("a segment has no marker");
     const std::string data = read_exactly(file, length - 2);
     if (marker != comment) continue;
@@ -160,35 +133,40 @@ std::string scene_in_jpeg(InputFile& file, std::uint64_t most_bytes) {
   return ours.empty() ? theirs : ours;
 }
 
-std::string read_exr_name(InputFile& file) {
-  constexpr std::size_t longest_name = 255;
-  std::string name;
-  for (char letter = 0; (letter = read_exactly(file, 1)[0]) != '\0'; name += letter) {
-    if (name.size() == longest_name) reject_damaged("an attribute has no name");
-  }
-  return name;
-}
+// OpenEXR reads at offsets, which a pipe does not allow, so the bytes that it has asked for are kept.
+struct ExrHeaderBytes {
+  InputFile& file;
+  std::uint64_t limit;
+  std::string bytes{exr_magic.substr(0, magic_bytes)};
 
-// OpenEXR's reader seeks, which a pipe does not allow. Each attribute is a name, a type, a length and a value.
+  static std::int64_t read(exr_const_context_t /*context*/, void* self, void* buffer, std::uint64_t size,
+                           std::uint64_t offset, exr_stream_error_func_ptr_t /*report*/) noexcept try {
+    auto& [input, most, kept] = *static_cast<ExrHeaderBytes*>(self);
+    kept += input.read(std::clamp<std::uint64_t>(offset + size, kept.size(), most) - kept.size());
+    return static_cast<std::int64_t>(kept.copy(static_cast<char*>(buffer), size, offset));
+  } catch (const std::exception&) {
+    return -1;
+  }
+};
+
 std::string scene_in_exr(InputFile& file, std::uint64_t most_bytes) {
-  if (!read_exactly(file, 6).starts_with(exr_magic.substr(magic_bytes))) {
-    reject_damaged("it does not start as an EXR does");
+  constexpr std::uint64_t other_attribute_bytes = 16U << 20;
+  ExrHeaderBytes header{file, most_bytes + other_attribute_bytes};
+  exr_context_initializer_t options = quiet_exr_options();
+  options.user_data = &header;
+  options.read_fn = ExrHeaderBytes::read;
+  ExrContext context;
+  const exr_result_t result = exr_start_read(context.place(), "picture", &options);
+  if (header.bytes.size() == header.limit) reject_oversized(most_bytes);
+  if (result != EXR_ERR_SUCCESS) reject_damaged("its header cannot be read");
+  for (const char* name : {scene_keyword, "KallesFraktaler2+", "Fraktaler3"}) {
+    std::int32_t length = 0;
+    const char* text = nullptr;
+    if (exr_attr_get_string(context.get(), 0, name, &length, &text) != EXR_ERR_SUCCESS) continue;
+    if (std::cmp_greater(length, most_bytes)) reject_oversized(most_bytes);
+    return {text, text + length};
   }
-  std::string theirs;
-  for (std::string name; !(name = read_exr_name(file)).empty();) {
-    const bool is_string = read_exr_name(file) == "string";
-    const std::uint32_t length = __builtin_bswap32(read_big_endian(file, 4));
-    const bool is_ours = name + '\0' == scene_label;
-    if (!is_string || (!is_ours && name != "Fraktaler3" && name != "KallesFraktaler2+")) {
-      file.skip(length);
-      continue;
-    }
-    if (length > most_bytes) reject_oversized(most_bytes);
-    if (is_ours) return read_exactly(file, length);
-    theirs = read_exactly(file, length);
-  }
-  if (theirs.empty()) reject_sceneless();
-  return theirs;
+  reject_sceneless();
 }
 
 struct Carrier {

@@ -265,16 +265,6 @@ std::string high_bytes_first(std::size_t number, int bytes) {
   return text;
 }
 
-// Each chunk is given as its type and its data.
-std::string png_of_chunks(const std::vector<std::string>& chunks) {
-  std::string png = "\x89PNG\r\n\x1a\n";
-  for (const std::string& chunk : chunks) {
-    png += high_bytes_first(chunk.size() - 4, 4) + chunk +
-           high_bytes_first(crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()), 4);
-  }
-  return png + "\0\0\0\0IEND"s;
-}
-
 std::string jpeg_of_comments(const std::vector<std::string>& comments) {
   std::string jpeg = "\xff\xd8";
   for (const std::string& comment : comments) jpeg += "\xff\xfe" + high_bytes_first(comment.size() + 2, 2) + comment;
@@ -288,14 +278,40 @@ std::string zlib_packed(const std::string& text) {
   return packed.substr(0, length);
 }
 
+// Makes a PNG of one gray pixel. Each text chunk is given as its type and its data.
+std::string png_of_chunks(std::vector<std::string> chunks, const std::vector<std::string>& behind_pixels = {}) {
+  chunks.insert(chunks.begin(), "IHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0"s);
+  chunks.push_back("IDAT" + zlib_packed("\0\x80"s));
+  chunks.insert(chunks.end(), behind_pixels.begin(), behind_pixels.end());
+  chunks.emplace_back("IEND");
+  std::string png = "\x89PNG\r\n\x1a\n";
+  for (const std::string& chunk : chunks) {
+    png += high_bytes_first(chunk.size() - 4, 4) + chunk +
+           high_bytes_first(crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()), 4);
+  }
+  return png;
+}
+
 TEST(CarriedParameters, AreFoundInAnyTextChunkOfAPng) {
   const std::string latin = "Re: 1\r\nIm: 0\r\nTextureFile: \xdc";
   const std::string utf8 = "Re: 1\r\nIm: 0\r\nTextureFile: Ü";
   for (const std::string& chunk : {"tEXtComment\0"s + latin, "zTXtcomment\0\0"s + zlib_packed(latin),
                                    "iTXtCOMMENT\0\0\0\0\0"s + utf8, "iTXtComment\0\1\0en\0\0"s + zlib_packed(utf8)}) {
-    EXPECT_EQ(text_carried_by(png_of_chunks({chunk, "IDAT"})), utf8);
-    EXPECT_EQ(text_carried_by(png_of_chunks({"tEXtComment\0Created with GIMP"s, "IDAT", chunk})), utf8);
+    EXPECT_EQ(text_carried_by(png_of_chunks({chunk})), utf8);
+    EXPECT_EQ(text_carried_by(png_of_chunks({"tEXtComment\0Created with GIMP"s}, {chunk})), utf8);
   }
+}
+
+TEST(CarriedParameters, AreRefusedBeyondTheLimitOrBesideADamagedScene) {
+  const std::string text = "Re: 1\nIm: 0." + std::string(5000, '3');
+  for (const std::string& chunk : {"tEXtComment\0"s + text, "zTXtescapade\0\0"s + zlib_packed(text)}) {
+    EXPECT_EQ(text_carried_by(png_of_chunks({chunk}), 6000), text);
+    EXPECT_THAT([&] { text_carried_by(png_of_chunks({chunk}), 4000); },
+                ThrowsMessage<InputError>(HasSubstr("larger than the limit")));
+  }
+  std::string png = png_of_chunks({"tEXtComment\0"s + text, "tEXtescapade\0ours"s});
+  png[png.find("ours")] = 'y';
+  EXPECT_THAT([&] { text_carried_by(png); }, ThrowsMessage<InputError>(HasSubstr("damaged")));
 }
 
 TEST(CarriedParameters, MaySpanTheCommentsOfAJpeg) {
