@@ -53,7 +53,7 @@ target_sources(escapade_device PRIVATE ${embedded})
 set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 # GCC 12 vectorises the row filters only at -O3.
-set_source_files_properties(image/png_strip.cpp image/exr_row.cpp
+set_source_files_properties(image/png.cpp image/exr_row.cpp
                             PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 # Its arithmetic is exact, so fusing changes no result.
 set_source_files_properties(reference/steppers/digit_square.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)

@@ -65,16 +65,16 @@ class ExrSink final : public FileSink {
 
   // Whichever thread packs the next row of the file writes it, while the others go on packing.
   void write_batch(const Rows& rows, std::uint32_t top, std::uint32_t height) {
-    std::vector<std::vector<std::uint8_t>> chunks(height);
+    std::vector<std::string> chunks(height);
     std::mutex mutex;
     std::size_t next = 0;
     parallel_for(height, [&](std::size_t row) {
-      std::vector<std::uint8_t> packed = pack_exr_row(header_, rows, top + static_cast<std::uint32_t>(row));
+      std::string packed = pack_exr_row(header_, rows, top + static_cast<std::uint32_t>(row));
       std::unique_lock lock(mutex);
       chunks[row] = std::move(packed);
       if (row != next) return;
       for (; next < height && !chunks[next].empty(); ++next) {
-        const std::vector<std::uint8_t> chunk = std::move(chunks[next]);
+        const std::string chunk = std::move(chunks[next]);
         lock.unlock();
         check(exr_write_scanline_chunk(context_.get(), 0, rows_written_++, chunk.data(), chunk.size()));
         lock.lock();

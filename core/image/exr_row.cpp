@@ -1,7 +1,6 @@
 #include "image/exr_row.hpp"
 
 #include <Imath/half.h>
-#include <isa-l/igzip_lib.h>
 
 #include <algorithm>
 #include <bit>
@@ -26,7 +25,7 @@ bool needs_two_words(std::uint64_t limit) { return limit + exr_count_bias >= all
 
 std::size_t sample_bytes(const ExrChannel& channel) { return channel.type == ExrType::Half ? 2 : 4; }
 
-// A row without compression: all samples of one channel, then all of the next.
+// A row without compression holds all samples of one channel, then all of the next.
 class PlainRow {
  public:
   PlainRow(std::uint8_t* bytes, std::size_t width, std::uint64_t limit) {
@@ -56,7 +55,7 @@ class PlainRow {
   std::array<std::uint8_t*, plane_count> starts_{};
 };
 
-// Kept by each thread, because touching fresh pages costs more than filling them.
+// Each thread keeps these buffers, because touching fresh pages costs more than filling them.
 struct RowBuffers {
   std::vector<std::uint8_t> plain;
   std::vector<std::uint8_t> filtered;
@@ -89,7 +88,7 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
   row.set(ExrPlane::DistanceY, column, has_distance ? -distance * std::sin(detail.normal) : 0.0F);  // Down the rows.
 }
 
-// False for a count that no pixel can have.
+// Returns false for a count that no pixel can have.
 bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, std::int64_t& count,
                  RecordDetail& detail, std::uint32_t& angle) {
   angle = 0;
@@ -136,31 +135,6 @@ void unfilter_row(std::span<const std::uint8_t> filtered, std::span<std::uint8_t
   }
 }
 
-std::vector<std::uint8_t> zlib_stream_of(std::span<std::uint8_t> bytes) {
-  const std::span<const std::uint8_t> blocks = deflate_blocks(bytes);
-  const std::uint32_t sum = isal_adler32(1, bytes.data(), bytes.size());
-  // The header, the blocks, an empty final block and the sum.
-  std::vector<std::uint8_t> stream(blocks.size() + 8);
-  stream[0] = 0x78;
-  stream[1] = 0x01;
-  std::ranges::copy(blocks, stream.begin() + 2);
-  stream[blocks.size() + 2] = 0x03;
-  for (std::size_t i = 0; i < 4; ++i) stream[stream.size() - 1 - i] = static_cast<std::uint8_t>(sum >> 8 * i);
-  return stream;
-}
-
-bool inflate_exactly(std::span<std::uint8_t> stream, std::span<std::uint8_t> bytes) {
-  thread_local const auto state = std::make_unique<inflate_state>();
-  isal_inflate_init(state.get());
-  state->crc_flag = ISAL_ZLIB;
-  state->next_in = stream.data();
-  state->avail_in = static_cast<std::uint32_t>(stream.size());
-  state->next_out = bytes.data();
-  state->avail_out = static_cast<std::uint32_t>(bytes.size());
-  return isal_inflate(state.get()) == ISAL_DECOMP_OK && state->block_state == ISAL_BLOCK_FINISH &&
-         state->avail_out == 0;
-}
-
 }  // namespace
 
 std::vector<ExrChannel> exr_channels(std::uint64_t limit) {
@@ -188,7 +162,7 @@ std::size_t exr_row_bytes(std::uint32_t width, std::uint64_t limit) {
   return bytes;
 }
 
-std::vector<std::uint8_t> pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row) {
+std::string pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row) {
   const std::uint32_t width = header.size.width;
   auto& [plain, filtered] = row_buffers(exr_row_bytes(width, header.limit));
   const PlainRow samples(plain.data(), width, header.limit);
@@ -199,21 +173,21 @@ std::vector<std::uint8_t> pack_exr_row(const ImageHeader& header, const Rows& ro
     samples.set(ExrPlane::Blue, column, imath_float_to_half(rows.linear_rgb[pixel][2]));
   }
   filter_row(plain, filtered);
-  std::vector<std::uint8_t> chunk = zlib_stream_of(filtered);
-  // Readers know by its length a chunk that did not shrink.
-  if (chunk.size() >= plain.size()) chunk = plain;
-  return chunk;
+  const std::string_view chunk = deflated(filtered, DeflateFormat::Zlib);
+  // A row that does not shrink is stored plain, which readers can tell by its length.
+  return chunk.size() < plain.size() ? std::string(chunk) : std::string(plain.begin(), plain.end());
 }
 
-bool unpack_exr_row(std::span<std::uint8_t> chunk, std::uint64_t limit, std::span<std::int64_t> counts,
+bool unpack_exr_row(std::string_view chunk, std::uint64_t limit, std::span<std::int64_t> counts,
                     std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles) {
   auto& [plain, filtered] = row_buffers(exr_row_bytes(static_cast<std::uint32_t>(counts.size()), limit));
-  if (chunk.size() != plain.size()) {
-    if (!inflate_exactly(chunk, filtered)) return false;
+  if (chunk.size() == plain.size()) {
+    std::ranges::copy(chunk, plain.begin());
+  } else {
+    if (!inflate_exactly(chunk, DeflateFormat::Zlib, filtered)) return false;
     unfilter_row(filtered, plain);
-    chunk = plain;
   }
-  const PlainRow samples(chunk.data(), counts.size(), limit);
+  const PlainRow samples(plain.data(), counts.size(), limit);
   for (std::size_t column = 0; column < counts.size(); ++column) {
     if (!load_record(samples, column, limit, counts[column], details[column], escape_angles[column])) return false;
   }

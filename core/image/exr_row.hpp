@@ -1,21 +1,23 @@
-// A row of records as a chunk of an EXR file, in the channels that Kalles Fraktaler and Fraktaler 3 use.
+// Packs and unpacks a row of records as a chunk of an EXR file, in the channels that Kalles Fraktaler and Fraktaler 3
+// use.
 #pragma once
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "image/sink.hpp"
 
 namespace escapade {
 
-// Added to the stored counts, so that none is 0, which stands for a pixel that was not computed.
+// The bias keeps every stored count above 0, which stands for a pixel that was not computed.
 constexpr int exr_count_bias = 1024;
 
 // A row is packed whole, at some 34 bytes a pixel on each core.
 constexpr std::uint32_t longest_exr_side = 1'000'000;
 
-// Numbered as in a file.
+// The sample types are numbered as in a file.
 enum class ExrType { Unsigned, Half, Float };
 
 enum class ExrPlane { Blue, DistanceX, DistanceY, Green, CountLow, CountHigh, Clamped, Red, Turns, Fraction, Period };
@@ -26,17 +28,17 @@ struct ExrChannel {
   ExrType type;
 };
 
-// In the order of a file, which is by name. The limit decides whether counts take one word or two.
+// Returns the channels sorted by name, as in a file. The limit decides whether counts take one word or two.
 std::vector<ExrChannel> exr_channels(std::uint64_t limit);
 
-// Row `row` of the band, with ZIPS compression.
-std::vector<std::uint8_t> pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row);
+// Returns the chunk for one row of the band, with ZIPS compression.
+std::string pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row);
 
-// The bytes of a row without compression, which no chunk exceeds.
+// Returns the bytes of a row without compression, which no chunk exceeds.
 std::size_t exr_row_bytes(std::uint32_t width, std::uint64_t limit);
 
-// False when the chunk is damaged. The spans are one row long.
-[[nodiscard]] bool unpack_exr_row(std::span<std::uint8_t> chunk, std::uint64_t limit, std::span<std::int64_t> counts,
+// Returns false when the chunk is damaged. The spans are one row long.
+[[nodiscard]] bool unpack_exr_row(std::string_view chunk, std::uint64_t limit, std::span<std::int64_t> counts,
                                   std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles);
 
 }  // namespace escapade

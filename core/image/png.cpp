@@ -1,17 +1,19 @@
-// Colors as a PNG whose strips are deflated on all cores, one IDAT chunk each.
+// Writes colors as a PNG whose strips are deflated on all cores, one IDAT chunk each.
 #include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "image/deflate.hpp"
 #include "image/file_sink.hpp"
 #include "image/formats.hpp"
 #include "image/metadata.hpp"
-#include "image/png_strip.hpp"
 
 namespace escapade {
 namespace {
@@ -19,7 +21,7 @@ namespace {
 using namespace std::string_view_literals;
 using Bytes = std::span<const std::uint8_t>;
 
-// Long enough to pay for a Huffman table, and short enough to stay in a core's cache and to share out evenly.
+// A strip is long enough to pay for a Huffman table, and short enough to stay in a core's cache.
 constexpr std::size_t strip_target_bytes = std::size_t{256} << 10;
 // Bounds the deflated strips that can be waiting for their turn in the file.
 constexpr std::size_t batch_target_bytes = std::size_t{64} << 20;
@@ -43,9 +45,20 @@ struct EncodedStrip {
   std::size_t filtered_bytes = 0;
 };
 
-EncodedStrip encode(const PngStrip& strip) {
-  const auto [blocks, adler, filtered_bytes] = deflate_strip(strip);
-  return {chunk("IDAT", {reinterpret_cast<const char*>(blocks.data()), blocks.size()}), adler, filtered_bytes};
+// On fractals, subtracting the row above compresses about as well as the Paeth predictor, and costs next to nothing.
+EncodedStrip encode_strip(Bytes rows, Bytes above) {
+  constexpr std::uint8_t up_filter = 2;
+  // Each thread keeps its buffer, because touching fresh pages costs more than filling them.
+  thread_local std::vector<std::uint8_t> filtered;
+  filtered.resize(rows.size() + rows.size() / above.size());
+  for (auto out = filtered.begin(); !rows.empty(); rows = rows.subspan(above.size())) {
+    const Bytes row = rows.first(above.size());
+    *out++ = up_filter;
+    out = std::transform(row.begin(), row.end(), above.begin(), out, std::minus<std::uint8_t>());
+    above = row;
+  }
+  return {chunk("IDAT", deflated(filtered, DeflateFormat::BareBlocks)),
+          isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
 }
 
 class PngSink final : public FileSink {
@@ -63,7 +76,7 @@ class PngSink final : public FileSink {
     constexpr auto signature = "\x89PNG\r\n\x1a\n"sv;
     constexpr auto rgb_not_interlaced = "\2\0\0\0"sv;
     constexpr auto perceptual_intent = "\0"sv;
-    constexpr auto plain_text = "\0\0\0\0"sv;  // No compression, language or translation.
+    constexpr auto plain_text = "\0\0\0\0"sv;  // The text has no compression, language or translation.
     constexpr auto zlib_header = "\x78\x01"sv;
     std::string bytes(signature);
     bytes += chunk("IHDR", big_endian(header.size.width) + big_endian(header.size.height) +
@@ -105,7 +118,7 @@ class PngSink final : public FileSink {
     std::size_t written = 0;
     std::mutex mutex;
     parallel_for(strips.size(), [&](std::size_t i) {
-      EncodedStrip encoded = encode({strips[i], i == 0 ? row_above_ : last_row(strips[i - 1])});
+      EncodedStrip encoded = encode_strip(strips[i], i == 0 ? row_above_ : last_row(strips[i - 1]));
       std::unique_lock lock(mutex);
       waiting[i] = std::move(encoded);
       while (written < waiting.size()) {
@@ -130,8 +143,8 @@ class PngSink final : public FileSink {
   [[nodiscard]] Bytes last_row(Bytes strip) const { return strip.last(row_above_.size()); }
 
   std::size_t strip_bytes_ = 0;
-  std::vector<std::uint8_t> row_above_;   // The last row that is in the file.
-  std::vector<std::uint8_t> straddling_;  // The rows after it, fewer than a strip.
+  std::vector<std::uint8_t> row_above_;   // This is the last row that is in the file.
+  std::vector<std::uint8_t> straddling_;  // These rows follow it, and are fewer than a strip.
   std::uint32_t adler_ = 1;
 };
 

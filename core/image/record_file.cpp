@@ -23,14 +23,10 @@ namespace {
 bool is_exr_file(const std::string& path) {
   std::error_code missing;
   if (path == "-" || !std::filesystem::is_regular_file(path, missing)) return false;
-  try {
-    return InputFile(path).read(exr_magic.size()) == exr_magic;
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", path, error.what());
-  }
+  return with_context(path, [&] { return InputFile(path).read(exr_magic.size()) == exr_magic; });
 }
 
-// 0 when the file states none.
+// Returns 0 when the file states no iteration limit.
 std::uint64_t limit_stated_in(exr_const_context_t file) {
   const exr_attribute_t* stated = nullptr;
   if (exr_get_attribute_by_name(file, 0, "Iterations", &stated) != EXR_ERR_SUCCESS) return 0;
@@ -67,12 +63,12 @@ struct RecordFile::Source {
   Size size;
   std::uint64_t limit = 0;
 
-  // Threads may call it at once.
-  [[nodiscard]] std::vector<std::uint8_t> chunk_of(std::uint32_t row) const {
+  // Several threads may read chunks at once.
+  [[nodiscard]] std::string chunk_of(std::uint32_t row) const {
     exr_chunk_info_t place{};
     if (exr_read_scanline_chunk_info(context.get(), 0, static_cast<int>(row), &place) == EXR_ERR_SUCCESS &&
         place.packed_size > 0 && place.packed_size <= exr_row_bytes(size.width, limit)) {
-      std::vector<std::uint8_t> chunk(place.packed_size);
+      std::string chunk(place.packed_size, '\0');
       if (exr_read_chunk(context.get(), 0, &place, chunk.data()) == EXR_ERR_SUCCESS) return chunk;
     }
     reject_records(path, fmt::format("row {} is missing or cut short", row));
@@ -114,7 +110,7 @@ void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int6
   }
   parallel_for(rows, [&](std::size_t i) {
     const auto row = static_cast<std::uint32_t>(top + i);
-    std::vector<std::uint8_t> chunk = source_->chunk_of(row);
+    const std::string chunk = source_->chunk_of(row);
     if (!unpack_exr_row(chunk, limit(), counts.subspan(i * width, width), details.subspan(i * width, width),
                         escape_angles.subspan(i * width, width))) {
       reject_records(source_->path, fmt::format("row {} cannot be unpacked", row));

@@ -1,8 +1,6 @@
-// An entry is a `StoredHead`, the basis, and blocks of records. A block is its length in four bytes and a gzip member,
-// which holds the first byte of each of its records, then the second of each, and so on. All is little-endian.
+// An entry is a `StoredHead`, the cache key, and blocks of records. A block is its length in four bytes and a gzip
+// member, which holds the first byte of each of its records, then the second of each, and so on. All is little-endian.
 #include "sequence/strips/cache.hpp"
-
-#include <isa-l/igzip_lib.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +14,7 @@
 #include "base/output_file.hpp"
 #include "base/parallel.hpp"
 #include "base/size.hpp"
+#include "image/deflate.hpp"
 
 namespace escapade {
 namespace {
@@ -23,7 +22,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little && sizeof(RecordDetail) == 16,
               "records are stored as they lie in memory");
 
-// The planes of so many fit in a core's cache.
+// The byte planes of this many records fit in a core's cache.
 constexpr std::uint64_t block_records = 1U << 15;
 
 struct StoredHead {
@@ -34,7 +33,7 @@ struct StoredHead {
   std::uint64_t key_bytes = 0;
 };
 
-// One field of all records.
+// A field is an array that holds `width` bytes for each record.
 template <class Byte>
 struct Field {
   Byte* bytes;
@@ -93,58 +92,24 @@ std::string opening_of(const StoredArrays<Byte>& records, std::string_view cache
 // Bounds the memory of the blocks that are deflated at any time.
 std::uint64_t blocks_at_once() { return std::uint64_t{4} * core_count(); }
 
-// Room for a block of noise, which is stored as it is.
-constexpr std::uint64_t most_deflated(std::uint64_t bytes) { return bytes + bytes / 8 + 1024; }
-
-// Kept by each thread, because touching fresh pages costs more than filling them.
-struct BlockRoom {
-  std::vector<std::uint8_t> planes;
-  std::vector<std::uint8_t> deflated;
-  std::vector<std::uint8_t> matches = std::vector<std::uint8_t>(ISAL_DEF_LVL1_DEFAULT);
-  isal_zstream deflating{};
-  inflate_state inflating{};
-};
-
-BlockRoom& block_room(std::size_t plane_bytes) {
-  thread_local const auto room = std::make_unique<BlockRoom>();
-  room->planes.resize(plane_bytes);
-  return *room;
+// Each thread keeps its buffer, because touching fresh pages costs more than filling them.
+std::span<std::uint8_t> plane_buffer(std::size_t bytes) {
+  thread_local std::vector<std::uint8_t> planes;
+  planes.resize(bytes);
+  return planes;
 }
 
 std::string deflate_block(const RecordsToStore& records, std::uint64_t block) {
-  BlockRoom& room = block_room(records.count_in(block) * records.width());
-  records.pair_with_planes(block, room.planes.data(), [](std::uint8_t byte, std::uint8_t& place) { place = byte; });
-  room.deflated.resize(most_deflated(room.planes.size()));
-  isal_zstream& stream = room.deflating;
-  isal_deflate_stateless_init(&stream);
-  stream.gzip_flag = IGZIP_GZIP;
-  stream.end_of_stream = 1;
-  stream.level = 1;
-  stream.level_buf = room.matches.data();
-  stream.level_buf_size = static_cast<std::uint32_t>(room.matches.size());
-  stream.next_in = room.planes.data();
-  stream.avail_in = static_cast<std::uint32_t>(room.planes.size());
-  stream.next_out = room.deflated.data();
-  stream.avail_out = static_cast<std::uint32_t>(room.deflated.size());
-  if (const int status = isal_deflate_stateless(&stream); status != COMP_OK) {
-    throw RunError("ISA-L cannot deflate a block of escape records: status {}", status);
-  }
-  return stored_form(stream.total_out).append(reinterpret_cast<const char*>(room.deflated.data()), stream.total_out);
+  const std::span planes = plane_buffer(records.count_in(block) * records.width());
+  records.pair_with_planes(block, planes.data(), [](std::uint8_t byte, std::uint8_t& place) { place = byte; });
+  const std::string_view member = deflated(planes, DeflateFormat::Gzip);
+  return stored_form(static_cast<std::uint32_t>(member.size())).append(member);
 }
 
-bool inflate_block(std::string& member, const RecordsToLoad& records, std::uint64_t block) {
-  BlockRoom& room = block_room(records.count_in(block) * records.width());
-  inflate_state& state = room.inflating;
-  isal_inflate_init(&state);
-  state.crc_flag = ISAL_GZIP;
-  state.next_in = reinterpret_cast<std::uint8_t*>(member.data());
-  state.avail_in = static_cast<std::uint32_t>(member.size());
-  state.next_out = room.planes.data();
-  state.avail_out = static_cast<std::uint32_t>(room.planes.size());
-  if (isal_inflate(&state) != ISAL_DECOMP_OK || state.block_state != ISAL_BLOCK_FINISH || state.avail_out != 0) {
-    return false;
-  }
-  records.pair_with_planes(block, room.planes.data(), [](std::uint8_t& byte, std::uint8_t place) { byte = place; });
+bool inflate_block(std::string_view member, const RecordsToLoad& records, std::uint64_t block) {
+  const std::span planes = plane_buffer(records.count_in(block) * records.width());
+  if (!inflate_exactly(member, DeflateFormat::Gzip, planes)) return false;
+  records.pair_with_planes(block, planes.data(), [](std::uint8_t& byte, std::uint8_t place) { byte = place; });
   return true;
 }
 
@@ -159,7 +124,7 @@ void store_entry(const std::string& path, std::string_view cache_key, const Reco
   file.commit();
 }
 
-// What the file is too short for reads as zeros.
+// Bytes past the end of the file read as zeros.
 template <class Value>
 Value read_stored(InputFile& file) {
   std::array<char, sizeof(Value)> bytes{};
@@ -176,7 +141,7 @@ bool load_entry(const std::string& path, std::string_view cache_key, const Recor
     std::vector<std::string> members(std::min(blocks_at_once(), records.blocks() - first));
     for (std::string& member : members) {
       const auto length = read_stored<std::uint32_t>(file);
-      if (length > most_deflated(block_records * records.width())) return false;
+      if (length > most_deflated_bytes(block_records * records.width())) return false;
       member = file.read(length);
       if (member.size() != length) return false;
     }
