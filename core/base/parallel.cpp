@@ -21,7 +21,8 @@ struct Loop {
   std::exception_ptr error;
 };
 
-// A caller works on its own loop, so a loop ends even when every worker is busy elsewhere.
+// A caller works on its own loop, so a loop ends even when every worker is busy elsewhere. oneTBB is no substitute,
+// because its loops throw when the system refuses to start a thread.
 class Pool {
  public:
   void run(Loop& loop) {
@@ -73,7 +74,7 @@ class Pool {
   std::mutex mutex_;
   std::condition_variable loop_opened_;
   std::condition_variable loop_ended_;
-  std::list<Loop*> open_loops_;  // Those with calls left to start.
+  std::list<Loop*> open_loops_;  // These loops have calls left to start.
   std::size_t cores_ = core_count();
   std::size_t workers_ = 0;
 };

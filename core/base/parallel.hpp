@@ -1,16 +1,45 @@
-// Loops that run on all cores.
+// Runs loops on all cores.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
 
 namespace escapade {
 
-// The cores that this process may run on; at least 1.
+// Returns the number of cores that this process may run on, which is at least 1.
 unsigned core_count();
 
 // Calls body(0) to body(count - 1), starting them in that order, and returns when all have ended. After a call throws,
 // no more are started and the first exception is rethrown here. Loops may nest, and threads may run loops at once.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
+
+// Calls make(0) to make(count - 1) on all cores, and passes the results to `write` in order, one at a time. The thread
+// that makes the next result writes it and any that wait behind it. At most `batch` results wait in memory.
+template <class Make, class Write>
+void parallel_in_order(std::size_t count, std::size_t batch, const Make& make, const Write& write) {
+  for (std::size_t first = 0; first < count; first += batch) {
+    std::vector<std::optional<decltype(make(first))>> waiting(std::min(batch, count - first));
+    std::size_t written = 0;
+    std::mutex mutex;
+    parallel_for(waiting.size(), [&](std::size_t i) {
+      auto result = make(first + i);
+      std::unique_lock lock(mutex);
+      waiting[i] = std::move(result);
+      for (; written < waiting.size(); ++written) {
+        // The emptied slot keeps other threads from writing until this one is done.
+        const auto next = std::exchange(waiting[written], std::nullopt);
+        if (!next) break;
+        lock.unlock();
+        write(*next);
+        lock.lock();
+      }
+    });
+  }
+}
 
 }  // namespace escapade

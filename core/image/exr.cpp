@@ -1,9 +1,8 @@
-// Records as an OpenEXR file. The library writes the header and the table of chunks. The chunks are packed here,
-// because its own deflate is several times slower.
+// Writes records as an OpenEXR file. The library writes the header and the table of chunks. The chunks are packed here,
+// because the library's deflate is several times slower.
 #include <algorithm>
 #include <climits>
 #include <exception>
-#include <mutex>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
@@ -16,7 +15,7 @@
 namespace escapade {
 namespace {
 
-// Bounds the chunks that can be waiting for their turn in the file, unless that would leave cores idle.
+// A batch bounds the memory of the chunks that wait to be written, unless that would leave cores idle.
 constexpr std::size_t exr_batch_bytes = std::size_t{64} << 20;
 constexpr exr_attr_chromaticities_t srgb_primaries{0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F, 0.3127F, 0.329F};
 
@@ -56,30 +55,13 @@ class ExrSink final : public FileSink {
     if (rows.details.size() != rows.counts.size() || rows.linear_rgb.size() != rows.counts.size()) {
       throw std::logic_error("a band lacks a part of its records");
     }
-    const auto batch = static_cast<std::uint32_t>(
-        std::max<std::size_t>(core_count(), exr_batch_bytes / exr_row_bytes(header_.size.width, header_.limit)));
-    for (std::uint32_t top = 0; top < rows.height; top += batch) {
-      write_batch(rows, top, std::min(batch, rows.height - top));
-    }
-  }
-
-  // Whichever thread packs the next row of the file writes it, while the others go on packing.
-  void write_batch(const Rows& rows, std::uint32_t top, std::uint32_t height) {
-    std::vector<std::string> chunks(height);
-    std::mutex mutex;
-    std::size_t next = 0;
-    parallel_for(height, [&](std::size_t row) {
-      std::string packed = pack_exr_row(header_, rows, top + static_cast<std::uint32_t>(row));
-      std::unique_lock lock(mutex);
-      chunks[row] = std::move(packed);
-      if (row != next) return;
-      for (; next < height && !chunks[next].empty(); ++next) {
-        const std::string chunk = std::move(chunks[next]);
-        lock.unlock();
-        check(exr_write_scanline_chunk(context_.get(), 0, rows_written_++, chunk.data(), chunk.size()));
-        lock.lock();
-      }
-    });
+    parallel_in_order(
+        rows.height,
+        std::max<std::size_t>(core_count(), exr_batch_bytes / exr_row_bytes(header_.size.width, header_.limit)),
+        [&](std::size_t row) { return pack_exr_row(header_, rows, static_cast<std::uint32_t>(row)); },
+        [&](const std::string& chunk) {
+          check(exr_write_scanline_chunk(context_.get(), 0, rows_written_++, chunk.data(), chunk.size()));
+        });
   }
 
   // An exception must not pass through the library, so it waits for `check`.

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <mutex>
-#include <optional>
 #include <vector>
 
 #include "base/parallel.hpp"
@@ -23,7 +21,7 @@ using Bytes = std::span<const std::uint8_t>;
 
 // A strip is long enough to pay for a Huffman table, and short enough to stay in a core's cache.
 constexpr std::size_t strip_target_bytes = std::size_t{256} << 10;
-// Bounds the deflated strips that can be waiting for their turn in the file.
+// A batch bounds the memory of the deflated strips that wait to be written.
 constexpr std::size_t batch_target_bytes = std::size_t{64} << 20;
 
 std::string big_endian(std::uint32_t number) {
@@ -97,10 +95,7 @@ class PngSink final : public FileSink {
       strips.emplace_back(straddling_);
       rest = rest.subspan(head.size());
     }
-    for (; rest.size() >= strip_bytes_; rest = rest.subspan(strip_bytes_)) {
-      strips.push_back(rest.first(strip_bytes_));
-      if (strips.size() * strip_bytes_ >= batch_target_bytes) write_strips(std::exchange(strips, {}));
-    }
+    for (; rest.size() >= strip_bytes_; rest = rest.subspan(strip_bytes_)) strips.push_back(rest.first(strip_bytes_));
     write_strips(strips);
     straddling_.assign(rest.begin(), rest.end());
   }
@@ -111,26 +106,12 @@ class PngSink final : public FileSink {
     file().write(chunk("IDAT", std::string(empty_final_block) + big_endian(adler_)) + chunk("IEND", ""));
   }
 
-  // The thread that completes the next strip in line writes it and those behind it, while the others go on deflating.
   void write_strips(const std::vector<Bytes>& strips) {
     if (strips.empty()) return;
-    std::vector<std::optional<EncodedStrip>> waiting(strips.size());
-    std::size_t written = 0;
-    std::mutex mutex;
-    parallel_for(strips.size(), [&](std::size_t i) {
-      EncodedStrip encoded = encode_strip(strips[i], i == 0 ? row_above_ : last_row(strips[i - 1]));
-      std::unique_lock lock(mutex);
-      waiting[i] = std::move(encoded);
-      while (written < waiting.size()) {
-        // An emptied slot also keeps other threads from writing until this one is done.
-        const auto next = std::exchange(waiting[written], std::nullopt);
-        if (!next) break;
-        lock.unlock();
-        append(*next);
-        lock.lock();
-        ++written;
-      }
-    });
+    parallel_in_order(
+        strips.size(), divide_up(batch_target_bytes, strip_bytes_),
+        [&](std::size_t i) { return encode_strip(strips[i], i == 0 ? row_above_ : last_row(strips[i - 1])); },
+        [&](const EncodedStrip& strip) { append(strip); });
     std::ranges::copy(last_row(strips.back()), row_above_.begin());
   }
 

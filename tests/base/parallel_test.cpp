@@ -51,6 +51,27 @@ TEST(ParallelFor, NestsAndServesSeveralThreadsAtOnce) {
   for (const auto& sum : sums) EXPECT_EQ(sum, 999U * 1000 / 2);
 }
 
+TEST(ParallelInOrder, WritesEachResultInOrderAndBoundsThoseThatWait) {
+  constexpr std::size_t batch = 64;
+  std::atomic<std::size_t> written = 0;
+  const auto make = [&](std::size_t i) {
+    EXPECT_LT(i, written + batch);
+    if (i % 50 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return i;
+  };
+  parallel_in_order(1000, batch, make, [&](std::size_t i) { EXPECT_EQ(i, written++); });
+  EXPECT_EQ(written, 1000U);
+}
+
+TEST(ParallelInOrder, WritesNothingAfterAFailedWrite) {
+  unsigned writes = 0;
+  const auto write = [&](std::size_t) { throw RunError("write {}", ++writes); };
+  EXPECT_THROW(parallel_in_order(
+                   1000, 100, [](std::size_t i) { return i; }, write),
+               RunError);
+  EXPECT_EQ(writes, 1U);
+}
+
 TEST(CoreCount, FollowsAffinity) {
   std::jthread([] {
     cpu_set_t one{};

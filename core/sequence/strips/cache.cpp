@@ -89,7 +89,7 @@ std::string opening_of(const StoredArrays<Byte>& records, std::string_view cache
       .append(cache_key);
 }
 
-// Bounds the memory of the blocks that are deflated at any time.
+// A batch of blocks bounds the memory that deflated data takes.
 std::uint64_t blocks_at_once() { return std::uint64_t{4} * core_count(); }
 
 // Each thread keeps its buffer, because touching fresh pages costs more than filling them.
@@ -116,11 +116,9 @@ bool inflate_block(std::string_view member, const RecordsToLoad& records, std::u
 void store_entry(const std::string& path, std::string_view cache_key, const RecordsToStore& records) {
   OutputFile file(path);
   file.write(opening_of(records, cache_key));
-  for (std::uint64_t first = 0; first < records.blocks(); first += blocks_at_once()) {
-    std::vector<std::string> blocks(std::min(blocks_at_once(), records.blocks() - first));
-    parallel_for(blocks.size(), [&](std::size_t i) { blocks[i] = deflate_block(records, first + i); });
-    for (const std::string& block : blocks) file.write(block);
-  }
+  parallel_in_order(
+      records.blocks(), blocks_at_once(), [&](std::size_t block) { return deflate_block(records, block); },
+      [&](const std::string& block) { file.write(block); });
   file.commit();
 }
 
