@@ -53,15 +53,6 @@ std::vector<Flag> with_help(std::vector<Flag> flags) {
   return flags;
 }
 
-std::string backslashed(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) result += '\\';
-    result += letter;
-  }
-  return result;
-}
-
 // Quotes the text so that bash, zsh and fish all read it literally.
 std::string shell_word(std::string_view text) { return '"' + backslashed(text, "\"$\\") + '"'; }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <mutex>
 #include <optional>
@@ -17,6 +16,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace escapade {
 namespace {
@@ -53,12 +53,9 @@ fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.
 // Returns the N of /dev/fd/N. Sharing that descriptor keeps a shell's >> working, where replacing its file would not.
 std::optional<int> descriptor_named(const fs::path& path) {
   if (path == "-") return STDOUT_FILENO;
-  const std::string name = path.filename();
-  int number = 0;
-  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  if (error != std::errc{} || end != name.data() + name.size()) return std::nullopt;
+  const auto number = number_in<int>(path.filename().native());
   std::error_code missing;
-  return fs::equivalent(folder_of(path), "/dev/fd", missing) ? std::optional(number) : std::nullopt;
+  return number && fs::equivalent(folder_of(path), "/dev/fd", missing) ? number : std::nullopt;
 }
 
 // Unlike fs::canonical, this follows a link to a file that does not exist yet.
@@ -116,6 +113,12 @@ void check_writable(const std::string& path) {
     first_new = first_new.parent_path();
   }
   const OutputFile trial(first_new == "-" ? "./-" : first_new);
+}
+
+void replace_file(const std::string& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
 }
 
 void make_folder(const fs::path& folder) {

@@ -1,6 +1,8 @@
 // Trims, splits, compares and quotes the words that users type. Nothing here depends on the locale.
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +14,17 @@ std::string lower_case(std::string_view text);
 
 // Returns the trimmed parts between separators. Empty parts are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
+
+// Returns the number if it is the whole text, as std::from_chars reads it in an optional base.
+template <class Number, class... Base>
+std::optional<Number> number_in(std::string_view text, Base... base) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+// Puts a backslash before each letter that is among the special ones.
+std::string backslashed(std::string_view text, std::string_view special);
 
 // Joins the words as "a, b or c".
 std::string list_choices(const std::vector<std::string_view>& words);

@@ -1,7 +1,6 @@
-// GIMP's gradient files, sampled into palettes.
+// Samples GIMP's gradient files into palettes.
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <numbers>
 #include <span>
@@ -41,10 +40,9 @@ std::vector<double> leading_numbers(std::string_view text) {
   std::vector<double> numbers;
   for (const std::string_view word : split(line, ' ')) {
     if (word.empty()) continue;
-    double number = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) break;
-    numbers.push_back(number);
+    const auto number = number_in<double>(word);
+    if (!number || !std::isfinite(*number)) break;
+    numbers.push_back(*number);
   }
   return numbers;
 }

@@ -1,7 +1,6 @@
 #include "color/kf_text.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -78,13 +77,11 @@ Palette kf_palette(std::string_view colors) {
   palette.blend = Blend::Cosine;
   palette.keys.resize(levels.size() / 3);
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    unsigned level = 0;
-    const char* const end = levels[i].data() + levels[i].size();
-    const auto [stop, error] = std::from_chars(levels[i].data(), end, level);
-    if (error != std::errc() || stop != end || level > 255) {
+    const auto level = number_in<std::uint8_t>(levels[i]);
+    if (!level) {
       throw InputError("number {} of the list is {}; use a whole number from 0 to 255", i + 1, shown(levels[i]));
     }
-    palette.keys[i / 3] |= level << 8 * (i % 3);
+    palette.keys[i / 3] |= unsigned{*level} << 8 * (i % 3);
   }
   return palette;
 }

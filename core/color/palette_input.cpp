@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <memory>
 #include <optional>
 
@@ -29,10 +28,9 @@ std::optional<unsigned> hex_color(std::string_view text) {
   } else if (text.starts_with("0x")) {
     text.remove_prefix(2);
   }
-  unsigned code = 0;
-  const char* const end = text.data() + text.size();
-  if ((text.size() != 3 && text.size() != 6) || std::from_chars(text.data(), end, code, 16).ptr != end) return {};
-  return text.size() == 6 ? code : ((code & 0xf00U) << 8 | (code & 0xf0U) << 4 | (code & 0xfU)) * 0x11;
+  const auto code = number_in<unsigned>(text, 16);
+  if (!code || (text.size() != 3 && text.size() != 6)) return {};
+  return text.size() == 6 ? *code : ((*code & 0xf00U) << 8 | (*code & 0xf0U) << 4 | (*code & 0xfU)) * 0x11;
 }
 
 // Colors are separated by commas or blanks.

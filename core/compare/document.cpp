@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace escapade {
 namespace {
 
-// Names of files and devices may hold anything.
+// A name of a file or a device may hold control characters, which become spaces.
 std::string escaped(std::string_view text, std::string_view special) {
-  std::string safe;
-  for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) safe += '\\';
-    safe += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-  }
+  std::string safe = backslashed(text, special);
+  std::ranges::replace_if(
+      safe, [](unsigned char letter) { return letter < ' '; }, ' ');
   return safe;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <tuple>
 
@@ -16,7 +15,7 @@
 namespace escapade {
 namespace {
 
-// The machine as the user set it up, before register_hidden_drivers() adds to its environment.
+// Returns the machine as the user set it up, before register_hidden_drivers() adds to its environment.
 const Machine& users_machine() {
   static const Machine machine = this_machine();
   return machine;
@@ -58,11 +57,8 @@ bool answers_to(const DeviceInfo& info, const std::string& word) {
   if (word == "auto") return true;
   if (word == "gpu") return info.kind == DeviceKind::Gpu;
   if (word == "cpu") return info.kind == DeviceKind::Cpu;
-  unsigned index = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), index);
-  const bool is_number = error == std::errc() && end == word.data() + word.size();
   // A number of three digits or more is a model's, as in "4090".
-  if (is_number && index < 100) return info.index == index;
+  if (const auto index = number_in<unsigned>(word); index && *index < 100) return info.index == *index;
   return lower_case(info.name).find(word) != std::string::npos ||
          lower_case(info.platform).find(word) != std::string::npos;
 }

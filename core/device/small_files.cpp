@@ -21,9 +21,7 @@ std::optional<std::string> try_read(const fs::path& path, std::uintmax_t max_byt
 }
 
 bool try_replace(const fs::path& path, std::string_view bytes) try {
-  OutputFile file(path);
-  file.write(bytes);
-  file.commit();
+  replace_file(path, bytes);
   return true;
 } catch (const Error&) {
   return false;

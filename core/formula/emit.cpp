@@ -36,21 +36,13 @@ constexpr auto op_forms = std::to_array<OpForm>({
     {Op::Atan2, "lanewise_atan2({} + (reals)(0), {})", 40},
 });
 
-template <class Float>
-std::string hex_literal(Float value, std::string_view suffix) {
-  std::array<char, 32> digits{};
-  std::to_chars(digits.data(), digits.data() + digits.size() - 1, std::abs(value), std::chars_format::hex);
-  return fmt::format("(reals)({}0x{}{})", value < 0 ? "-" : "", digits.data(), suffix);
-}
-
 std::string literal_of(const BigFloat& value, Precision precision) {
   if (!std::isfinite(value.to_double())) throw InputError("a constant of the formula is past 1e308; use smaller ones");
-  if (precision == Precision::Double) return hex_literal(value.to_double(), "");
-  const float single = mpfr_get_flt(value.get(), MPFR_RNDN);
-  if (!std::isfinite(single)) {
+  const double rounded = precision == Precision::Double ? value.to_double() : mpfr_get_flt(value.get(), MPFR_RNDN);
+  if (!std::isfinite(rounded)) {
     throw InputError("the formula's constant {:g} is too large for single precision; use double", value.to_double());
   }
-  return hex_literal(single, "f");
+  return fmt::format("(reals)({})", hex_literal(rounded == 0 ? 0 : rounded, precision));
 }
 
 std::string signed_text(bool negative, const std::string& text) {
@@ -139,6 +131,14 @@ class BodyWriter {
 };
 
 }  // namespace
+
+std::string hex_literal(double value, Precision precision) {
+  // fmt 9 writes hexadecimal fractions with the locale's decimal point.
+  std::array<char, 32> digits{};
+  std::to_chars(digits.data(), digits.data() + digits.size() - 1, std::abs(value), std::chars_format::hex);
+  return fmt::format("{}0x{}{}", std::signbit(value) ? "-" : "", digits.data(),
+                     precision == Precision::Double ? "" : "f");
+}
 
 std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies) {
   // Each operation on a floatexp is a dozen instructions, and a cycle's steps would take a minute to compile inline.

@@ -24,6 +24,8 @@ struct StepCode {
 StepCode emit_expression_body(const Graph& graph, const std::vector<Statement>& outputs,
                               const std::vector<std::string>& inputs, Precision precision);
 
+std::string hex_literal(double value, Precision precision);
+
 // Writes a function that runs the body of its parameter `phase`.
 std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 
 #include "base/names.hpp"
 #include "formula/evaluate.hpp"
@@ -34,11 +32,7 @@ constexpr auto floatexp_forms = std::to_array<Named<Op>>({
 std::string floatexp_literal(const BigFloat& value, Precision precision) {
   long exponent = 0;
   const double mantissa = mpfr_get_d_2exp(&exponent, value.get(), MPFR_RNDN);
-  // fmt 9 writes hexadecimal fractions with the locale's decimal point.
-  std::array<char, 32> digits{};
-  std::to_chars(digits.data(), digits.data() + digits.size() - 1, std::abs(mantissa), std::chars_format::hex);
-  return fmt::format("floatexp_scaled({}0x{}{}, {})", std::signbit(mantissa) ? "-" : "", digits.data(),
-                     precision == Precision::Double ? "" : "f", exponent);
+  return fmt::format("floatexp_scaled({}, {})", hex_literal(mantissa, precision), exponent);
 }
 
 // This is emit_expression_body for floatexp numbers, but it counts no operations.

@@ -1,7 +1,6 @@
-// Colors as a JPEG. stb encodes a picture whole, so the rows are kept until the last has come.
+// Writes colors as a JPEG. stb encodes a picture whole, so the rows are kept until the last has come.
 #include <stb_image_write.h>
 
-#include <exception>
 #include <vector>
 
 #include "base/error.hpp"
@@ -52,22 +51,16 @@ class JpegSink final : public FileSink {
   void write_trailer() override {
     const int encoded = stbi_write_jpg_to_func(take_bytes, this, static_cast<int>(header_.size.width),
                                                static_cast<int>(header_.size.height), 3, levels_.data(), jpeg_quality);
-    if (failure_) std::rethrow_exception(failure_);
     if (encoded == 0) throw RunError("stb cannot encode the JPEG; write a PNG instead");
     flush();
   }
 
-  // stb is C and ignores failed writes, so a failure waits here until it returns.
-  static void take_bytes(void* context, void* bytes, int length) noexcept {
+  // stb is compiled as C++, and its JPEG encoder holds no memory, so a failed write may throw through it.
+  static void take_bytes(void* context, void* bytes, int length) {
     constexpr std::size_t flush_bytes = 1U << 20;
     JpegSink& sink = *static_cast<JpegSink*>(context);
-    if (sink.failure_) return;
-    try {
-      sink.pending_.append(static_cast<const char*>(bytes), length);
-      if (sink.pending_.size() >= flush_bytes) sink.flush();
-    } catch (...) {
-      sink.failure_ = std::current_exception();
-    }
+    sink.pending_.append(static_cast<const char*>(bytes), length);
+    if (sink.pending_.size() >= flush_bytes) sink.flush();
   }
 
   // The JFIF segment must come first, so the scene goes behind it.
@@ -81,7 +74,6 @@ class JpegSink final : public FileSink {
   ImageHeader header_;
   std::vector<std::uint8_t> levels_;
   std::string pending_;
-  std::exception_ptr failure_;
 };
 
 }  // namespace

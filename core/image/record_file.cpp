@@ -1,7 +1,6 @@
 #include "image/record_file.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <stdexcept>
 #include <tuple>
@@ -9,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/input_file.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "image/exr_context.hpp"
 #include "image/exr_row.hpp"
 #include "image/metadata.hpp"
@@ -30,11 +30,10 @@ bool is_exr_file(const std::string& path) {
 std::uint64_t limit_stated_in(exr_const_context_t file) {
   const exr_attribute_t* stated = nullptr;
   if (exr_get_attribute_by_name(file, 0, "Iterations", &stated) != EXR_ERR_SUCCESS) return 0;
-  std::int64_t limit = stated->type == EXR_ATTR_INT ? stated->i : 0;
-  if (stated->type == EXR_ATTR_STRING) {
-    std::from_chars(stated->string->str, stated->string->str + stated->string->length, limit);
-  }
-  return std::max<std::int64_t>(limit, 0);
+  if (stated->type == EXR_ATTR_INT) return std::max(stated->i, 0);
+  if (stated->type != EXR_ATTR_STRING) return 0;
+  const std::string_view digits(stated->string->str, stated->string->length);
+  return std::max<std::int64_t>(number_in<std::int64_t>(digits).value_or(0), 0);
 }
 
 // A file that another program has saved since may have other channels, or tiles, or a lossy compression.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "base/names.hpp"
@@ -13,9 +12,9 @@ namespace {
 using Words = std::vector<std::string>;
 
 struct Codec {
-  std::string_view encoder;  // Empty where a format has none.
+  std::string_view encoder;  // The name is empty where a format has no encoder.
   std::string_view tuning;
-  // The rate factors for quality 0 and 100. A palette has none.
+  // These are the rate factors for quality 0 and 100. A format with a palette has none.
   double worst_crf = 0;
   double best_crf = 0;
 
@@ -23,14 +22,14 @@ struct Codec {
 };
 
 constexpr Codec h264_codec{"libx264", "-preset fast", 45, 5};
-// Few players take H.264 at 10 bits. Those of Apple want H.265 under the tag hvc1.
+// Few players take H.264 at 10 bits. Apple's players need H.265 under the tag hvc1.
 constexpr Codec h265_codec{"libx265", "-preset fast -tag:v hvc1 -x265-params log-level=error", 47, 7};
 constexpr Codec vp9_codec{"libvpx-vp9", "-b:v 0 -deadline good -cpu-used 4 -row-mt 1", 63, 4};
 // Frames are stored whole, because their palettes differ.
 constexpr Codec gif_codec{"gif", "-gifflags 0"};
 
 struct VideoFormat {
-  std::string_view name;  // The extension.
+  std::string_view name;  // The name is the extension.
   std::string_view muxing;
   Codec eight_bits;
   Codec ten_bits;
@@ -88,12 +87,9 @@ bool names_an_encoder(std::string_view word) {
 }
 
 void parse_quality(VideoOptions& options, std::string_view text) {
-  const std::string_view digits = trim(text);
-  unsigned quality = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), quality);
-  if (error != std::errc{} || end != digits.end() || quality > 100)
-    throw InputError("give a whole number from 0 to 100");
-  options.quality = quality;
+  const auto quality = number_in<unsigned>(trim(text));
+  if (!quality || *quality > 100) throw InputError("give a whole number from 0 to 100");
+  options.quality = *quality;
 }
 
 constexpr std::array<Named<unsigned>, 2> video_bits{{{"8", 8}, {"10", 10}}};

@@ -1,7 +1,6 @@
 #include "numbers/decimal.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -117,9 +116,7 @@ std::string Decimal::text() const {
 }
 
 double Decimal::to_double() const {
-  const std::string spelled = text();
-  double value = 0;
-  if (std::from_chars(spelled.data(), spelled.data() + spelled.size(), value).ec == std::errc()) return value;
+  if (const auto value = number_in<double>(text())) return *value;
   return sign() * (exponent_ + std::ssize(digits_) > 0 ? HUGE_VAL : 0.0);
 }
 
@@ -127,10 +124,8 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint6
   if (text.find(',') != std::string_view::npos) throw InputError("write a whole number without commas, as 1000000");
   const Decimal number(text);
   if (number.sign() >= 0 && number.exponent() >= 0 && number.exponent() < 20) {
-    const std::string digits = "0" + number.digits() + std::string(number.exponent(), '0');
-    std::uint64_t count = 0;
-    const bool fits = std::from_chars(digits.data(), digits.data() + digits.size(), count).ec == std::errc();
-    if (fits && count >= least && count <= most) return count;
+    const auto count = number_in<std::uint64_t>("0" + number.digits() + std::string(number.exponent(), '0'));
+    if (count && *count >= least && *count <= most) return *count;
   }
   throw InputError("use a whole number from {} to {}", least, most);
 }

@@ -17,7 +17,7 @@
 namespace escapade {
 namespace {
 
-// A stamp lies within so many bytes of a file's start.
+// A stamp lies within this many bytes of a file's start.
 constexpr std::size_t stamp_reach = 256;
 // No frame is this short, whatever its format.
 constexpr std::uint64_t stub_bytes = 128;
@@ -34,12 +34,6 @@ std::string bytes_at(const Descriptor& file, std::uint64_t offset, std::size_t m
     more = pread(file.number(), &bytes[filled], most - filled, static_cast<off_t>(offset + filled));
   bytes.resize(filled);
   return bytes;
-}
-
-void replace_file(const std::string& path, std::string_view bytes) {
-  OutputFile file(path);
-  file.write(bytes);
-  file.commit();
 }
 
 void encode(Sink& sink, const ImageHeader& header, const Rows& rows) {
@@ -64,7 +58,7 @@ bool is_intact_png(std::string_view file) {
   return true;
 }
 
-// A JPEG has no checksum, so a frame gets a comment behind its JFIF segment with that of all that follows.
+// A JPEG has no checksum, so a frame gets a comment behind its JFIF segment with the CRC of all later bytes.
 constexpr std::size_t jfif_bytes = 20;
 constexpr std::string_view checksum_comment(
     "\xff\xfe\0\x18"
@@ -103,7 +97,7 @@ std::string checksums_of_parts(std::string_view file) {
   return lines;
 }
 
-// A regular file that is not empty.
+// An open frame is a regular file that is not empty.
 struct OpenFrame {
   const std::string& path;
   const Descriptor& file;
