@@ -8,6 +8,7 @@ function(escapade_part name)
 endfunction()
 
 escapade_part(base fmt::fmt Threads::Threads PkgConfig::isal)
+target_link_libraries(escapade_base PRIVATE ICU::i18n ICU::uc)
 escapade_part(image escapade_base PkgConfig::isal ZLIB::ZLIB escapade_stb)
 target_link_libraries(escapade_image PRIVATE OpenEXR::OpenEXRCore Imath::Imath PNG::PNG)
 escapade_part(device escapade_base escapade_opencl ${CMAKE_DL_LIBS})

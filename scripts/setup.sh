@@ -12,7 +12,7 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     g++ cmake ninja-build pkgconf
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
     libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libtomlplusplus-dev
-    libisal-dev libopenexr-dev libpng-dev libstb-dev zlib1g-dev
+    libicu-dev libisal-dev libopenexr-dev libpng-dev libstb-dev zlib1g-dev
     libgmp-dev libmpfr-dev
   )
   test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind clang libboost-dev ffmpeg jq parallel locales)

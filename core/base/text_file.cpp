@@ -1,10 +1,10 @@
 #include "base/text_file.hpp"
 
-#include <iconv.h>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,78 +12,59 @@
 namespace escapade {
 namespace {
 
-constexpr std::string_view control_z = "\x1a";
+constexpr std::array<std::string_view, 4> readable_encodings{"UTF-8", "UTF-16LE", "UTF-16BE", "ISO-8859-1"};
+// ICU gives this confidence in UTF-16 to any bytes at all.
+constexpr int no_evidence = 10;
+constexpr char control_z = '\x1a';
 
-// Converts the longest valid prefix of `bytes`, and leaves the rest in `bytes`.
-template <class Text>
-Text convert_prefix(std::string_view& bytes, const char* from, const char* to) {
-  constexpr std::size_t unit = sizeof(typename Text::value_type);
-  Text text(4 * bytes.size() / unit, 0);
-  iconv_t converter = iconv_open(to, from);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw InputError("this system cannot read {}; save the file as UTF-8", from);
+std::string encoding_of(std::string_view bytes) {
+  UErrorCode error = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&error));
+  const icu::LocalUEnumerationPointer known(ucsdet_getAllDetectableCharsets(detector.getAlias(), &error));
+  while (const char* name = uenum_next(known.getAlias(), nullptr, &error)) {
+    const bool is_readable = std::ranges::count(readable_encodings, name) > 0;
+    ucsdet_setDetectableCharset(detector.getAlias(), name, static_cast<UBool>(is_readable), &error);
   }
-  char* in = const_cast<char*>(bytes.data());
-  char* out = reinterpret_cast<char*>(text.data());
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size() * unit;
-  iconv(converter, &in, &unread, &out, &room);
-  iconv_close(converter);
-  bytes.remove_prefix(bytes.size() - unread);
-  text.resize(text.size() - room / unit);
-  return text;
-}
-
-bool is_utf8(std::string_view bytes) {
-  const auto codes = convert_prefix<std::wstring>(bytes, "UTF-8", "WCHAR_T");
-  // The GNU iconv accepts code points past the last one of Unicode.
-  return bytes.empty() && std::ranges::all_of(codes, [](wchar_t code) { return code <= 0x10ffff; });
-}
-
-// Returns iconv's name for the UTF-16 in `bytes`, or null for other text. Without a byte order mark, UTF-16 shows in
-// the zero byte that each ASCII character has.
-const char* utf16_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
-  const std::size_t units = std::min<std::size_t>(bytes.size() / 2, 512);
-  std::array<std::size_t, 2> lone_zeros{};
-  for (std::size_t i = 0; i < 2 * units; ++i) lone_zeros[i % 2] += bytes[i] == 0 && bytes[i ^ 1U] != 0 ? 1 : 0;
-  if (2 * lone_zeros[1] > units) return "UTF-16LE";
-  return 2 * lone_zeros[0] > units ? "UTF-16BE" : nullptr;
-}
-
-std::string cleaned_text(std::string_view bytes) {
-  while (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-  bytes = bytes.substr(0, bytes.find(control_z));
-  // Old programs pad a file with zeros.
-  const std::string_view unpadded = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-  if (unpadded.find('\0') != std::string_view::npos || (unpadded.empty() && !bytes.empty())) {
-    throw InputError("it holds binary data, not text; check the name");
+  // ICU is sure of UTF-8 from four characters beyond ASCII on, and knows Latin-1 by its words. A file of numbers is
+  // short of both, so the sample repeats it with some words between.
+  constexpr std::string_view words = " the end of the text and all of the words in the rest of the file ";
+  const std::string sample = fmt::format("{0}{1}{0}{1}{0}{1}{0}", bytes, words);
+  ucsdet_setText(detector.getAlias(), sample.data(), static_cast<std::int32_t>(sample.size()), &error);
+  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &error);
+  if (match == nullptr || ucsdet_getConfidence(match, &error) <= no_evidence) {
+    throw InputError("it holds binary data, or text in an unknown encoding; check the name, or save it as UTF-8");
   }
-  std::string text;
-  for (std::size_t i = 0; i < unpadded.size(); ++i) {
-    if (unpadded.substr(i, 2) != "\r\n") text += unpadded[i] == '\r' ? '\n' : unpadded[i];
-  }
-  return is_utf8(text) ? text : to_utf8(text, "ISO-8859-1");
+  return ucsdet_getName(match, &error);
 }
 
 }  // namespace
 
 std::string to_utf8(std::string_view bytes, const char* encoding) {
-  auto text = convert_prefix<std::string>(bytes, encoding, "UTF-8");
-  // Nothing counts after a Ctrl-Z, which DOS tools append as a single byte even to UTF-16.
-  if (bytes.empty() || bytes == control_z || text.find(control_z) != std::string::npos) return text;
-  throw InputError("the {} text is damaged on line {}; save it again as UTF-8", encoding,
-                   std::ranges::count(text, '\n') + 1);
+  std::string text;
+  return icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), encoding).toUTF8String(text);
 }
 
-std::wstring code_points(std::string_view utf8) { return convert_prefix<std::wstring>(utf8, "UTF-8", "WCHAR_T"); }
+std::wstring code_points(std::string_view utf8) {
+  const icu::UnicodeString text = icu::UnicodeString::fromUTF8(utf8);
+  std::wstring codes;
+  for (std::int32_t i = 0; i < text.length(); i = text.moveIndex32(i, 1)) codes += text.char32At(i);
+  return codes;
+}
 
-// Statistical detectors misjudge files that are mostly numbers: ICU's takes a Latin-1 palette for UTF-16, and UTF-8
-// with English comments for Latin-1. Those of uchardet and libmagic know UTF-16 only by its byte order mark.
 std::string decode_text(std::string_view bytes) {
-  const char* const encoding = utf16_encoding(bytes);
-  return encoding == nullptr ? cleaned_text(bytes) : cleaned_text(to_utf8(bytes, encoding));
+  // DOS tools end a file with a Ctrl-Z, which is a single byte even after UTF-16. Old programs pad a file with zeros.
+  if (bytes.size() % 2 == 1 && bytes.ends_with(control_z)) bytes.remove_suffix(1);
+  const std::string decoded = to_utf8(bytes, encoding_of(bytes).c_str());
+  std::string_view whole = std::string_view(decoded).substr(0, decoded.find(control_z));
+  while (whole.starts_with("\ufeff")) whole.remove_prefix(3);
+  if (whole.find('\0') < whole.find_last_not_of('\0')) {
+    throw InputError("it holds binary data, not text; check the name");
+  }
+  std::string text;
+  for (std::size_t i = 0; i < whole.size() && whole[i] != '\0'; ++i) {
+    if (whole.substr(i, 2) != "\r\n") text += whole[i] == '\r' ? '\n' : whole[i];
+  }
+  return text;
 }
 
 std::vector<TextLine> filled_lines(std::string_view text) {

@@ -8,10 +8,11 @@
 namespace escapade {
 
 // Returns valid UTF-8 whose lines end in \n, without a byte order mark, and cut at a Ctrl-Z. The bytes may be UTF-8,
-// UTF-16 or Latin-1. Throws InputError, which does not name the file, for binary data.
+// UTF-16 or Latin-1. ICU tells which. Throws InputError, which does not name the file, for
+// binary data and when ICU cannot tell.
 std::string decode_text(std::string_view bytes);
 
-// Converts from an encoding that iconv knows, such as "ISO-8859-1". Throws InputError for bytes that are invalid in it.
+// Converts from an encoding that ICU knows, such as "ISO-8859-1". Invalid bytes become U+FFFD.
 std::string to_utf8(std::string_view bytes, const char* encoding);
 // Decodes valid UTF-8 to one element for each Unicode code point.
 std::wstring code_points(std::string_view utf8);

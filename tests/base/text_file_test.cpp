@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "base/error.hpp"
 
 namespace escapade {
@@ -15,6 +17,11 @@ std::string utf16_bytes(std::u16string_view text, bool big_endian) {
     bytes += big_endian ? std::string{high, low} : std::string{low, high};
   }
   return bytes;
+}
+
+std::string to_latin1(std::string_view utf8) {
+  const std::wstring codes = code_points(utf8);
+  return {codes.begin(), codes.end()};
 }
 
 TEST(TextFile, EachWayOfSavingGivesTheSameText) {
@@ -33,13 +40,29 @@ TEST(TextFile, EachWayOfSavingGivesTheSameText) {
   EXPECT_EQ(decode_text(""), "");
 }
 
-// Statistical detectors get each of these wrong.
 TEST(TextFile, ShortAndNumericFilesKeepTheirEncoding) {
   EXPECT_EQ(decode_text("; \xa9 Jo\n0 0 0\n255 255 255\n"), "; © Jo\n0 0 0\n255 255 255\n");
   EXPECT_EQ(decode_text("0 0 0\n# \xe9"), "0 0 0\n# é");
   const std::string commented = "# This is the one that I found on the left of the antenna\nformula = \"z² + c\"\n";
   EXPECT_EQ(decode_text(commented), commented);
-  EXPECT_EQ(decode_text(utf16_bytes(u"a=1", true)), "a=1");
+  EXPECT_EQ(decode_text(to_latin1(commented)), commented);
+  EXPECT_EQ(decode_text(utf16_bytes(u"zoom = 2\n", true)), "zoom = 2\n");
+}
+
+TEST(TextFile, PalettesOfRandomNumbersOpenInEveryEncoding) {
+  std::mt19937 random(1);
+  for (int palette = 0; palette < 40; ++palette) {
+    std::string text = "; ©\n";
+    for (unsigned line = random() % 257; line > 0; --line) {
+      text += palette % 2 == 0 ? fmt::format("#{:06x}\n", random() >> 8)
+                               : fmt::format("{} {} {}\n", random() >> 24, random() >> 24, random() >> 24);
+    }
+    const std::wstring codes = code_points(text);
+    const std::u16string units(codes.begin(), codes.end());
+    for (const std::string& bytes : {text, to_latin1(text), utf16_bytes(units, false), utf16_bytes(units, true)}) {
+      EXPECT_EQ(decode_text(bytes), text);
+    }
+  }
 }
 
 TEST(TextFile, ANamedEncodingIsConverted) {
@@ -48,18 +71,23 @@ TEST(TextFile, ANamedEncodingIsConverted) {
   EXPECT_EQ(code_points("z²😀"), L"z²😀");
 }
 
-TEST(TextFile, WhatOnlyResemblesUtf8IsLatin1) {
-  EXPECT_EQ(decode_text("\xc0\xaf"), "\u00c0\u00af");
-  EXPECT_EQ(decode_text("\xed\xa0\xa1"), "\u00ed\u00a0\u00a1");
-  EXPECT_EQ(decode_text("\xf4\xa1\xa1\xa1"), "\u00f4\u00a1\u00a1\u00a1");
+TEST(TextFile, WhatOnlyResemblesUtf8DoesNotPassAsIt) {
   EXPECT_EQ(decode_text("\xe2\xa2"), "\u00e2\u00a2");
+  // These are an overlong slash, a surrogate and a code point past the last.
+  EXPECT_EQ(decode_text("\xc0\xaf"), "\ufffd\ufffd");
+  EXPECT_EQ(decode_text("\xed\xa0\xa1"), "\ufffd\ufffd\ufffd");
+  EXPECT_EQ(decode_text("\xf4\xa1\xa1\xa1"), "\ufffd\ufffd\ufffd\ufffd");
 }
 
-TEST(TextFile, BinaryDataAndBrokenUtf16AreRefused) {
+TEST(TextFile, BinaryDataIsRefused) {
   EXPECT_THROW(decode_text(std::string("GIF89a\1\0\1\0\x80 more", 16)), InputError);
   EXPECT_THROW(decode_text(std::string(100, '\0')), InputError);
-  EXPECT_THROW(decode_text(utf16_bytes(u"\ufeffRe: 1", false) + '2'), InputError);
-  EXPECT_THROW(decode_text(utf16_bytes(u"\ufeffRe: \xd800 1", true)), InputError);
+}
+
+// No number or name can hold the mark, so a reader refuses the line.
+TEST(TextFile, DamageIsMarkedWhereItIs) {
+  EXPECT_EQ(decode_text(utf16_bytes(u"\ufeffRe: 1", false) + '2'), "Re: 1\ufffd");
+  EXPECT_EQ(decode_text(utf16_bytes(u"\ufeffRe: \xd800 1", true)), "Re: \ufffd 1");
 }
 
 TEST(TextFile, LinesKeepTheirNumbers) {
