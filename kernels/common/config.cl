@@ -1,4 +1,4 @@
-// Lists and checks the macros that the host sets for every iteration program. Each method lists its own.
+// This file lists and checks the macros that the host sets for every iteration program. Each method lists its own.
 
 #if !defined(DOUBLE_PRECISION)
 #error "DOUBLE_PRECISION: 1 when real is double, 0 when it is float"

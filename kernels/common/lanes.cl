@@ -1,10 +1,8 @@
-// Values with one lane an orbit, written so that the same code is scalar on a GPU and explicit vectors on a CPU.
-// Comparisons, &&, ! and ?: already mean the same for both in OpenCL C.
+// These types hold one orbit in each lane, so that the same code is scalar on a GPU and explicit vectors on a CPU.
+// Comparisons, &&, ! and ?: already mean the same for both in OpenCL C. `ints` are masks with as many bits as `reals`.
 
 #define FOR_EACH_LANE_IN_TURN(lane) _Pragma("unroll 1") for (int lane = 0; lane < LANES; ++lane)
 #define MAGNITUDE_BITS ((REAL_SIZED_INT)(~0UL >> (65 - 8 * sizeof(real))))
-
-// `ints` are as wide as `reals`, and serve as masks.
 
 #define FOR_EACH_LANE(lane) _Pragma("unroll") for (int lane = 0; lane < LANES; ++lane)
 
@@ -20,7 +18,7 @@ typedef ulong ulongs;
 #define MASK(condition) (condition)
 #define ANY(mask) (mask)
 #else
-// The vectors are several registers wide, which gives the core the independent chains that hide its latency.
+// A vector fills several registers, which gives the core the independent chains that hide its latency.
 typedef REAL reals __attribute__((ext_vector_type(LANES)));
 #define LANE_INT REAL_SIZED_INT
 typedef REAL_SIZED_INT ints __attribute__((ext_vector_type(LANES)));
@@ -45,7 +43,7 @@ INLINE bool any_of_16(JOIN(REAL_SIZED_INT, 16) mask) {
 }
 #endif
 
-// For single lanes of vectors that would otherwise have to stay in registers.
+// These unions index the lanes of a copy, so that the vector itself can stay in registers.
 typedef union {
   reals all;
   real lane[LANES];
@@ -59,7 +57,7 @@ typedef union {
   uint lane[LANES];
 } UintsByLane;
 
-// For long functions. PoCL compiles a kernel's own body three times over, and a call costs a vector nothing.
+// LONG keeps a long function out of line on a CPU: PoCL compiles a kernel's body three times, and a call is cheap.
 #if LANES == 1
 #define LONG INLINE
 #else
@@ -72,7 +70,7 @@ INLINE uints lane_numbers(void) {
   return numbers;
 }
 
-// From `first` on. Lanes past `last` repeat it.
+// The lanes count up from `first`, and those past `last` repeat it.
 INLINE uints consecutive(uint first, uint last) {
   const uints numbers = first + lane_numbers();
   return numbers < last ? numbers : (uints)last;
@@ -111,9 +109,9 @@ DEFINE_LANEWISE(hypot, (reals a, reals b), (LANE(a, lane), LANE(b, lane)))
 
 INLINE reals norm_of(reals x, reals y) { return fused(x, x, y * y); }
 
-// A loose mask, in which a vector's lanes have only their sign bits right. ?: and ANY read no more, and & joins two.
-// Comparing would have the compiler pack and unpack masks, which takes longer than a step. Numbers without a sign are
-// ordered like their bits, and NaN is not within any bound.
+// The result is a loose mask, in which only the sign bit of each lane is right. ?: and ANY read no more, and & joins
+// two such masks. A comparison would make the compiler pack and unpack masks, which takes longer than a step.
+// Non-negative numbers are ordered like their bits, and NaN is not within any bound.
 INLINE ints is_within(reals size, real bound) {
 #if LANES == 1
   return size <= bound;
@@ -131,17 +129,17 @@ INLINE ints is_within(reals size, real bound) {
 #define TIGHT(mask) ((mask) < 0)
 #endif
 
-// For loops that a lone lane has left when it stops: telling the compiler so saves it from selecting.
+// A single lane leaves its loop when it stops, so inside the loop its mask is a constant that needs no select.
 #define STILL(going) (LANES == 1 ? (ints)MASK(true) : (going))
 
-// 2xy + c, with one rounding.
+// The result is 2xy + c, with one rounding.
 INLINE reals twice_product_plus(reals x, reals y, reals c) {
 #if DOUBLE_BY_EXPONENT
-  // A GPU's integer unit idles while its FP64 unit is the bottleneck, so let it do the doubling. Doubling last lets it
+  // A GPU's integer unit idles while its FP64 unit is the bottleneck, so it does the doubling. Doubling last lets it
   // work in place. Zero becomes the least normal number, which the next step absorbs unless c is 0.
   return as_double(as_int2(fma(x, y, 0.5 * c)) + (int2)(0, 1 << 20));
 #elif !DOUBLE_PRECISION
-  // The same value as below, in the form that a GPU's FP32 unit runs fastest.
+  // This gives the same value as the form below, and a GPU's FP32 unit runs it fastest.
   return fused(x + x, y, c);
 #else
   // In z^2 + c, y is ready before x.
@@ -149,8 +147,8 @@ INLINE reals twice_product_plus(reals x, reals y, reals c) {
 #endif
 }
 
-// Where c is 0, the host allows doubling by the exponent only if y is truly 0 throughout. What grows in its place
-// stays far too small to touch x, as long as this clears it after each block.
+// Where Im c is 0, the host allows doubling by the exponent only if y is truly 0 throughout. The residue that grows in
+// y stays far too small to change x, as long as this function clears it after each block.
 INLINE reals without_residue(reals y, reals c) {
 #if DOUBLE_BY_EXPONENT
   return as_double(as_int2(y) & (int2)(-1, c == 0 ? 0 : -1));

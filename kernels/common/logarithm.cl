@@ -1,7 +1,7 @@
-// Logarithms and powers for coloring, good to about 1e-6. Unlike the built-in ones they round alike on every device,
-// and on a CPU they are not library calls.
+// These logarithms and powers serve coloring, and are good to about 1e-6. Unlike the built-in ones they round alike on
+// every device, and on a CPU they are not library calls.
 
-// For positive, normal x. The polynomial is a least-squares fit of log2(1 + t) / t on [-0.293, 0.414].
+// x must be positive and normal. The polynomial is a least-squares fit of log2(1 + t) / t on [-0.293, 0.414].
 #define DEFINE_LOG2(name, floats, ints)                                    \
   INLINE floats name(floats x) {                                           \
     const ints exponent = (as_##ints(x) - 0x3f3504f3) >> 23;               \
@@ -18,7 +18,7 @@
   }
 DEFINE_LOG2(quick_log2, float, int)
 
-// For |x| < 126. The polynomial is a least-squares fit of 2^t on [-0.5, 0.5].
+// |x| must be under 126. The polynomial is a least-squares fit of 2^t on [-0.5, 0.5].
 #define DEFINE_EXP2(name, floats, uints)                               \
   INLINE floats name(floats x) {                                       \
     const floats rounded = x + 0x1.8p23f;                              \
@@ -34,7 +34,7 @@ DEFINE_LOG2(quick_log2, float, int)
 
 DEFINE_EXP2(quick_exp2, float, uint)
 
-// The same for the lanes of a coloring program.
+// log2_of() and exp2_of() take all the lanes of a shading program.
 #if LANES == 1
 DEFINE_LOG2(log2_of, float, int)
 DEFINE_EXP2(exp2_of, float, uint)
@@ -43,7 +43,7 @@ DEFINE_LOG2(log2_of, float16, int16)
 DEFINE_EXP2(exp2_of, float16, uint16)
 #endif
 
-// For positive, finite x, of any magnitude that a real has.
+// x must be positive and finite, but may have any magnitude that a real has.
 INLINE float log2_of_real(real x) {
 #if DOUBLE_PRECISION
   const long exponent = (as_long(x) >> 52) - 1023;

@@ -1,4 +1,4 @@
-// The number type, and what every program shares.
+// This file defines the number type `real`, and the macros that programs share.
 
 // Counts are the same on every device only when each rounding is the one that is written.
 #pragma OPENCL FP_CONTRACT OFF
@@ -8,8 +8,8 @@
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 
-// base[index] by a 32-bit byte offset, the form that `compare --addressing` finds fastest. A band has at most 2^28
-// pixels, so this is safe for elements of up to 16 bytes, whatever the size of the picture.
+// AT is base[index] by a 32-bit byte offset, the form that `compare --addressing` finds fastest. A band has at most
+// 2^28 pixels, so this is safe for elements of up to 16 bytes, whatever the size of the picture.
 #define AT(type, base, index) (*(global type*)((global char*)(base) + (index) * (uint)sizeof(type)))
 
 #if DOUBLE_PRECISION

@@ -1,7 +1,7 @@
-// The memory traffic of permute, unpermute and color, with addresses spelled in each way that `compare --addressing`
-// times. The host sets GROUP, the work-items in a group, and pads the buffers to whole groups.
+// These kernels imitate the memory traffic of permute, unpermute and color, in each form of address that `compare
+// --addressing` times. The host sets GROUP, the work-items in a group, and pads the buffers to whole groups.
 
-// As in core/compare/addressing.hpp. A form is a constant in each kernel, so only its own spelling is compiled.
+// The forms are those of core/compare/addressing.hpp. Each kernel's form is a constant, so only that one is compiled.
 enum { INDEX64, INDEX32, BYTES32, POINTER8, OFFSET8, STRIDED8, VECTOR8 };
 
 #define INLINE static inline __attribute__((always_inline))
@@ -11,8 +11,8 @@ enum { INDEX64, INDEX32, BYTES32, POINTER8, OFFSET8, STRIDED8, VECTOR8 };
       global uint4 *restrict records_out, global uint2 *restrict counts_out, global uchar *restrict colors
 #define BUFFERS permutation, records, counts, records_out, counts_out, colors
 
-// Element `i` of the run that starts at `first`. A 32-bit `first + i` may wrap, so a compiler cannot always tell that
-// OFFSET8's loads are neighbors; POINTER8's plainly are.
+// AT is element `i` of the run that starts at `first`. A 32-bit `first + i` may wrap, so a compiler cannot always tell
+// that OFFSET8's loads are adjacent, as it can for POINTER8's.
 #define AT(type, base, first, i)                                                                            \
   (*(form == INDEX64    ? &(base)[(ulong)(first) + (i)]                                                     \
      : form == BYTES32  ? (global type*)((global char*)(base) + ((uint)(first) + (i)) * (uint)sizeof(type)) \

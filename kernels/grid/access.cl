@@ -1,4 +1,4 @@
-// Says where slots get their points and keep their state.
+// These functions say where a slot gets its point and keeps its state.
 
 #include "grid/order.cl"
 
@@ -10,8 +10,8 @@ typedef struct {
   global const real2* offsets;
 } Slots;
 
-// One dimension is a list of points, with no index arithmetic at all. Two are a band under any order and access. The
-// third is the frame: each has its own stretch of every array, so that all else sees a single band.
+// With DIMENSIONS 1 a launch is a list of points, with no index arithmetic, and with 2 it is a band under any order and
+// access. The third dimension is the frame, which has its own part of every array, so other code sees a single band.
 #define BAND_PARAMETERS \
   Access access_kind, BandOrder order, Grid grid, global const uint *permutation, global const real2 *offsets
 #if DIMENSIONS == 3
@@ -32,9 +32,9 @@ typedef struct {
         order, grid, permutation, offsets \
   }
 
-// Filled through a pointer, because NVIDIA's compiler copies a struct with padding by way of memory.
+// Places is filled through a pointer, because NVIDIA's compiler copies a struct with padding by way of memory.
 typedef struct {
-  uints index;  // Into the state arrays: the slot when access is packed, else the pixel.
+  uints index;  // The state arrays are indexed by the slot when access is packed, and else by the pixel.
   Complexes offset;
 } Places;
 
@@ -67,7 +67,7 @@ INLINE void compute_places(Places* places, const Slots* slots, uint first, uint 
 #if LANES == 1
   place_pixels(places, slots, corner.x, corner.y);
 #else
-  // A vector is usually one whole tile, and then its first slot tells all.
+  // A vector is usually one whole tile, and then its first slot gives the pixels of all lanes.
   const uint2 far = pixel_in_slot(order, last) - corner + 1;
   if (order.kind == Order_Tiled && far.x == order.tile_width && far.y == order.tile_height && far.x * far.y == LANES) {
     place_pixels(places, slots, corner.x + (lane_numbers() & (far.x - 1)),

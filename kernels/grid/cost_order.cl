@@ -1,16 +1,16 @@
-// The sorted order: turns a probe's count for each tile into a permutation of the pixels.
+// These kernels make the sorted order: they turn the cost of each tile's probe into a permutation of the pixels.
 
 #include "grid/order.cl"
 #include "iterate/state.cl"
 
-// The tile with this number in reading order: its corner, and its size within the band.
+// The result is a tile's corner, and its size within the band. Tiles are numbered in reading order.
 INLINE uint4 tile_numbered(BandOrder order, uint number) {
   const uint2 size = (uint2)(order.tile_width, order.tile_height);
   const uint2 corner = pixel_at(number, (order.width + size.x - 1) / size.x) * size;
   return (uint4)(corner, min(size, (uint2)(order.width, order.height) - corner));
 }
 
-// An orbit that a shortcut has settled is cheap, so the key is the moves made and not the count.
+// An orbit that is found periodic or takes long BLAs is cheap, so the key is the moves made and not the count.
 kernel void key_tiles(uint count, global ulong* words, ulong work_start, uint shift, uint most, global uint* keys,
                       global uint* tiles) {
   const uint tile = get_global_id(0);
@@ -26,7 +26,7 @@ kernel void size_tiles(uint count, BandOrder order, global const uint* tiles, gl
   sizes[rank] = tile.z * tile.w;
 }
 
-// One work-item for each place in a whole tile.
+// The launch has one work-item for each pixel of a whole tile, even where the band cuts the tile short.
 kernel void spread_tiles(uint count, BandOrder order, global const uint* tiles, global const uint* starts,
                          global uint* permutation) {
   if (get_global_id(0) >= count) return;

@@ -1,4 +1,4 @@
-// Maps pixels to their offsets from the view's center.
+// These functions map pixels to their offsets from the view's center.
 
 #include "common/lanes.cl"
 #include "shared/grid.h"

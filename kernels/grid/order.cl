@@ -1,4 +1,4 @@
-// Says which pixel of a band each slot gets. Every order is a permutation for any width and height, with no padding.
+// An order gives each slot a pixel of the band. Every order is a permutation for any width and height, with no padding.
 
 #include "grid/grid.cl"
 #include "shared/order.h"
@@ -9,7 +9,7 @@ INLINE uint mix_bits(uint x) {
   return x ^ x >> 16;
 }
 
-// A Feistel network permutes the next power of two, and walking its cycles keeps the result inside the band.
+// A Feistel network permutes the next power of two, and cycle walking keeps the result inside the band.
 INLINE uint shuffled_index(BandOrder order, uint slot) {
   const uint count = order.width * order.height;
   const uint bits = 32 - clz(count - 1);
@@ -53,12 +53,11 @@ INLINE uint even_bits(uint x) {
   return (x | x >> 8) & 0xffffU;
 }
 
-// How many pixels of a square lie in the band.
 INLINE uint pixels_in(BandOrder order, uint2 corner, uint side) {
   return min(side, sub_sat(order.width, corner.x)) * min(side, sub_sat(order.height, corner.y));
 }
 
-// Walks down the quadtree of the enclosing square, passing over the pixels that lie outside the band.
+// The Morton and Hilbert orders descend the quadtree of the enclosing square, and leave out pixels outside the band.
 INLINE uint2 curve_pixel(BandOrder order, uint slot) {
   const bool hilbert = order.kind == Order_Hilbert;
   uint2 corner = 0;

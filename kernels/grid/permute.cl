@@ -1,4 +1,4 @@
-// The stages around iteration that only move data: grid, permute and unpermute.
+// These kernels are the stages around iteration that only make or move data: grid, permute and unpermute.
 
 #include "grid/order.cl"
 #include "grid/strip.cl"
@@ -11,7 +11,6 @@ kernel void make_grid(uint count, Grid grid, uint width, global real2* offsets) 
   offsets[index] = (real2)(offset.x, offset.y);
 }
 
-// Lists `count` points of a strip, from `first` on.
 kernel void make_strip(uint count, uint first, Grid grid, global const Level* levels, global const real2* rays,
                        global real2* offsets) {
   if (get_global_id(0) >= count) return;
@@ -40,7 +39,7 @@ kernel void permute(uint count, global const uint* permutation, global const rea
   if (slot < count) AT(real2, packed, slot) = AT(real2, offsets, AT(uint, permutation, slot));
 }
 
-// Moves one channel of the records, which has so many 32-bit words a pixel.
+// This kernel moves one channel of the records, which has `words` 32-bit words a pixel.
 kernel void unpermute(uint count, global const uint* permutation, uint words, global const uint* packed,
                       global uint* unpacked) {
   const uint slot = get_global_id(0);

@@ -1,7 +1,7 @@
-// Decides whether an orbit that has come back near itself is really caught.
+// This test decides whether an orbit that has come back near itself is attracted to a cycle.
 
-// An escaping orbit can shadow a cycle closely, and even contract for a lap. So the derivative must also hardly change
-// from one lap to the next. For a quadratic return map this is Kantorovich's condition for a fixed point that attracts.
+// An escaping orbit can follow a cycle closely, and even contract for one period. So the derivative must also hardly
+// change between two periods. For a quadratic return map this is Kantorovich's condition for an attracting fixed point.
 INLINE bool contracts(real4 first_period, real4 second_period) {
   const real half_trace = (first_period.x + first_period.w) / 2;
   const real determinant = fma(first_period.x, first_period.w, -first_period.y * first_period.z);

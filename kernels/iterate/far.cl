@@ -1,5 +1,5 @@
-// Follows escaped orbits far out, where each step multiplies log |z| by its degree. Smooth counts and distances are
-// measured there.
+// Escaped orbits are iterated on to a large |z|, where each step multiplies log |z| by its degree. Smooth counts and
+// distances are measured there.
 
 #include "common/logarithm.cl"
 
@@ -11,8 +11,7 @@
 
 #define MOST_EXTRA_STEPS 64
 
-// The height of z is log2 |z|² + shift, and a step multiplies it by the degree. core/render/stages/smoothing.cpp has
-// the maths.
+// The height of z is log2 |z|² + shift. A step multiplies it by the degree, as core/render/stages/smoothing.cpp shows.
 typedef struct {
   float shift, ripple, degree;
 } Growth;
@@ -21,13 +20,13 @@ constant Growth growth_at_phase[] = {GROWTH_BY_PHASE};
 
 typedef struct {
   Jet z;
-  ints steps;   // Those that were added.
-  ints is_far;  // Under a small bailout, an orbit that counts as escaped may never leave.
+  ints steps;   // This many steps were taken after the escape.
+  ints is_far;  // Under a small bailout, an orbit that counts as escaped may never grow large.
   reals height;
 } FarOrbits;
 
-// Takes a step from z's direction, on a circle that is as large as the number type safely allows. Returns log2 of the
-// leading coefficient's square.
+// This scales z to the largest circle that the number type safely allows, and takes a step from there. It returns log2
+// of the leading coefficient's square.
 INLINE reals step_direction(int phase, Complexes* z, Complexes c) {
   const float degree = growth_at_phase[phase].degree;
   const float log2_radius = fmin(24, (DOUBLE_PRECISION ? 400 : 40) / fmax(degree, 1));
@@ -40,7 +39,7 @@ INLINE reals step_direction(int phase, Complexes* z, Complexes c) {
   return norm.all > 0 && norm.all < INFINITY ? lead.all : (reals)0;
 }
 
-// Sums the leading coefficients of the steps to come, each over the product of the degrees up to it.
+// The shift sums the log2 of each coming step's squared leading coefficient, over the product of the degrees up to it.
 INLINE reals measured_shift(Complexes z, Complexes c, ints phase) {
   reals shift = 0, weight = 1;
 #pragma unroll 1

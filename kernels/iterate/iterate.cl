@@ -1,16 +1,16 @@
-// One pass over a range of slots: each orbit is started or resumed, takes a bounded number of steps, and is kept.
-// Under the compact schedule the survivors are packed into a queue, and the next pass's slots are that queue's.
+// The iterate kernel runs one pass: each orbit is started or resumed, takes a bounded number of steps, and is stored.
+// Under the compact schedule the survivors are packed into a queue, which gives the next pass its slots.
 
 // `lengths` is a ring: a pass reads the length of its queue from one entry, counts its survivors in the next, and
 // clears the one after. The host can therefore queue a pass before it knows how many orbits it has.
 #define LENGTH(pass, ahead) lengths[((pass).number + (ahead)) % QUEUE_RING]
 
-// Where this work-item's `count` entries go. Neighbors keep their order, and share one atomic.
+// The result is where this work-item's `count` queue entries start. Neighbors keep their order, and share one atomic.
 INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
 #if LANES > 1
   return count > 0 ? atomic_add(length, count) : 0;
 #elif SUB_GROUPS_PTX && GROUP_SIZE % 32 == 0
-  // A warp scans its flags with one vote, and need not wait for the rest of its group.
+  // A warp scans its flags with one ballot, and need not wait for the rest of its group.
   uint votes, start = 0;
   const uint lane = get_local_id(0) % 32;
   __asm__ volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;}"
@@ -35,7 +35,6 @@ INLINE void place_queued(Places* places, const Slots* slots, global const uint* 
   place_indices(places, slots, index);
 }
 
-// Returns the lanes that are still running.
 LONG ints run_lanes(const Params* params, Pass pass, const Places* places, ints used, State state, Meter* meter) {
   Orbits orbits;
   load_orbits(&orbits, params, pass, places, used, state);

@@ -1,10 +1,9 @@
-// Turns the state of finished orbits into escape records.
+// These kernels turn the state of finished orbits into records, and sum their steps.
 
 #include "iterate/far.cl"
 #include "shared/records.h"
 
-// The logarithm of the height falls evenly with the count. This has no branch, so that a CPU's compiler can take the
-// lanes together.
+// The fraction falls linearly with log2 of the height. It takes no branch, so that a CPU's compiler can vectorize it.
 INLINE float fraction_of(float height, int phase, int extra_steps) {
   const float ripple = growth_at_phase[(phase + extra_steps) % PHASES].ripple;
   return extra_steps + 1 + (ripple + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * STEPS_A_DOUBLING;
@@ -16,7 +15,7 @@ INLINE float irregular_fraction_of(Constants constants, real norm) {
 }
 
 #if DERIVATIVES
-// The distance to the set is about |z| log |z| over the gradient of |z|, here by the pixel's column and height.
+// The distance to the set is about |z| log |z| over the gradient of |z|, which is taken here in pixels.
 INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float height, int lane) {
   const real2 at = (real2)(LANE(z->x, lane), LANE(z->y, lane));
   const real4 derivative = matrix_of((real2)(LANE(z->dx[0], lane), LANE(z->dy[0], lane)),
@@ -30,13 +29,13 @@ INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float he
   detail->normal = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
 }
 
-// In 2^-32 turns.
+// The angle is in units of 2^-32 turns.
 INLINE uint turns_of(real x, real y) {
   const real size = fmax(fabs(x), fabs(y));
   return size < INFINITY ? (long)(atan2((float)(y / size), (float)(x / size)) * (0x1p31f / M_PI_F)) : 0;
 }
 
-// The direction of the z that escaped. Where that z has overflowed, the step to it is taken again from nearer by.
+// The result points along the z that escaped. Where that z overflowed, its step is repeated from a smaller z.
 INLINE Complexes escape_direction(Complexes z, Complexes c, ints phase, ints has_overflowed) {
   for (int each = 0; MAY_OVERFLOW && GROWS_REGULARLY && each < PHASES; ++each) {
     Complexes next = z;
@@ -92,7 +91,7 @@ LONG void measure_lanes(const Slots* slots, const Constants* constants, State st
   }
 }
 
-// A channel that is not wanted has a null buffer. Only a launch of one frame has those after the details.
+// A channel that no output needs has a null buffer. Escape angles and statistics need a launch of a single frame.
 kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
                     uint counts_issued_steps, global long* counts, global RecordDetail* details,
                     global uint* escape_angles, global float* statistics) {
@@ -114,9 +113,8 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
   if (details != 0) measure_lanes(&slots, &constants, state, first, lanes, details + FRAME_START, escape_angles);
 }
 
-// Each work-item sums `share` orbits: the moves that they really made, which the array at `work_start` holds,
-// how many did not escape, and the counts of the others.
-// A GPU wants neighbors to read side by side, a CPU wants each to read on; `gap` and `spacing` give either.
+// Each work-item adds up StepSums for `share` orbits, whose moves are in the array at `work_start`. A GPU's neighbors
+// should read adjacent entries, and a CPU's work-item consecutive ones; `gap` and `spacing` give either pattern.
 kernel void tally(global ulong* words, ulong work_start, uint count, uint share, uint gap, uint spacing,
                   global StepSums* sums) {
   const State state = {words + FRAME * count, 0};

@@ -1,6 +1,6 @@
-// Counts the steps that are issued to each lane, useful or not, in an instrumented program. Otherwise it is nothing.
+// The meter counts the steps that are issued to each lane, useful or not. It is empty unless INSTRUMENTED is set.
 
-// Lanes in lockstep leave a loop together, so each of a step function's loops is counted by itself.
+// Lanes in lockstep leave a loop together, so each loop of advance() is counted separately.
 #define METERED_LOOPS 4
 
 typedef struct {

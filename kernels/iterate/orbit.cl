@@ -1,14 +1,14 @@
-// What both methods know of an orbit: its z with the derivatives and statistics that travel along, and one step of it.
+// Both methods share the jet, which is an orbit's z with its derivatives and statistics, and one step of it.
 
 #include "grid/access.cl"
 #include "iterate/state.cl"
 
-// False for NaN too, which is what an overflow turns into.
+// The test is false for NaN too, which is what an overflow turns into.
 #define IS_INSIDE(params, x, y) (norm_of(x, y) <= (params)->constants.bailout_squared)
 
 #define IS_FINITE(x, y) (norm_of(x, y) < INFINITY)
 
-// A z with its derivatives by the grid's offsets. One column tells all of a conformal map, and others need two.
+// The derivatives are by the grid's offsets. One column determines a conformal map, and other maps need two.
 typedef struct {
   reals x, y;
 #if DERIVATIVES
@@ -19,7 +19,7 @@ typedef struct {
 #endif
 } Jet;
 
-// Does the statement for each orbit statistic `k`. Without any, it is not even compiled.
+// This macro runs the statement for each orbit statistic `k`. Without statistics, the statement is not compiled.
 #if STATISTICS
 #define FOR_EACH_STATISTIC(k, statement) \
   for (int k = 0; k < STATISTICS; ++k) statement
@@ -27,7 +27,7 @@ typedef struct {
 #define FOR_EACH_STATISTIC(k, statement)
 #endif
 
-// A derivative by rows, from its two columns or, for a conformal map, from the first.
+// The result is a derivative's matrix by rows, made from its two columns or, for a conformal map, from the first.
 INLINE real4 matrix_of(real2 first, real2 second) {
   return CONFORMAL ? (real4)(first.x, -first.y, first.y, first.x) : (real4)(first.x, second.x, first.y, second.y);
 }

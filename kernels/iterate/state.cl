@@ -1,6 +1,5 @@
-// The state that each orbit keeps between passes is a set of arrays, with eight bytes an entry, in one buffer. The
-// first array holds the steps taken and the status. The host's StateLayout lists the others, and defines a FIELD_ for
-// each.
+// Between passes the orbits' state is a set of arrays in one buffer, with eight bytes an entry. The first array holds
+// the steps taken and the status. The host's StateLayout lists the arrays, and a FIELD_ macro numbers each.
 
 #include "common/lanes.cl"
 #include "shared/pass.h"

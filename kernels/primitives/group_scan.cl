@@ -1,4 +1,4 @@
-// An exclusive sum over the work-items of one group: first within runs of neighbors, then over the runs' totals.
+// A group's exclusive sum takes two steps: first within runs of neighboring work-items, then over the runs' totals.
 
 #if !defined(GROUP_SIZE)
 #error "GROUP_SIZE: the most work-items that a group has"
@@ -9,9 +9,9 @@
 // PoCL 3.1 crashes on a static function that uses a kernel's local memory and is not inlined.
 #define GROUP_FUNCTION static inline __attribute__((always_inline))
 
-// A work-item's place after the first step, which also leaves each run's total at the start of the scratch.
+// A RunSum is a work-item's result of the first step, which also leaves the runs' totals at the start of the scratch.
 typedef struct {
-  uint sum_before;  // Within the run.
+  uint sum_before;  // This sum covers the earlier work-items of the run.
   uint run;
   uint runs;
 } RunSum;
@@ -82,8 +82,8 @@ GROUP_FUNCTION RunSum sum_within_runs(uint value, local uint* scratch) {
 
 #endif
 
-// The sum of `value` over the work-items before this one; `total` gets the sum over all. Every work-item of a
-// one-dimensional group calls it, with GROUP_SCAN_SCRATCH uints of scratch that are free again when it returns.
+// The result sums `value` over the earlier work-items, and `total` gets the sum over all. Every work-item of a
+// one-dimensional group must call this, with GROUP_SCAN_SCRATCH uints of scratch that are free again when it returns.
 GROUP_FUNCTION uint group_exclusive_sum(uint value, local uint* scratch, uint* total) {
   // A CPU's group of one then runs as a plain loop, with no barrier to break it up.
   if (GROUP_SIZE == 1) {

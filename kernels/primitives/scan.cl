@@ -1,5 +1,5 @@
-// A device-wide exclusive sum in two launches: each group sums its chunk, then scans it from the sum of those before.
-// No group waits for another, which OpenCL does not promise to be possible. Follows group_scan.cl.
+// A device-wide exclusive sum takes two launches: each group sums its chunk, then scans it from the sum of those
+// before. No group waits for another, since OpenCL does not promise that it can. group_scan.cl must come first.
 
 #if !defined(QUADS)
 #error "QUADS: vectors of four that a work-item loads before it waits for any; a tile is QUADS * GROUP_SIZE of them"

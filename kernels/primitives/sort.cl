@@ -1,5 +1,5 @@
-// One pass of a stable radix sort. count_digits counts each chunk's digits; the host scans the counts, which are laid
-// out digit by digit; reorder then moves each pair to its digit's next place. Follows group_scan.cl.
+// In one pass of the stable radix sort, count_digits counts each chunk's digits, the host scans the counts, which are
+// laid out digit by digit, and reorder moves each pair to its digit's next place. group_scan.cl must come first.
 
 #include "shared/order.h"
 
@@ -47,15 +47,15 @@ SORT_KERNEL void reorder(SortPass pass, global const uint* places, global const 
 #define TEAMS (GROUP_SIZE / 32)
 #define DIGITS_EACH ((DIGITS + GROUP_SIZE - 1) / GROUP_SIZE)
 
-// sort.cpp fits the group size to this.
+// core/order/sort.cpp picks a group size at which Staging fits in local memory.
 typedef struct {
-  uint2 pairs[TILE_PAIRS];      // The tile in sorted order.
-  uint counts[TEAMS][DIGITS];   // How often a team has seen a digit, and later where those pairs start in the tile.
+  uint2 pairs[TILE_PAIRS];      // This is the tile in sorted order.
+  uint counts[TEAMS][DIGITS];   // A team counts each digit here, and later finds where those pairs start in the tile.
 #if !SUB_GROUPS_PTX
-  uint holders[TEAMS][DIGITS];  // A bit for each lane that holds the digit just now.
+  uint holders[TEAMS][DIGITS];  // A bit is set for each lane whose current key has the digit.
 #endif
-  uint next[DIGITS];            // The place in the output of the chunk's next pair with this digit.
-  uint offsets[DIGITS];         // From a place in the sorted tile to the place in the output.
+  uint next[DIGITS];            // The chunk's next pair with this digit goes to this place in the output.
+  uint offsets[DIGITS];         // Adding this to a place in the sorted tile gives the place in the output.
   uint scratch[GROUP_SCAN_SCRATCH];
 } Staging;
 
@@ -63,7 +63,7 @@ static inline uint own_team(void) { return (uint)get_local_id(0) / 32; }
 static inline uint own_lane(void) { return (uint)get_local_id(0) % 32; }
 static inline uint lower_lanes(uint lanes) { return popcount(lanes & ((1u << own_lane()) - 1)); }
 
-// A work-item's share of a tile, of which `length` elements exist.
+// This loads a work-item's share of a tile, with `padding` for the elements from `length` on.
 GROUP_FUNCTION void load_share(global const uint* tile, uint length, uint padding, uint* share) {
   const uint first = own_team() * 32 * PAIRS + own_lane();
 #pragma unroll
@@ -88,7 +88,7 @@ SORT_KERNEL void count_digits(SortPass pass, global const uint* keys, global uin
 
 #if SUB_GROUPS_PTX
 
-// For each pair, how many earlier pairs of the team have its digit. One lane counts for all that share a digit.
+// A pair's rank is the number of the team's earlier pairs with its digit. One lane counts for all that share a digit.
 GROUP_FUNCTION void rank_in_teams(SortPass pass, const uint* keys, local Staging* staging, uint* ranks) {
 #pragma unroll
   for (uint i = 0; i < PAIRS; ++i) {
@@ -116,7 +116,7 @@ GROUP_FUNCTION void rank_in_teams(SortPass pass, const uint* keys, local Staging
 
 #else
 
-// The same, with local memory in place of ballots, which cl_khr_subgroups does not have.
+// This form ranks through local memory, because cl_khr_subgroups has no ballots.
 GROUP_FUNCTION void rank_in_teams(SortPass pass, const uint* keys, local Staging* staging, uint* ranks) {
   for (uint i = 0; i < PAIRS; ++i) {
     const uint digit = digit_of(pass, keys[i]);
@@ -146,7 +146,7 @@ GROUP_FUNCTION void clear_counts(local Staging* staging) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// Turns the teams' counts into places in the sorted tile, and claims room in the output for each digit.
+// This turns the teams' counts into places in the sorted tile, and claims room in the output for each digit.
 GROUP_FUNCTION void place_digits(local Staging* staging) {
   const uint first = get_local_id(0) * DIGITS_EACH, end = min(first + DIGITS_EACH, (uint)DIGITS);
   uint pairs = 0, total;

@@ -1,6 +1,6 @@
-// An arctangent for coloring, which is no library call on a CPU.
+// This arctangent serves coloring. Unlike the built-in one, it is not a library call on a CPU.
 
-// In turns. The odd polynomial is a least-squares fit of the arctangent on [0, 1], good to 1e-7 of a turn.
+// The angle is in turns. The odd polynomial is a least-squares fit of atan on [0, 1], good to 1e-7 of a turn.
 INLINE reals angle_of(reals x, reals y) {
   const reals ratio = min(absolute(x), absolute(y)) / max(max(absolute(x), absolute(y)), 1e-6f);
   const reals square = ratio * ratio;

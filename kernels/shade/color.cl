@@ -1,9 +1,9 @@
-// Colors the escape records of a band, or of a batch of frames.
+// The color kernel shades the records of a band, or of a batch of frames.
 
 #include "shade/encode.cl"
 
-// Runs once for each sample. `sums` carries the light of the earlier ones, and the last writes the pixels: as sRGB, as
-// light, or both.
+// The kernel runs once for each sample. `sums` accumulates the linear RGB of the earlier samples, and the last sample
+// writes the pixels as sRGB, as linear RGB, or as both.
 kernel void color(STYLE_PARAMETERS, uint top, uint rows, uint sample, global const long* counts,
                   global const RecordDetail* details, global float4* sums, global uchar* colors,
                   global float4* linear_rgb) {

@@ -1,4 +1,4 @@
-// Turns light into sRGB pixels.
+// These functions encode linear RGB as sRGB pixels.
 
 #include "shade/shade.cl"
 
@@ -6,7 +6,7 @@ INLINE reals to_srgb(reals rgb) {
   return rgb > 0.0031308f ? fused(exp2_of(log2_of(rgb) * (1 / 2.4f)), 1.055f, -0.055f) : rgb * 12.92f;
 }
 
-// Bayer's 4x4 pattern, between 0 and 1. Noise would hide the steps of a slow gradient too, but would not deflate.
+// The threshold is Bayer's 4x4 pattern, between 0 and 1. Noise would hide banding too, but would not compress.
 INLINE reals dither_threshold(ints column, int row) {
   const ints mixed = column ^ row;
   return (CONVERT(reals, (mixed & 1) << 3 | (row & 1) << 2 | (mixed & 2) | (row & 2) >> 1) + 0.5f) / 16;
@@ -39,7 +39,7 @@ INLINE global uchar* row_in(global const ShadeParams* look, global uchar* colors
   return colors + first_pixel * (3 * look->depth / 8);
 }
 
-// The first pixel of this work-item, in a launch that has whole work-items for each row.
+// The result is this work-item's first pixel, in a launch where no work-item spans two rows.
 INLINE uint2 first_pixel_of_item(uint width) {
   const uint across = (width + LANES - 1) / LANES;
   const uint row = (uint)get_global_id(0) / across;

@@ -1,20 +1,20 @@
-// Makes a frame from the strips that it shows: first the light of each record in view, and then each pixel as the mean
-// of those under it, weighed by how much of their cells it covers. Records stay where they are in the plane, so
-// nothing shimmers as they pass.
+// These kernels make a frame from the strips that it shows. shade_strip() gives each record in view its linear RGB, and
+// resample() makes each pixel the mean of the cells under it, weighted by the area that it covers. Records stay fixed
+// in the plane, so the picture does not shimmer as it zooms.
 
 #include "grid/strip.cl"
 #include "shade/encode.cl"
 
-// A level has the frame to itself at this many doublings in from its radius, and hands over within one more either way.
+// A level has full weight at this many doublings in from its radius, and fades out over one doubling either way.
 #define PRIME_DEPTH 1.5849625f
 
-// The magnitude of a cosine, to within 0.06, from an angle in turns.
+// The result is |cos| of an angle in turns, to within 0.06.
 INLINE float rough_cosine(float turns) {
   const float from_peak = 4 * (turns - 0.5f * rint(2 * turns));
   return 1 - from_peak * from_peak;
 }
 
-// Errs on the side of yes, by more than a tile and a pixel.
+// The test is conservative, with a margin of more than a tile and a pixel.
 INLINE bool is_in_view(StripView strip_view, uint width, uint strip, global const Level* levels, uint index) {
   uint number = 0;
   while (index >= levels[number].first + levels[number].columns * levels[number].rows) ++number;
@@ -31,7 +31,7 @@ INLINE bool is_in_view(StripView strip_view, uint width, uint strip, global cons
          radius * (rough_cosine(angle - 0.25f) - 0.06f) < 0.5f * strip_view.height + margin;
 }
 
-// Sixteen bits a channel are finer than any video, and keep a CPU's caches from being the bound.
+// Sixteen bits a channel are finer than any video, and keep a CPU's caches from being the bottleneck.
 kernel void shade_strip(STYLE_PARAMETERS, uint frame, StripView strip_view, global const Level* levels, uint strip,
                         uint first, uint end, global const long* counts, global const RecordDetail* details,
                         global uint2* linear_rgb) {
@@ -47,13 +47,12 @@ kernel void shade_strip(STYLE_PARAMETERS, uint frame, StripView strip_view, glob
   FOR_EACH_LANE(lane) linear_rgb[lane] = (uint2)(LANE(low, lane), LANE(high, lane));
 }
 
-// The part of cell `i` that lies between the two ends of a span.
 INLINE float share_of(int i, float2 span) { return min(i + 1.0f, span.y) - max((float)i, span.x); }
 
 // `inward` is in doublings from the level's radius, and `around` in turns from 0 to 2.
 INLINE float4 mean_rgb(global const ushort4* linear_rgb, StripView strip_view, Level level, float2 inward,
                        float2 around) {
-  // Only so much of a level is in view at every moment, and what comes and goes would flicker.
+  // Only STRIPS_IN_VIEW - 1 doublings of a level are present at every zoom, and reading further would flicker.
   const float farthest = clamp(inward.y, 0x1p-15f, STRIPS_IN_VIEW - 1.0f);
   const float2 rows =
       ((float2)(clamp(inward.x, 0.0f, farthest - 0x1p-16f), farthest) + strip_view.overhang) * level.rows;

@@ -1,4 +1,4 @@
-// The light that escape records stand for, in all lanes at once.
+// Shading turns records into linear RGB, in all lanes at once.
 
 #include "common/lanes.cl"
 #include "common/logarithm.cl"
@@ -8,7 +8,7 @@
 
 typedef struct {
   global const ShadeParams* look;
-  global const float4* palette;  // A ring of colors in linear light, with the first repeated at the end.
+  global const float4* palette;  // The palette is a ring in linear RGB, with its first color repeated at the end.
   global const float* quantiles;
 } Style;
 
@@ -38,7 +38,7 @@ INLINE LinearRgb chosen(ints first, LinearRgb a, LinearRgb b) {
   return (LinearRgb){first ? a.red : b.red, first ? a.green : b.green, first ? a.blue : b.blue};
 }
 
-// Reading whole colors and sorting them into channels is far quicker on a CPU than gathering each channel.
+// Reading whole colors and transposing them into channels is far quicker on a CPU than gathering each channel.
 INLINE LinearRgb channels_of(const float4* colors) {
 #if LANES == 1
   return rgb_of(colors->x, colors->y, colors->z);
@@ -63,12 +63,12 @@ INLINE LinearRgb palette_at(const Style* style, reals turns) {
   return channels_of(colors);
 }
 
-// Counts rise without bound towards the set, so the palette follows their logarithm.
+// Counts grow without bound towards the set, so the palette follows the logarithm of their rise above the lowest.
 INLINE reals smooth_turns(global const ShadeParams* look, reals rise) {
   return look->turns * copysign(log2_of(1 + absolute(rise * look->per_step)), rise);
 }
 
-// The share of the picture that has a lower count. The quantiles are counted from the first.
+// The rank is the share of the survey's escapes with a lower count. The quantiles are relative to the lowest count.
 INLINE reals rank_of(const Style* style, reals rise) {
   const int last = style->look->quantile_count - 1;
   ints below = 0;
@@ -85,8 +85,7 @@ INLINE reals rank_of(const Style* style, reals rise) {
   return (CONVERT(reals, below) + clamp((rise - low) / max(high - low, 1e-6f), -1.0f, 2.0f)) / (float)last;
 }
 
-// For the count coloring, whose rise is counted from a whole number. The host adds the turns of that to the offset of a
-// linear curve.
+// The count coloring measures the rise from least_count. For a linear curve, the host's offset makes up for that.
 INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
   global const ShadeParams* const look = style->look;
   fraction += look->smooth_shift;
@@ -107,19 +106,19 @@ INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
   return height / 1024;
 }
 
-// Records in memory, and how the picture lies against the grid that they were measured on.
+// RecordLanes locates the lanes' records, and says how the picture is scaled and turned against their grid.
 typedef struct {
   global const long* counts;
   global const RecordDetail* details;
   uints index;
   float magnification;
-  float turn;  // In radians.
+  float turn;  // The angle is in radians.
 } RecordLanes;
 
 #define READ_LANES(values, records, member) \
   FOR_EACH_LANE(lane) LANE(values, lane) = AT(RecordDetail, (records)->details, LANE((records)->index, lane)).member
 
-// The level lines are the slopes of a landscape that is lit from the upper left.
+// The relief treats the record's normal as the direction of a surface that is lit from the upper left.
 INLINE LinearRgb in_relief(global const ShadeParams* look, LinearRgb rgb, const RecordLanes* records) {
   reals distance, angle;
   READ_LANES(distance, records, distance);
@@ -127,7 +126,7 @@ INLINE LinearRgb in_relief(global const ShadeParams* look, LinearRgb rgb, const 
   const reals facing = distance > 0 ? cos(angle - records->turn - 0.75f * M_PI_F) : (reals)0;
   const reals lit = (facing + 1.4f) / 2.4f;
   const reals glint = lit * lit * (lit * lit);
-  // The glint is white, but goes by the surface's own light, or it would lie on dark areas like a haze.
+  // The highlight is white, but scales with the surface's brightness, so that it does not wash out dark areas.
   const reals shine = 0.35f * glint * glint * rgb.green;
   const LinearRgb shaded = dimmed(rgb, 1.9f * lit * lit * lit + 0.03f);
   return mixed(
@@ -135,8 +134,8 @@ INLINE LinearRgb in_relief(global const ShadeParams* look, LinearRgb rgb, const 
       look->relief);
 }
 
-// The hue goes by distance in picture heights, so that it is the same at any size; the ink goes by pixels. Among dense
-// filaments every distance is a tiny part of a pixel, so both follow its logarithm, and level off.
+// The hue follows the distance in picture heights, so that it is the same at any size, and the outline follows it in
+// pixels. Among dense filaments every distance is a tiny part of a pixel, so both use its logarithm, and level off.
 INLINE LinearRgb shade_by_distance(const Style* style, const RecordLanes* records, LinearRgb ink) {
   reals distance;
   READ_LANES(distance, records, distance);
@@ -158,14 +157,14 @@ INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, 
     turns = count_turns(style, whole_rise, fraction);
   } else if (look->coloring == Coloring_Histogram) {
     const reals rank = rank_of(style, rise);
-    // Most of a picture is calm, so the bright colors are kept for its highest ranks.
+    // Most of a picture has little detail, so the bright colors are kept for its highest ranks.
     const reals cube = rank * rank * rank;
     turns = 0.28f * rank + 0.48f * cube * cube;
   } else {
     turns = smooth_turns(look, rise);
   }
   if (look->coloring == Coloring_Period) {
-    // A quiet slate gray leaves the colors to the interior.
+    // The exterior is slate gray, so that only the interior has colors.
     const reals height = max(turns, 0.0f);
     const reals cube = height * height * height;
     return mixed(rgb_of(0.002f, 0.003f, 0.007f), rgb_of(0.62f, 0.68f, 0.8f), cube / (0.4f + cube));

@@ -1,4 +1,4 @@
-// Where the pixels of a band lie, as offsets from the view's center.
+// A grid says where the pixels of a band lie, as offsets from the view's center.
 #pragma once
 
 #include "shared/shared.h"
@@ -14,7 +14,7 @@ SHARED_STRUCT(Grid) {
   real rest_x, rest_y;
 };
 
-// A batch has one of these for each frame.
+// A batch has one FrameGrid for each frame.
 SHARED_TEMPLATE(class real)
 SHARED_STRUCT(FrameGrid) {
   OF_REAL(Grid) grid;

@@ -1,4 +1,4 @@
-// What the shading kernels know of a look, for one frame.
+// This header declares the parameters with which the shading kernels color one frame.
 #pragma once
 
 #include "shared/shared.h"
@@ -17,10 +17,10 @@ SHARED_ENUM(CountCurve){ENUMERATOR(CountCurve, Linear),     ENUMERATOR(CountCurv
 
 SHARED_STRUCT(ShadeParams) {
   long limit;
-  long least_count;  // The survey's lowest count, which is subtracted in integers so that large counts keep a fraction.
+  long least_count;  // The survey's lowest count is subtracted in integers, so that large counts keep a fraction.
   float least_fraction;
-  float per_step;  // The inverse of the spread of the counts.
-  float turns;     // The turns through the palette for each doubling of a count's rise above the least.
+  float per_step;  // This is the inverse of the spread of the counts.
+  float turns;     // The palette turns this far for each doubling of a count's rise above the lowest.
   float scale, offset;
   float relief;
   float picture_height;

@@ -1,4 +1,4 @@
-// How the pixels of a band are handed to slots.
+// An order assigns the pixels of a band to slots.
 #pragma once
 
 #include "shared/shared.h"
@@ -19,7 +19,7 @@ SHARED_STRUCT(BandOrder) {
   uint width, height;
   uint tile_width, tile_height;
   uint key_low, key_high;
-  uint width_reciprocal;  // (2^32 - 1) / width.
+  uint width_reciprocal;  // This is (2^32 - 1) / width.
 };
 
 // One pass of the radix sort orders the keys by one digit.
@@ -28,7 +28,7 @@ SHARED_STRUCT(SortPass) {
   uint chunk_pairs;  // A chunk holds whole tiles, unless it is the only one.
   uint shift;
   uint mask;
-  uint flip;  // It has all bits set for a descending sort.
+  uint flip;  // A descending sort sets all bits of this, to invert the keys.
 };
 
 SHARED_END

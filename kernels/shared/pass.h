@@ -1,15 +1,15 @@
-// The arguments of the iterate kernel.
+// This header declares the arguments of the iterate kernel.
 #pragma once
 
 #include "shared/shared.h"
 
 SHARED_BEGIN
 
-// These stay the same for a whole picture.
+// The constants stay the same for a whole picture.
 SHARED_TEMPLATE(class real)
 SHARED_STRUCT(Constants) {
   real center_x, center_y;
-  real scale;  // The unit of the grid's offsets: 1 in direct iteration, and possibly too small for a real at depth.
+  real scale;  // This unit of the grid's offsets is 1 in direct iteration, and 0 where it would underflow a real.
   real julia_x, julia_y;
   real bailout_squared;
   real cycle_tolerance;
@@ -18,26 +18,26 @@ SHARED_STRUCT(Constants) {
 
 // A pass takes every running orbit a bounded number of steps further. It may be cut into several launches.
 SHARED_STRUCT(Pass) {
-  long done;   // The steps that each running orbit took in earlier passes, which is 0 when orbits start in this one.
-  uint steps;  // It is a whole number of strides.
-  uint first, end;  // The slots of this launch.
+  long done;        // This is the sum of `steps` over the earlier passes, so it is 0 when the orbits start.
+  uint steps;       // A pass is a whole number of strides.
+  uint first, end;  // This launch runs the slots in [first, end).
   uint number;
   uint compacts;
   uint is_last;
-  uint vectors;  // The vectors of orbits that one work-item takes in turn.
-  uint young;    // The steps at the start in which many orbits are likely to escape: a stride, or none.
+  uint vectors;  // One work-item takes this many vectors of orbits in turn.
+  uint young;    // So many first steps run in short blocks, since many orbits escape in them: a stride, or none.
 };
 
-// The lengths of the queues of survivors are a ring of so many entries for each frame.
+// The lengths of the queues of survivors form a ring of this many entries for each frame.
 #define QUEUE_RING 4
-// Cores contend for a queue's length, so on a CPU a work-item takes up to so many vectors each time that it adds to it.
+// Cores contend for a queue's length, so a CPU's work-item takes up to this many vectors for each atomic add.
 #define MOST_CPU_VECTORS 16
 
 // Each work-item of the tally kernel gives these sums over its orbits.
 SHARED_STRUCT(StepSums) {
-  long moves;         // The moves that were really made.
-  long interiors;     // The orbits that did not escape.
-  long escape_steps;  // The counts of those that did.
+  long moves;         // A move is a step that was really computed, or a BLA of any length.
+  long interiors;     // This many orbits did not escape.
+  long escape_steps;  // This is the sum of the counts of the orbits that escaped.
 };
 
 SHARED_END

@@ -7,9 +7,9 @@ SHARED_BEGIN
 
 SHARED_STRUCT(RecordDetail) {
   SHARED_ALIGNED(16) float fraction;  // count + fraction is continuous from pixel to pixel. It need not lie in [0, 1].
-  float distance;                     // The estimated distance to the set, in pixels, or 0 when there is none.
-  float normal;  // The direction away from the set, anticlockwise from the picture's right, in radians.
-  uint period;   // The period of the cycle that an interior orbit reached, or 0 when none was found.
+  float distance;                     // This is the estimated distance to the set in pixels, or 0 without one.
+  float normal;  // The normal points away from the set, in radians anticlockwise from the picture's right.
+  uint period;   // This is the period of an interior orbit's cycle, or 0 when none was found.
 };
 
 SHARED_END

@@ -1,4 +1,4 @@
-// The layout of an exponential-map strip, which core/render/stages/strip_shape.hpp describes.
+// This header lays out an exponential-map strip, which core/render/strip_shape.hpp describes.
 #pragma once
 
 #include "shared/shared.h"
@@ -11,19 +11,18 @@ SHARED_BEGIN
 #define STRIP_TILE_HEIGHT 4
 
 SHARED_STRUCT(Level) {
-  uint first;  // The index of its first point among the strip's.
+  uint first;  // The level's points start at this index in the strip.
   uint columns, rows;
-  uint
-      first_ray;  // The index of its first direction in the table of rays. The radii of its rows follow the directions.
+  uint first_ray;  // From this index, the rays hold the columns' directions and then the rows' radii.
 };
 
-// This says how a frame lies against the strips that it shows.
+// A StripView says how a frame is scaled and turned against the strips that it shows.
 SHARED_STRUCT(StripView) {
-  float log2_radius;  // The radius is a strip's, in its own pixels.
-  float overhang;     // The doublings, from 0 to 1, by which the outermost strip is larger than that radius here.
-  float turn;         // The angle of the frame against the strips, in turns.
+  float log2_radius;  // The radius is that of a strip's outer edge, in pixels at the strip's own zoom.
+  float overhang;     // The outermost strip exceeds that radius in this frame by so many doublings, from 0 to 1.
+  float turn;         // The frame is rotated against the strips by this many turns.
   uint level_count;
-  uint points;  // The number of points in one strip.
+  uint points;  // One strip has this many points.
   uint height;
 };
 

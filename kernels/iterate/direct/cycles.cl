@@ -1,10 +1,10 @@
-// Finds orbits that have settled on a cycle, by Brent's method at every stride. The step numbers are fixed, so no
-// kernel, pass or schedule changes what is found.
+// Brent's method finds periodic orbits: after every stride it compares z with a checkpoint, which is set at each power
+// of two. The step numbers are fixed, so no kernel, pass or schedule changes what is found.
 
-// Confirming is not resumable, so this bounds what it adds to a launch.
+// Confirming a period cannot be resumed in a later pass, so this bounds the time that it adds to a launch.
 #define LONGEST_PERIOD 65536
-// Rounding keeps a settled orbit from coming back more closely than this.
-#define ROUNDING_REACH (DOUBLE_PRECISION ? 0x1p-46f : 0x1p-20f)
+// Rounding may keep a periodic orbit from coming back more closely than this.
+#define ROUNDING_RADIUS (DOUBLE_PRECISION ? 0x1p-46f : 0x1p-20f)
 
 #define MULTIPLIER_COLUMNS (CONFORMAL ? 1 : 2)
 
@@ -25,9 +25,9 @@ INLINE real4 matrix_in_lane(const Multiplier* multiplier, int lane) {
       (real2)(LANE(multiplier->dx[MULTIPLIER_COLUMNS - 1], lane), LANE(multiplier->dy[MULTIPLIER_COLUMNS - 1], lane)));
 }
 
-// Follows the `going` lanes from `start` for two laps, where a lap ends at the first return within `reach`, after at
-// most `longest` steps. Returns each lane's period, or 0 where there is no attracting cycle.
-INLINE ints confirmed_periods(const Params* params, Complexes c, Complexes start, reals reach, ints going,
+// This iterates the `going` lanes from `start` for two periods. The period is the first return within `radius`, after
+// at most `longest` steps. The result is each lane's period, or 0 where there is no attracting cycle.
+INLINE ints confirmed_periods(const Params* params, Complexes c, Complexes start, reals radius, ints going,
                               int longest) {
   Multiplier identity;
   for (int column = 0; column < MULTIPLIER_COLUMNS; ++column) {
@@ -47,7 +47,7 @@ INLINE ints confirmed_periods(const Params* params, Complexes c, Complexes start
     take_step(phase, &z.x, &z.y, c.x, c.y);
     if (step % PHASES == 0) {
       const ints ended = going && 2 * period == step;
-      const ints returned = going && period == 0 && norm_of(z.x - start.x, z.y - start.y) <= reach * reach;
+      const ints returned = going && period == 0 && norm_of(z.x - start.x, z.y - start.y) <= radius * radius;
       choose_multiplier(&second, ended, &multiplier);
       choose_multiplier(&first, returned, &multiplier);
       choose_multiplier(&multiplier, returned, &identity);
@@ -63,19 +63,18 @@ INLINE ints confirmed_periods(const Params* params, Complexes c, Complexes start
   return period;
 }
 
-// A first, cheap look.
+// Comparing x alone is a cheap filter before the full test.
 INLINE bool nears_checkpoint(const Params* params, const Orbits* orbits, const Jet* z, ints going) {
   return ANY(STILL(going) & is_within(absolute(z->x - orbits->checkpoint.x), params->constants.cycle_tolerance));
 }
 
-// How many strides it is, after so many steps, to the next at which the anchor is set.
 INLINE long strides_to_checkpoint(long steps) {
   const long strides = steps / STRIDE;
   return CYCLES ? (1L << (64 - clz(strides))) - strides : LONG_MAX;
 }
 
-// For lanes that are `going`, at `z` after `steps` steps in all, which is a whole number of strides. Returns whether
-// any has settled, and if so gives each lane's period or 0.
+// The `going` lanes are at `z` after `steps` steps in all, which is a whole number of strides. The result says whether
+// any lane is periodic, and if so `periods` holds each lane's period or 0.
 INLINE bool watch_for_cycles(const Params* params, Orbits* orbits, const Jet* z, ints going, long steps,
                              ints* periods) {
   const real tolerance = params->constants.cycle_tolerance;
@@ -84,12 +83,12 @@ INLINE bool watch_for_cycles(const Params* params, Orbits* orbits, const Jet* z,
     const reals gap = absolute(z->x - orbits->checkpoint.x) + absolute(z->y - orbits->checkpoint.y);
     const ints suspects = TIGHT(going) && gap <= tolerance;
     if (ANY(suspects)) {
-      // The orbit is now nearer its cycle than the anchor was, so only a true period brings it back within the gap.
+      // The orbit is now nearer its cycle than the checkpoint was, so only a true period brings it back within the gap.
       const int longest = min(steps / 2, (long)LONGEST_PERIOD);
       *periods =
-          confirmed_periods(params, orbits->c, (Complexes){z->x, z->y}, 2 * gap + ROUNDING_REACH, suspects, longest);
+          confirmed_periods(params, orbits->c, (Complexes){z->x, z->y}, 2 * gap + ROUNDING_RADIUS, suspects, longest);
       found = ANY(*periods > 0);
-      // One try for each anchor keeps false alarms cheap.
+      // Each checkpoint gets one attempt at confirming, which keeps false positives cheap.
       orbits->checkpoint.x = suspects ? (reals)INFINITY : orbits->checkpoint.x;
     }
   }

@@ -1,4 +1,4 @@
-// Direct iteration: the state of orbits, and how they start, are kept and are resumed.
+// This file holds the state of directly iterated orbits, and starts, stores and resumes them.
 
 #if !defined(ESCAPE_IS_FINAL)
 #error "ESCAPE_IS_FINAL: 1 when an orbit that has left the bailout circle cannot come back"
@@ -17,7 +17,7 @@ typedef struct {
 #define PARAMS_FROM_ARGUMENTS \
   { constants, limit }
 
-// Of an escaped orbit: the steps that its z is past its count. A z that is still inside is one step short.
+// An escaped orbit's stored z is this many steps past its count. After an overflow z is still inside, one step short.
 INLINE long steps_past_count(Constants constants, State state, uint index) {
   const real x = FIELD(state, real, FIELD_X, index), y = FIELD(state, real, FIELD_Y, index);
   return MAY_OVERFLOW && fma(x, x, y * y) <= constants.bailout_squared ? -1 : 0;
@@ -26,8 +26,8 @@ INLINE long steps_past_count(Constants constants, State state, uint index) {
 typedef struct {
   Jet z;
   Complexes c;
-  Complexes checkpoint;  // An earlier z, to which a periodic orbit comes back; infinite when there is none.
-  ints taken;            // Steps, in this pass.
+  Complexes checkpoint;  // A periodic orbit comes back to this earlier z, which is infinite when there is none.
+  ints taken;            // This many steps were taken in this pass.
   ints status;
 } Orbits;
 
@@ -46,7 +46,6 @@ INLINE void start_orbits(Orbits* orbits, const Params* params, const Places* pla
   orbits->status = RUNNING;
 }
 
-// Open to orbits that have just started.
 INLINE void mark_known_interior(Orbits* orbits) {
 #if KNOWN_INTERIOR
   const Complexes c = orbits->c;
@@ -57,7 +56,6 @@ INLINE void mark_known_interior(Orbits* orbits) {
 #endif
 }
 
-// Starts the orbits, or resumes them. Lanes that are not `used` stay idle.
 INLINE void load_orbits(Orbits* orbits, const Params* params, Pass pass, const Places* places, ints used, State state) {
   start_orbits(orbits, params, places);
   if (pass.done == 0) {

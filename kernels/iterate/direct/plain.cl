@@ -1,4 +1,4 @@
-// The reference that the tuned kernel must equal: one orbit, with a test before every step.
+// The plain kernel iterates one orbit, with a test before every step. The tuned kernel must give the same results.
 
 INLINE void advance(const Params* params, Pass pass, Orbits* orbit, Meter* meter) {
   if (orbit->status != RUNNING) return;

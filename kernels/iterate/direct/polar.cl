@@ -1,5 +1,5 @@
-// z^2 + c as a general complex library computes it: hypot for the test, and the power through the polar form.
-// It is here to be measured. Its rounding differs from the other kernels'.
+// The polar kernel computes z^2 + c as a general complex library does, with hypot for the test and the polar form for
+// the power. It exists to be timed. Its rounding differs from the other kernels'.
 
 INLINE void advance(const Params* params, Pass pass, Orbits* orbit, Meter* meter) {
   if (orbit->status != RUNNING) return;

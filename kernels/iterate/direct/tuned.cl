@@ -1,13 +1,13 @@
-// Direct iteration in blocks. Testing costs nearly as much as stepping, so test once a block, and take the block in
-// which an orbit escaped again in smaller pieces.
+// The tuned kernel iterates in blocks. The escape test costs nearly as much as a step, so it runs once a block, and the
+// block in which an orbit escaped is replayed in smaller pieces.
 
-// The loops of a pass, in their order. Most orbits that escape at all do so young, where a long block is mostly waste.
+// A pass runs these loops in order. Most orbits that escape do so early, where a long block would be mostly wasted.
 enum { YOUNG_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 
 #define PRAGMA(words) _Pragma(#words)
 #define UNROLL_BY(count) PRAGMA(unroll count)
 
-// Returns a norm that is within the bailout only if the orbit stayed inside throughout.
+// The returned norm is within the bailout only if the orbit stayed inside throughout the block.
 INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
   ints inside = MASK(true);
   UNROLL_BY(UNROLLED_STEPS)
@@ -19,9 +19,9 @@ INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
   return inside ? norm_of(z->x, z->y) : (reals)INFINITY;
 }
 
-// Takes long blocks up to the first in which something happens to a `going` lane, or `most` of them. Returns how many,
-// and leaves z as it was before the last, and the norm after it. Vectors need every register, and only in a function
-// of its own is the loop sure to get them.
+// This takes up to `most` long blocks, until a `going` lane escapes or nears its checkpoint, and returns their number.
+// `before` gets z before the last block, and `z` and `norm` the values after it. Vectors need every register, and only
+// in a function of its own is the loop sure to get them.
 APART int take_quiet_blocks(const Params* params, const Orbits* orbits, const ints* going, int most, Jet* z,
                             Jet* before, reals* norm) {
   Jet own = *z;
@@ -42,9 +42,8 @@ INLINE void keep(Orbits* orbits, ints chosen, const Jet* z, int taken) {
   orbits->taken = chosen ? orbits->taken + taken : orbits->taken;
 }
 
-// The lanes that are `going` take `steps` steps in blocks, after `done` steps. One that escapes is kept as it was
-// before that block, and steps on as garbage, so that the usual block has nothing to select. Returns those that came
-// through.
+// The `going` lanes take `steps` steps in blocks, after `done` steps, and the result marks those still running. A lane
+// that escapes is saved as it was before that block and iterates garbage, so that the usual block needs no select.
 INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const int loop, long done, int steps,
                        Meter* meter) {
   const int length = loop == LONG_BLOCKS ? STRIDE : SHORT_BLOCK;
@@ -81,13 +80,13 @@ INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const i
   return TIGHT(going);
 }
 
-// On a GPU, remembering z at each quarter of a long block costs no instruction, and spares most of the replay. More
-// bookmarks would cost occupancy.
+// A bookmark is a copy of z at each quarter of a long block. On a GPU it costs no instruction, and spares most of the
+// replay. More bookmarks would cost occupancy.
 #define HAS_BOOKMARKS (LANES == 1 && ESCAPE_IS_FINAL && !DERIVATIVES && UNROLLED_STEPS == STRIDE)
 #define BOOKMARKS 4
 
 #if HAS_BOOKMARKS
-// As run_blocks with long blocks, but an orbit that escapes is kept as it was at the last bookmark inside.
+// This is run_blocks() for long blocks, but an orbit that escapes is saved as it was at the last bookmark inside.
 INLINE bool run_marked_blocks(const Params* params, Orbits* orbit, long done, int steps, Meter* meter) {
   Jet z = orbit->z;
   Jet marks[BOOKMARKS];
@@ -120,7 +119,7 @@ INLINE bool run_marked_blocks(const Params* params, Orbits* orbit, long done, in
 }
 #endif
 
-// Steps the lanes to the very point of their escape, which is at most a short block away.
+// Single steps take the lanes to their escape, which is at most a short block away.
 INLINE void find_escapes(const Params* params, Orbits* orbits, ints going, Meter* meter) {
   orbits->status = going ? (ints)ESCAPED : orbits->status;
   Jet z = orbits->z;

@@ -1,7 +1,7 @@
-// Perturbed iteration. An orbit cruises with the others while plain steps will do, and is attended to by itself for
-// whatever else happens: a skip, a delta too small for a real, the end of a reference, a cycle, an escape.
+// An orbit takes the fast path with the other lanes while it can. It takes the slow path alone for everything else: a
+// BLA, a delta too small for a real, a near-bailout entry, the end of a reference, a checkpoint or an escape.
 
-// About what a move with an extended exponent costs, in plain steps.
+// A move on the slow path costs about this many steps of the fast path.
 #define SLOW_MOVE_COST 8
 
 enum { FAST_PATH_LOOP, SLOW_PATH_LOOP };
@@ -15,8 +15,8 @@ INLINE void finish(Orbit* orbit, int status, floatexp2 kept) {
   orbit->pixel.delta = kept;
 }
 
-// Takes a step with an extended exponent from z. If |z|² then overflows, the orbit has escaped, and ends with the z
-// that it had. Returns whether it goes on.
+// This takes a floatexp step from z, and returns whether the orbit goes on. If |z|² overflows, the orbit has escaped,
+// and it keeps the z from before the step.
 INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp2 z) {
   PerturbedState* const pixel = &orbit->pixel;
   const PerturbedState before = *pixel;
@@ -32,9 +32,9 @@ INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp
   return finish(orbit, ESCAPED, z), false;
 }
 
-// Moves the orbit until it has finished, has spent its budget, or may cruise. Returns whether it may. Whatever is done
-// at a state that could have cruised changes nothing, so the moves are the same wherever a pass ends.
-// `overflows` says that its next plain step would.
+// This moves the orbit until it has finished, has spent its budget, or may take the fast path, and returns true in the
+// last case. It does not change a state that the fast path could have stepped, so the moves are the same wherever a
+// pass ends. `overflows` says that the next step overflows on the fast path.
 INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool overflows, Meter* meter) {
   PerturbedState* const pixel = &orbit->pixel;
   floatexp2 z;
@@ -45,7 +45,7 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool overflows, Me
       orbit->status = AT_LIMIT;
       return false;
     }
-    // Where a skip holds there is nothing to arrive at, and a chain of them need not read the reference.
+    // A valid BLA rules out an escape, a rebase and an end, so a chain of BLAs need not read the reference.
     const bool may_apply_bla = bla_holds(&params->reference, pixel);
     if (!may_apply_bla && !arrived) {
       if (!arrive(params, pixel, &z)) return finish(orbit, ESCAPED, z), false;
@@ -93,7 +93,6 @@ INLINE void set_lane(FastPath* fast, int lane, const Params* params, const Orbit
   fast->due[lane] = active ? fast->clock + (int)allowed : INT_MAX;
 }
 
-// Brings the orbit up to date with the steps that its lane has cruised.
 INLINE void read_lane(const FastPath* fast, int lane, Orbit* orbit, int steps) {
   orbit->pixel.delta = floatexp2_scaled((real2)(fast->dx.lane[lane], fast->dy.lane[lane]), 0);
 #if DERIVATIVES
@@ -113,7 +112,7 @@ INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* mete
   fast.clock = 0;
   fast.overflows.all = MASK(false);
   int set_at[LANES];
-  uint on_fast_path = 0;  // A bit for each lane, like the next.
+  uint on_fast_path = 0;  // This mask and `waiting` have a bit for each lane.
   uint waiting = ~0U >> (32 - LANES);
   while (true) {
     for (; waiting != 0; waiting &= waiting - 1) {
@@ -123,7 +122,7 @@ INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* mete
       const long moves = orbit->moves;
       const bool active =
           orbit->status == RUNNING && run_slow_path(params, orbit, MAY_OVERFLOW && fast.overflows.lane[lane], meter);
-      // A vector's lanes are attended one after another, and none of them idles meanwhile on that account.
+      // A vector's lanes take the slow path in turn, which is not idling, so the meter shares the moves among them.
       if (LANES > 1) count_issued(meter, SLOW_PATH_LOOP, (orbit->moves - moves + lane) / LANES);
       set_lane(&fast, lane, params, orbit, active);
       set_at[lane] = fast.clock;

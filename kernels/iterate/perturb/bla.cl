@@ -1,6 +1,6 @@
-// Builds the table of bilinear approximations, and the entries that plain steps read.
+// These kernels build the table of bilinear approximations (BLA), and the entries that the fast path reads.
 
-// The relative error that a skip allows each of its steps.
+// A BLA allows each of its steps a relative error of 2^TOLERANCE_EXPONENT.
 #define TOLERANCE_EXPONENT (-24)
 
 typedef struct {
@@ -13,7 +13,7 @@ INLINE floatexp2x2 composed(floatexp2x2 outer, floatexp2x2 inner, floatexp2x2 ad
                         floatexp2_add(image_of(outer.parts, outer.exponent, column_of(inner, 1)), column_of(added, 1)));
 }
 
-// The second holds for what the first can make of a delta, with any dc in the view.
+// The joined validity radius keeps the first BLA's result within the second's radius, for any dc in the view.
 LONG Bilinear joined(Bilinear first, Bilinear second, floatexp c_radius) {
   const floatexp room = floatexp_sub(second.radius, floatexp_mul(stretch_of(first.b), c_radius));
   const floatexp2x2 nothing = {(real4)0, ZERO_EXPONENT};
@@ -65,7 +65,7 @@ INLINE void write_bla(global Bla* bla, Bilinear map) {
   bla->b_exponent = map.b.exponent;
   // A statistic must see every step, and a BLA leaves steps out.
   const bool usable = !STATISTICS && map.radius.mantissa > 0;
-  // A reach of 0 would let a delta of 0 through, so one that is unusable stays negative.
+  // A validity radius of 0 would let a delta of 0 through, so an unusable BLA gets a negative one.
   bla->radius = floatexp_select(floatexp_of(usable ? -1 : 1), map.radius, floatexp_of(-1));
   bla->size = usable ? size_from(map.radius.mantissa * map.radius.mantissa, map.radius.exponent) : INT_MIN;
 }
@@ -74,7 +74,7 @@ INLINE Bilinear read_bla(global const Bla* bla) {
   return (Bilinear){{MATRIX_IN(bla->a), bla->a_exponent}, {MATRIX_IN(bla->b), bla->b_exponent}, bla->radius};
 }
 
-// `view` holds the bailout and the largest dc in units of 2^exponent.
+// `view` holds the bailout, and then the largest |dc| in units of 2^exponent.
 kernel void make_bla_leaves(uint count, global const floatexp* columns, global const uchar* phases,
                             global const uint2* ends, uint end_count, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent,
                             global Bla* bla_table) {
@@ -115,7 +115,7 @@ kernel void make_entries(uint count, global const floatexp* columns, global cons
 
   real radius = power_of_two(LEAST_PLAIN_EXPONENT + 1);
   global const Bla* const bla = bla_from(bla_table, blocks, entry, LEAST_PLAIN_LEVEL);
-  // The margin covers the rounding of sizes, so that no delta that may skip goes unnoticed.
+  // The extra 1% covers the rounding of sizes, so that every delta within the validity radius leaves the fast path.
   if (bla != 0) radius = fmax(radius, 1.01f * real_in(bla->radius, 0));
   const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
   values[COLUMNS] = is_end(ends, end_count, entry)                 ? INFINITY

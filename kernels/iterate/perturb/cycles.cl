@@ -1,11 +1,11 @@
-// Finds perturbed orbits that have settled on a cycle, by Brent's method over their moves. An orbit's moves depend on
+// Brent's method finds periodic orbits, by comparing delta with a checkpoint at every move. An orbit's moves depend on
 // nothing but its own state, so no kernel, pass or schedule changes what is found.
 
 #define FIRST_CHECKPOINT_MOVES 128
-// Confirming is not resumable, so this bounds what it adds to a launch.
+// Confirming a period cannot be resumed in a later pass, so this bounds the time that it adds to a launch.
 #define MOST_PERIOD_MOVES 4096
 
-// Comparing the leading bits of |delta|² with the anchor's is cheap enough for every step, and seldom a false alarm.
+// A key is the leading mantissa bits of |delta|². Keys are cheap to compare at every step, and seldom match by chance.
 INLINE ints keys_of(reals norm) {
 #if LANES > 1
   return __builtin_astype(norm, ints) & (LANE_INT)(DOUBLE_PRECISION ? 0xfffff00000000L : 0x7fffe0);
@@ -22,7 +22,6 @@ INLINE bool resembles_checkpoint(const Orbit* orbit) {
   return CYCLES && key_of(orbit->pixel.delta) == key_of(orbit->checkpoint.delta);
 }
 
-// How many moves it is to the next one at which the anchor is set.
 INLINE long moves_to_checkpoint(long moves) {
   return CYCLES ? max((long)FIRST_CHECKPOINT_MOVES, 1L << (64 - clz(moves))) - moves : LONG_MAX;
 }
@@ -33,7 +32,7 @@ INLINE bool is_near(floatexp2 delta, floatexp2 other, real tolerance) {
          norm_in(gap, delta.exponent) <= tolerance * tolerance * norm_in(delta, delta.exponent);
 }
 
-// Follows a copy of the track for two laps of `lag` steps. Returns the period of the cycle that attracts it, or 0.
+// This moves a copy of the state on by `lag` steps twice, and returns the period of the cycle that attracts it, or 0.
 // An orbit that spirals in comes back closest after several periods, so the period is the first fairly close return.
 LONG long confirmed_period(const Params* params, PerturbedState pixel, floatexp2 dc, long lag) {
   const Checkpoint start = {pixel.delta, pixel.steps, pixel.entry};
@@ -66,7 +65,7 @@ LONG long confirmed_period(const Params* params, PerturbedState pixel, floatexp2
   return contracts(first, second) ? period : 0;
 }
 
-// Returns the period when the orbit has settled, else 0. A second call changes nothing.
+// The result is the period if the orbit is periodic, or else 0. A second call changes nothing.
 INLINE long watch_for_cycle(const Params* params, Orbit* orbit) {
   const PerturbedState* const pixel = &orbit->pixel;
   Checkpoint* const checkpoint = &orbit->checkpoint;
@@ -74,7 +73,7 @@ INLINE long watch_for_cycle(const Params* params, Orbit* orbit) {
       is_near(pixel->delta, checkpoint->delta, params->constants.cycle_tolerance)) {
     const long period = confirmed_period(params, *pixel, orbit->dc.value, pixel->steps - checkpoint->steps);
     if (period > 0) return period;
-    // One try for each anchor keeps false alarms cheap.
+    // Each checkpoint gets one attempt at confirming, which keeps false positives cheap.
     *checkpoint = (Checkpoint){floatexp2_scaled(0, 0), 0, 0};
   }
   if (orbit->moves >= FIRST_CHECKPOINT_MOVES && (orbit->moves & (orbit->moves - 1)) == 0) {

@@ -1,6 +1,6 @@
-// Plain perturbed steps, in reals and in all lanes at once, until some lane needs attention. Most moves are these.
+// The fast path takes perturbed steps in reals, in all lanes at once, until some lane needs the slow path.
 
-// Lanes of a warp that need attention wait for the others, and this bounds the wait. A vector is attended at once.
+// A warp's lane that needs the slow path waits for the others, and this bounds the wait. A CPU's vector stops at once.
 #define MOST_FAST_STEPS (LANES == 1 ? 128 : INT_MAX)
 
 // An idle lane has zeros, which stay zeros, and is not `active`.
@@ -14,11 +14,11 @@ typedef struct {
 #endif
   UintsByLane entry;
   IntsByLane active;
-  IntsByLane key;          // Of the anchor.
-  IntsByLane first_phase;  // The phase that the lane had, or would have had, when the clock was 0.
+  IntsByLane key;          // This is the checkpoint's key.
+  IntsByLane first_phase;  // The lane had this phase, or would have had it, when the clock was 0.
   IntsByLane overflows;    // The lane has stopped before a step that overflows.
-  int due[LANES];          // When the lane needs attention at the latest.
-  int clock;               // Steps taken here in this pass.
+  int due[LANES];          // The lane must return to the slow path when the clock reaches this.
+  int clock;               // The clock counts the fast path's steps in this pass.
 } FastPath;
 
 typedef struct {
@@ -44,11 +44,11 @@ INLINE void read_entries(Entries* entries, const Reference* reference, uints ent
 
 typedef struct {
   Jet delta;
-  reals norm;  // Of delta.
+  reals norm;  // This is |delta|².
   uints entry;
 } Lanes;
 
-// As rebase() in moves.cl. Returns whether any lane has moved, and then `here` is up to date.
+// This is rebase() of moves.cl for all lanes. It keeps `here` up to date, and returns whether any lane has rebased.
 INLINE bool rebase_lanes(const Reference* reference, Lanes* lanes, Entries* here, ints phase, ints active) {
   const Jet delta = lanes->delta;
   bool moved = false;
@@ -79,8 +79,8 @@ INLINE bool rebase_lanes(const Reference* reference, Lanes* lanes, Entries* here
   return moved;
 }
 
-// Whether no lane escapes, rebases or is alarmed. A vector answers that far sooner than it makes each mask, since
-// numbers without a sign are ordered like their bits, and the signs of their differences can be joined.
+// A step is quiet when no lane escapes, rebases or needs the slow path. A vector tests that far faster than it makes
+// each mask: non-negative numbers are ordered like their bits, so the signs of their differences can be ORed together.
 INLINE bool is_quiet(const Params* params, const Lanes* lanes, const Entries* here, ints key, ints active) {
 #if LANES == 1
   return false;
@@ -116,7 +116,7 @@ INLINE void step_lanes(Jet* delta, const Entries* here, Complexes dc, real seed,
   }
 }
 
-// Returns the lanes that need attention, not counting those that are merely due.
+// The result marks the lanes that need the slow path, apart from those that have only reached their `due` time.
 INLINE ints run_fast_path(const Params* params, FastPath* fast) {
   Lanes lanes;
   lanes.delta.x = fast->dx.all;
@@ -137,7 +137,7 @@ INLINE ints run_fast_path(const Params* params, FastPath* fast) {
     least_entry = min(least_entry, LANE(active, lane) ? fast->entry.lane[lane] : UINT_MAX);
     greatest_entry = max(greatest_entry, fast->entry.lane[lane]);
   }
-  // Neighbors stay at one entry for long, and then a vector need not gather.
+  // Neighboring pixels share an entry for many steps, and then a vector need not gather.
   bool together = LANES > 1 && least_entry == greatest_entry;
 
   ints stopped = MASK(false);

@@ -1,4 +1,4 @@
-// Reals with an exponent of their own, for the moves whose numbers are too small for a real.
+// Floatexp arithmetic serves the slow path, whose numbers may be too small for a real. orbit.cl has an overview.
 
 #include "shared/floatexp.h"
 
@@ -12,14 +12,14 @@
 #define BITS_OF JOIN(as_, REAL_SIZED_INT)
 #define FROM_BITS JOIN(as_, REAL)
 
-// 0 below a real's range, and its largest power above.
+// The result is 0 below a real's range, and the largest power of two above that range.
 INLINE real power_of_two(int exponent) {
   return FROM_BITS((REAL_SIZED_INT)clamp(exponent + EXPONENT_BIAS, 0, 2 * EXPONENT_BIAS) << MANTISSA_BITS);
 }
 
 INLINE int exponent_of(real value) { return (int)(BITS_OF(fabs(value)) >> MANTISSA_BITS) - EXPONENT_BIAS; }
 
-// value · 2^exponent.
+// The result is value · 2^exponent, normalized.
 INLINE floatexp floatexp_scaled(real value, int exponent) {
   const int own = exponent_of(value);
   const bool is_zero = own == -EXPONENT_BIAS || exponent < ZERO_EXPONENT / 2;
@@ -27,7 +27,7 @@ INLINE floatexp floatexp_scaled(real value, int exponent) {
 }
 
 INLINE floatexp floatexp_of(real value) { return floatexp_scaled(value, 0); }
-// In units of 2^exponent.
+// The result is `a` in units of 2^exponent.
 INLINE real real_in(floatexp a, int exponent) { return a.mantissa * power_of_two(a.exponent - exponent); }
 
 INLINE floatexp floatexp_neg(floatexp a) { return (floatexp){-a.mantissa, a.exponent}; }
@@ -36,7 +36,7 @@ INLINE floatexp floatexp_mul(floatexp a, floatexp b) {
   return floatexp_scaled(a.mantissa * b.mantissa, a.exponent + b.exponent);
 }
 
-// A quotient by 0 is huge.
+// Division by 0 gives a huge but finite quotient.
 INLINE floatexp floatexp_div(floatexp a, floatexp b) {
   return floatexp_scaled(a.mantissa / (b.mantissa == 0 ? 1 : b.mantissa),
                          a.exponent - max(b.exponent, ZERO_EXPONENT / 4));

@@ -1,6 +1,6 @@
-// Vectors and matrices with one exponent for all their parts. A skip in these costs a quarter of one in `wide`.
+// These vectors and matrices have one exponent for all parts, so a BLA costs a quarter of one in scalar floatexps.
 
-// (x, y) · 2^exponent. The larger part is from 1 to 2, or both are 0 and the exponent is ZERO_EXPONENT.
+// The value is (x, y) · 2^exponent. The larger part is from 1 to 2, or both are 0 and the exponent is ZERO_EXPONENT.
 typedef struct {
   real x, y;
   int exponent;
@@ -16,7 +16,7 @@ INLINE floatexp2 floatexp2_scaled(real2 parts, int exponent) {
   return (floatexp2){parts.x, parts.y, is_zero ? ZERO_EXPONENT : exponent + own};
 }
 
-// In units of 2^exponent.
+// The result is `a` in units of 2^exponent.
 INLINE real2 parts_in(floatexp2 a, int exponent) { return (real2)(a.x, a.y) * power_of_two(a.exponent - exponent); }
 
 INLINE floatexp2 floatexp2_add(floatexp2 a, floatexp2 b) {
@@ -32,7 +32,7 @@ INLINE floatexp2 floatexp2_of(floatexp x, floatexp y) {
 INLINE floatexp x_of(floatexp2 a) { return floatexp_scaled(a.x, a.exponent); }
 INLINE floatexp y_of(floatexp2 a) { return floatexp_scaled(a.y, a.exponent); }
 
-// The square of the length, in units of 4^exponent.
+// The result is the square of the length, in units of 4^exponent.
 INLINE real norm_in(floatexp2 a, int exponent) {
   const real2 parts = parts_in(a, exponent);
   return fma(parts.x, parts.x, parts.y * parts.y);
@@ -43,18 +43,18 @@ INLINE bool is_shorter(floatexp2 a, floatexp2 b) {
   return norm_in(a, exponent) < norm_in(b, exponent);
 }
 
-// About 16 log2 of a length, read off the bits of its square, which is from 1 to 8.
+// A size is about 16 log2 of a length. It is read off the bits of `norm`, the mantissa's square, which is from 1 to 8.
 INLINE int size_from(real norm, int exponent) {
   return (int)(BITS_OF(norm) >> (MANTISSA_BITS - 3)) - 8 * EXPONENT_BIAS + 16 * max(exponent, ZERO_EXPONENT / 4);
 }
 
-// A linear map, by rows. It is not normalised, but its parts are near 1 or all 0.
+// This linear map is stored by rows. It is not normalized, but its largest part is near 1 unless all are 0.
 typedef struct {
   real4 parts;
   int exponent;
 } floatexp2x2;
 
-// Not normalised either.
+// The image is not normalized.
 INLINE floatexp2 image_of(real4 map, int exponent, floatexp2 a) {
   return (floatexp2){fma(map.x, a.x, map.y * a.y), fma(map.z, a.x, map.w * a.y), exponent + a.exponent};
 }
@@ -68,7 +68,7 @@ INLINE floatexp2 column_of(floatexp2x2 map, int column) {
   return floatexp2_scaled(column == 0 ? map.parts.xz : map.parts.yw, map.exponent);
 }
 
-// At least the most by which the map stretches.
+// The result is an upper bound on the map's operator norm.
 INLINE floatexp stretch_of(floatexp2x2 map) {
   const real4 squares = map.parts * map.parts;
   return floatexp_scaled(sqrt(squares.x + squares.z + (CONFORMAL ? 0 : squares.y + squares.w)), map.exponent);

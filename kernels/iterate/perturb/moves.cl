@@ -1,6 +1,6 @@
-// The moves of one orbit with an extended exponent: a skip, a step, and the rebasing between them.
+// The slow path moves one orbit in floatexp: it applies a BLA or takes a step, and rebases between them.
 
-// z = Z[entry] + delta.
+// The orbit's z is Z[entry] + delta.
 typedef struct {
   floatexp2 delta;
   floatexp2 derivative[2];
@@ -8,12 +8,12 @@ typedef struct {
   real statistics[STATISTICS];
 #endif
   long steps;
-  long crossed;  // The step at which z left the bailout circle by less than its rounding, or -1.
+  long crossed;  // This is the escape count when that is known before z shows it, or else -1.
   uint entry;
   uint unused;
 } PerturbedState;
 
-// What drives a track: its dc, and how fast that changes with the variable that its slopes are taken by.
+// A Dc holds an orbit's dc, and as `seed` the derivative of dc by the variable that the orbit's derivatives are by.
 typedef struct {
   floatexp2 value;
   floatexp seed;
@@ -34,7 +34,7 @@ INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel) {
   return bla != 0 && size_of(pixel->delta) < bla->size;
 }
 
-// Takes the longest skip that holds; one must. It cannot pass an escape, a rebase or an end.
+// This applies the longest valid BLA, and needs bla_holds(). No BLA passes an escape, a rebase or an end.
 INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
   const uint block = block_of(pixel);
   const int size = size_of(pixel->delta);
@@ -75,8 +75,8 @@ INLINE floatexp2 reference_plus_delta(const Reference* reference, const Perturbe
   return floatexp2_add(floatexp2_of(columns[0], columns[1]), pixel->delta);
 }
 
-// When z is about as near to a critical point as to the reference, it goes on beside that point's own orbit. This keeps
-// delta from ever being the small difference of large numbers, which is what a glitch is.
+// When z is about as near to a critical point as to the reference, the orbit switches to that point's reference. So z
+// is never the small difference of large numbers, which is what causes a glitch.
 INLINE void rebase(const Reference* reference, PerturbedState* pixel, floatexp2 z) {
   const PerturbedState before = *pixel;
   floatexp2 bound = {pixel->delta.x * REBASING_RATIO, pixel->delta.y * REBASING_RATIO, pixel->delta.exponent};
@@ -89,8 +89,8 @@ INLINE void rebase(const Reference* reference, PerturbedState* pixel, floatexp2 
   }
 }
 
-// Beside a graze, |z|² - |Z|² = (Z + z)·delta tells the side. An orbit that has crossed by a hair has its count, but
-// goes on until z shows it too, because smooth coloring needs that z.
+// At a near-bailout entry, |z|² - |Z|² = (Z + z)·delta is compared with the margin. An orbit that has escaped by less
+// than z's rounding has its count, but goes on until z is clearly outside, because smooth coloring needs that z.
 INLINE bool has_left(const Params* params, PerturbedState* pixel, floatexp2 z) {
   const Reference* const reference = &params->reference;
   const real bailout_squared = params->constants.bailout_squared;
@@ -106,7 +106,7 @@ INLINE bool has_left(const Params* params, PerturbedState* pixel, floatexp2 z) {
   return !(norm_in(z, 0) <= bailout_squared * (1 + power_of_two(-MANTISSA_BITS / 3)));
 }
 
-// Readies the track for a step, and gives its z. Returns false when that has escaped. A second call changes nothing.
+// This computes z and returns false if it has escaped. Otherwise it rebases, and passes any end. It is idempotent.
 INLINE bool arrive(const Params* params, PerturbedState* pixel, floatexp2* z) {
   const Reference* const reference = &params->reference;
   while (true) {

@@ -1,11 +1,30 @@
-// Perturbed iteration: the state of orbits, and how they start, are kept and are resumed.
-// A running orbit keeps delta in the fields of z. A finished one keeps z itself, as direct iteration does.
+// Perturbation iterates only the difference δz = z − Z between a pixel's orbit and a reference orbit Z, which the host
+// computes in high precision. With δc = c − C, the step z → z² + c becomes δz → (2Z + δz)·δz + δc. The host derives
+// such a perturb_step() from the formula. The code calls δz `delta` and δc `dc`, and an entry is one Z (reference.cl).
+//
+// - Rebasing. When z is nearer to a critical point than to Z, δz becomes z minus that point, and the pixel follows that
+//   point's reference from its start. This prevents glitches. At the end of a reference the pixel goes on at another
+//   entry, and adds the gap between the two to δz (moves.cl).
+// - Floatexp. At depth δz underflows a real, so it carries an exponent of its own (floatexp.cl, floatexp_vector.cl).
+// - BLA. While |δz| is within a validity radius, many steps together are the bilinear approximation δz → A·δz + B·δc.
+//   bla.cl builds a binary tree of these over 8, 16, 32, ... steps, and moves.cl applies the longest that is valid.
+// - Near-bailout entries. Where Z lies almost on the bailout circle, Z + δz rounds too coarsely for the escape test. So
+//   (Z + z)·δz, a dot product, is compared with a margin bailout² − |Z|² that the host has computed (moves.cl).
+// - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
+//   must show that the cycle attracts (cycles.cl).
+//
+// A move is one step or one BLA. The fast path (fast_path.cl) steps and rebases in reals, in all lanes at once. A lane
+// leaves it when it escapes, may have met its checkpoint, or has |δz|² under its entry's threshold, which stands for a
+// valid BLA, a tiny δz, a near-bailout entry or an end. The slow path (advance.cl) then moves it alone, in floatexp.
+//
+// This file holds the state of perturbed orbits, and starts, stores and resumes them. A running orbit stores δz in the
+// fields of z. A finished one stores z itself, as direct iteration does.
 
 INLINE long steps_past_count(Constants constants, State state, uint index) {
   return FIELD(state, long, FIELD_CROSSED, index);
 }
 
-// An earlier place, to which a periodic orbit comes back. Entry 0 stands for none.
+// A periodic orbit comes back to this earlier state. Entry 0 means that there is no checkpoint.
 typedef struct {
   floatexp2 delta;
   long steps;
@@ -17,9 +36,9 @@ typedef struct {
   PerturbedState pixel;
   Dc dc;
   Checkpoint checkpoint;
-  long moves;  // A step is one, and so is a skip of any length.
+  long moves;  // A step counts as one move, and so does a BLA of any length.
   int status;
-  int budget;  // What is left of this pass, in plain steps.
+  int budget;  // This much of the pass is left, in fast-path steps.
 } Orbit;
 
 typedef struct {
@@ -94,7 +113,6 @@ INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
   FIELD(state, long, FIELD_CHECKPOINT_STEPS, index) = orbit->checkpoint.steps;
 }
 
-// Starts the orbits, or resumes them. Lanes that are not `used` stay idle.
 INLINE void load_orbits(Orbits* orbits, const Params* params, Pass pass, const Places* places, ints used, State state) {
   const RealsByLane x = {places->offset.x}, y = {places->offset.y};
   const UintsByLane index = {places->index};

@@ -1,5 +1,5 @@
-// The reference orbits and their skip table on the device. core/reference/reference.hpp describes entries, ends and
-// grazes.
+// The kernels read the reference orbits and their BLA table through these types. core/reference/reference.hpp describes
+// entries, ends and near-bailout entries.
 
 #include "shared/bla.h"
 
@@ -10,14 +10,14 @@
 #endif
 
 #define ENTRY_REALS REALS_OF_ENTRY(COLUMNS)
-// Leaving plain steps for a skip of a lower level costs more than it saves.
+// Leaving the fast path for a BLA of a lower level costs more than it saves.
 #define LEAST_PLAIN_LEVEL 2
-// The columns of Z less a critical point.
+// The two columns from this one hold Z minus a critical point.
 #define CRITICAL_COLUMN(point) (CRITICAL_AT_ZERO ? 0 : 2 + 2 * (point))
 // From 2^LEAST_PLAIN_EXPONENT on, a delta's highest power is so large that nothing lost to underflow can matter.
 #define LEAST_PLAIN_EXPONENT (-(DOUBLE_PRECISION ? 800 : 72) / DEGREE)
 
-// From 2^OVERFLOWING_EXPONENT on, |delta|² may overflow. No Z is so long, so the orbit has escaped.
+// From 2^OVERFLOWING_EXPONENT on, |delta|² may overflow. No Z is so large, so the orbit has escaped.
 #define OVERFLOWING_EXPONENT (DOUBLE_PRECISION ? 510 : 62)
 // An orbit rebases when z is within this many times |delta| of a critical point. A step loses up to (|Z| / |z|)^DEGREE
 // of delta's precision, so a high degree rebases early.
@@ -34,7 +34,6 @@ typedef struct {
 #define NEAR_BAILOUT_FROM_ARGUMENTS \
   { near_entries, near_margins, near_count }
 
-// The entry's place among the grazes, or -1.
 INLINE int near_bailout_index(NearBailout near_bailout, uint entry) {
   uint first = 0;
   for (uint end = near_bailout.count; first < end;) {
@@ -50,16 +49,16 @@ INLINE int near_bailout_index(NearBailout near_bailout, uint entry) {
 
 typedef struct {
   global const floatexp* columns;
-  // The same as reals, each entry followed by its alert: below that |delta|², a plain step is not the right move.
-  // An end's alert is infinite, and a graze's is FLT_MAX.
+  // The fast path reads the columns as reals, each entry followed by its threshold: a smaller |delta|² needs the slow
+  // path. The threshold of an end is infinite, and that of a near-bailout entry is FLT_MAX.
   global const real* entries;
   global const Bla* bla_table;
   global const uint* origins;
-  global const uint2* ends;  // An end's entry, and the one to go on at.
+  global const uint2* ends;  // Each end holds its own entry, and the entry at which an orbit goes on.
   global const floatexp* gaps;
   NearBailout near_bailout;
-  uint blocks;   // Of BLA_STEPS entries.
-  int exponent;  // Of the unit of the grid's offsets.
+  uint blocks;   // A block has BLA_STEPS entries.
+  int exponent;  // The grid's offsets are in units of 2^exponent.
 } Reference;
 
 typedef struct {
@@ -79,10 +78,10 @@ typedef struct {
     }                                                                                                 \
   }
 
-// The table is a binary tree in order: this is the skip over 2^level blocks from a multiple of that many.
+// The table is a binary tree stored in order. A BLA covers 2^level blocks, and starts at a multiple of that many.
 INLINE uint bla_index(uint block, int level) { return 2 * block + (1U << level) - 1; }
 
-// The skip of this level that starts at the entry, or 0 when there is none.
+// The result is the BLA of this level that starts at the entry, or null when there is none.
 INLINE global const Bla* bla_from(global const Bla* bla_table, uint blocks, uint entry, int level) {
   const uint block = (entry - FIRST_ENTRY) / BLA_STEPS;
   const bool is_aligned = ((entry - FIRST_ENTRY) & ((BLA_STEPS << level) - 1)) == 0;
