@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices orders cycles single picture cold large deep reference frames reuse baseline scan addressing)
+all_sections=(kernel choices orders cycles single picture library cold large deep reference frames reuse baseline scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -107,6 +107,8 @@ section_picture() {
   measure "$scratch/records.exr" --palette ember
   calculate "  coloring that again: %.0f ms after opening, %d steps\n" "$(after_open), $(figure steps_taken)"
 }
+
+section_library() { "$bin/bench_library" "$device"; }
 
 section_large() {
   echo "home to PNG, a tenth of the pixels and all of them: whole process, and peak host memory"

@@ -28,6 +28,13 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 
 say() { printf '%s\n' "$*" >&2; }
 
+# timed PHASE COMMAND... runs the command, and says how long that took.
+timed() {
+  local start=$SECONDS
+  "${@:2}"
+  say "$1: $((SECONDS - start)) s"
+}
+
 has_command() { command -v "$1" >/dev/null; }
 
 apt_get() {

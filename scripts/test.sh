@@ -5,13 +5,17 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-install_packages "${build_packages[@]}" "${test_packages[@]}"
-read -ra options <<<"-DESCAPADE_TESTS=ON ${ESCAPADE_CMAKE_OPTIONS:-}"
-# Debian 12's PoCL has no cl_khr_subgroups, so the kernels' form for them is tested on a newer one.
-newer_pocl=$(from_conda newer-pocl 'pocl-cpu>=5')
-configure -DESCAPADE_SUB_GROUP_DRIVERS="${newer_pocl:+$newer_pocl/etc/OpenCL/vendors}" \
-  -DESCAPADE_INTEL_RUNTIME="$(from_conda intel-runtime intel-opencl-rt)" \
-  -DESCAPADE_NEWER_FFMPEG="$(from_conda newer-ffmpeg 'ffmpeg>=7.1')" "${options[@]}"
-build_targets all
+prepare() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}"
+  local options newer_pocl
+  read -ra options <<<"-DESCAPADE_TESTS=ON ${ESCAPADE_CMAKE_OPTIONS:-}"
+  # Debian 12's PoCL has no cl_khr_subgroups, so the kernels' form for them is tested on a newer one.
+  newer_pocl=$(from_conda newer-pocl 'pocl-cpu>=5')
+  configure -DESCAPADE_SUB_GROUP_DRIVERS="${newer_pocl:+$newer_pocl/etc/OpenCL/vendors}" \
+    -DESCAPADE_INTEL_RUNTIME="$(from_conda intel-runtime intel-opencl-rt)" \
+    -DESCAPADE_NEWER_FFMPEG="$(from_conda newer-ffmpeg 'ffmpeg>=7.1')" "${options[@]}"
+}
 
-exec ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$cores" "$@"
+timed "install and configure" prepare
+timed build build_targets all
+timed test ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$cores" "$@"

@@ -80,6 +80,7 @@ void run_render(const Arguments& arguments) {
   Scene scene = scene_from(arguments);
   const std::optional<RecordFile> records = records_for(arguments, scene);
   const Job wanted = job_of(scene);
+  warn_about_look(scene, log_warning);
   const Execution execution = execution_from(arguments);
   RenderOutputs outputs(arguments, scene, wanted.view.size);
   check_execution(wanted, execution, channels_of(outputs.sinks));

@@ -100,7 +100,6 @@ Job Engine::prepare(const Job& wanted, bool is_sequence) {
 
 Report Engine::render(const Job& job, const Execution& execution, std::span<Sink* const> sinks,
                       const Progress& progress, const RecordFile* stored) {
-  warn_about_look(job.scene, warn_);
   try {
     Report report = render_picture(renderer(), job, execution, sinks, progress, stored);
     report.stages[Stage::Open] = std::exchange(open_time_, {});

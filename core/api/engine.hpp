@@ -7,8 +7,7 @@
 
 namespace escapade {
 
-// It opens its devices when they are first needed, so that bad input is refused before that. One thread uses it at a
-// time.
+// An engine opens its devices when they are first needed, after bad input is refused. One thread uses it at a time.
 class Engine {
  public:
   // `device` is a value of --device. `on_compile` is told true when a compiler starts, and false when it has ended.

@@ -86,6 +86,7 @@ struct Renderer::State {
     check_setting_names(request);
     warnings.clear();
     const Job wanted = job_of(requested_scene(request, warn));
+    warn_about_look(wanted.scene, warn);
     Execution execution;
     apply_settings(execution_settings(), request.settings, execution);
     check_execution(wanted, execution);

@@ -26,7 +26,7 @@ class RunError : public Error {
   using Error::Error;
 };
 
-// It is told of what deserves the user's attention, but does not stop the work.
+// A Warn is told of what deserves the user's attention, but does not stop the work.
 using Warn = std::function<void(std::string_view)>;
 
 // Runs `work`, and puts the context, such as a file's name and a line, in front of an InputError from it.

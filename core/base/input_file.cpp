@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <limits>
 
 #include "base/error.hpp"
 
@@ -38,15 +37,6 @@ std::string InputFile::read(std::uint64_t bytes) {
   return data;
 }
 
-void InputFile::skip(std::uint64_t bytes) {
-  if (size_ >= 0) {
-    const auto distance = static_cast<off_t>(std::min<std::uint64_t>(bytes, size_));
-    if (fseeko(file_.get(), distance, SEEK_CUR) != 0) reject_unreadable();
-    return;
-  }
-  while (bytes > 0 && std::feof(file_.get()) == 0) bytes -= read(std::min(piece_bytes, bytes)).size();
-}
-
 std::string InputFile::read_rest(std::uint64_t most_bytes) {
   if (size_ < 0 || size_ - ftello(file_.get()) <= static_cast<std::int64_t>(most_bytes)) {
     std::string data = read(most_bytes + 1);
@@ -55,7 +45,9 @@ std::string InputFile::read_rest(std::uint64_t most_bytes) {
   throw InputError("the file is larger than the limit of {} MiB; check the name", most_bytes >> 20);
 }
 
-void InputFile::drain() { skip(std::numeric_limits<std::uint64_t>::max()); }
+void InputFile::drain() {
+  while (size_ < 0 && std::feof(file_.get()) == 0) read(piece_bytes);
+}
 
 std::string read_input(const std::string& path, std::uint64_t most_bytes) {
   return InputFile(path).read_rest(most_bytes);

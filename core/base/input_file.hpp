@@ -16,8 +16,6 @@ class InputFile {
 
   // Returns fewer bytes than requested only at the end of the file.
   std::string read(std::uint64_t bytes);
-  // Seeks in a regular file, and reads on in a pipe. Skipping past the end is no error.
-  void skip(std::uint64_t bytes);
   // Throws InputError if more than `most_bytes` are left.
   std::string read_rest(std::uint64_t most_bytes);
   // Reads a pipe to its end, so that its writer does not fail.

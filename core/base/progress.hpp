@@ -1,4 +1,4 @@
-// How long work tells of its progress, and learns that it is to stop.
+// Lets long work tell of its progress, and learn that it is to stop.
 #pragma once
 
 #include <functional>
@@ -25,7 +25,7 @@ class Stopped : public RunError {
   Stopped() : RunError("the work was cancelled") {}
 };
 
-// A default one tells no one and never stops the work. An observer is called by one thread at a time.
+// A default Progress tells no one and never stops the work. An observer is called by one thread at a time.
 class Progress {
  public:
   Progress() = default;

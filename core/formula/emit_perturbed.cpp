@@ -16,7 +16,7 @@ constexpr std::string_view tangent_signature =
     "void perturb_tangent{0}(int phase, const {1}* column, {1} dx, {1} dy, {1} dcx, {1} dcy, {1}* tx, {1}* ty, {1} "
     "tcx, {1} tcy)";
 constexpr std::string_view folds_signature =
-    "floatexp within_folds(int phase, const floatexp* column, floatexp reach, floatexp c_radius)";
+    "floatexp within_folds(int phase, const floatexp* column, floatexp radius, floatexp c_radius)";
 
 constexpr auto floatexp_forms = std::to_array<Named<Op>>({
     {"floatexp_neg({})", Op::Neg},
@@ -106,11 +106,11 @@ std::string folds_body(const PerturbedStep& step, const Perturbation& perturbati
     const NodeId halfway = graph.div(graph.abs(fold.reference), Graph::two);
     const NodeId room = graph.sub(halfway, graph.mul(c_radius, derivative_bound(graph, fold.delta, 2)));
     outputs.push_back({fmt::format("const floatexp room{}", k), room});
-    outputs.push_back({fmt::format("const floatexp slope{}", k), derivative_bound(graph, fold.delta, 0)});
-    lowering += fmt::format("  reach = floatexp_min(reach, floatexp_div(room{0}, slope{0}));\n", k);
+    outputs.push_back({fmt::format("const floatexp derivative{}", k), derivative_bound(graph, fold.delta, 0)});
+    lowering += fmt::format("  radius = floatexp_min(radius, floatexp_div(room{0}, derivative{0}));\n", k);
   }
   const auto inputs = with_columns({"", "", "", "", "c_radius"}, perturbation);
-  return emit_floatexp_body(graph, outputs, inputs, precision).text + lowering + "  return reach;\n";
+  return emit_floatexp_body(graph, outputs, inputs, precision).text + lowering + "  return radius;\n";
 }
 
 }  // namespace

@@ -36,8 +36,8 @@ class ExrSink final : public FileSink {
     check(exr_add_part(context_.get(), nullptr, EXR_STORAGE_SCANLINE, &part));
     check(exr_initialize_required_attr_simple(context_.get(), part, static_cast<int>(header.size.width),
                                               static_cast<int>(header.size.height), EXR_COMPRESSION_ZIPS));
-    for (const ExrChannel& channel : exr_channels(header.limit)) {
-      check(exr_add_channel(context_.get(), part, channel.name, static_cast<exr_pixel_type_t>(channel.type),
+    for (const ExrChannel& channel : exr_channels(header)) {
+      check(exr_add_channel(context_.get(), part, channel.name.c_str(), static_cast<exr_pixel_type_t>(channel.type),
                             EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
     }
     check(exr_attr_set_chromaticities(context_.get(), part, "chromaticities", &srgb_primaries));
@@ -56,8 +56,7 @@ class ExrSink final : public FileSink {
       throw std::logic_error("a band lacks a part of its records");
     }
     parallel_in_order(
-        rows.height,
-        std::max<std::size_t>(core_count(), exr_batch_bytes / exr_row_bytes(header_.size.width, header_.limit)),
+        rows.height, std::max<std::size_t>(core_count(), exr_batch_bytes / exr_row_bytes(header_)),
         [&](std::size_t row) { return pack_exr_row(header_, rows, static_cast<std::uint32_t>(row)); },
         [&](const std::string& chunk) {
           check(exr_write_scanline_chunk(context_.get(), 0, rows_written_++, chunk.data(), chunk.size()));

@@ -1,4 +1,4 @@
-// What the writer and the reader of EXR files share of OpenEXR's C library.
+// Owns an open file of OpenEXR's C library.
 #pragma once
 
 #include <OpenEXR/openexr.h>
@@ -7,7 +7,6 @@
 
 namespace escapade {
 
-// An open file of the library.
 class ExrContext {
  public:
   ExrContext() = default;
@@ -18,7 +17,7 @@ class ExrContext {
   }
 
   [[nodiscard]] exr_context_t get() const { return context_; }
-  // For the call that opens it.
+  // The call that opens the file writes its context here.
   [[nodiscard]] exr_context_t* place() { return &context_; }
 
  private:

@@ -19,19 +19,21 @@ constexpr std::uint32_t all_ones = std::numeric_limits<std::uint32_t>::max();
 // Between these lengths, a vector of floats keeps its direction.
 constexpr float shortest_vector = 0x1p-124F;
 constexpr float longest_vector = 0x1p124F;
-constexpr std::size_t plane_count = static_cast<std::size_t>(ExrPlane::Period) + 1;
 
-bool needs_two_words(std::uint64_t limit) { return limit + exr_count_bias >= all_ones; }
+ExrPlane statistic_plane(std::size_t index) {
+  return static_cast<ExrPlane>(static_cast<std::size_t>(ExrPlane::Statistic) + index);
+}
 
 std::size_t sample_bytes(const ExrChannel& channel) { return channel.type == ExrType::Half ? 2 : 4; }
 
 // A row without compression holds all samples of one channel, then all of the next.
 class PlainRow {
  public:
-  PlainRow(std::uint8_t* bytes, std::size_t width, std::uint64_t limit) {
-    for (const ExrChannel& channel : exr_channels(limit)) {
+  PlainRow(std::uint8_t* bytes, const ImageHeader& header)
+      : starts_(static_cast<std::size_t>(statistic_plane(header.statistics.size()))) {
+    for (const ExrChannel& channel : exr_channels(header)) {
       starts_.at(static_cast<std::size_t>(channel.plane)) = bytes;
-      bytes += width * sample_bytes(channel);
+      bytes += header.size.width * sample_bytes(channel);
     }
   }
 
@@ -52,7 +54,7 @@ class PlainRow {
  private:
   [[nodiscard]] std::uint8_t* start(ExrPlane plane) const { return starts_[static_cast<std::size_t>(plane)]; }
 
-  std::array<std::uint8_t*, plane_count> starts_{};
+  std::vector<std::uint8_t*> starts_;
 };
 
 // Each thread keeps these buffers, because touching fresh pages costs more than filling them.
@@ -74,8 +76,8 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
   const bool inside = static_cast<std::uint64_t>(count) >= header.limit;
   // The other programs count the step that escapes.
   const std::int64_t stored = inside ? -1 : count + 1 + exr_count_bias;
-  row.set(ExrPlane::CountLow, column, static_cast<std::uint32_t>(stored));
-  if (row.has(ExrPlane::CountHigh)) row.set(ExrPlane::CountHigh, column, static_cast<std::uint32_t>(stored >> 32));
+  row.set(ExrPlane::Low, column, static_cast<std::uint32_t>(stored));
+  if (row.has(ExrPlane::High)) row.set(ExrPlane::High, column, static_cast<std::uint32_t>(stored >> 32));
   const auto shifted = static_cast<float>(detail.fraction + header.smooth_shift);
   row.set(ExrPlane::Clamped, column, !inside && shifted > 0 ? std::min(shifted, below_one) : 0.0F);
   row.set(ExrPlane::Fraction, column, detail.fraction);
@@ -92,10 +94,10 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
 bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, std::int64_t& count,
                  RecordDetail& detail, std::uint32_t& angle) {
   angle = 0;
-  const auto low = row.get<std::uint32_t>(ExrPlane::CountLow, column);
-  const std::uint64_t high = row.has(ExrPlane::CountHigh) ? row.get<std::uint32_t>(ExrPlane::CountHigh, column) : 0;
+  const auto low = row.get<std::uint32_t>(ExrPlane::Low, column);
+  const std::uint64_t high = row.has(ExrPlane::High) ? row.get<std::uint32_t>(ExrPlane::High, column) : 0;
   detail = {.fraction = row.get<float>(ExrPlane::Fraction, column)};
-  if (low == all_ones && (high == all_ones || !row.has(ExrPlane::CountHigh))) {
+  if (low == all_ones && (high == all_ones || !row.has(ExrPlane::High))) {
     count = static_cast<std::int64_t>(limit);
     detail.period = row.get<std::uint32_t>(ExrPlane::Period, column);
     return true;
@@ -137,40 +139,45 @@ void unfilter_row(std::span<const std::uint8_t> filtered, std::span<std::uint8_t
 
 }  // namespace
 
-std::vector<ExrChannel> exr_channels(std::uint64_t limit) {
-  const bool two_words = needs_two_words(limit);
+std::vector<ExrChannel> exr_channels(const ImageHeader& header) {
+  const bool two_words = header.limit + exr_count_bias >= all_ones;
   std::vector<ExrChannel> channels{
       {ExrPlane::Blue, "B", ExrType::Half},
       {ExrPlane::DistanceX, "DEX", ExrType::Float},
       {ExrPlane::DistanceY, "DEY", ExrType::Float},
       {ExrPlane::Green, "G", ExrType::Half},
-      {ExrPlane::CountLow, two_words ? "N0" : "N", ExrType::Unsigned},
-      {ExrPlane::CountHigh, "N1", ExrType::Unsigned},
+      {ExrPlane::Low, two_words ? "N0" : "N", ExrType::Unsigned},
       {ExrPlane::Clamped, "NF", ExrType::Float},
       {ExrPlane::Red, "R", ExrType::Half},
       {ExrPlane::Turns, "T", ExrType::Float},
       {ExrPlane::Fraction, "escapade.fraction", ExrType::Float},
       {ExrPlane::Period, "escapade.period", ExrType::Unsigned},
   };
-  if (!two_words) channels.erase(std::ranges::find(channels, ExrPlane::CountHigh, &ExrChannel::plane));
+  if (two_words) channels.push_back({ExrPlane::High, "N1", ExrType::Unsigned});
+  for (std::size_t i = 0; i < header.statistics.size(); ++i)
+    channels.push_back({statistic_plane(i), "escapade." + header.statistics[i], ExrType::Float});
+  std::ranges::sort(channels, {}, &ExrChannel::name);
   return channels;
 }
 
-std::size_t exr_row_bytes(std::uint32_t width, std::uint64_t limit) {
+std::size_t exr_row_bytes(const ImageHeader& header) {
   std::size_t bytes = 0;
-  for (const ExrChannel& channel : exr_channels(limit)) bytes += width * sample_bytes(channel);
+  for (const ExrChannel& channel : exr_channels(header)) bytes += header.size.width * sample_bytes(channel);
   return bytes;
 }
 
 std::string pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row) {
   const std::uint32_t width = header.size.width;
-  auto& [plain, filtered] = row_buffers(exr_row_bytes(width, header.limit));
-  const PlainRow samples(plain.data(), width, header.limit);
+  const std::size_t statistics = header.statistics.size();
+  auto& [plain, filtered] = row_buffers(exr_row_bytes(header));
+  const PlainRow samples(plain.data(), header);
   for (std::size_t column = 0, pixel = std::size_t{row} * width; column < width; ++column, ++pixel) {
     store_record(samples, column, header, rows.counts[pixel], rows.details[pixel], rows.escape_angles[pixel]);
     samples.set(ExrPlane::Red, column, imath_float_to_half(rows.linear_rgb[pixel][0]));
     samples.set(ExrPlane::Green, column, imath_float_to_half(rows.linear_rgb[pixel][1]));
     samples.set(ExrPlane::Blue, column, imath_float_to_half(rows.linear_rgb[pixel][2]));
+    for (std::size_t i = 0; i < statistics; ++i)
+      samples.set(statistic_plane(i), column, rows.statistics[pixel * statistics + i]);
   }
   filter_row(plain, filtered);
   const std::string_view chunk = deflated(filtered, DeflateFormat::Zlib);
@@ -178,18 +185,19 @@ std::string pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint3
   return chunk.size() < plain.size() ? std::string(chunk) : std::string(plain.begin(), plain.end());
 }
 
-bool unpack_exr_row(std::string_view chunk, std::uint64_t limit, std::span<std::int64_t> counts,
+bool unpack_exr_row(const ImageHeader& header, std::string_view chunk, std::span<std::int64_t> counts,
                     std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles) {
-  auto& [plain, filtered] = row_buffers(exr_row_bytes(static_cast<std::uint32_t>(counts.size()), limit));
+  auto& [plain, filtered] = row_buffers(exr_row_bytes(header));
   if (chunk.size() == plain.size()) {
     std::ranges::copy(chunk, plain.begin());
   } else {
     if (!inflate_exactly(chunk, DeflateFormat::Zlib, filtered)) return false;
     unfilter_row(filtered, plain);
   }
-  const PlainRow samples(plain.data(), counts.size(), limit);
+  const PlainRow samples(plain.data(), header);
   for (std::size_t column = 0; column < counts.size(); ++column) {
-    if (!load_record(samples, column, limit, counts[column], details[column], escape_angles[column])) return false;
+    if (!load_record(samples, column, header.limit, counts[column], details[column], escape_angles[column]))
+      return false;
   }
   return true;
 }

@@ -20,25 +20,26 @@ constexpr std::uint32_t longest_exr_side = 1'000'000;
 // The sample types are numbered as in a file.
 enum class ExrType { Unsigned, Half, Float };
 
-enum class ExrPlane { Blue, DistanceX, DistanceY, Green, CountLow, CountHigh, Clamped, Red, Turns, Fraction, Period };
+// A plane is a channel's meaning. The orbit statistics are numbered on from the last.
+enum class ExrPlane { Red, Green, Blue, DistanceX, DistanceY, Low, High, Clamped, Turns, Fraction, Period, Statistic };
 
 struct ExrChannel {
   ExrPlane plane;
-  const char* name;
+  std::string name;
   ExrType type;
 };
 
 // Returns the channels sorted by name, as in a file. The limit decides whether counts take one word or two.
-std::vector<ExrChannel> exr_channels(std::uint64_t limit);
+std::vector<ExrChannel> exr_channels(const ImageHeader& header);
+
+// Returns the bytes of a row without compression, which no chunk exceeds.
+std::size_t exr_row_bytes(const ImageHeader& header);
 
 // Returns the chunk for one row of the band, with ZIPS compression.
 std::string pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row);
 
-// Returns the bytes of a row without compression, which no chunk exceeds.
-std::size_t exr_row_bytes(std::uint32_t width, std::uint64_t limit);
-
 // Returns false when the chunk is damaged. The spans are one row long.
-[[nodiscard]] bool unpack_exr_row(std::string_view chunk, std::uint64_t limit, std::span<std::int64_t> counts,
+[[nodiscard]] bool unpack_exr_row(const ImageHeader& header, std::string_view chunk, std::span<std::int64_t> counts,
                                   std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles);
 
 }  // namespace escapade

@@ -1,4 +1,4 @@
-// What all sinks that write one file share: the file, and the check that the rows make up the picture.
+// A file sink owns its file, and checks that the rows make up the picture.
 #pragma once
 
 #include <stdexcept>
@@ -51,7 +51,7 @@ class FileSink : public Sink {
   virtual void write_trailer() {}
 
   OutputFile file_;
-  std::size_t row_length_ = 0;  // In elements of the span that this sink reads.
+  std::size_t row_length_ = 0;  // A row has so many elements in the span that this sink reads.
   std::uint32_t rows_left_ = 0;
   bool finished_ = false;
 };

@@ -11,7 +11,7 @@ namespace escapade {
 namespace {
 
 struct Format {
-  std::string_view name;  // The extension.
+  std::string_view name;  // A format is named by its extension.
   Channels channels;
   std::uint32_t longest_side;
   std::unique_ptr<Sink> (*make_sink)(OutputFile);
@@ -22,7 +22,7 @@ struct Format {
 constexpr std::uint64_t most_jpeg_pixels = 350'000'000;
 constexpr std::uint32_t longest_jpeg_side = 65'500;
 
-// The first serves for streams, which have no extension. libpng, and so most viewers, stop at a million pixels a side.
+// Streams get the first format, as they have no extension. libpng stops at a million pixels a side.
 constexpr std::array formats{
     Format{".png", only_colors, 1'000'000, make_png_sink},
     Format{".jpg", only_colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},

@@ -10,9 +10,8 @@
 
 namespace escapade {
 
-// What open_sink accepts, in lower case and with the dot.
+// These two list the extensions of pictures and of a sequence's frames, in lower case and with the dot.
 std::vector<std::string_view> sink_extensions();
-// Those that the frames of a sequence may have.
 std::vector<std::string_view> frame_extensions();
 
 std::unique_ptr<Sink> make_png_sink(OutputFile file);

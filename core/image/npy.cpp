@@ -1,4 +1,4 @@
-// Counts as a NumPy array, format 1.0.
+// Writes counts as a NumPy array, format 1.0.
 #include <fmt/format.h>
 
 #include <bit>

@@ -36,8 +36,9 @@ std::uint64_t limit_stated_in(exr_const_context_t file) {
   return std::max<std::int64_t>(number_in<std::int64_t>(digits).value_or(0), 0);
 }
 
-// A file that another program has saved since may have other channels, or tiles, or a lossy compression.
-bool has_our_layout(exr_const_context_t file, std::uint64_t limit) {
+// A file that another program has saved since may have other channels, or tiles, or a lossy compression. Any channels
+// in our name beyond the usual ones are added to the header as orbit statistics.
+bool has_our_layout(exr_const_context_t file, ImageHeader& header) {
   exr_storage_t storage{};
   exr_compression_t compression{};
   const exr_attr_chlist_t* channels = nullptr;
@@ -46,60 +47,55 @@ bool has_our_layout(exr_const_context_t file, std::uint64_t limit) {
       exr_get_channels(file, 0, &channels) != EXR_ERR_SUCCESS) {
     return false;
   }
-  return std::ranges::equal(std::span(channels->entries, channels->num_channels), exr_channels(limit),
-                            [](const exr_attr_chlist_entry_t& found, const ExrChannel& ours) {
-                              return std::string_view(found.name.str, found.name.length) == ours.name &&
-                                     found.pixel_type == static_cast<exr_pixel_type_t>(ours.type) &&
-                                     found.x_sampling == 1 && found.y_sampling == 1;
-                            });
+  const std::span entries(channels->entries, channels->num_channels);
+  const std::vector<ExrChannel> usual = exr_channels(header);
+  for (const exr_attr_chlist_entry_t& entry : entries) {
+    const std::string_view name = entry.name.str;
+    if (name.starts_with("escapade.") && std::ranges::count(usual, name, &ExrChannel::name) == 0)
+      header.statistics.emplace_back(name.substr(name.find('.') + 1));
+  }
+  return std::ranges::equal(
+      entries, exr_channels(header), [](const exr_attr_chlist_entry_t& found, const ExrChannel& ours) {
+        return found.name.str == ours.name && found.pixel_type == static_cast<exr_pixel_type_t>(ours.type) &&
+               found.x_sampling == 1 && found.y_sampling == 1;
+      });
 }
 
 }  // namespace
 
-struct RecordFile::Source {
-  std::string path;
-  ExrContext context;
-  Size size;
-  std::uint64_t limit = 0;
-
-  // Several threads may read chunks at once.
-  [[nodiscard]] std::string chunk_of(std::uint32_t row) const {
-    exr_chunk_info_t place{};
-    if (exr_read_scanline_chunk_info(context.get(), 0, static_cast<int>(row), &place) == EXR_ERR_SUCCESS &&
-        place.packed_size > 0 && place.packed_size <= exr_row_bytes(size.width, limit)) {
-      std::string chunk(place.packed_size, '\0');
-      if (exr_read_chunk(context.get(), 0, &place, chunk.data()) == EXR_ERR_SUCCESS) return chunk;
-    }
-    reject_records(path, fmt::format("row {} is missing or cut short", row));
-  }
-};
-
 std::optional<RecordFile> RecordFile::open(const std::string& path) {
   if (!is_exr_file(path)) return std::nullopt;
-  const auto source = std::make_shared<Source>();
-  source->path = path;
+  RecordFile file;
+  file.path_ = path;
+  file.context_ = std::make_shared<ExrContext>();
   const exr_context_initializer_t options = quiet_exr_options();
   exr_attr_box2i_t window{};
-  if (exr_start_read(source->context.place(), path.c_str(), &options) != EXR_ERR_SUCCESS ||
-      exr_get_data_window(source->context.get(), 0, &window) != EXR_ERR_SUCCESS) {
+  if (exr_start_read(file.context_->place(), path.c_str(), &options) != EXR_ERR_SUCCESS ||
+      exr_get_data_window(file.context_->get(), 0, &window) != EXR_ERR_SUCCESS) {
     reject_records(path, "its header cannot be read");
   }
-  source->limit = limit_stated_in(source->context.get());
+  file.header_.limit = limit_stated_in(file.context_->get());
   const bool cropped = window.min.x != 0 || window.min.y != 0;
-  if (source->limit == 0 || cropped || !has_our_layout(source->context.get(), source->limit)) return std::nullopt;
-  source->size = {static_cast<std::uint32_t>(window.max.x) + 1, static_cast<std::uint32_t>(window.max.y) + 1};
-  const auto [width, height] = source->size;
-  if (source->size.area() == 0 || std::max(width, height) > longest_exr_side) {
+  if (file.limit() == 0 || cropped || !has_our_layout(file.context_->get(), file.header_)) return std::nullopt;
+  file.header_.size = {static_cast<std::uint32_t>(window.max.x) + 1, static_cast<std::uint32_t>(window.max.y) + 1};
+  const auto [width, height] = file.size();
+  if (file.size().area() == 0 || std::max(width, height) > longest_exr_side) {
     reject_records(path, fmt::format("it claims to have {}x{} pixels", width, height));
   }
   // A copy that was cut short shows here, before any work is done.
-  std::ignore = source->chunk_of(height - 1);
-  return RecordFile(source);
+  std::ignore = file.chunk_of(height - 1);
+  return file;
 }
 
-Size RecordFile::size() const { return source_->size; }
-
-std::uint64_t RecordFile::limit() const { return source_->limit; }
+std::string RecordFile::chunk_of(std::uint32_t row) const {
+  exr_chunk_info_t place{};
+  if (exr_read_scanline_chunk_info(context_->get(), 0, static_cast<int>(row), &place) == EXR_ERR_SUCCESS &&
+      place.packed_size > 0 && place.packed_size <= exr_row_bytes(header_)) {
+    std::string chunk(place.packed_size, '\0');
+    if (exr_read_chunk(context_->get(), 0, &place, chunk.data()) == EXR_ERR_SUCCESS) return chunk;
+  }
+  reject_records(path_, fmt::format("row {} is missing or cut short", row));
+}
 
 void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts,
                       std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles) const {
@@ -109,10 +105,9 @@ void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int6
   }
   parallel_for(rows, [&](std::size_t i) {
     const auto row = static_cast<std::uint32_t>(top + i);
-    const std::string chunk = source_->chunk_of(row);
-    if (!unpack_exr_row(chunk, limit(), counts.subspan(i * width, width), details.subspan(i * width, width),
+    if (!unpack_exr_row(header_, chunk_of(row), counts.subspan(i * width, width), details.subspan(i * width, width),
                         escape_angles.subspan(i * width, width))) {
-      reject_records(source_->path, fmt::format("row {} cannot be unpacked", row));
+      reject_records(path_, fmt::format("row {} cannot be unpacked", row));
     }
   });
 }

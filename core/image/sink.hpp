@@ -1,4 +1,4 @@
-// Where a picture goes, a band of rows at a time.
+// A sink takes a picture, a band of rows at a time.
 #pragma once
 
 #include <cstdint>
@@ -13,12 +13,11 @@ namespace escapade {
 
 struct ImageHeader {
   Size size;
-  unsigned depth = 8;  // Bits a channel: 8 or 16.
-  std::string scene;   // UTF-8 text that formats with room for it carry along; may be empty.
-  // For records: the count of an interior pixel, and what to add to count + fraction to get n − log_p(ln |z_n| / ln R).
-  std::uint64_t limit = 0;
-  double smooth_shift = 0;
-  std::vector<std::string> statistics;  // The names of the orbit statistics.
+  unsigned depth = 8;                   // A color channel has so many bits: 8 or 16.
+  std::string scene;                    // Formats that have room for it carry this UTF-8 text, which may be empty.
+  std::uint64_t limit = 0;              // An interior pixel has this count.
+  double smooth_shift = 0;              // Adding this to count + fraction gives n − log_p(ln |z_n| / ln R).
+  std::vector<std::string> statistics;  // These are the names of the orbit statistics.
 };
 
 // Call begin, write the rows from the top down in bands of any height, then finish and commit.
@@ -35,7 +34,7 @@ class Sink {
   virtual void commit() = 0;
 };
 
-// What the sink for this path takes. Opens nothing, and throws as open_sink does for the extension and the size.
+// Returns the channels of the sink for this path. It opens nothing, but checks the extension and the size.
 Channels check_format(const std::string& path, Size size);
 
 // Chooses the format by the extension; "-" is PNG on standard output. Throws InputError for an unknown

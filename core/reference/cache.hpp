@@ -11,7 +11,7 @@
 
 namespace escapade {
 
-// It starts when it is made, and destroying it cancels it at once.
+// A task starts when it is made, and destroying it cancels it at once.
 class ReferenceTask {
  public:
   explicit ReferenceTask(ReferenceRequest request);
@@ -33,7 +33,7 @@ class ReferenceTask {
   std::shared_future<Reference> result_;
 };
 
-// Threads may share it.
+// Threads may share the cache.
 class ReferenceCache {
  public:
   // Starts the reference, unless it is the one that was last asked for.

@@ -9,6 +9,7 @@
 #include "formula/perturbation.hpp"
 #include "reference/floatexp_array.hpp"
 #include "scene/view.hpp"
+#include "shared/bla.h"
 
 namespace escapade {
 
@@ -26,7 +27,7 @@ struct OrbitEnd {
 struct Reference {
   unsigned columns = 2;
   FloatExpArray values;                // The entries lie one after another.
-  std::uint32_t start = 8;             // This entry's Z is the view's center, in phase 0.
+  std::uint32_t start = FIRST_ENTRY;   // This entry's Z is the view's center, in phase 0.
   std::vector<std::uint32_t> origins;  // Item phase · K + k is the entry whose Z is critical point k of that phase.
   std::vector<OrbitEnd> ends;          // Each orbit has one end, and they ascend.
   // A near-bailout entry has a Z so near the bailout circle that rounding hides its side, as all along an orbit near

@@ -1,4 +1,4 @@
-// How to draw a scene. Nothing here changes a count or a pixel, but for the polar kernel's rounding.
+// An execution says how to draw a scene. Nothing here changes a count or a pixel, but for the polar kernel's rounding.
 #pragma once
 
 #include <array>
@@ -22,7 +22,7 @@ constexpr std::array<Named<Kernel>, 3> kernel_names{
 struct Execution {
   std::string device = "auto";
   Order order = Order::Auto;
-  std::string order_file;  // Of a given order, like the next.
+  std::string order_file;  // A given order's permutation was read from this file.
   std::shared_ptr<const std::vector<std::uint32_t>> permutation;
   Schedule schedule = Schedule::Auto;
   Access access = Access::Auto;
@@ -31,13 +31,13 @@ struct Execution {
   std::uint64_t seed = 1;
   std::optional<std::uint32_t> group_size;
   std::optional<std::uint64_t> band_pixels;
-  std::optional<std::uint32_t> pass_steps;  // Caps a pass, beside the cap on its time.
-  std::optional<std::uint32_t> lanes;       // Of a CPU's vectors: 16 or 32.
+  std::optional<std::uint32_t> pass_steps;  // A pass takes at most so many steps, however quick it is.
+  std::optional<std::uint32_t> lanes;       // A CPU's vectors have so many lanes: 16 or 32.
 };
 
 std::span<const Setting<Execution>> execution_settings();
 
-// The order's name, or its file's.
+// Returns the order's name, or its file's.
 std::string order_label(const Execution& execution);
 
 }  // namespace escapade

@@ -13,7 +13,7 @@ namespace {
 constexpr double ample_spare_bits = 10;
 constexpr double least_spare_bits = 2;
 
-// How many bits finer than a pixel direct iteration rounds. Orbits are about 1 in size wherever they start.
+// Direct iteration rounds so many bits finer than a pixel. Orbits are about 1 in size wherever they start.
 double spare_bits(const Job& job, const View& view) {
   const double size = std::max({1.0, std::abs(view.center.re.to_double()), std::abs(view.center.im.to_double())});
   return view.log2_spacing() - std::log2(size) + (job.precision() == Precision::Single ? 24 : 53);
@@ -24,7 +24,7 @@ bool is_surely_within(const Job& job, const View& view, double pixels) {
   return job.traits.adds_point && std::exp2(-spare_bits(job, view)) <= pixels;
 }
 
-// Whether rounding moves some point of the view by so many pixels.
+// Tells whether rounding moves some point of the view by so many pixels.
 bool rounding_exceeds(const Job& job, const View& view, double pixels) {
   if (is_surely_within(job, view, pixels)) return false;
   constexpr double large_degree = 1000;

@@ -65,7 +65,7 @@ class StoredRecords final : public RecordSource {
   std::vector<std::uint32_t> escape_angles_;
 };
 
-// It keeps kernels, buffers and the reference from run to run, and makes anew only what a run changes.
+// A renderer keeps kernels, buffers and the reference from run to run, and makes anew only what a run changes.
 class DeviceRenderer {
  public:
   DeviceRenderer(Device& device, ReferenceCache& references)

@@ -1,4 +1,4 @@
-// A report's JSON, for reports that add to it.
+// Gives a report as JSON, to which other reports can add.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -8,7 +8,7 @@
 namespace escapade {
 
 nlohmann::ordered_json json_of(const Report& report);
-// A whole number while it fits 64 bits.
+// A sum stays a whole number while it fits 64 bits.
 nlohmann::ordered_json json_of(StepSum sum);
 std::string_view method_name(Method method);
 std::string text_of(const nlohmann::ordered_json& json);

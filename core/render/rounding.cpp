@@ -23,7 +23,7 @@ struct Traced {
   Sensitivities channels{};
 };
 
-// The root mean square of some channels, over both parts of a complex number.
+// Returns the root mean square of some channels, over both parts of a complex number.
 double mean_length(const Traced& x, const Traced& y, std::size_t first, std::size_t count) {
   double sum = 0;
   for (std::size_t k = first; k < first + count; ++k)
@@ -31,7 +31,7 @@ double mean_length(const Traced& x, const Traced& y, std::size_t first, std::siz
   return std::sqrt(sum / static_cast<double>(count));
 }
 
-// An operation's value, and its derivatives by its two operands.
+// A linearized operation has its value, and its derivatives by its two operands.
 struct Linearized {
   double value, by_a, by_b;
 };
@@ -97,7 +97,7 @@ class TracedOrbit {
 
   [[nodiscard]] std::complex<double> z() const { return {z_[0].value, z_[1].value}; }
   [[nodiscard]] bool is_in_first_phase() const { return phase_ == 0; }
-  // How far the orbit is from those of the neighboring pixels, and from the true one.
+  // These two tell how far the orbit is from those of the neighboring pixels, and from the true one.
   [[nodiscard]] double spread() const { return mean_length(z_[0], z_[1], 0, pixel_channels); }
   [[nodiscard]] double error() const { return mean_length(z_[0], z_[1], pixel_channels, error_channels); }
   [[nodiscard]] double typical_error() const { return typical_error_; }
@@ -151,7 +151,7 @@ class TracedOrbit {
   }
 
   Precision precision_;
-  double typical_error_;  // Of one rounding, relative to its result.
+  double typical_error_;  // One rounding makes this error, relative to its result.
   std::vector<Phase> phases_;
   std::optional<std::array<Traced, 2>> julia_;
   std::linear_congruential_engine<std::uint32_t, 1664525, 1013904223, 0> random_;
@@ -160,12 +160,12 @@ class TracedOrbit {
   std::size_t phase_ = 0;
 };
 
-// Its place is in pixels from the view's center.
+// A probe's place is in pixels from the view's center.
 struct RoundingProbe {
   double across = 0;
   double up = 0;
   double displacement = 0;
-  double distance = HUGE_VAL;  // An estimate of that to the set, in pixels.
+  double distance = HUGE_VAL;  // This estimates the distance to the set, in pixels.
 };
 
 // Probes the view evenly, and then climbs from the worst probes. Displacement rises steadily towards a point whose
@@ -256,7 +256,7 @@ class RoundingSearch {
       if (!(norm <= question_.bailout * question_.bailout) || std::max(error, spread * 0x1p-16) > size / 64) break;
       if (steps > usual_steps) {
         if (error < spread * 0x1p-10 || spare_steps_ == 0) break;
-        // When the budget ends on an error that has grown far, the benefit of the doubt goes to exactness.
+        // An error that has grown far when the budget ends is taken to be harmful.
         if (--spare_steps_ == 0 && error > 0x1p16 * orbit_.typical_error()) return error / spread;
       }
       if (!orbit_.is_in_first_phase()) continue;

@@ -16,11 +16,11 @@ struct RoundingQuestion {
   double bailout = 2;
   std::uint64_t limit = 0;
   Precision precision = Precision::Double;
-  unsigned degree = 2;   // That of a whole round of the formula's steps, or any large number if it has none.
+  unsigned degree = 2;   // A whole round of the formula's steps has this degree, which is large if it has none.
   double tolerated = 1;  // The search is for a pixel that is moved by so many pixels, and stops at the first.
 };
 
-// The greatest displacement that was found, in pixels. It takes a few milliseconds, and depends on the question alone.
+// Returns the greatest displacement found, in pixels. It takes a few milliseconds, and depends on the question alone.
 double rounding_displacement(const RoundingQuestion& question);
 
 }  // namespace escapade

@@ -1,4 +1,4 @@
-// Where the time of a render goes.
+// Times the stages of a render.
 #pragma once
 
 #include <CL/opencl.hpp>

@@ -18,7 +18,7 @@ std::uint32_t whole_tiles(double cells, std::uint32_t tile) {
   return round_up(static_cast<std::uint64_t>(std::ceil(cells)), tile);
 }
 
-// The cells along the radius of a strip's outer edge.
+// Counts the cells along the radius of a strip's outer edge.
 double outer_cells_of(Size frame, unsigned samples) {
   return strip_radius(frame) * std::sqrt(std::max(1.0, samples / samples_for_free));
 }

@@ -59,9 +59,9 @@ Survey findings_of(const Probes& probes, std::uint64_t limit) {
 // A doubling that frees nothing says little while most probes are undecided: they may all escape much later. A few
 // long probes go as far as `farthest`. Returns the limit that frees the first of them, or 0.
 std::uint64_t run_long_probes(Iteration& iteration, const View& view, std::uint64_t limit, std::uint64_t farthest) {
-  for (std::uint64_t reach = limit; reach < farthest;) {
-    reach = std::min(64 * reach, farthest);
-    const Probes long_probes = run_probes(iteration, view.resampled({4, 4}), reach);
+  for (std::uint64_t steps = limit; steps < farthest;) {
+    steps = std::min(64 * steps, farthest);
+    const Probes long_probes = run_probes(iteration, view.resampled({4, 4}), steps);
     std::uint64_t first = 0;
     for (const std::uint64_t count : long_probes.escapes) {
       if (count >= limit && (first == 0 || count < first)) first = count;

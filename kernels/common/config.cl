@@ -9,9 +9,9 @@
 #elif !defined(STRIDE) || !defined(SHORT_BLOCK)
 #error "STRIDE, SHORT_BLOCK: steps in a long and in a short block; a pass is a whole number of strides"
 #elif !defined(DOUBLE_BY_EXPONENT)
-#error "DOUBLE_BY_EXPONENT: 1 when twice() may add to the exponent bits"
+#error "DOUBLE_BY_EXPONENT: 1 when twice_product_plus() may add to the exponent bits"
 #elif !defined(CYCLES)
-#error "CYCLES: 1 to stop orbits that have settled on a cycle"
+#error "CYCLES: 1 to stop orbits that have reached a cycle"
 #elif !defined(JULIA)
 #error "JULIA: 1 when c is a constant"
 #elif !defined(CONFORMAL) || !defined(DERIVATIVES)

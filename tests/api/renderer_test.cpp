@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <escapade/escapade.hpp>
 #include <numeric>
@@ -89,6 +90,35 @@ TEST(Library, BadInputIsNamedAndLeavesTheRendererUsable) {
   }
   EXPECT_THAT([] { return Renderer("no such device"); }, ThrowsMessage<BadInput>(HasSubstr("no such device")));
   EXPECT_EQ(renderer.render(coarse).counts, coarse_counts());
+}
+
+TEST(Library, ProgressRisesToTheEnd) {
+  RenderRequest request = coarse;
+  request.settings["band-pixels"] = "8";
+  std::vector<double> shares;
+  const Picture picture = opened().render(request, [&](std::string_view stage, double share) {
+    if (stage == "iterate") shares.push_back(share);
+  });
+  EXPECT_EQ(picture.counts, coarse_counts());
+  ASSERT_GE(shares.size(), 4);
+  EXPECT_TRUE(std::ranges::is_sorted(shares));
+  EXPECT_EQ(shares.back(), 1);
+}
+
+// Either request would take very long: the first in its pixels, and the second in its reference orbit.
+TEST(Library, AStopCancelsAndLeavesTheRendererUsable) {
+  Renderer renderer = opened();
+  const std::vector<std::pair<std::string, RenderRequest>> cases{
+      {"iterate", {.settings = {{"size", "4000x4000"}, {"max-iter", "1e7"}, {"cycles", "off"}, {"zoom", "0.2"}}}},
+      {"reference", {.settings = {{"center", "-0.75,1e-9"}, {"zoom", "1e20000"}, {"max-iter", "1e10"}}}}};
+  for (const auto& row : cases) {
+    std::stop_source stop;
+    const auto stop_in_stage = [&](std::string_view stage, double /*share*/) {
+      if (stage == row.first) stop.request_stop();
+    };
+    EXPECT_THROW(std::ignore = renderer.render(row.second, stop_in_stage, stop.get_token()), Cancelled) << row.first;
+    EXPECT_EQ(renderer.render(coarse).counts, coarse_counts());
+  }
 }
 
 TEST(Library, AMachineWithoutDriversIsAFailedRun) {

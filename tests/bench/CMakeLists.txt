@@ -14,6 +14,7 @@ endforeach()
 
 escapade_benchmark(encode escapade_image escapade_stb)
 escapade_benchmark(fidelity escapade_base escapade_stb)
+escapade_benchmark(library escapade::escapade fmt::fmt)
 escapade_benchmark(peak escapade_device nlohmann_json::nlohmann_json)
 escapade_benchmark(reference escapade_reference)
 

@@ -34,6 +34,7 @@ struct Records {
   std::vector<RecordDetail> details;
   std::vector<std::array<float, 4>> lights;
   std::vector<std::uint32_t> angles;
+  std::vector<float> statistics;
 };
 
 // Rows of noise, which do not shrink when they are short, alternate with rows that lie inside.
@@ -62,7 +63,14 @@ void send_records(Sink& sink, const Records& records, std::uint32_t band) {
     const auto part = [&](const auto& all) {
       return std::span(all).subspan(std::size_t{top} * size.width, std::size_t{height} * size.width);
     };
-    sink.write({height, {}, part(records.counts), part(records.details), part(records.lights), part(records.angles)});
+    const std::size_t row_statistics = size.width * records.header.statistics.size();
+    sink.write({height,
+                {},
+                part(records.counts),
+                part(records.details),
+                part(records.lights),
+                part(records.angles),
+                std::span(records.statistics).subspan(top * row_statistics, height * row_statistics)});
   }
 }
 
@@ -107,6 +115,22 @@ std::string text_carried_by(const std::string& bytes, std::uint64_t most_bytes =
   write_file(folder / "picture", bytes);
   InputFile file(folder / "picture");
   return carried_scene(file, file.read(magic_bytes), most_bytes);
+}
+
+TEST(Exr, OrbitStatisticsBecomeChannelsAndTheRecordsStillOpen) {
+  const ScratchFolder folder;
+  const std::string path = folder / "a.exr";
+  Records records = make_records({31, 7}, 5000);
+  records.header.statistics = {"trap", "average"};
+  for (int i = 0; i < 2 * 31 * 7; ++i) records.statistics.push_back(static_cast<float>(i));
+  write_records(path, records, 3);
+  const auto trap = channel_of<float>(path, "escapade.trap");
+  const auto average = channel_of<float>(path, "escapade.average");
+  for (std::size_t i = 0; i < trap.size(); ++i) {
+    ASSERT_EQ(trap[i], 2 * i);
+    ASSERT_EQ(average[i], 2 * i + 1);
+  }
+  EXPECT_EQ(read_records(path).counts, records.counts);
 }
 
 TEST(Exr, OpenExrReadsThePeersChannels) {

@@ -92,7 +92,7 @@ TEST(Orders, FollowTheirCurves) {
   }
 }
 
-TEST(SortedOrder, PutsTheDearestPixelsFirst) {
+TEST(SortedOrder, PutsTheCostliestPixelsFirst) {
   const std::string scene = fmt::format("{} size=61x47 cycles=off", boundary);
   const std::vector<std::int64_t> counts = draw(scene).counts;
   std::vector<std::uint32_t> expected(counts.size());

@@ -13,13 +13,13 @@ class Pacer {
  public:
   static constexpr Seconds aim{0.03};
 
-  // In steps a second.
+  // The rates are in steps a second.
   Pacer(double device_rate, double lane_rate) : device_rate_(device_rate), lane_rate_(lane_rate) {}
 
-  // The most steps that a pass over so many busy lanes should take. Where that would be so few that keeping state
-  // costs more than stepping, it is more, and the pass must be cut into launches.
+  // Returns the most steps that a pass over so many busy lanes should take. Where those would be so few that keeping
+  // state costs more than stepping, it returns more, and the pass must be cut into launches.
   [[nodiscard]] std::uint64_t steps_for(std::uint64_t lanes) const;
-  // The most busy lanes in one launch.
+  // Returns the most busy lanes that one launch should have.
   [[nodiscard]] std::uint64_t lanes_for(std::uint64_t steps) const;
 
   struct Pass {

@@ -12,8 +12,9 @@ constexpr std::uint64_t most_deep_key = 65535;
 
 // Iterates one probe in each tile, and lists the pixels tile by tile, from the most expensive down.
 void sort_by_cost(Workspace& work, const Band& band, const BandOrder& order) {
-  Points probes = make_probes(work, band, work.plan.tile);
-  // At depth the count says nothing of the cost until the end, since most early steps are skipped.
+  const Size tile{order.tile_width, order.tile_height};
+  Points probes = make_probes(work, band, tile);
+  // At depth the count says nothing of the cost until the end, since BLAs take most early steps.
   const bool deep = work.plan.method == Method::Perturb;
   const auto most_key = static_cast<cl_uint>(deep ? most_deep_key : std::min(probes.limits.front(), most_probe_steps));
   if (!deep) probes.limits = {most_key};
@@ -33,7 +34,7 @@ void sort_by_cost(Workspace& work, const Band& band, const BandOrder& order) {
   const cl::Buffer& starts = keys;
   work.run(Stage::Permute, "size_tiles", count, order, ranked, starts);
   record(work.scan->run(starts, starts, count));
-  work.run(Stage::Permute, "spread_tiles", count * work.plan.tile.area(), order, ranked, starts, work.band.permutation);
+  work.run(Stage::Permute, "spread_tiles", count * tile.area(), order, ranked, starts, work.band.permutation);
 }
 
 void make_permutation(Workspace& work, const Band& band, const BandOrder& order) {
