@@ -8,7 +8,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/error.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "device/pocl_cache.hpp"
@@ -51,13 +50,13 @@ std::optional<cl::Program> load_binary(const Device& device, const std::string& 
   }
 }
 
-std::optional<std::string> binary_of(const cl::Program& program) {
+// Returns "" when the driver gives no binary.
+std::string binary_of(const cl::Program& program) {
   try {
     const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-    if (binaries.empty() || binaries[0].empty()) return std::nullopt;
-    return std::string(binaries[0].begin(), binaries[0].end());
+    return binaries.empty() ? "" : std::string(binaries[0].begin(), binaries[0].end());
   } catch (const cl::Error&) {
-    return std::nullopt;
+    return "";
   }
 }
 
@@ -103,7 +102,7 @@ cl::Program Device::program(const ProgramSource& source) {
     if (info().is_pocl) sweep_pocl_cache(folder);
     built = compile(*this, source.text(), options);
     ++programs_compiled_;
-    if (const auto binary = binary_of(*built)) cache.store(key, *binary);
+    if (const std::string binary = binary_of(*built); !binary.empty()) cache.store(key, binary);
   }
   return programs_[source.text()] = *built;
 }

@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "device/drivers.hpp"
 #include "device/pocl_cache.hpp"

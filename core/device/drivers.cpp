@@ -135,17 +135,15 @@ Settings loader_settings(const Machine& machine) {
   const std::string library = find_nvidia_library(machine);
   if (library.empty()) return {};
   Settings drivers = registered_drivers(machine);
-  const auto is_nvidia = [](const auto& driver) { return driver.second.find("libnvidia-opencl") != std::string::npos; };
-  if (std::ranges::any_of(drivers, is_nvidia)) return {};
+  const auto names_nvidia = [](const std::string& text) { return text.find("libnvidia-opencl") != std::string::npos; };
+  if (std::ranges::any_of(drivers, names_nvidia, &Settings::value_type::second)) return {};
 
   // Khronos's loader, which CUDA ships, adds OCL_ICD_FILENAMES to the registered drivers. ocl-icd 2.3.1 does not know
   // that variable, but reads its ICD files from OPENCL_VENDOR_PATH, which Khronos's loader ignores in turn.
   // CUDA's container images set the first, so it is added to and is no sign that the user has chosen drivers.
-  const auto listed = machine.environment.find("OCL_ICD_FILENAMES");
   Settings settings = {{"OCL_ICD_FILENAMES", library}};
-  if (listed != machine.environment.end()) {
-    const bool has_nvidia = listed->second.find("libnvidia-opencl") != std::string::npos;
-    settings["OCL_ICD_FILENAMES"] = has_nvidia ? listed->second : listed->second + ":" + library;
+  if (const auto listed = machine.environment.find("OCL_ICD_FILENAMES"); listed != machine.environment.end()) {
+    settings["OCL_ICD_FILENAMES"] = names_nvidia(listed->second) ? listed->second : listed->second + ":" + library;
   }
   drivers["escapade-nvidia.icd"] = library;
   if (const fs::path folder = write_vendors_folder(machine.cache, drivers); !folder.empty()) {

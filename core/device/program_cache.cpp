@@ -59,9 +59,6 @@ std::string program_key(const DeviceInfo& device, std::string_view options, std:
   return fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, device.driver, device.name, options, source);
 }
 
-ProgramCache::ProgramCache(fs::path folder, std::uintmax_t max_bytes)
-    : folder_(std::move(folder)), max_bytes_(max_bytes) {}
-
 std::optional<std::string> ProgramCache::load(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
   const std::optional<std::string> entry = try_read(path_of(key), max_bytes_);

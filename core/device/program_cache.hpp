@@ -21,7 +21,8 @@ std::string program_key(const DeviceInfo& device, std::string_view options, std:
 class ProgramCache {
  public:
   // A cache whose folder is an empty path keeps nothing.
-  explicit ProgramCache(std::filesystem::path folder, std::uintmax_t max_bytes = std::uintmax_t{128} << 20);
+  explicit ProgramCache(std::filesystem::path folder, std::uintmax_t max_bytes = std::uintmax_t{128} << 20)
+      : folder_(std::move(folder)), max_bytes_(max_bytes) {}
 
   // Returns the binary that was stored under this key, or nothing if it is missing or damaged.
   [[nodiscard]] std::optional<std::string> load(std::string_view key) const;
