@@ -12,8 +12,6 @@ std::vector<SubGroups> supported_sub_groups(const DeviceInfo& device) {
   return forms;
 }
 
-SubGroups best_sub_groups(const DeviceInfo& device) { return supported_sub_groups(device).front(); }
-
 void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_size) {
   source.define("GROUP_SIZE", group_size)
       .define("SUB_GROUPS_KHRONOS", form == SubGroups::Khronos)

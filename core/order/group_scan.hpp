@@ -22,7 +22,7 @@ inline constexpr std::array<Named<SubGroups>, 3> sub_group_names{{
 
 // The best comes first. Every device has LocalMemory.
 std::vector<SubGroups> supported_sub_groups(const DeviceInfo& device);
-SubGroups best_sub_groups(const DeviceInfo& device);
+inline SubGroups best_sub_groups(const DeviceInfo& device) { return supported_sub_groups(device).front(); }
 
 // Defines GROUP_SIZE too. Groups may be launched with any size up to it.
 void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_size);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "device/buffer.hpp"
 #include "shared/order.h"
 
 namespace escapade {
@@ -50,21 +51,15 @@ RadixSort::RadixSort(Device& device, Grouping grouping)
 
 std::uint32_t RadixSort::tile() const { return pairs_per_item * group_size_; }
 
-void RadixSort::reserve(std::uint32_t count) {
-  if (count <= capacity_) return;
-  const std::uint64_t chunks = std::min<std::uint64_t>(most_chunks_, divide_up(count, tile()));
-  counts_ = device_->allocate(chunks * digit_values * sizeof(cl_uint));
-  spare_ = {device_->allocate(count * sizeof(cl_uint)), device_->allocate(count * sizeof(cl_uint))};
-  capacity_ = count;
-}
-
 std::vector<cl::Event> RadixSort::run(const cl::Buffer& keys, const cl::Buffer& values, std::uint32_t count,
                                       unsigned key_bits, Direction direction) {
   if (key_bits > 32) throw std::invalid_argument("a key has at most 32 bits");
   if (count < 2 || key_bits == 0) return {};
   require_length(keys, count);
   require_length(values, count);
-  reserve(count);
+  const std::size_t bytes = count * sizeof(cl_uint);
+  const std::uint64_t most_counts = std::min<std::uint64_t>(most_chunks_, divide_up(count, tile())) * digit_values;
+  reserve(*device_, counts_, most_counts * sizeof(cl_uint));
   const Chunks chunks = split_into_chunks(count, tile(), most_chunks_);
   const Items items{std::uint64_t{chunks.count} * group_size_, group_size_, 1, true};
   const auto chunk_pairs =
@@ -72,20 +67,20 @@ std::vector<cl::Event> RadixSort::run(const cl::Buffer& keys, const cl::Buffer& 
   cl::CommandQueue& queue = device_->queue();
 
   std::vector<cl::Event> events;
-  Pairs from{keys, values};
-  Pairs to = spare_;
+  std::tuple from(keys, values);
+  std::tuple to(reserve(*device_, spare_keys_, bytes), reserve(*device_, spare_values_, bytes));
   for (unsigned shift = 0; shift < key_bits; shift += digit_bits) {
     const cl_uint mask = (1U << std::min(digit_bits, key_bits - shift)) - 1;
     const SortPass pass{count, chunk_pairs, shift, mask, direction == Direction::Descending ? ~0U : 0U};
-    events.push_back(launch(queue, count_digits_, items, pass, from.keys, counts_));
+    events.push_back(launch(queue, count_digits_, items, pass, std::get<0>(from), counts_));
     for (cl::Event& event : scan_.run(counts_, counts_, chunks.count * (mask + 1))) events.push_back(std::move(event));
-    events.push_back(launch(queue, reorder_, items, pass, counts_, from.keys, from.values, to.keys, to.values));
+    events.push_back(launch(queue, reorder_, items, pass, counts_, from, to));
     std::swap(from, to);
   }
   // An odd number of passes ends in the spare buffers.
-  if (from.keys() != keys()) {
-    queue.enqueueCopyBuffer(from.keys, keys, 0, 0, count * sizeof(cl_uint), nullptr, &events.emplace_back());
-    queue.enqueueCopyBuffer(from.values, values, 0, 0, count * sizeof(cl_uint), nullptr, &events.emplace_back());
+  if (divide_up(key_bits, digit_bits) % 2 == 1) {
+    queue.enqueueCopyBuffer(spare_keys_, keys, 0, 0, bytes, nullptr, &events.emplace_back());
+    queue.enqueueCopyBuffer(spare_values_, values, 0, 0, bytes, nullptr, &events.emplace_back());
   }
   return events;
 }

@@ -29,23 +29,16 @@ class RadixSort {
   [[nodiscard]] std::uint32_t tile() const;
 
  private:
-  struct Pairs {
-    cl::Buffer keys;
-    cl::Buffer values;
-  };
-
-  void reserve(std::uint32_t count);
-
   Device* device_;
   std::uint32_t group_size_ = 1;
   std::uint32_t most_chunks_;
   Scan scan_;
   cl::Kernel count_digits_;
   cl::Kernel reorder_;
-  // Room for `capacity_` pairs, kept from run to run.
-  std::uint32_t capacity_ = 0;
+  // The scratch buffers are kept from run to run.
   cl::Buffer counts_;
-  Pairs spare_;
+  cl::Buffer spare_keys_;
+  cl::Buffer spare_values_;
 };
 
 }  // namespace escapade
