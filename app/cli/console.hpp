@@ -1,7 +1,6 @@
 // Standard output is for data. Logs, timings and the progress bar go to standard error.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

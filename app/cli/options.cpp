@@ -4,18 +4,12 @@
 
 #include "cli/console.hpp"
 #include "interop/load_scene.hpp"
-#include "scene/settings.hpp"
 
 namespace escapade {
 
-std::vector<Flag> scene_flags() {
+std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
   std::vector<Flag> flags;
   add_flags(flags, scene_settings());
-  return flags;
-}
-
-std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
-  std::vector<Flag> flags = scene_flags();
   add_flags(flags, execution_settings());
   flags.insert(flags.end(), more.begin(), more.end());
   flags.push_back({"quiet", "Output", "", "Print only warnings and errors", 'q'});

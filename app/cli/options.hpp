@@ -6,11 +6,10 @@
 #include "api/engine.hpp"
 #include "cli/command.hpp"
 #include "render/execution.hpp"
-#include "scene/scene.hpp"
+#include "scene/settings.hpp"
 
 namespace escapade {
 
-std::vector<Flag> scene_flags();
 // Lists the flags of a scene and an execution, then `more`, then --quiet and --verbose.
 std::vector<Flag> drawing_flags(const std::vector<Flag>& more);
 
@@ -30,10 +29,13 @@ inline std::string as_flag(std::string_view name, std::string_view value) {
   return fmt::format("--{} {}", name, shown(value));
 }
 
-// Calls parse(value), and puts the flag and the value in front of its error.
-template <class Parse>
-auto parse_flag(std::string_view flag, std::string_view value, const Parse& parse) {
-  return with_context(as_flag(flag, value), [&] { return parse(value); });
+// Calls parse(value, limits...) on the flag's last value or its default, and puts the flag and the value in front of
+// the error.
+template <class Parse, class... Limits>
+auto parse_flag(const Arguments& arguments, std::string_view flag, std::string_view default_value, const Parse& parse,
+                const Limits&... limits) {
+  const std::string value = arguments.last(flag).value_or(std::string(default_value));
+  return with_context(as_flag(flag, value), [&] { return parse(value, limits...); });
 }
 
 // Calls open(), whose error names the file already, and puts the flag in front of it.

@@ -1,15 +1,23 @@
 // The `compare` command.
 #include "base/output_file.hpp"
-#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/output_checks.hpp"
 #include "compare/findings.hpp"
-#include "compare/plot.hpp"
 #include "compare/variants.hpp"
 
 namespace escapade {
 namespace {
+
+struct Export {
+  const char* flag;
+  const char* help;
+  std::string (*write)(const Document&);
+};
+
+constexpr std::array<Export, 3> document_exports{{{"export-json", "Write every figure as JSON", as_json},
+                                                  {"export-csv", "Write the rows as CSV", as_csv},
+                                                  {"export-markdown", "Write the tables as Markdown", as_markdown}}};
 
 // The files are opened before any work, and committed together after it.
 class StudyOutputs {
@@ -33,12 +41,8 @@ class StudyOutputs {
 
   [[nodiscard]] bool wants_plot() const { return !plots_.empty(); }
 
-  void draw(const Sheet& plot) {
-    for (const auto& sink : plots_) plot.send_to(*sink);
-  }
-
   // The table comes first, so that a full disk does not cost the user the figures.
-  void publish(const Document& document) {
+  void publish(const Document& document, const Comparison* plotted = nullptr) {
     const std::string text = as_text(document);
     if (stdout_is_taken_) {
       log_info(trim(text));
@@ -49,9 +53,10 @@ class StudyOutputs {
       file.write(form.write(document));
       file.finish();
     }
-  }
-
-  void commit() {
+    if (wants_plot()) {
+      const Sheet plot = plot_of(*plotted);
+      for (const auto& sink : plots_) plot.send_to(*sink);
+    }
     for (auto& [form, file] : exports_) file.commit();
     for (const auto& sink : plots_) sink->commit();
   }
@@ -78,9 +83,7 @@ std::vector<Execution> variants_from(Arguments arguments) {
 
 Repeats repeats_from(const Arguments& arguments) {
   const auto count = [&](std::string_view flag, unsigned least, unsigned usual) {
-    const auto value = arguments.last(flag);
-    const auto parse = [&](std::string_view text) { return static_cast<unsigned>(parse_count(text, least, 10'000)); };
-    return value ? parse_flag(flag, *value, parse) : usual;
+    return static_cast<unsigned>(parse_flag(arguments, flag, std::to_string(usual), parse_count, least, 10'000));
   };
   return {count("warmup", 0, Repeats().warmup), count("runs", 1, Repeats().runs)};
 }
@@ -100,7 +103,6 @@ void compare_addressing(Arguments arguments) {
   Device& device = start_engine(orders.front().device).renderer().device();
   const AddressingStudy study = study_addressing(device, size, orders, repeats, ProgressBar().progress());
   outputs.publish(findings_of(study));
-  outputs.commit();
 }
 
 void compare_orders(Arguments arguments) {
@@ -115,9 +117,7 @@ void compare_orders(Arguments arguments) {
   const Job job = engine.prepare(wanted);
   const Comparison comparison =
       compare(engine.renderer(), job, variants, repeats, outputs.wants_plot(), ProgressBar().progress());
-  outputs.publish(findings_of(comparison));
-  if (outputs.wants_plot()) outputs.draw(plot_of(comparison));
-  outputs.commit();
+  outputs.publish(findings_of(comparison), &comparison);
 
   for (const ComparedRow& row : comparison.rows) {
     if (row.identical) continue;
@@ -140,9 +140,7 @@ Command compare_command() {
       {"warmup", "Comparison", "N", fmt::format("Untimed runs before them ({})", Repeats().warmup)},
       {"addressing", "Comparison", "", "Compare ways to spell addresses in the memory-bound kernels instead"},
       {"plot", "Output", "FILE.png", "Draw a bar chart, and maps of where lanes idle"}};
-  for (const Export& form : document_exports) {
-    own.push_back({std::string(form.flag), "Output", "FILE", std::string(form.help)});
-  }
+  for (const Export& form : document_exports) own.push_back({form.flag, "Output", "FILE", form.help});
   std::vector<Flag> flags = drawing_flags(own);
   for (Flag& flag : flags) {
     if (std::ranges::count(listed_settings, flag.name) > 0) flag.form += ",...";

@@ -1,7 +1,6 @@
 // Implements the `completions` command, which makes a script for each shell from the table of commands.
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <array>
 
 #include "base/names.hpp"
@@ -48,11 +47,6 @@ Offer offer_for(const Command& command) {
   return {command.operand_choices, takes_files ? Paths::Files : Paths::None};
 }
 
-std::vector<Flag> with_help(std::vector<Flag> flags) {
-  flags.push_back({"help", "", "", "Print help", 'h'});
-  return flags;
-}
-
 // Quotes the text so that bash, zsh and fish all read it literally.
 std::string shell_word(std::string_view text) { return '"' + backslashed(text, "\"$\\") + '"'; }
 
@@ -86,7 +80,7 @@ std::string bash_script(const std::vector<Command>& commands) {
   std::string cases;
   for (const Command& command : commands) {
     std::vector<std::string> names;
-    for (const Flag& flag : with_help(command.flags)) {
+    for (const Flag& flag : command.flags) {
       names.push_back("--" + flag.name);
       if (flag.form.empty()) continue;
       std::string pattern = fmt::format("'{} --{}'", command.name, flag.name);
@@ -132,7 +126,7 @@ std::string zsh_script(const std::vector<Command>& commands) {
   for (const Command& command : commands) {
     summaries += fmt::format("    {}\n", shell_word(command.name + ":" + command.summary));
     cases += fmt::format("  {}) _arguments -S", command.name);
-    for (const Flag& flag : with_help(command.flags)) {
+    for (const Flag& flag : command.flags) {
       const bool has_value = !flag.form.empty();
       const std::string rest =
           fmt::format("[{}]{}", backslashed(flag.help, "[]:"), has_value ? zsh_value(flag.form, offer_for(flag)) : "");
@@ -174,7 +168,7 @@ std::string fish_script(const std::vector<Command>& commands) {
                           shell_word(command.summary));
     const std::string start = fmt::format("complete -c escapade -n '__escapade_in {}'", command.name);
     script += start + fish_values(offer_for(command)) + "\n";
-    for (const Flag& flag : with_help(command.flags)) {
+    for (const Flag& flag : command.flags) {
       script += fmt::format("{} -l {} -d {}", start, flag.name, shell_word(flag.help));
       if (flag.letter != 0) script += fmt::format(" -s {}", flag.letter);
       script += flag.form.empty() ? "\n" : " -r" + fish_values(offer_for(flag)) + "\n";
@@ -187,12 +181,13 @@ constexpr std::array<Named<std::string (*)(const std::vector<Command>&)>, 3> she
     {{"bash", bash_script}, {"zsh", zsh_script}, {"fish", fish_script}}};
 
 void run_completions(const Arguments& arguments) {
-  const auto* const shell =
-      arguments.operands.size() == 1
-          ? std::ranges::find(shells, lower_case(arguments.operands.front()), [](const auto& row) { return row.name; })
-          : shells.end();
-  if (shell == shells.end()) throw InputError("completions: name one shell: {}", list_choices(names_in(shells)));
-  print_data(shell->value(all_commands()));
+  std::vector<Command> commands = all_commands();
+  for (Command& command : commands) command.flags.push_back({"help", "", "", "Print help", 'h'});
+  for (const auto& [name, script] : shells) {
+    if (arguments.operands.size() == 1 && lower_case(arguments.operands[0]) == name)
+      return print_data(script(commands));
+  }
+  throw InputError("completions: name one shell: {}", list_choices(names_in(shells)));
 }
 
 }  // namespace

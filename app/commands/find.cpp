@@ -1,15 +1,13 @@
 // The `find` command.
-#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "minibrot/reframe.hpp"
-#include "render/job.hpp"
 #include "scene/toml.hpp"
 
 namespace escapade {
 namespace {
 
-constexpr std::uint64_t default_max_period = 1'000'000;
+constexpr std::string_view default_max_period = "1000000";
 
 void check_find_flags(const Arguments& arguments) {
   if (!arguments.has("pixel")) {
@@ -22,11 +20,9 @@ void check_find_flags(const Arguments& arguments) {
 }
 
 void print_minibrot(const Arguments& arguments, const Scene& scene, const View& view) {
-  const double part = parse_flag("part", arguments.last("part").value_or("1"),
-                                 [](std::string_view text) { return parse_real(text, 0, 1); });
+  const double part = parse_flag(arguments, "part", "1", parse_real, 0, 1);
   const std::uint64_t max_period =
-      parse_flag("max-period", arguments.last("max-period").value_or(std::to_string(default_max_period)),
-                 [](std::string_view text) { return parse_count(text, 1, largest_max_period); });
+      parse_flag(arguments, "max-period", default_max_period, parse_count, 1, largest_max_period);
   const Minibrot minibrot = find_minibrot(formula_of(scene), view, max_period, ProgressBar().progress());
 
   std::string comments;
@@ -42,10 +38,9 @@ void print_minibrot(const Arguments& arguments, const Scene& scene, const View& 
 }
 
 void print_recentered(const Arguments& arguments, const Scene& scene, const View& view) {
-  const PixelPlace place = parse_flag("pixel", *arguments.last("pixel"),
-                                      [&](std::string_view text) { return parse_pixel_place(text, view.size); });
+  const PixelPlace place = parse_flag(arguments, "pixel", "", parse_pixel_place, view.size);
   const auto move = [&](std::string_view factor) { return moved_to_pixel(scene, place, Decimal(factor)); };
-  print_data(to_toml(parse_flag("magnify", arguments.last("magnify").value_or("1"), move)));
+  print_data(to_toml(parse_flag(arguments, "magnify", "1", move)));
 }
 
 void run_find(const Arguments& arguments) {
@@ -67,7 +62,7 @@ Command find_command() {
       {"max-period", "Find", "N", fmt::format("Give up past this period ({})", default_max_period)},
       {"pixel", "Find", "X,Y", "Do not search, but center on this column and row, from the top left"},
       {"magnify", "Find", "F", "With --pixel, multiply the zoom by F (1)"}};
-  for (Flag& flag : scene_flags()) flags.push_back(std::move(flag));
+  add_flags(flags, scene_settings());
   flags.push_back({"quiet", "Output", "", "Print only the scene, warnings and errors", 'q'});
   return {"find",        "Print a scene that frames the view's lowest-period minibrot, or one of its pixels",
           scene_operand, scene_operand_help,

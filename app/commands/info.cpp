@@ -1,6 +1,4 @@
 // The `info` command.
-#include "base/names.hpp"
-#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "interop/export.hpp"
@@ -9,11 +7,9 @@
 namespace escapade {
 namespace {
 
-using ExportWriter = std::string (*)(const Scene&, std::span<const StepForm>);
-
 struct SceneFormat {
   std::string_view program;
-  ExportWriter write = nullptr;  // Null for escapade's own.
+  std::string (*write)(const Scene&, std::span<const StepForm>) = nullptr;  // It is null for escapade's own format.
 };
 
 constexpr std::array<Named<SceneFormat>, 3> scene_formats{
@@ -44,15 +40,16 @@ std::string exported(const SceneFormat& format, const Arguments& arguments) {
 void run_info(const Arguments& arguments) {
   if (arguments.operands.empty() && arguments.flags.empty())
     throw InputError("no scene is given; name one, as in `escapade info picture.png`");
-  const SceneFormat format = parse_flag("format", arguments.last("format").value_or("toml"),
-                                        [](std::string_view name) { return parse_name(scene_formats, name); });
+  const SceneFormat format =
+      parse_flag(arguments, "format", "toml", [](std::string_view name) { return parse_name(scene_formats, name); });
   print_data(format.write == nullptr ? to_toml(scene_from(arguments)) : exported(format, arguments));
 }
 
 }  // namespace
 
 Command info_command() {
-  std::vector<Flag> flags = scene_flags();
+  std::vector<Flag> flags;
+  add_flags(flags, scene_settings());
   flags.push_back({"format", "Output", "toml|kfr|f3", "Write for escapade, Kalles Fraktaler or Fraktaler 3 (toml)"});
   add_flags(flags, execution_settings().first(1));
   return {"info",        "Print the scene of a picture or a file, as TOML or for another program",

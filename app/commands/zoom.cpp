@@ -1,12 +1,155 @@
 // The `zoom` command.
+#include <algorithm>
+#include <filesystem>
+
 #include "base/output_file.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/output_checks.hpp"
 #include "cli/timing_table.hpp"
-#include "commands/zoom_request.hpp"
+#include "image/formats.hpp"
 
 namespace escapade {
 namespace {
+
+constexpr std::string_view default_video = "escapade.mp4";
+constexpr std::array<Named<bool>, 2> reuse_names{{{"on", true}, {"off", false}}};
+
+FrameRange parse_frame_range(std::string_view text, std::uint32_t frames) {
+  const auto parts = split(text, ':');
+  if (parts.size() != 2) throw InputError("write A:B for the frames from A up to and not including B, as 0:100");
+  const auto frame_or = [](std::string_view part, std::uint32_t otherwise) {
+    return part.empty() ? otherwise : static_cast<std::uint32_t>(parse_count(part, 0, most_frames));
+  };
+  const FrameRange range{frame_or(parts[0], 0), frame_or(parts[1], frames)};
+  if (range.first >= frames || range.end > frames) {
+    throw InputError("the sequence has {0} frames, numbered from 0; stay within 0:{0}", frames);
+  }
+  if (range.first >= range.end) {
+    throw InputError("the range is empty, since A:B stops before B; write {0}:{1} for frame {0} alone", range.first,
+                     range.first + 1);
+  }
+  return range;
+}
+
+Shard parse_shard(std::string_view text) {
+  const auto parts = split(text, '/');
+  if (parts.size() != 2) throw InputError("write the shard's number and how many there are, as 0/8");
+  const auto index = static_cast<std::uint32_t>(parse_count(parts[0], 0, most_frames));
+  const auto count = static_cast<std::uint32_t>(parse_count(parts[1], 1, most_frames));
+  if (index >= count) throw InputError("shards are numbered from 0; use 0/{0} to {1}/{0}", count, count - 1);
+  return {index, count};
+}
+
+std::optional<std::uint32_t> parse_batch(std::string_view text) {
+  if (lower_case(trim(text)) == "auto") return std::nullopt;
+  try {
+    return parse_count(text, 1, most_frames);
+  } catch (const InputError& error) {
+    throw InputError("{}, or auto", error.what());
+  }
+}
+
+void add_zoom_output(ZoomOutputs& outputs, const std::string& path) {
+  const std::string stem = std::filesystem::path(path).stem();
+  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
+  if (path == "-") {
+    outputs.stream = true;
+  } else if (is_video(path) && looks_like_pattern(stem) && stem.ends_with('d')) {
+    throw InputError("{}: a video is one file; leave out the number, or write frames as {}", shown(path),
+                     list_choices(frame_extensions()));
+  } else if (is_video(path)) {
+    outputs.videos.push_back(path);
+  } else if (std::ranges::count(frame_extensions(), extension) > 0) {
+    outputs.patterns.emplace_back(path);
+  } else if (looks_like_pattern(path) || std::ranges::count(sink_extensions(), extension) > 0) {
+    throw InputError("{}: frames cannot have this format; end the pattern in {}", shown(path),
+                     list_choices(frame_extensions()));
+  } else {
+    throw InputError("{} is neither a video nor a pattern; end it in {}, or name frames as frames/%05d.png",
+                     shown(path), list_choices(video_extensions()));
+  }
+}
+
+ZoomOutputs zoom_outputs_from(const Arguments& arguments, const Scene& scene) {
+  ZoomOutputs outputs;
+  for (const std::string& path : arguments.all("output")) {
+    open_for_flag("output", [&] { add_zoom_output(outputs, path); });
+  }
+  const std::string implied(arguments.has("output") ? "" : default_video);
+  if (!implied.empty()) outputs.videos.push_back(implied);
+  check_outputs(arguments, scene, {"output", "report", "strips"}, implied);
+  for (const std::filesystem::path report : arguments.all("report")) {
+    for (const FramePattern& pattern : outputs.patterns) {
+      const auto number = pattern.number_of(report.filename().native());
+      if (number &&
+          weakly_canonical(absolute(report)) == weakly_canonical(std::filesystem::absolute(pattern.path(*number))))
+        throw InputError("--report {}: that would replace a frame; name another file", shown(report.native()));
+    }
+  }
+  return outputs;
+}
+
+bool reuse_from(const Arguments& arguments, const ZoomRequest& request) {
+  const bool has_only_videos = request.outputs.patterns.empty() && !request.outputs.stream;
+  if (!arguments.has("reuse"))
+    return arguments.has("strips") || (has_only_videos && !objection_to_strips(request.scene, request.motion));
+  const bool reuse =
+      parse_flag(arguments, "reuse", "", [](std::string_view text) { return parse_name(reuse_names, text); });
+  if (!reuse && arguments.has("strips")) {
+    throw InputError("--strips: with --reuse off there are no strips to keep; use --reuse on, or leave --strips out");
+  }
+  return reuse;
+}
+
+void check_zoom_modes(const Arguments& arguments, const ZoomOutputs& outputs) {
+  if (arguments.has("check") && outputs.patterns.empty()) {
+    throw InputError("--check looks at frame files; name them, as -o frames/%05d.png");
+  }
+  if (arguments.has("check") && arguments.has("shard")) {
+    throw InputError("--check looks at the frames of all shards; leave --shard out");
+  }
+  if (arguments.has("shard") && (outputs.stream || !outputs.videos.empty())) {
+    throw InputError(
+        "--shard: a video or a stream needs every frame; give each shard only -o frames/%05d.png, and then run once "
+        "without --shard and with -o zoom.mp4 as well");
+  }
+}
+
+// Throws InputError for a bad value, and for flags that do not go together. It makes no file.
+ZoomRequest zoom_request(const Arguments& arguments) {
+  ZoomRequest request;
+  request.scene = scene_from(arguments);
+  request.execution = execution_from(arguments);
+  apply_flags(arguments, motion_settings(), request.motion);
+  apply_flags(arguments, video_settings(), request.video);
+  request.outputs = zoom_outputs_from(arguments, request.scene);
+  check_zoom_modes(arguments, request.outputs);
+  if (!arguments.has("fps") && request.outputs.patterns.empty()) {
+    for (const std::string& path : request.outputs.videos)
+      request.motion.fps = played_fps({.path = path, .fps = request.motion.fps});
+  }
+  request.reuse = reuse_from(arguments, request);
+  if (request.execution.kernel == Kernel::Polar && (!request.outputs.patterns.empty() || arguments.has("strips"))) {
+    throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");
+  }
+  request.foreign = arguments.has("force") ? OnMismatch::Replace : OnMismatch::Refuse;
+  if (request.video.bits > 8 && !request.outputs.videos.empty() && !request.outputs.video_source()) {
+    request.scene.look.depth = 16;
+  }
+  return request;
+}
+
+FrameSelection selection_from(const Arguments& arguments, std::uint32_t frames) {
+  FrameSelection selection;
+  selection.range = parse_flag(arguments, "frame-range", ":", parse_frame_range, frames);
+  selection.shard = parse_flag(arguments, "shard", "0/1", parse_shard);
+  selection.batch = parse_flag(arguments, "batch", "auto", parse_batch);
+  if (arguments.last("strips") == "") throw InputError("--strips \"\": give a folder's name, or leave the flag out");
+  selection.strips = arguments.last("strips").value_or("");
+  selection.reports_frames = arguments.has("report");
+  return selection;
+}
 
 // Prints the ranges of the frames that are lacking, and throws RunError if there are any.
 void check_frames(const FrameNumbers& lacking, std::uint32_t count) {
@@ -45,13 +188,6 @@ void log_summary(const SequenceReport& report, const ZoomOutputs& outputs) {
   for (const std::string& path : outputs.videos) log_info("wrote " + path);
 }
 
-void write_sequence_report(const std::string& path, const SequenceReport& report) {
-  make_folder(std::filesystem::path(path).parent_path());
-  OutputFile file(path);
-  file.write(to_json(report));
-  file.commit();
-}
-
 void run_zoom(const Arguments& arguments) {
   const Stopwatch whole;
   set_verbosity(arguments);
@@ -68,14 +204,37 @@ void run_zoom(const Arguments& arguments) {
   SequenceReport report =
       engine.zoom(request, std::move(files), selection, ProgressBar(ProgressBar::InLogs::Lines).progress());
   report.whole.total = whole.elapsed();
-  if (report_path) write_sequence_report(*report_path, report);
+  if (report_path) {
+    make_folder(std::filesystem::path(*report_path).parent_path());
+    replace_file(*report_path, to_json(report));
+  }
   log_summary(report, request.outputs);
 }
 
 }  // namespace
 
 Command zoom_command() {
-  return {"zoom", "Render a zoom as a movie or as frames", scene_operand, scene_operand_help, zoom_flags(), run_zoom};
+  std::vector<Flag> flags;
+  add_flags(flags, motion_settings());
+  const std::vector<Flag> work{
+      {"reuse", "Work", "on|off",
+       "Compute each doubling once, and resample frames from it (on for videos, if it pays)"},
+      {"strips", "Work", "FOLDER", "Keep what --reuse computes, to resume or to color again without iterating"},
+      {"frame-range", "Work", "A:B", "Only the frames from A up to and not including B; either may be left out"},
+      {"shard", "Work", "I/N", "Only part I, from 0, of N parts of about equal cost"},
+      {"batch", "Work", "N|auto", "The most frames in a launch (auto)"},
+      {"force", "Work", "", "Replace frames that were made with other settings"},
+      {"check", "Work", "", "Render nothing; print the missing frames as ranges, and exit with 1 if there are any"}};
+  flags.insert(flags.end(), work.begin(), work.end());
+  add_flags(flags, video_settings());
+  flags.push_back(
+      {"output", "Output", "FILE",
+       fmt::format("{}; a pattern such as frames/%05d.png; or - for PNGs on standard output; repeatable ({})",
+                   list_choices(video_extensions()), default_video),
+       'o'});
+  flags.push_back({"report", "Output", "FILE.json", "Write the timings, in all and for each frame, as JSON"});
+  return {"zoom",  "Render a zoom as a movie or as frames", scene_operand, scene_operand_help, drawing_flags(flags),
+          run_zoom};
 }
 
 }  // namespace escapade

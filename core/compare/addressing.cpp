@@ -11,6 +11,7 @@ namespace escapade {
 namespace {
 
 using Words = std::vector<std::uint32_t>;
+using WordOf = std::uint32_t (*)(std::uint64_t pixel, unsigned word);
 
 constexpr std::uint64_t record_bytes = 16;
 constexpr std::uint64_t count_bytes = 8;
@@ -26,21 +27,7 @@ std::uint32_t count_word(std::uint64_t pixel, unsigned word) { return (2 * pixel
 // The buffers that all the kernels share, and the host's own answer for each kernel.
 class Workbench {
  public:
-  Workbench(Device& device, Size size)
-      : device_(device),
-        size_(size),
-        pixels_(round_up(size.area(), pixels_in_group)),
-        group_{.size = std::bit_floor(std::min(256U, device.info().max_group_size))},
-        program_(build_for_groups(device, group_,
-                                  [](const GroupShape& tried) {
-                                    return ProgramSource().define("GROUP", tried.size).include("compare/addressing.cl");
-                                  })),
-        records_(filled(4, record_word)),
-        counts_(filled(2, count_word)),
-        permutation_(device.allocate(pixels_ * index_bytes)),
-        records_out_(device.allocate(pixels_ * record_bytes)),
-        counts_out_(device.allocate(pixels_ * count_bytes)),
-        colors_(device.allocate(pixels_ * color_bytes)) {}
+  Workbench(Device& device, Size size) : device_(device), size_(size) {}
 
   [[nodiscard]] std::uint64_t pixels() const { return pixels_; }
 
@@ -49,10 +36,9 @@ class Workbench {
     std::iota(slots_.begin(), slots_.end(), 0);
     write_buffer(device_, permutation_, slots_);
     cl::Kernel kernel(device_.program(ordering_program(Precision::Single)), "make_permutation");
-    launch(
-        device_.queue(), kernel, {size_.area(), group_.size}, static_cast<cl_uint>(size_.area()),
-        order_over(size_, how.order, how.tile.value_or(tile_for(std::max(32U, device_.info().warp_width))), how.seed),
-        permutation_);
+    const Size tile = how.tile.value_or(tile_for(std::max(32U, device_.info().warp_width)));
+    launch(device_.queue(), kernel, {size_.area(), group_.size}, static_cast<cl_uint>(size_.area()),
+           order_over(size_, how.order, tile, how.seed), permutation_);
     slots_ = read_buffer<std::uint32_t>(device_, permutation_, pixels_);
   }
 
@@ -72,15 +58,10 @@ class Workbench {
                    device_.info().name);
   }
 
-  bool is_copied() {
-    return holds(records_out_, 4, record_word, [](std::uint64_t pixel) { return std::pair(pixel, pixel); });
-  }
-  bool is_permuted() {
-    return holds(records_out_, 4, record_word, [&](std::uint64_t slot) { return std::pair(slots_[slot], slot); });
-  }
+  bool is_copied() { return holds(records_out_, 4, record_word, Move::Copy); }
+  bool is_permuted() { return holds(records_out_, 4, record_word, Move::Gather); }
   bool is_unpermuted() {
-    const auto move = [&](std::uint64_t slot) { return std::pair(slot, slots_[slot]); };
-    return holds(records_out_, 4, record_word, move) && holds(counts_out_, 2, count_word, move);
+    return holds(records_out_, 4, record_word, Move::Scatter) && holds(counts_out_, 2, count_word, Move::Scatter);
   }
   bool is_colored() {
     const auto colors = read_buffer<std::uint8_t>(device_, colors_, pixels_ * color_bytes);
@@ -95,8 +76,9 @@ class Workbench {
   }
 
  private:
-  template <class WordOf>
-  cl::Buffer filled(unsigned words_a_pixel, const WordOf& word_of) {
+  enum class Move { Copy, Gather, Scatter };
+
+  cl::Buffer filled(unsigned words_a_pixel, WordOf word_of) {
     Words words(pixels_ * words_a_pixel);
     for (std::uint64_t i = 0; i < words.size(); ++i) words[i] = word_of(i / words_a_pixel, i % words_a_pixel);
     cl::Buffer buffer;
@@ -104,14 +86,13 @@ class Workbench {
     return buffer;
   }
 
-  // `move` gives, for a slot, where its element comes from and where it goes.
-  template <class WordOf, class Move>
-  bool holds(const cl::Buffer& buffer, unsigned words_a_pixel, const WordOf& word_of, const Move& move) {
+  bool holds(const cl::Buffer& buffer, unsigned words_a_pixel, WordOf word_of, Move move) {
     const Words words = read_buffer<std::uint32_t>(device_, buffer, pixels_ * words_a_pixel);
     for (std::uint64_t slot = 0; slot < pixels_; ++slot) {
-      const auto [from, to] = move(slot);
+      const std::uint64_t from = move == Move::Gather ? slots_[slot] : slot;
+      const std::uint64_t to = move == Move::Scatter ? slots_[slot] : slot;
       for (unsigned word = 0; word < words_a_pixel; ++word) {
-        if (words[std::uint64_t{to} * words_a_pixel + word] != word_of(from, word)) return false;
+        if (words[to * words_a_pixel + word] != word_of(from, word)) return false;
       }
     }
     return true;
@@ -119,15 +100,17 @@ class Workbench {
 
   Device& device_;
   Size size_;
-  std::uint64_t pixels_;
-  GroupShape group_;
-  cl::Program program_;
-  cl::Buffer records_;
-  cl::Buffer counts_;
-  cl::Buffer permutation_;
-  cl::Buffer records_out_;
-  cl::Buffer counts_out_;
-  cl::Buffer colors_;
+  std::uint64_t pixels_ = round_up(size_.area(), pixels_in_group);
+  GroupShape group_{.size = std::bit_floor(std::min(256U, device_.info().max_group_size))};
+  cl::Program program_ = build_for_groups(device_, group_, [](const GroupShape& tried) {
+    return ProgramSource().define("GROUP", tried.size).include("compare/addressing.cl");
+  });
+  cl::Buffer records_ = filled(4, record_word);
+  cl::Buffer counts_ = filled(2, count_word);
+  cl::Buffer permutation_ = device_.allocate(pixels_ * index_bytes);
+  cl::Buffer records_out_ = device_.allocate(pixels_ * record_bytes);
+  cl::Buffer counts_out_ = device_.allocate(pixels_ * count_bytes);
+  cl::Buffer colors_ = device_.allocate(pixels_ * color_bytes);
   Words slots_;
 };
 
@@ -152,8 +135,7 @@ AddressedJob time_forms(Workbench& bench, const MemoryJob& job, const std::strin
         form == copy ? bench.run(copy_job.name, addressing_forms[0]) : bench.run(job.name, addressing_forms.at(form));
     if (is_timed) times.at(form).push_back(time.count());
   });
-  AddressedJob timed{
-      std::string(job.name), order, {}, {bench.pixels() * copy_job.bytes_a_pixel, summarize(times[copy])}};
+  AddressedJob timed{job.name, order, {}, {bench.pixels() * copy_job.bytes_a_pixel, summarize(times[copy])}};
   for (std::size_t form = 0; form < copy; ++form) {
     timed.forms.push_back({bench.pixels() * job.bytes_a_pixel, summarize(times.at(form))});
   }

@@ -29,7 +29,7 @@ struct Transfer {
 };
 
 struct AddressedJob {
-  std::string kernel;
+  std::string_view kernel;
   std::string order;            // Empty for a kernel that takes no permutation.
   std::vector<Transfer> forms;  // As addressing_forms lists them.
   Transfer copy;                // Timed in the same rounds.

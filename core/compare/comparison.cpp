@@ -41,18 +41,16 @@ void run_controls(const Study& study, Comparison& comparison, const Progress& pr
   comparison.control_steps = std::max(fewest_steps, mean_steps);
 
   std::vector<Execution> controls;
-  const auto for_each_control = [&](const auto& visit) {
-    for (ComparedRow& row : comparison.rows) {
-      for (const Access access : {Access::Packed, Access::Indirect, row.plan.access}) {
-        visit(row.control[access], place_of_control(controls, row.execution, access));
-      }
+  std::vector<std::pair<Summary*, std::size_t>> places;
+  for (ComparedRow& row : comparison.rows) {
+    for (const Access access : {Access::Packed, Access::Indirect, row.plan.access}) {
+      places.emplace_back(&row.control[access], place_of_control(controls, row.execution, access));
     }
-  };
-  for_each_control([](Summary&, std::size_t) {});
+  }
   const auto trials = run_in_rounds(controls, comparison.repeats, "control", progress, [&](const Execution& control) {
     return study.run_equal_work(control, sample.slowest, comparison.control_steps);
   });
-  for_each_control([&](Summary& time, std::size_t place) { time = stage_summary(trials[place], Stage::Iterate); });
+  for (const auto& [time, place] : places) *time = stage_summary(trials[place], Stage::Iterate);
 }
 
 }  // namespace
@@ -62,6 +60,12 @@ Summary ComparedRow::compute() const {
 }
 
 Summary ComparedRow::stage(Stage which) const { return stage_summary(trials, which); }
+
+double ComparedRow::sum_of_stages() const {
+  double sum = 0;
+  for (const Stage which : compute_stages) sum += stage(which).median;
+  return sum;
+}
 
 double ComparedRow::steps_per_second() const {
   const double seconds = Seconds(Milliseconds(compute().median)).count();
@@ -108,7 +112,7 @@ Comparison compare(DeviceRenderer& renderer, const Job& job, const std::vector<E
   std::vector<ComparedRow>& rows = comparison.rows;
   const std::vector<std::string> labels = labels_of(variants);
   for (std::size_t i = 0; i < variants.size(); ++i) {
-    rows.push_back({labels[i], variants[i], study.plan_of(variants[i])});
+    rows.push_back({labels[i], variants[i], make_plan(job, variants[i], comparison.device, {.wants_one_band = true})});
   }
 
   auto trials = run_in_rounds(variants, repeats, "timing", progress,

@@ -6,6 +6,9 @@
 
 namespace escapade {
 
+// These stages make up compute time.
+constexpr std::array<Stage, 4> compute_stages{Stage::Grid, Stage::Permute, Stage::Iterate, Stage::Unpermute};
+
 struct ComparedRow {
   std::string label;
   Execution execution;
@@ -20,6 +23,7 @@ struct ComparedRow {
   // In milliseconds.
   [[nodiscard]] Summary compute() const;
   [[nodiscard]] Summary stage(Stage which) const;
+  [[nodiscard]] double sum_of_stages() const;
   [[nodiscard]] double cores_busy() const { return summarize(trials, &Trial::cores_busy).median; }
   [[nodiscard]] double steps_per_second() const;
 };
@@ -43,6 +47,9 @@ struct Comparison {
 
   [[nodiscard]] bool on_cpu() const { return device.kind == DeviceKind::Cpu; }
   [[nodiscard]] const ComparedRow& fastest() const;
+  [[nodiscard]] double relative_time(const ComparedRow& row) const {
+    return ratio_of(row.compute().median, fastest().compute().median);
+  }
   [[nodiscard]] Slowdown slowdown(const ComparedRow& row) const;
 };
 

@@ -2,22 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "compare/verdict.hpp"
-
 namespace escapade {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 std::string hundredths(double value) { return fmt::format("{:.2f}", value); }
 std::string precise_factor(double ratio) { return hundredths(ratio) + "x"; }
 std::string median_of_runs(Repeats repeats) {
   return repeats.runs == 1 ? "one run" : fmt::format("median of {} runs", repeats.runs);
-}
-
-double relative_time(const Comparison& comparison, const ComparedRow& row) {
-  return ratio_of(row.compute().median, comparison.fastest().compute().median);
 }
 
 Table time_table(const Comparison& comparison) {
@@ -26,9 +19,8 @@ Table time_table(const Comparison& comparison) {
   table[0].insert(table[0].end(), {"G steps/s", "download ms", "identical"});
   for (const ComparedRow& row : comparison.rows) {
     std::vector<std::string> cells{row.label, hundredths(row.compute().median), percent(row.compute().spread()),
-                                   precise_factor(relative_time(comparison, row))};
-    double whole = 0;
-    for (const Stage stage : compute_stages) whole += row.stage(stage).median;
+                                   precise_factor(comparison.relative_time(row))};
+    const double whole = row.sum_of_stages();
     for (const Stage stage : compute_stages) cells.push_back(percent(whole > 0 ? row.stage(stage).median / whole : 0));
     cells.insert(cells.end(), {fmt::format("{:.4g}", row.steps_per_second() / 1e9),
                                hundredths(row.stage(Stage::Download).median), row.identical ? "yes" : "NO"});
@@ -78,7 +70,7 @@ Json row_record(const Comparison& comparison, const ComparedRow& row) {
                  {"min_ms", time.least},
                  {"max_ms", time.most},
                  {"spread", time.spread()},
-                 {"relative", relative_time(comparison, row)}});
+                 {"relative", comparison.relative_time(row)}});
   for (const Stage stage : {Stage::Grid, Stage::Permute, Stage::Iterate, Stage::Unpermute, Stage::Download}) {
     record[fmt::format("{}_ms", name_of(stage_names, stage))] = row.stage(stage).median;
   }
@@ -145,7 +137,7 @@ Document findings_of(const AddressingStudy& study) {
   table.push_back({"plain copy"});
   std::vector<std::string> winners;
   for (const AddressedJob& job : study.jobs) {
-    const std::string& name = table[0].emplace_back(job.kernel + (job.order.empty() ? "" : " " + job.order));
+    const std::string& name = table[0].emplace_back(trim(fmt::format("{} {}", job.kernel, job.order)));
     const double copy = job.copy.gigabytes_per_second();
     const auto cell = [&](double rate) { return fmt::format("{:.1f} {:>4}", rate, percent(ratio_of(rate, copy))); };
     table.back().push_back(cell(copy));

@@ -4,16 +4,22 @@
 #include "compare/addressing.hpp"
 #include "compare/comparison.hpp"
 #include "compare/document.hpp"
+#include "compare/sheet.hpp"
 
 namespace escapade {
 
-// The stages that make up compute time.
-constexpr std::array<Stage, 4> compute_stages{Stage::Grid, Stage::Permute, Stage::Iterate, Stage::Unpermute};
+inline std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 // The picture, the limit and the number of runs, in one line.
 std::string conditions_of(const Comparison& comparison);
+// Says which row is fastest. Then, for each baseline, it says why the shuffled row differs, or without one the row that
+// differs most.
+std::vector<std::string> verdict_of(const Comparison& comparison);
 
 Document findings_of(const Comparison& comparison);
 Document findings_of(const AddressingStudy& study);
+
+// Draws a bar for each row, and maps of where lanes idle. The comparison must have been made with maps.
+Sheet plot_of(const Comparison& comparison, const std::string& font = system_font());
 
 }  // namespace escapade

@@ -1,9 +1,7 @@
-#include "compare/plot.hpp"
-
-#include <fmt/format.h>
+// Draws a comparison as a bar chart and maps of idle lanes.
+#include <cmath>
 
 #include "compare/findings.hpp"
-#include "compare/verdict.hpp"
 
 namespace escapade {
 namespace {
@@ -28,8 +26,6 @@ constexpr std::array<Ink, compute_stages.size()> stage_inks{
 // From no idling to the most. Lightness rises all the way, so the maps read in gray too.
 constexpr std::array<Ink, 6> heat_inks{
     {{10, 10, 28}, {58, 24, 104}, {142, 40, 112}, {218, 78, 70}, {248, 160, 44}, {252, 244, 178}}};
-
-Pen aligned(Pen pen, Align align) { return {pen.ink, pen.height, align}; }
 
 Ink heat_of(double share) {
   const double place = std::clamp(share, 0.0, 1.0) * (heat_inks.size() - 1);
@@ -68,30 +64,24 @@ int draw_legend(Sheet& sheet, int top) {
     sheet.write(x + 24, top, name, note_pen);
     x += sheet.width_of(name, note_pen.height) + 52;
   }
-  sheet.write(page_width - page_margin, top, "lanes busy", aligned(note_pen, Align::Right));
+  sheet.write(page_width - page_margin, top, "lanes busy", note_pen, Align::Right);
   return top + 28;
 }
 
 void draw_bar(Sheet& sheet, const Comparison& comparison, const ComparedRow& row, Box bar) {
-  double whole = 0;
-  for (const Stage stage : compute_stages) whole += row.stage(stage).median;
   double before = 0;
   for (std::size_t i = 0; i < compute_stages.size(); ++i) {
-    const auto start = static_cast<int>(bar.width * ratio_of(before, whole));
+    const auto start = static_cast<int>(bar.width * ratio_of(before, row.sum_of_stages()));
     sheet.fill({bar.left + start, bar.top, bar.width - start, bar.height}, stage_inks.at(i));
     before += row.stage(compute_stages.at(i)).median;
   }
   const int middle = bar.top + bar.height / 2;
-  const double time = row.compute().median;
-  const std::string figures =
-      fmt::format(" {:.2f} ms   {:.2f}x{} ", time, ratio_of(time, comparison.fastest().compute().median),
-                  row.identical ? "" : "   differs");
+  const std::string figures = fmt::format(" {:.2f} ms   {:.2f}x{} ", row.compute().median,
+                                          comparison.relative_time(row), row.identical ? "" : "   differs");
   sheet.fill({bar.left + bar.width, bar.top, sheet.width_of(figures, note_pen.height) + 6, bar.height}, paper_ink);
   sheet.write(bar.left + bar.width + 6, middle, figures, {row.identical ? body_pen.ink : alarm_ink, note_pen.height});
-  sheet.write(bar.left - 14, middle, shortened(sheet, row.label, bar.left - 14 - page_margin),
-              aligned(body_pen, Align::Right));
-  sheet.write(page_width - page_margin, middle, fmt::format("{:.0f}%", 100 * row.lanes.busy()),
-              aligned(body_pen, Align::Right));
+  sheet.write(bar.left - 14, middle, shortened(sheet, row.label, bar.left - 14 - page_margin), body_pen, Align::Right);
+  sheet.write(page_width - page_margin, middle, percent(row.lanes.busy()), body_pen, Align::Right);
 }
 
 int draw_bars(Sheet& sheet, const Comparison& comparison, int top) {
@@ -108,7 +98,7 @@ int draw_bars(Sheet& sheet, const Comparison& comparison, int top) {
   for (int tick = 0; tick * step <= longest; ++tick) {
     const int x = left + static_cast<int>(tick * step * scale);
     sheet.fill({x, top, 1, height + 4}, rule_ink);
-    sheet.write(x, top + height + 20, fmt::format("{:g} ms", tick * step), aligned(note_pen, Align::Center));
+    sheet.write(x, top + height + 20, fmt::format("{:g} ms", tick * step), note_pen, Align::Center);
   }
   for (const ComparedRow& row : comparison.rows) {
     draw_bar(sheet, comparison, row, {left, top + 7, static_cast<int>(row.compute().median * scale), bar_pitch - 14});
@@ -124,16 +114,15 @@ int draw_heat_scale(Sheet& sheet, double most, int top) {
   constexpr int width = 420;
   constexpr int left = page_width - page_margin - width;
   sheet.write(page_margin, top, "Where lanes idle", heading_pen);
-  sheet.write(left - 16, top, "idle steps a pixel", aligned(note_pen, Align::Right));
+  sheet.write(left - 16, top, "idle steps a pixel", note_pen, Align::Right);
   for (int x = 0; x < width; ++x) sheet.fill({left + x, top - 7, 1, 14}, heat_of(x / (width - 1.0)));
-  sheet.write(left, top + 22, "0", aligned(note_pen, Align::Center));
+  sheet.write(left, top + 22, "0", note_pen, Align::Center);
   const auto decades = static_cast<int>(std::log10(most));
   const int stride = decades / 7 + 1;
   for (int decade = stride; decade <= decades; decade += stride) {
     const double steps = std::pow(10, decade);
     sheet.write(left + static_cast<int>(width * heat_share(steps, most)), top + 22,
-                decade < 4 ? fmt::format("{:g}", steps) : fmt::format("1e{}", decade),
-                aligned(note_pen, Align::Center));
+                decade < 4 ? fmt::format("{:g}", steps) : fmt::format("1e{}", decade), note_pen, Align::Center);
   }
   return top + 48;
 }
@@ -164,10 +153,10 @@ int draw_maps(Sheet& sheet, const Comparison& comparison, int top) {
     const Box box{page_margin + i % columns * (slot + map_gap), top + i / columns * (height + caption_height), width,
                   height};
     draw_map(sheet, row.lanes.map, most, box);
-    const std::string idle = fmt::format("{:.0f}% idle", 100 * (1 - row.lanes.busy()));
+    const std::string idle = percent(1 - row.lanes.busy()) + " idle";
     const int y = box.top + height + 20;
     sheet.write(box.left, y, shortened(sheet, row.label, slot - sheet.width_of(idle, note_pen.height) - 10), body_pen);
-    sheet.write(box.left + slot, y, idle, aligned(note_pen, Align::Right));
+    sheet.write(box.left + slot, y, idle, note_pen, Align::Right);
   }
   return top + (count + columns - 1) / columns * (height + caption_height) + 12;
 }

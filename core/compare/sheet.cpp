@@ -36,6 +36,43 @@ float advance_of(const stbtt_fontinfo& font, char letter, int height) {
 // The pixel font is sharp only at whole scales.
 int pixel_font_scale(int height) { return std::max(1, (height + 4) / 11); }
 
+void write_outlines(Sheet& sheet, const stbtt_fontinfo& font, int left, int y, const std::string& text,
+                    const Pen& pen) {
+  const float scale = stbtt_ScaleForPixelHeight(&font, static_cast<float>(pen.height));
+  const int baseline = y + pen.height * 3 / 10;
+  auto x = static_cast<float>(left);
+  for (const char letter : text) {
+    Box glyph;
+    unsigned char* const cover = stbtt_GetCodepointBitmapSubpixel(&font, scale, scale, x - std::floor(x), 0, letter,
+                                                                  &glyph.width, &glyph.height, &glyph.left, &glyph.top);
+    for (int i = 0; cover != nullptr && i < glyph.width * glyph.height; ++i) {
+      const int column = static_cast<int>(std::floor(x)) + glyph.left + i % glyph.width;
+      sheet.fill({column, baseline + glyph.top + i / glyph.width, 1, 1}, pen.ink, cover[i] / 255.0);
+    }
+    stbtt_FreeBitmap(cover, nullptr);
+    x += advance_of(font, letter, pen.height);
+  }
+}
+
+void write_pixels(Sheet& sheet, int left, int y, std::string text, const Pen& pen) {
+  struct Corner {
+    float x, y, z;
+    std::uint32_t color;
+  };
+  constexpr std::size_t most_quads_a_letter = 16;
+  std::vector<std::array<Corner, 4>> quads(text.size() * most_quads_a_letter);
+  stb_easy_font_spacing(0);
+  quads.resize(
+      stb_easy_font_print(0, 0, text.data(), nullptr, quads.data(), static_cast<int>(quads.size() * sizeof quads[0])));
+  const int scale = pixel_font_scale(pen.height);
+  const auto scaled = [&](float length) { return static_cast<int>(length) * scale; };
+  for (const auto& quad : quads) {
+    sheet.fill({left + scaled(quad[0].x), y + scaled(quad[0].y - 4), scaled(quad[2].x - quad[0].x),
+                scaled(quad[2].y - quad[0].y)},
+               pen.ink);
+  }
+}
+
 }  // namespace
 
 std::string system_font() {
@@ -75,48 +112,10 @@ int Sheet::width_of(std::string_view text, int height) const {
   return static_cast<int>(std::ceil(width));
 }
 
-void Sheet::write(int x, int y, std::string_view text, const Pen& pen) {
-  if (pen.align != Align::Left) x -= width_of(text, pen.height) / (pen.align == Align::Center ? 2 : 1);
-  if (open_font(font_)) return write_outlines(x, y, printable(text), pen);
-  write_pixels(x, y, printable(text), pen);
-}
-
-void Sheet::write_outlines(int left, int y, const std::string& text, const Pen& pen) {
-  const stbtt_fontinfo font = *open_font(font_);
-  const float scale = stbtt_ScaleForPixelHeight(&font, static_cast<float>(pen.height));
-  const int baseline = y + pen.height * 3 / 10;
-  auto x = static_cast<float>(left);
-  for (const char letter : text) {
-    Box glyph;
-    unsigned char* const cover = stbtt_GetCodepointBitmapSubpixel(&font, scale, scale, x - std::floor(x), 0, letter,
-                                                                  &glyph.width, &glyph.height, &glyph.left, &glyph.top);
-    for (int i = 0; cover != nullptr && i < glyph.width * glyph.height; ++i) {
-      fill({static_cast<int>(std::floor(x)) + glyph.left + i % glyph.width, baseline + glyph.top + i / glyph.width, 1,
-            1},
-           pen.ink, cover[i] / 255.0);
-    }
-    stbtt_FreeBitmap(cover, nullptr);
-    x += advance_of(font, letter, pen.height);
-  }
-}
-
-void Sheet::write_pixels(int left, int y, std::string text, const Pen& pen) {
-  struct Corner {
-    float x, y, z;
-    std::uint32_t color;
-  };
-  constexpr std::size_t most_quads_a_letter = 16;
-  std::vector<std::array<Corner, 4>> quads(text.size() * most_quads_a_letter);
-  stb_easy_font_spacing(0);
-  quads.resize(
-      stb_easy_font_print(0, 0, text.data(), nullptr, quads.data(), static_cast<int>(quads.size() * sizeof quads[0])));
-  const int scale = pixel_font_scale(pen.height);
-  const auto scaled = [&](float length) { return static_cast<int>(length) * scale; };
-  for (const auto& quad : quads) {
-    fill({left + scaled(quad[0].x), y + scaled(quad[0].y - 4), scaled(quad[2].x - quad[0].x),
-          scaled(quad[2].y - quad[0].y)},
-         pen.ink);
-  }
+void Sheet::write(int x, int y, std::string_view text, const Pen& pen, Align align) {
+  if (align != Align::Left) x -= width_of(text, pen.height) / (align == Align::Center ? 2 : 1);
+  if (const auto font = open_font(font_)) return write_outlines(*this, *font, x, y, printable(text), pen);
+  write_pixels(*this, x, y, printable(text), pen);
 }
 
 void Sheet::send_to(Sink& sink) const {

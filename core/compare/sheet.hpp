@@ -25,7 +25,6 @@ enum class Align { Left, Center, Right };
 struct Pen {
   Ink ink{};
   int height = 20;  // Of a line of text.
-  Align align = Align::Left;
 };
 
 // The bytes of a common sans-serif TrueType font, or nothing when the system has none.
@@ -39,16 +38,13 @@ class Sheet {
   // What lies outside the sheet is cut off.
   void fill(Box box, Ink ink, double opacity = 1);
   // `y` is the middle of the line. Bytes other than printable ASCII show as '?'.
-  void write(int x, int y, std::string_view text, const Pen& pen);
+  void write(int x, int y, std::string_view text, const Pen& pen, Align align = Align::Left);
   [[nodiscard]] int width_of(std::string_view text, int height) const;
 
   // Leaves the sink finished, but not committed.
   void send_to(Sink& sink) const;
 
  private:
-  void write_outlines(int left, int y, const std::string& text, const Pen& pen);
-  void write_pixels(int left, int y, std::string text, const Pen& pen);
-
   Size size_;
   std::vector<std::uint8_t> colors_;
   std::string font_;

@@ -74,10 +74,6 @@ void add_to_map(IdleMap& map, Size picture, const Band& band, const BandCounts& 
 
 }  // namespace
 
-Plan Study::plan_of(const Execution& execution) const {
-  return make_plan(job, execution, renderer.device().info(), {.wants_one_band = true});
-}
-
 Trial Study::run_trial(const Execution& execution) const {
   renderer.begin(job, execution, {.wants_one_band = true});
   BandCounts counts;

@@ -36,7 +36,6 @@ struct Study {
   const Job& job;
   Batch batch;
 
-  [[nodiscard]] Plan plan_of(const Execution& execution) const;
   // Computes the picture and downloads its counts.
   [[nodiscard]] Trial run_trial(const Execution& execution) const;
   // Gives only times. Every slot takes `steps` steps of one pixel's orbit, or fewer if it escapes first.

@@ -8,15 +8,6 @@
 namespace escapade {
 namespace {
 
-Lists with_default_lists(Lists lists) {
-  std::vector<std::string_view> orders = names_in(order_names);
-  std::erase(orders, name_of(order_names, Order::Auto));
-  lists.try_emplace("order", fmt::format("{}", fmt::join(orders, ",")));
-  lists.try_emplace("schedule", name_of(schedule_names, Schedule::Static));
-  lists.try_emplace("access", name_of(access_names, Access::Packed));
-  return lists;
-}
-
 std::vector<std::string_view> items_of(const std::string& list) {
   std::error_code ignored;
   if (std::filesystem::is_regular_file(list, ignored)) return {list};  // A file's name may hold a comma.
@@ -24,11 +15,8 @@ std::vector<std::string_view> items_of(const std::string& list) {
 }
 
 Execution with_item(Execution execution, std::string_view name, std::string_view item) {
-  try {
-    std::ranges::find(execution_settings(), name, &Setting<Execution>::name)->parse(execution, item);
-  } catch (const InputError& error) {
-    throw InputError("--{} {}: {}", name, shown(item), error.what());
-  }
+  const auto row = std::ranges::find(execution_settings(), name, &Setting<Execution>::name);
+  with_context(fmt::format("--{} {}", name, shown(item)), [&] { row->parse(execution, item); });
   if (execution.order != Order::Tiled && execution.order != Order::Sorted && execution.order != Order::Auto) {
     execution.tile.reset();
   }
@@ -54,11 +42,15 @@ std::vector<Execution> multiplied(const std::vector<Execution>& variants, std::s
 
 }  // namespace
 
-std::vector<Execution> variants_of(const Execution& base, const Lists& lists) {
-  const Lists all = with_default_lists(lists);
+std::vector<Execution> variants_of(const Execution& base, Lists lists) {
+  std::vector<std::string_view> orders = names_in(order_names);
+  std::erase(orders, name_of(order_names, Order::Auto));
+  lists.try_emplace("order", fmt::format("{}", fmt::join(orders, ",")));
+  lists.try_emplace("schedule", name_of(schedule_names, Schedule::Static));
+  lists.try_emplace("access", name_of(access_names, Access::Packed));
   std::vector<Execution> variants{base};
   for (const std::string_view name : listed_settings) {
-    if (const auto list = all.find(name); list != all.end()) variants = multiplied(variants, name, list->second);
+    if (const auto list = lists.find(name); list != lists.end()) variants = multiplied(variants, name, list->second);
   }
   return variants;
 }

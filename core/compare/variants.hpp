@@ -18,7 +18,7 @@ using Lists = std::map<std::string, std::string, std::less<>>;
 
 // Every combination, once. Without a list, a setting is `base`'s, except that the orders are all the built-in ones,
 // the schedule is static and the access packed. Throws InputError.
-std::vector<Execution> variants_of(const Execution& base, const Lists& lists);
+std::vector<Execution> variants_of(const Execution& base, Lists lists);
 
 // Tells whether two variants agree in the listed settings.
 bool same_variant(const Execution& one, const Execution& other);

@@ -1,6 +1,7 @@
-#include "compare/verdict.hpp"
+// Puts the figures of a comparison into plain sentences.
+#include <cmath>
 
-#include <fmt/format.h>
+#include "compare/findings.hpp"
 
 namespace escapade {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 constexpr double least_difference = 1.05;
 // The causes explain a slowdown when their product is within this ratio of it.
 constexpr double tolerated_rest = 1.2;
+
+std::string as_factor(double ratio) { return fmt::format("{:.{}f}x", ratio, ratio < 0.95 ? 2 : 1); }
 
 bool is_within(double ratio, double bound) { return ratio < bound && ratio * bound > 1; }
 
@@ -70,13 +73,11 @@ const ComparedRow* subject_against(const Comparison& comparison, std::size_t bas
 
 }  // namespace
 
-std::string as_factor(double ratio) { return fmt::format("{:.{}f}x", ratio, ratio < 0.95 ? 2 : 1); }
-
 std::vector<std::string> verdict_of(const Comparison& comparison) {
   const ComparedRow& fastest = comparison.fastest();
-  std::vector<std::string> sentences{fmt::format("The {} is {}: {:.2f} ms of compute time, with {:.0f}% of lanes busy.",
+  std::vector<std::string> sentences{fmt::format("The {} is {}: {:.2f} ms of compute time, with {} of lanes busy.",
                                                  comparison.rows.size() > 1 ? "fastest" : "only row", fastest.label,
-                                                 fastest.compute().median, 100 * fastest.lanes.busy())};
+                                                 fastest.compute().median, percent(fastest.lanes.busy()))};
   for (std::size_t baseline = 0; baseline < comparison.rows.size(); ++baseline) {
     if (const ComparedRow* subject = subject_against(comparison, baseline)) {
       sentences.push_back(explanation(comparison, *subject));

@@ -3,9 +3,7 @@
 #include <numeric>
 
 #include "compare/findings.hpp"
-#include "compare/plot.hpp"
 #include "compare/variants.hpp"
-#include "compare/verdict.hpp"
 #include "support/drawing.hpp"
 
 namespace escapade {
