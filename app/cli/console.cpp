@@ -16,7 +16,7 @@
 namespace escapade {
 namespace {
 
-// It guards standard error and every bar's figures.
+// This mutex guards standard error and every bar's figures.
 std::recursive_mutex console_mutex;
 bool bar_is_shown = false;
 std::atomic<int> devices_compiling = 0;

@@ -1,4 +1,4 @@
-// Standard output is for data. Logs, timings and the progress bar go to standard error.
+// Prints data to standard output, and logs, timings and the progress bar to standard error.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ namespace escapade {
 void print_data(std::string_view text);
 
 void start_logging();
-// Obeys --quiet and --verbose.
+// Applies --quiet and --verbose.
 void set_verbosity(const Arguments& arguments);
 void log_detail(std::string_view text);
 void log_info(std::string_view text);
@@ -25,14 +25,14 @@ void log_error(std::string_view text);
 // Writes a number as "12.3 G".
 std::string with_prefix(double value);
 
-// While any device is compiling, a progress bar says so.
+// Counts the devices that are compiling, so that a progress bar can say when any is.
 void note_compiling(bool has_started);
 
 // A bar shows only once the work has proved to be long. It redraws itself from a thread, so its clock runs on while the
-// work has nothing to tell.
+// work reports nothing.
 class ProgressBar {
  public:
-  // This says what goes to a standard error that is no terminal, such as a cluster's log.
+  // This chooses what a bar prints when standard error is not a terminal, as in a cluster's log.
   enum class InLogs { Nothing, Lines };
 
   explicit ProgressBar(InLogs in_logs = InLogs::Nothing);
@@ -40,7 +40,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  // The work that is given this draws the bar. It has no observer where no one would see the bar.
+  // Returns the Progress that updates the bar. It has no observer when the bar is not displayed.
   [[nodiscard]] Progress progress();
 
  private:
@@ -49,7 +49,7 @@ class ProgressBar {
 
   std::string label_ = "starting";
   double share_ = 0;
-  double first_share_ = 0;  // The label began with this share.
+  double first_share_ = 0;  // The current stage began with this share.
   std::string figures_;
   std::optional<Seconds> left_;
   Stopwatch since_start_;

@@ -40,7 +40,7 @@ bool is_among(const std::string& path, const std::vector<std::string>& inputs) {
   });
 }
 
-// The files other than scenes that the command reads.
+// Returns the files other than scenes that the command reads.
 std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& scene) {
   std::vector<std::string> inputs = arguments.all("palette");
   inputs.push_back(scene.look.palette.file);
@@ -51,7 +51,7 @@ std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& s
   return inputs;
 }
 
-// A scene with a mistake in it does not load, so its name counts as well.
+// A scene with an error in it does not load, so the file's extension counts as well.
 bool could_be_input(const std::string& path) {
   constexpr std::array extensions{".toml", ".kfr", ".kfp", ".map", ".ggr", ".npy", ".jpg", ".jpeg", ".exr"};
   if (std::ranges::any_of(extensions, [&](const char* extension) { return lower_case(path).ends_with(extension); }))

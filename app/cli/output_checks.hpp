@@ -9,8 +9,8 @@
 
 namespace escapade {
 
-// `flags` name the outputs, and `implied` is one that no flag names. Only --output may replace an input, and only a
-// scene, as when a picture is drawn again in its place. Throws InputError.
+// `flags` name the outputs, and `implied` is a default output that no flag names. Only --output may replace an input,
+// and only a scene, as when a picture is drawn again in its place. Throws InputError.
 void check_outputs(const Arguments& arguments, const Scene& scene, const std::vector<std::string>& flags,
                    const std::string& implied = "");
 

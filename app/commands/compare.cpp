@@ -1,4 +1,4 @@
-// The `compare` command.
+// Implements the `compare` command, which times one view under several orders or forms of addressing.
 #include "base/output_file.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
@@ -41,7 +41,7 @@ class StudyOutputs {
 
   [[nodiscard]] bool wants_plot() const { return !plots_.empty(); }
 
-  // The table comes first, so that a full disk does not cost the user the figures.
+  // The table is printed first, so that a full disk does not cost the user the figures. A plot needs `plotted`.
   void publish(const Document& document, const Comparison* plotted = nullptr) {
     const std::string text = as_text(document);
     if (stdout_is_taken_) {

@@ -1,4 +1,4 @@
-// The `find` command.
+// Implements the `find` command, which moves a scene to a minibrot or to a pixel.
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "minibrot/reframe.hpp"
@@ -47,7 +47,7 @@ void run_find(const Arguments& arguments) {
   set_verbosity(arguments);
   check_find_flags(arguments);
   const Scene scene = scene_from(arguments);
-  // The starting view gets the refusals and the warnings that drawing it would.
+  // The starting view gets the same errors and warnings as in a render.
   for (const std::string& warning : job_of(scene).warnings) log_warning(warning);
   const View view = view_of(framing_with_home(scene));
   if (arguments.has("pixel")) return print_recentered(arguments, scene, view);

@@ -1,4 +1,4 @@
-// The `info` command.
+// Implements the `info` command, which prints a scene as TOML or in another program's format.
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "interop/export.hpp"
@@ -29,7 +29,7 @@ std::string exported(const SceneFormat& format, const Arguments& arguments) {
   const Job job = job_of(scene_from(arguments));
   Scene scene = job.scene;
   if (!scene.iteration.max_iter) {
-    // A formula is refused before the survey is paid for.
+    // An unsupported formula is refused before the expensive survey runs.
     scene.iteration.max_iter = 1;
     written_for(format, scene);
     scene.iteration.max_iter = start_engine(execution_from(arguments).device).limit_of(job, ProgressBar().progress());

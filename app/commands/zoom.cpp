@@ -1,4 +1,4 @@
-// The `zoom` command.
+// Implements the `zoom` command, which renders a sequence as a video or as frames.
 #include <algorithm>
 #include <filesystem>
 
@@ -151,7 +151,7 @@ FrameSelection selection_from(const Arguments& arguments, std::uint32_t frames) 
   return selection;
 }
 
-// Prints the ranges of the frames that are lacking, and throws RunError if there are any.
+// Prints the ranges of the missing frames, and throws RunError if there are any.
 void check_frames(const FrameNumbers& lacking, std::uint32_t count) {
   if (lacking.empty()) return log_info(fmt::format("all {} frames are there", count));
   std::string ranges;

@@ -20,11 +20,11 @@ constexpr std::uint64_t color_bytes = 3;
 // Every buffer is a whole number of the largest groups, so that no form needs a tail.
 constexpr std::uint64_t pixels_in_group = 8 * 256;
 
-// No two words of an input are alike, so any that goes astray shows.
+// All the words of an input differ, so that a misplaced one is detected.
 std::uint32_t record_word(std::uint64_t pixel, unsigned word) { return (4 * pixel + word + 1) * 2654435761U; }
 std::uint32_t count_word(std::uint64_t pixel, unsigned word) { return (2 * pixel + word + 1) * 2246822519U; }
 
-// The buffers that all the kernels share, and the host's own answer for each kernel.
+// Holds the buffers that all the kernels share, runs the kernels, and checks their output on the host.
 class Workbench {
  public:
   Workbench(Device& device, Size size) : device_(device), size_(size) {}

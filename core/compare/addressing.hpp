@@ -6,7 +6,7 @@
 namespace escapade {
 
 struct AddressingForm {
-  std::string_view name;  // Ends the names of its kernels in kernels/compare/addressing.cl.
+  std::string_view name;  // This is the suffix of the form's kernels in kernels/compare/addressing.cl.
   std::string_view spelling;
   unsigned pixels_an_item;
 };
@@ -20,8 +20,8 @@ constexpr std::array<AddressingForm, 7> addressing_forms{{{"index64", "base[ulon
                                                           {"vector8", "vector loads", 8}}};
 
 struct Transfer {
-  std::uint64_t bytes = 0;  // Read and written.
-  Summary time;             // In milliseconds.
+  std::uint64_t bytes = 0;  // Reads and writes both count.
+  Summary time;             // The times are in milliseconds.
 
   [[nodiscard]] double gigabytes_per_second() const {
     return time.median > 0 ? static_cast<double>(bytes) / time.median / 1e6 : 0;
@@ -30,9 +30,9 @@ struct Transfer {
 
 struct AddressedJob {
   std::string_view kernel;
-  std::string order;            // Empty for a kernel that takes no permutation.
-  std::vector<Transfer> forms;  // As addressing_forms lists them.
-  Transfer copy;                // Timed in the same rounds.
+  std::string order;            // The order is empty for a kernel that takes no permutation.
+  std::vector<Transfer> forms;  // The forms are in the order of addressing_forms.
+  Transfer copy;                // A plain copy is timed in the same rounds.
 };
 
 struct AddressingStudy {
@@ -45,7 +45,7 @@ struct AddressingStudy {
 // Throws InputError for what no device could run: an order that depends on a view, or buffers past 32-bit offsets.
 void check_addressing(Size size, const std::vector<Execution>& orders);
 
-// Throws RunError when a form's output is not what the host works out.
+// Throws RunError when a form's output differs from what the host computes.
 AddressingStudy study_addressing(Device& device, Size size, const std::vector<Execution>& orders, Repeats repeats,
                                  const Progress& progress = {});
 

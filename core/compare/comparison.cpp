@@ -93,7 +93,7 @@ void relate_rows(std::vector<ComparedRow>& rows) {
     const std::uint64_t expected = rounds_alike->trials.front().digest;
     row.identical = std::ranges::all_of(row.trials, [&](const Trial& trial) { return trial.digest == expected; });
 
-    // The first of the rows most like this one in all but the order, a linear one if there is one.
+    // The baseline is the first row that is most like this one apart from the order, and a linear one if possible.
     const auto unlikeness = [&](const ComparedRow& other) {
       const Execution& its = other.execution;
       return std::tuple(its.kernel != own.kernel, its.group_size != own.group_size, its.schedule != own.schedule,
@@ -105,7 +105,7 @@ void relate_rows(std::vector<ComparedRow>& rows) {
 
 Comparison compare(DeviceRenderer& renderer, const Job& job, const std::vector<Execution>& variants, Repeats repeats,
                    bool with_maps, const Progress& progress) {
-  std::vector<std::string> survey_warnings;  // A doubtful limit harms no timing.
+  std::vector<std::string> survey_warnings;  // These are dropped, since a poor limit does not spoil a timing.
   const Study study{renderer, job, batch_with_limit(renderer, job, progress, survey_warnings)};
   Comparison comparison{renderer.device().info(), job.view.size, study.batch.frames.front().limit,
                         job.scene.iteration.cycles, repeats};

@@ -15,12 +15,12 @@ struct ComparedRow {
   Plan plan;
   std::vector<Trial> trials;
   LaneUse lanes;
-  // The iterate stage's milliseconds when all pixels do equal work: under packed, indirect and the row's own access.
+  // A control times the iterate stage with equal work in all pixels, under packed, indirect and the row's own access.
   std::map<Access, Summary> control;
-  bool identical = true;     // In every run, the counts were those of the first row that rounds as this one does.
-  std::size_t baseline = 0;  // The row that slowdowns are measured against.
+  bool identical = true;     // Every run gave the counts of the first row that rounds as this one does.
+  std::size_t baseline = 0;  // Slowdowns are measured against the row with this index.
 
-  // In milliseconds.
+  // The times are in milliseconds.
   [[nodiscard]] Summary compute() const;
   [[nodiscard]] Summary stage(Stage which) const;
   [[nodiscard]] double sum_of_stages() const;
@@ -28,12 +28,12 @@ struct ComparedRow {
   [[nodiscard]] double steps_per_second() const;
 };
 
-// Each is a ratio of a row to its baseline. The three causes multiply to about the measured slowdown.
+// Each member is a ratio of a row to its baseline. The three causes multiply to about the measured slowdown.
 struct Slowdown {
-  double measured = 1;    // Of the iterate stage.
-  double divergence = 1;  // Of the issued steps: the prediction.
-  double memory = 1;      // Of the controls.
-  double balance = 1;     // Of the cores at work, inverted; 1 unless the device is a CPU.
+  double measured = 1;    // This compares the times of the iterate stage.
+  double divergence = 1;  // This compares the issued steps, and is the predicted slowdown.
+  double memory = 1;      // This compares the times of the controls.
+  double balance = 1;     // This is the inverse ratio of busy cores, and is 1 unless the device is a CPU.
 };
 
 struct Comparison {

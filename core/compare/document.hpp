@@ -1,4 +1,4 @@
-// The findings of a study as paragraphs, tables and records, and the four forms that they are written in.
+// Holds a study's paragraphs, tables and records, and writes them as text, Markdown, JSON or CSV.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -12,14 +12,14 @@ namespace escapade {
 using Table = std::vector<std::vector<std::string>>;
 
 struct Document {
-  std::vector<std::variant<std::string, Table>> blocks;  // For people.
-  nlohmann::ordered_json data;                           // For programs. Its "rows" are objects with the same keys.
+  std::vector<std::variant<std::string, Table>> blocks;  // Text and Markdown show these paragraphs and tables.
+  nlohmann::ordered_json data;                           // The data's "rows" are objects with the same keys.
 };
 
 std::string as_text(const Document& document);
 std::string as_markdown(const Document& document);
 std::string as_json(const Document& document);
-// The rows' numbers, texts and truth values. No spreadsheet takes one of the texts for a formula.
+// Writes the rows' scalar fields. Strings are escaped so that no spreadsheet takes one for a formula.
 std::string as_csv(const Document& document);
 
 }  // namespace escapade

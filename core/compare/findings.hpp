@@ -1,4 +1,4 @@
-// Lays out what a study found as a document.
+// Presents a study's results as sentences, as a document and as a plot.
 #pragma once
 
 #include "compare/addressing.hpp"
@@ -10,7 +10,7 @@ namespace escapade {
 
 inline std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
-// The picture, the limit and the number of runs, in one line.
+// Returns one line with the picture's size, the step limit and the number of runs.
 std::string conditions_of(const Comparison& comparison);
 // Says which row is fastest. Then, for each baseline, it says why the shuffled row differs, or without one the row that
 // differs most.

@@ -23,7 +23,7 @@ constexpr Pen body_pen{title_pen.ink, 20};
 constexpr Pen note_pen{{104, 108, 120}, 18};
 constexpr std::array<Ink, compute_stages.size()> stage_inks{
     {{168, 176, 190}, {240, 170, 60}, {52, 96, 168}, {218, 104, 76}}};
-// From no idling to the most. Lightness rises all the way, so the maps read in gray too.
+// The colors run from no idle steps to the most. Lightness rises all the way, so the maps read in gray too.
 constexpr std::array<Ink, 6> heat_inks{
     {{10, 10, 28}, {58, 24, 104}, {142, 40, 112}, {218, 78, 70}, {248, 160, 44}, {252, 244, 178}}};
 
@@ -38,7 +38,7 @@ Ink heat_of(double share) {
   return ink;
 }
 
-// 1, 2 or 5 times a power of ten, for at most eight ticks.
+// Returns the step, 1, 2 or 5 times a power of ten, that gives at most eight ticks.
 double tick_step(double longest) {
   const double power = std::pow(10, std::floor(std::log10(longest / 8)));
   for (const double multiple : {1, 2, 5}) {
@@ -53,7 +53,7 @@ std::string shortened(const Sheet& sheet, std::string text, int width) {
   return "..." + text;
 }
 
-// Each of these draws from `top` down, and returns where it ended.
+// Each function below that takes `top` draws from there down, and returns the y at which it ended.
 
 int draw_legend(Sheet& sheet, int top) {
   sheet.write(page_margin, top, "Compute time", heading_pen);

@@ -1,4 +1,4 @@
-// A picture to draw boxes and text on.
+// Draws boxes and text on an RGB picture in memory.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@
 
 namespace escapade {
 
-using Ink = std::array<std::uint8_t, 3>;  // sRGB.
+using Ink = std::array<std::uint8_t, 3>;  // The levels are sRGB.
 
 struct Box {
   int left = 0;
@@ -24,10 +24,10 @@ enum class Align { Left, Center, Right };
 
 struct Pen {
   Ink ink{};
-  int height = 20;  // Of a line of text.
+  int height = 20;  // A line of text is this many pixels high.
 };
 
-// The bytes of a common sans-serif TrueType font, or nothing when the system has none.
+// Returns the bytes of a common sans-serif TrueType font, or "" when the system has none.
 std::string system_font();
 
 class Sheet {
@@ -35,7 +35,7 @@ class Sheet {
   // With no font, text is set in a built-in pixel font.
   Sheet(Size size, Ink paper, std::string font);
 
-  // What lies outside the sheet is cut off.
+  // The box is clipped to the sheet.
   void fill(Box box, Ink ink, double opacity = 1);
   // `y` is the middle of the line. Bytes other than printable ASCII show as '?'.
   void write(int x, int y, std::string_view text, const Pen& pen, Align align = Align::Left);

@@ -1,4 +1,4 @@
-// How often a measurement is repeated, and what its samples come to.
+// Repeats measurements in interleaved rounds, and summarizes their samples.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@ struct Repeats {
   unsigned runs = 5;
 };
 
-// 1 where there is nothing to divide by: a view may take no steps, and a device's clock may not see a short launch.
+// Returns 1 for a base of 0, since a view may take no steps, and a device's clock may miss a short launch.
 inline double ratio_of(double value, double base) { return base > 0 ? value / base : 1; }
 
 struct Summary {
@@ -20,11 +20,11 @@ struct Summary {
   double least = 0;
   double most = 0;
 
-  // The range as a share of the median.
+  // Returns the range as a share of the median.
   [[nodiscard]] double spread() const { return median > 0 ? (most - least) / median : 0; }
 };
 
-// There must be a sample.
+// `samples` must not be empty.
 template <class Sample, class Figure = std::identity>
 Summary summarize(const std::vector<Sample>& samples, const Figure& figure = {}) {
   std::vector<double> values(samples.size());
@@ -34,7 +34,7 @@ Summary summarize(const std::vector<Sample>& samples, const Figure& figure = {})
 }
 
 // Calls run(subject, is_timed) for each subject in turn, round after round, so that a drift in the clock rate or in the
-// load falls on all alike. Each round starts one subject later, so that none is always the first.
+// load affects all alike. Each round starts one subject later, so that none is always the first.
 inline void interleave(std::size_t subjects, Repeats repeats, const std::function<void(std::size_t, bool)>& run) {
   for (unsigned round = 0; round < repeats.warmup + repeats.runs; ++round) {
     for (std::size_t turn = 0; turn < subjects; ++turn) run((round + turn) % subjects, round >= repeats.warmup);

@@ -54,7 +54,7 @@ IdleMap empty_map(Size picture) {
 }
 
 void add_to_map(IdleMap& map, Size picture, const Band& band, const BandCounts& counts, const BandCounts& issued) {
-  // Cell k starts at this pixel, so cells differ in size by one.
+  // The edge is the first pixel of cell k. Cells differ in size by at most one pixel.
   const auto edge = [](std::uint64_t k, std::uint64_t pixels, std::uint64_t cells) {
     return divide_up(k * pixels, cells);
   };

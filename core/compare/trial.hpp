@@ -9,7 +9,7 @@ struct Trial {
   StageTimes stages;
   double cores_busy = 1;  // This share of a CPU's cores works during iteration.
   StepCounts steps;
-  std::uint64_t digest = 0;  // It digests all the counts, however the picture is cut into bands.
+  std::uint64_t digest = 0;  // This hash of all the counts does not depend on the bands.
   Pixel slowest;             // This pixel has the highest count.
 };
 
@@ -29,8 +29,8 @@ struct LaneUse {
   }
 };
 
-// A study tries variants on one picture, whose batch has its limit. The whole picture is one band, unless the execution
-// says otherwise or the device is too small.
+// A study tries variants on one picture, whose step limit is in the batch. The whole picture is one band, unless the
+// execution says otherwise or the device is too small.
 struct Study {
   DeviceRenderer& renderer;
   const Job& job;
@@ -38,7 +38,7 @@ struct Study {
 
   // Computes the picture and downloads its counts.
   [[nodiscard]] Trial run_trial(const Execution& execution) const;
-  // Gives only times. Every slot takes `steps` steps of one pixel's orbit, or fewer if it escapes first.
+  // Measures only times. Every slot takes `steps` steps of one pixel's orbit, or fewer if it escapes first.
   [[nodiscard]] Trial run_equal_work(const Execution& execution, Pixel pixel, std::uint64_t steps) const;
   [[nodiscard]] LaneUse count_lanes(const Execution& execution, bool with_map) const;
 };

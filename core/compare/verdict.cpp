@@ -6,7 +6,7 @@
 namespace escapade {
 namespace {
 
-// A smaller ratio than this is no difference worth a cause.
+// A slowdown within this ratio of 1 is too small to be given a cause.
 constexpr double least_difference = 1.05;
 // The causes explain a slowdown when their product is within this ratio of it.
 constexpr double tolerated_rest = 1.2;
@@ -22,7 +22,7 @@ std::string slower_or_faster(double ratio) {
   return ratio > 1 ? as_factor(ratio) + " slower than" : as_factor(1 / ratio) + " faster than";
 }
 
-// The cause that pulls hardest the way the time went, if it makes up half of the change or more.
+// Names the cause with the largest share of the slowdown's logarithm, if that share is at least a half.
 std::string main_cause(const Slowdown& slowdown, std::string_view access, bool adds_up) {
   const std::array<Named<double>, 3> causes{
       {{"divergence", slowdown.divergence}, {access, slowdown.memory}, {"load balance", slowdown.balance}}};

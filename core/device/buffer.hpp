@@ -1,4 +1,4 @@
-// Typed reads and writes of device buffers. Each returns when the host's memory is free again.
+// Reads and writes typed device buffers. Each call blocks until the host's memory may be used again.
 #pragma once
 
 #include <span>
@@ -23,16 +23,16 @@ std::vector<Value> read_buffer(Device& device, const cl::Buffer& buffer, std::si
   return values;
 }
 
-// Gives the buffer room for so many bytes, unless it has that. Its contents are then lost.
+// Reallocates the buffer if it is smaller than `bytes`, which loses its contents.
 inline const cl::Buffer& reserve(const Device& device, cl::Buffer& buffer, std::size_t bytes) {
   if (buffer() == nullptr || buffer.getInfo<CL_MEM_SIZE>() < bytes) {
-    buffer = cl::Buffer();  // The old one goes first, since memory may be short.
+    buffer = cl::Buffer();  // The old buffer is released first, since memory may be short.
     buffer = device.allocate(bytes);
   }
   return buffer;
 }
 
-// Makes room for the values first. `values` is not empty.
+// Grows the buffer if need be, and writes the values to it. `values` must not be empty.
 template <class Values>
 cl::Event write_buffer(Device& device, cl::Buffer& buffer, const Values& values) {
   const std::span all(values);

@@ -62,7 +62,7 @@ std::string binary_of(const cl::Program& program) {
 
 constexpr std::size_t huge_page = 2U << 20;
 
-// On a CPU, faulting in a buffer page by page takes longer than the kernels that fill it. Both requests are advice.
+// On a CPU, faulting in a buffer page by page takes longer than the kernels that fill it. Both madvise calls may fail.
 cl::Buffer in_huge_pages(const cl::Context& context, std::size_t bytes) {
   const std::size_t whole = round_up(bytes, huge_page);
   std::unique_ptr<void, decltype(&std::free)> memory(std::aligned_alloc(huge_page, whole), &std::free);

@@ -1,4 +1,4 @@
-// An opened device: its context, queues, programs and buffers.
+// Opens a device, and provides its context, queues, programs and buffers.
 #pragma once
 
 #include <CL/opencl.hpp>
@@ -30,17 +30,17 @@ class Device {
   [[nodiscard]] const DeviceInfo& info() const { return found_.info; }
   [[nodiscard]] const cl::Device& handle() const { return found_.handle; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
-  // Both queues are in order and timed. Downloads have their own, so that they overlap kernels.
+  // Both queues are in order and have profiling on. Downloads have their own, so that they overlap kernels.
   cl::CommandQueue& queue() { return queue_; }
   cl::CommandQueue& download_queue() { return download_queue_; }
 
-  // The built program: from memory, else from the cache on disk, else from the compiler. Throws BuildFailure.
+  // Returns the built program from memory, else from the cache on disk, else from the compiler. Throws BuildFailure.
   cl::Program program(const ProgramSource& source);
-  // The most work-items in a group that all of the program's kernels can take.
+  // Returns the largest work-group size that all of the program's kernels accept.
   [[nodiscard]] std::uint32_t group_limit(cl::Program program) const;
-  // The observer is told true when the compiler starts, which may take seconds, and false when it has ended.
+  // The observer is called with true before a compilation, which may take seconds, and with false after it.
   void observe_compiler(std::function<void(bool)> observer) { compiler_observer_ = std::move(observer); }
-  // How many programs went through the compiler.
+  // Counts the programs that were found in no cache.
   [[nodiscard]] unsigned programs_compiled() const { return programs_compiled_; }
 
   [[nodiscard]] cl::Buffer allocate(std::size_t bytes) const;

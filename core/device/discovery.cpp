@@ -56,13 +56,13 @@ bool answers_to(const DeviceInfo& info, const std::string& word) {
   if (word == "auto") return true;
   if (word == "gpu") return info.kind == DeviceKind::Gpu;
   if (word == "cpu") return info.kind == DeviceKind::Cpu;
-  // A number of three digits or more is a model's, as in "4090".
+  // A number of three digits or more is a model number, as in "4090".
   if (const auto index = number_in<unsigned>(word); index && *index < 100) return info.index == *index;
   return lower_case(info.name).find(word) != std::string::npos ||
          lower_case(info.platform).find(word) != std::string::npos;
 }
 
-// A CPU lists each of a core's threads as a unit, and the kernels reach about half of its peak.
+// A CPU lists each of a core's threads as a compute unit, and the kernels reach about half of its peak.
 auto merit(const FoundDevice& device, bool in_double) {
   const DeviceInfo& info = device.info;
   const double rate = in_double ? info.double_rate : info.single_rate;
@@ -88,10 +88,10 @@ void register_hidden_drivers() {
   Settings settings = loader_settings(machine);
   settings.merge(pocl_settings(machine));
   for (const auto& [variable, value] : settings) setenv(variable.c_str(), value.c_str(), 1);
-  // PoCL would compile each kernel again for each group size, and ours are vectors already and gain nothing by it.
+  // PoCL would compile each kernel again for each group size, which gains nothing for kernels that are vectorized.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-  // NVIDIA's driver sets up and tears down eight channels of each kind, which takes longer than most renders. We have
-  // two queues.
+  // NVIDIA's driver sets up and tears down eight channels of each kind, which takes longer than most renders. This
+  // program uses two queues.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
   setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
 }

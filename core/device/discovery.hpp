@@ -15,17 +15,17 @@ void register_hidden_drivers();
 
 struct DeviceList {
   std::vector<FoundDevice> devices;
-  std::string advice;  // One line, when a GPU seems to be present but out of reach.
+  std::string advice;  // The advice is one line, given when a GPU seems to be present but unusable.
 };
 
 // Throws RunError, with what to install, when there is no device.
 DeviceList find_devices();
 
-// The precision that a job needs. Either means double, but single where there are GPUs and none of them has FP64.
+// A job needs this precision. Either means double, but single where there are GPUs and none of them has FP64.
 enum class Need { Either, Single, Double };
 
-// `choice` is "auto", "gpu", "cpu", an index or a part of a name, in any letter case. Of the devices that match, this
-// is the fastest in the job's precision. Throws InputError, with the devices that there are, when none matches.
+// Returns the matching device that is fastest in the job's precision. `choice` is "auto", "gpu", "cpu", an index or a
+// part of a name, in any letter case. Throws InputError, which lists the devices, when none matches.
 const FoundDevice& choose_device(const DeviceList& list, std::string_view choice, Need need = Need::Either);
 
 }  // namespace escapade

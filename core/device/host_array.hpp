@@ -1,4 +1,4 @@
-// Memory on the host that a device copies to and from at its full speed.
+// Allocates pinned host memory, which a device copies to and from at full speed.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,7 @@
 
 namespace escapade {
 
-// Ordinary memory goes through the driver's own buffer, at a sixth of the speed, and holds up launches meanwhile.
+// Pageable memory goes through the driver's staging buffer, at a sixth of the speed, and holds up launches meanwhile.
 // Pinning takes a while, so it is for memory that is used again and again.
 std::shared_ptr<void> host_memory(Device& device, std::size_t bytes, bool is_pinned);
 

@@ -1,4 +1,4 @@
-// The files of kernels/, which the build embeds in the binary.
+// Lists the files of kernels/, which the build embeds in the binary.
 #pragma once
 
 #include <span>
@@ -7,7 +7,7 @@
 namespace escapade {
 
 struct KernelFile {
-  std::string_view name;  // Relative to kernels/.
+  std::string_view name;  // The name is relative to kernels/.
   std::string_view text;
 };
 

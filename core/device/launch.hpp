@@ -14,7 +14,7 @@
 
 namespace escapade {
 
-// A shared struct whose members are all `real`, for a program that was built in doubles or in floats.
+// Passes a shared struct, whose members must all be `real`, in the precision that the program was built for.
 template <template <class> class Shared>
 struct InPrecision {
   Shared<double> value;
@@ -33,12 +33,12 @@ Shared<float> in_floats(const Shared<double>& value) {
   return std::bit_cast<Shared<float>>(floats);
 }
 
-// Work-items, rounded up to whole groups at the launch, for each of its frames.
+// A launch has `count` work-items for each frame, rounded up to whole work-groups.
 struct Items {
   std::uint64_t count = 0;
   std::uint32_t group = 1;
-  std::uint32_t frames = 1;  // The third dimension.
-  // A kernel that was built for its group size gets just that. Any other gets smaller groups if it cannot take these.
+  std::uint32_t frames = 1;  // Frames are the third dimension of the NDRange.
+  // A kernel that was compiled for this group size gets exactly that. For any other, the size is lowered to its limit.
   bool is_built_for_group = false;
 };
 
@@ -81,7 +81,7 @@ cl::Event launch(cl::CommandQueue& queue, cl::Kernel& kernel, Items items, const
   return event;
 }
 
-// Waits for the command, and gives its time by the device's clock.
+// Waits for the command, and returns its duration by the device's clock.
 inline Milliseconds duration_of(const cl::Event& event) {
   event.wait();
   return std::chrono::nanoseconds(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -

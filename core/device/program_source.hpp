@@ -16,7 +16,7 @@ class ProgramSource {
   // Appends code under a #line directive, so that a build log calls it by `name`.
   ProgramSource& append(std::string_view name, std::string_view code);
 
-  // Asks a compiler that can to keep within so many registers a work-item, so that rare code does not cost occupancy.
+  // Caps the registers of a work-item, where the compiler allows it, so that rarely run code does not lower occupancy.
   void limit_registers(unsigned count) { most_registers_ = count; }
 
   [[nodiscard]] const std::string& text() const { return text_; }

@@ -24,7 +24,7 @@ bool has_extension(const cl::Device& device, std::string_view extension) {
   return std::ranges::count(split(extensions, ' '), extension) > 0;
 }
 
-// A vendor's own query, which other drivers refuse.
+// Returns `otherwise` when the driver refuses the query, as it does another vendor's, or answers 0.
 unsigned query(const cl::Device& device, cl_device_info name, unsigned otherwise) {
   cl_uint value = 0;
   const cl_int status = clGetDeviceInfo(device(), name, sizeof value, &value, nullptr);
@@ -83,7 +83,7 @@ DeviceInfo standard_properties(const cl::Device& device) {
 Tuning tuning_for(const DeviceInfo& device) {
   const bool is_cpu = device.kind == DeviceKind::Cpu;
   const bool has_own_memory = !is_cpu && !device.shares_host_memory;
-  // A step's longest chain takes about eight cycles, and four registers of orbits keep two FMA units busy that long.
+  // A step has a latency of about eight cycles, and four registers of orbits keep two FMA units busy that long.
   const auto orbit_lanes = [&](std::size_t real_bytes) -> std::uint32_t {
     return device.vector_bytes == 0 ? 1 : 4 * device.vector_bytes / real_bytes > 16 ? 32 : 16;
   };
@@ -93,8 +93,7 @@ Tuning tuning_for(const DeviceInfo& device) {
           .iterate_group = std::min(is_cpu ? 1U : 128U, device.max_group_size),
           .shade_group = std::min(is_cpu ? 16U : 256U, device.max_group_size),
           .stage_group = std::min(256U, device.max_group_size),
-          // A CPU gains nothing from large bands, and with small ones encoding starts early. A GPU idles at each band's
-          // end.
+          // Small bands let encoding start early and cost a CPU nothing, but a GPU idles at the end of each band.
           .band_pixels = has_own_memory ? 1U << 24 : 1U << 20,
           .lanes_at_once = std::uint64_t{device.compute_units} * (is_cpu ? 16 : 128),
           .scalar_slowdown = is_cpu ? 8.0 : 1.0,
@@ -132,7 +131,7 @@ DeviceInfo inspect(const cl::Device& device) {
   // PoCL can drive NVIDIA's cards too, but only NVIDIA's own compiler takes inline PTX.
   info.has_ptx = info.platform.starts_with("NVIDIA");
   if (info.kind == DeviceKind::Gpu) info.warp_width = warp_width_of(device);
-  // Mesa also runs on CPUs, but it never ends compiling vectors wider than OpenCL's own.
+  // Mesa also runs on CPUs, but its compiler hangs on vectors wider than OpenCL's own.
   if (info.kind == DeviceKind::Cpu && (info.is_pocl || info.platform.starts_with("Intel"))) {
     info.vector_bytes = std::clamp(4 * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(), 16U, 64U);
   }

@@ -1,4 +1,4 @@
-// Asks a device what it is. Everything that differs between vendors is decided here.
+// Queries a device's properties. Everything that differs between vendors, or between CPUs and GPUs, is decided here.
 #pragma once
 
 #include <CL/opencl.hpp>
@@ -7,14 +7,14 @@
 
 namespace escapade {
 
-// Says that the device is passed over, and why. It is empty for a device that can build the kernels.
+// Returns a message on why the device cannot build the kernels, or "" if it can.
 std::string obstacle_to_use(const cl::Device& device);
 
 // Fills in everything that does not depend on the other devices. ESCAPADE_HIDE_FP64=1 makes a device look as if it had
 // no doubles.
 DeviceInfo inspect(const cl::Device& device);
 
-// Fused multiply-adds that one compute unit starts in a cycle.
+// One compute unit starts this many fused multiply-adds in a cycle.
 struct Lanes {
   double doubles = 0;
   double singles = 0;

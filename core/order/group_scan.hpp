@@ -11,7 +11,7 @@
 
 namespace escapade {
 
-// How neighboring work-items exchange values.
+// Neighboring work-items exchange values in one of these ways.
 enum class SubGroups { Khronos, Ptx, LocalMemory };
 
 inline constexpr std::array<Named<SubGroups>, 3> sub_group_names{{
@@ -20,14 +20,14 @@ inline constexpr std::array<Named<SubGroups>, 3> sub_group_names{{
     {"local", SubGroups::LocalMemory},
 }};
 
-// The best comes first. Every device has LocalMemory.
+// Returns the device's forms, with the fastest first. Every device has LocalMemory.
 std::vector<SubGroups> supported_sub_groups(const DeviceInfo& device);
 inline SubGroups best_sub_groups(const DeviceInfo& device) { return supported_sub_groups(device).front(); }
 
-// Defines GROUP_SIZE too. Groups may be launched with any size up to it.
+// Appends the scan, and defines GROUP_SIZE. Groups may be launched with any size up to it.
 void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_size);
 
-// What a program whose work-items cooperate is built for.
+// A program whose work-items cooperate is compiled for one shape of work-group.
 struct GroupShape {
   SubGroups sub_groups = SubGroups::LocalMemory;
   std::uint32_t size = 1;
@@ -35,9 +35,9 @@ struct GroupShape {
   friend bool operator==(const GroupShape&, const GroupShape&) = default;
 };
 
-// Builds what `source_for` gives for the shape. Falls back to local memory when the compiler refuses another form, and
-// to smaller groups when the kernels cannot take these, and leaves in `shape` what it has built. `source_for` may lower
-// the size too.
+// Builds the source that `source_for` returns for the shape. It falls back to local memory when the compiler refuses
+// another form, and to smaller groups when the kernels need them. `source_for` may lower the size too, and `shape` ends
+// as the shape that was built.
 cl::Program build_for_groups(Device& device, GroupShape& shape,
                              const std::function<ProgramSource(GroupShape&)>& source_for);
 

@@ -1,4 +1,4 @@
-// The choices that say how pixels are handed to lanes. None of them changes a count.
+// Names the orders, schedules and access modes that assign pixels to lanes. None of them changes a count.
 #pragma once
 
 #include <array>
@@ -19,7 +19,7 @@ constexpr std::array<Named<Order>, 7> order_names{{{"auto", Order::Auto},
                                                    {"hilbert", Order::Hilbert},
                                                    {"sorted", Order::Sorted}}};
 
-// Static gives a lane one pixel until that ends. Compact iterates in passes, and packs the survivors between them.
+// Static keeps a pixel in one lane until its orbit ends. Compact packs the unfinished orbits together between passes.
 enum class Schedule { Static, Compact, Auto };
 constexpr std::array<Named<Schedule>, 3> schedule_names{
     {{"auto", Schedule::Auto}, {"static", Schedule::Static}, {"compact", Schedule::Compact}}};

@@ -13,7 +13,7 @@ constexpr std::uint64_t most_entries = 1U << 28;
 
 struct NpyLayout {
   std::size_t start = 0;
-  std::size_t bytes = 0;  // Of an entry.
+  std::size_t bytes = 0;  // An entry has this size.
   bool big_endian = false;
   bool is_signed = false;
   std::vector<std::uint64_t> shape;
@@ -50,7 +50,7 @@ NpyLayout layout_of(std::string_view file) {
   return layout;
 }
 
-// Where the entry with this row-major number is stored.
+// Returns the position in the file's array of the entry with this row-major index.
 std::uint64_t position_of(const NpyLayout& layout, std::uint64_t number) {
   if (!layout.column_major) return number;
   std::uint64_t position = 0;

@@ -1,4 +1,4 @@
-// An exclusive sum of 32-bit numbers on the device, and the division of work that it shares with the sort.
+// Computes an exclusive prefix sum of 32-bit numbers on the device. The sort divides its work in the same way.
 #pragma once
 
 #include <cstdint>
@@ -10,22 +10,22 @@
 
 namespace escapade {
 
-// How a scan or a sort runs. It never changes the result.
+// A grouping says how a scan or a sort is launched. It never changes the result.
 struct Grouping {
   SubGroups sub_groups = SubGroups::LocalMemory;
-  std::uint32_t group_size = 1;       // Lowered to what the device allows.
-  std::uint32_t groups_per_unit = 1;  // The most groups of a launch, for each compute unit.
+  std::uint32_t group_size = 1;       // The size is lowered to what the device allows.
+  std::uint32_t groups_per_unit = 1;  // A launch has at most this many groups for each compute unit.
 };
 
 Grouping best_grouping(const DeviceInfo& device);
 
-// Each group takes one chunk, and walks through it a tile at a time.
+// Each group takes one chunk, and processes it a tile at a time.
 struct Chunks {
   std::uint32_t count = 0;
   std::uint32_t tiles_each = 0;
 };
 
-// `length` is not 0, and no chunk is empty.
+// `length` must not be 0. No chunk is empty.
 Chunks split_into_chunks(std::uint32_t length, std::uint32_t tile, std::uint32_t most_chunks);
 
 // Throws std::invalid_argument when the buffer holds fewer than `count` 32-bit numbers.
@@ -40,7 +40,7 @@ class Scan {
   std::vector<cl::Event> run(const cl::Buffer& in, const cl::Buffer& out, std::uint32_t count);
 
   [[nodiscard]] std::uint32_t group_size() const { return group_size_; }
-  // The numbers that a group holds at once.
+  // Returns how many numbers a group holds at once.
   [[nodiscard]] std::uint32_t tile() const;
 
  private:

@@ -16,7 +16,7 @@ constexpr std::uint32_t digit_values = 1U << digit_bits;
 constexpr std::uint32_t team_size = 32;
 constexpr std::uint32_t pairs_per_item = 16;
 
-// A bound on the size of Staging in kernels/primitives/sort.cl.
+// Returns an upper bound on the size of Staging in kernels/primitives/sort.cl.
 std::uint64_t staging_bytes(SubGroups form, std::uint64_t group_size) {
   const std::uint64_t pairs = 2 * group_size * pairs_per_item;
   const std::uint64_t tables = (form == SubGroups::Ptx ? 1 : 2) * group_size / team_size + 2;

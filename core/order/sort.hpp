@@ -1,4 +1,4 @@
-// A stable radix sort of 32-bit keys and values on the device.
+// Sorts 32-bit keys and values on the device with a stable radix sort.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@ namespace escapade {
 
 enum class Direction { Ascending, Descending };
 
-// The largest power of two, up to the size asked for, whose tile fits the device's local memory. Work-items rank keys
-// in teams of 32, so anything smaller becomes a group of one.
+// Returns the largest power of two, up to the grouping's size, whose tile fits the device's local memory. Work-items
+// rank keys in teams of 32, so any smaller size becomes 1.
 std::uint32_t fit_sort_group(const DeviceInfo& device, Grouping grouping);
 
 class RadixSort {
@@ -25,7 +25,7 @@ class RadixSort {
                              Direction direction);
 
   [[nodiscard]] std::uint32_t group_size() const { return group_size_; }
-  // The pairs that a group holds at once.
+  // Returns how many pairs a group holds at once.
   [[nodiscard]] std::uint32_t tile() const;
 
  private:

@@ -1,4 +1,4 @@
-// The frame of a benchmark that needs a device.
+// Opens a device for a benchmark, and reports the benchmark's errors.
 #pragma once
 
 #include <fmt/format.h>

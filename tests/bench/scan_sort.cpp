@@ -19,12 +19,12 @@ namespace compute = boost::compute;
 using Numbers = std::vector<cl_uint>;
 using Action = std::function<void()>;
 
-// One job, on which several contenders are timed.
+// A trial is one job, on which several implementations are timed.
 struct Trial {
   Action reset;
   std::function<bool()> is_right;
-  std::size_t bytes;  // Read once and written once, whatever a contender really moves.
-  int batch;          // Runs queued in a row, which hides the wait for the last. A sort needs a reset for each.
+  std::size_t bytes;  // The bytes count as read once and written once, whatever is really moved.
+  int batch;          // This many runs are queued in a row to hide the final wait. A sort needs a reset for each.
 };
 
 template <class Number>
@@ -51,7 +51,7 @@ Numbers random_numbers(std::size_t count, unsigned bits) {
   return numbers;
 }
 
-// The median wall time, from an idle queue to an idle queue.
+// Returns the median wall time, from an idle queue to an idle queue.
 Milliseconds measure(Device& device, std::string_view name, const Trial& trial, const Action& run) {
   trial.reset();
   run();
@@ -98,7 +98,7 @@ class Table {
   double copy_rate_ = 0;
 };
 
-// The default first, then one change at a time.
+// Returns the default grouping, and then others that change one thing at a time.
 std::vector<Grouping> contenders(const DeviceInfo& device) {
   const Grouping best = best_grouping(device);
   std::vector<Grouping> all{best};

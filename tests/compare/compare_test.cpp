@@ -147,7 +147,7 @@ TEST(Trial, DigestFollowsTheCountsAndNotTheBands) {
   EXPECT_EQ(trial("band-pixels=640").slowest.row, trial("").slowest.row);
 }
 
-// Lanes in step are issued at least the steps of the dearest, and at most a block and its replay more.
+// Lanes in lockstep are issued at least the steps of the slowest, and at most a block and its replay more.
 TEST(Comparison, CountsTheStepsThatLockstepCosts) {
   const Wish wish(small_view);
   const Job job = job_of(wish.scene);
@@ -171,7 +171,7 @@ TEST(Comparison, CountsTheStepsThatLockstepCosts) {
   EXPECT_EQ(comparison.control_steps, static_cast<std::uint64_t>(useful) / counts.size());
 }
 
-// The study holds every form against the host's own answer, and throws if one differs.
+// The study checks every form against the host's result, and throws if one differs.
 TEST(Addressing, EveryFormMovesTheRightBytes) {
   const AddressingStudy study =
       study_addressing(test_device(), {101, 43}, variants_of({}, {{"order", "shuffled"}}), {0, 1});

@@ -40,7 +40,7 @@ std::string label(Grouping grouping) {
   return fmt::format("{} form, groups of {}", name_of(sub_group_names, grouping.sub_groups), grouping.group_size);
 }
 
-// Every form of the device at each size. One group a unit makes chunks of several tiles out of short inputs.
+// Returns every form of the device at each size. One group a unit makes chunks of several tiles out of short inputs.
 std::vector<Grouping> groupings(std::initializer_list<std::uint32_t> sizes) {
   std::vector<Grouping> all{{SubGroups::LocalMemory, 1, 1}};
   for (const SubGroups form : supported_sub_groups(test_device().info())) {
@@ -49,7 +49,7 @@ std::vector<Grouping> groupings(std::initializer_list<std::uint32_t> sizes) {
   return all;
 }
 
-// Either side of a vector, a warp, a group, a tile, and the length at which chunks grow to a second tile.
+// Returns lengths around a vector, a warp, a group, a tile, and the length at which chunks grow to a second tile.
 std::set<std::uint32_t> boundary_lengths(std::uint32_t group, std::uint32_t tile) {
   const std::uint32_t launch = tile * test_device().info().compute_units;
   std::set<std::uint32_t> lengths;
@@ -151,7 +151,7 @@ TEST(Scan, EqualsTheStandardLibraryAroundEveryBoundary) {
 TEST(Scan, EqualsTheStandardLibraryOnLongInput) {
   Scan best(test_device());
   expect_scan(best, 5'000'003, false);
-  // So many chunks that a work-item adds several vectors of their sums.
+  // This grouping makes so many chunks that a work-item adds several vectors of their sums.
   Scan finely_split(test_device(), {best_sub_groups(test_device().info()), 40, 1000});
   expect_scan(finely_split, 500'001, true);
 }
@@ -185,7 +185,7 @@ TEST(RadixSort, ComparesOnlyTheKeyBitsInBothDirections) {
   }
 }
 
-// Whole teams then share a digit, and real keys equal the padding of the last tile.
+// With such keys whole teams share a digit, and real keys equal the padding of the last tile.
 TEST(RadixSort, KeepsTheOrderOfKeysThatAreAllLeastOrGreatest) {
   for (const Grouping grouping : groupings({64})) {
     SCOPED_TRACE(label(grouping));
