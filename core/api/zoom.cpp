@@ -3,7 +3,6 @@
 
 #include "api/engine.hpp"
 #include "base/output_file.hpp"
-#include "sequence/frame_stream.hpp"
 
 namespace escapade {
 

@@ -29,4 +29,7 @@ class FrameOutput {
   virtual void finish() = 0;
 };
 
+// Throws InputError when that is a terminal.
+std::unique_ptr<FrameOutput> open_frame_stream(Size size);
+
 }  // namespace escapade

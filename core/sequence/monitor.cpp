@@ -1,8 +1,84 @@
 #include "sequence/monitor.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace escapade {
+namespace {
+
+// Starting and storing an orbit takes about as long as this many steps.
+constexpr double steps_a_point = 50;
+// A pace is that of about this much time, since it changes with the method. Older work counts half, again and again.
+constexpr Seconds pace_memory(4);
+
+}  // namespace
+
+EffortByDepth sample_effort(const PointsByDepth& work, const std::function<double(int)>& effort) {
+  constexpr std::size_t most_depths = 12;
+  EffortByDepth samples;
+  for (const int depth : {work.begin()->first, work.rbegin()->first}) samples[depth] = effort(depth);
+  while (samples.size() < most_depths) {
+    // The doubt about an interval is its width times the change across it, and a share of the effort at its ends.
+    std::pair<double, int> most_doubt{0, 0};
+    for (auto near = samples.begin(), far = std::next(near); far != samples.end(); ++near, ++far) {
+      const double change = std::abs(far->second - near->second) + (far->second + near->second + steps_a_point) / 4;
+      most_doubt = std::max(most_doubt, {(far->first - near->first - 1) * change, (near->first + far->first) / 2});
+    }
+    if (most_doubt.first <= 0) break;
+    samples[most_doubt.second] = effort(most_doubt.second);
+  }
+  return samples;
+}
+
+void Forecast::plan(PointsByDepth work, EffortByDepth effort) {
+  planned_ = std::move(work);
+  effort_ = std::move(effort);
+}
+
+void Forecast::add_work(int depth, double points, Seconds took) {
+  done_[depth] += points;
+  if (took > Seconds(0)) recent_points_[depth] += points;
+  recent_iterating_ += took;
+  if (accounted_until_) *accounted_until_ += took;
+  if (recent_iterating_ < pace_memory) return;
+  recent_iterating_ /= 2;
+  for (auto& [other, recent] : recent_points_) recent /= 2;
+}
+
+void Forecast::add_frames(std::uint64_t frames, Seconds elapsed) {
+  const std::optional<Seconds> before = std::exchange(accounted_until_, elapsed);
+  if (!before) return;
+  recent_frames_ += static_cast<double>(frames);
+  recent_other_time_ += elapsed - *before;
+  if (recent_other_time_ < pace_memory) return;
+  recent_frames_ /= 2;
+  recent_other_time_ /= 2;
+}
+
+// Effort changes by factors, so it is interpolated by its logarithm.
+double Forecast::effort_at(int depth) const {
+  const auto far = effort_.lower_bound(std::min(depth, effort_.rbegin()->first));
+  if (far->first <= depth || far == effort_.begin()) return far->second + steps_a_point;
+  const auto near = std::prev(far);
+  const double part = static_cast<double>(depth - near->first) / (far->first - near->first);
+  return std::pow(near->second + steps_a_point, 1 - part) * std::pow(far->second + steps_a_point, part);
+}
+
+std::optional<Seconds> Forecast::time_left(std::uint64_t frames_left) const {
+  if (!has_plan()) return std::nullopt;
+  double steps_done = 0;
+  for (const auto& [depth, points] : recent_points_) steps_done += points * effort_at(depth);
+  double steps_left = 0;
+  for (const auto& [depth, points] : planned_) {
+    const auto done = done_.find(depth);
+    steps_left += std::max(0.0, points - (done != done_.end() ? done->second : 0)) * effort_at(depth);
+  }
+  if (steps_done <= 0 && recent_frames_ <= 0) return std::nullopt;
+  const Seconds a_step = steps_done > 0 ? recent_iterating_ / steps_done : Seconds(0);
+  const Seconds a_frame = recent_frames_ > 0 ? std::max(Seconds(0), recent_other_time_) / recent_frames_ : Seconds(0);
+  return a_step * steps_left + a_frame * static_cast<double>(frames_left);
+}
 
 void SequenceMonitor::begin(std::uint64_t frames, std::uint64_t pixels_a_frame) {
   frames_ = frames;

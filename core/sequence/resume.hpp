@@ -1,6 +1,7 @@
 // A request for a zoom, the sequence that it stands for, and which of its frames are on disk.
 #pragma once
 
+#include "sequence/run.hpp"
 #include "sequence/video.hpp"
 
 namespace escapade {

@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "sequence/frame_writer.hpp"
-#include "sequence/shards.hpp"
 #include "sequence/strips/producer.hpp"
 
 namespace escapade {

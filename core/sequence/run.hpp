@@ -1,38 +1,13 @@
 // Renders frames of a sequence on one device or several.
 #pragma once
 
-#include <filesystem>
-#include <span>
-
 #include "sequence/frame_output.hpp"
-#include "sequence/sequence.hpp"
+#include "sequence/frame_queue.hpp"
 #include "sequence/sequence_report.hpp"
 
 namespace escapade {
 
 class DeviceRenderer;
-
-// A range does not include its `end`.
-struct FrameRange {
-  std::uint32_t first = 0;
-  std::uint32_t end = 0;
-};
-
-struct Shard {
-  std::uint32_t index = 0;
-  std::uint32_t count = 1;
-};
-
-// A selection says which frames to render, and how. Nothing in it changes a pixel.
-struct FrameSelection {
-  FrameRange range;
-  Shard shard;                         // Shards divide the range, whichever frames are missing.
-  std::vector<std::uint32_t> missing;  // Only these frames are rendered. They ascend.
-  std::vector<std::uint32_t> damaged;  // Only this shard has found these to be missing, so it must render them.
-  std::optional<std::uint32_t> batch;  // A launch has at most so many frames.
-  std::filesystem::path strips;        // This folder keeps the strips, unless it is empty.
-  bool reports_frames = false;
-};
 
 // Throws InputError when these do not go together, whatever the device.
 void check_sequence(const Sequence& sequence, const Execution& execution, std::span<FrameOutput* const> outputs);

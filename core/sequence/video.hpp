@@ -1,8 +1,7 @@
 // A sequence as one video file, encoded by ffmpeg, or as a stream of pictures.
 #pragma once
 
-#include <memory>
-
+#include "base/progress.hpp"
 #include "image/video_format.hpp"
 #include "sequence/frame_files.hpp"
 

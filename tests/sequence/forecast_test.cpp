@@ -1,8 +1,8 @@
-#include "sequence/forecast.hpp"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
+
+#include "sequence/monitor.hpp"
 
 namespace escapade {
 namespace {

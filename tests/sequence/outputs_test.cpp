@@ -13,7 +13,6 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "image/metadata.hpp"
-#include "sequence/frame_stream.hpp"
 #include "sequence/strips/cache.hpp"
 #include "sequence/video.hpp"
 #include "support/scratch_folder.hpp"

@@ -9,7 +9,6 @@
 #include "base/error.hpp"
 #include "interop/load_scene.hpp"
 #include "render/oracle.hpp"
-#include "sequence/shards.hpp"
 #include "sequence/survey_cache.hpp"
 
 namespace escapade {

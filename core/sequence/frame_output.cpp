@@ -1,4 +1,4 @@
-#include "sequence/frame_stream.hpp"
+#include "sequence/frame_output.hpp"
 
 #include <map>
 #include <mutex>
