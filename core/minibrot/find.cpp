@@ -1,13 +1,157 @@
 #include "minibrot/find.hpp"
 
+#include <map>
+
 #include "formula/evaluate.hpp"
 #include "formula/lower.hpp"
 #include "formula/traits.hpp"
 #include "minibrot/component.hpp"
-#include "minibrot/period_search.hpp"
 
 namespace escapade {
 namespace {
+
+struct RoughNucleus {
+  std::uint64_t period = 0;
+  ComplexExp offset;  // This is the nucleus minus the view's center, in a double's precision.
+};
+
+using PlaneVector = std::complex<double>;  // Its unit is 2^exponent of the view.
+
+// A cell is the parallelogram middle ± across ± up.
+struct Cell {
+  PlaneVector middle;
+  PlaneVector across;
+  PlaneVector up;
+
+  [[nodiscard]] double radius() const { return std::max(std::abs(across + up), std::abs(across - up)); }
+
+  // A point on an edge counts as inside, in spite of rounding.
+  [[nodiscard]] bool holds(PlaneVector point) const {
+    const auto area = [](PlaneVector a, PlaneVector b) { return std::abs((std::conj(a) * b).imag()); };
+    return std::max(area(point - middle, up), area(point - middle, across)) <= area(across, up) * (1 + 1e-12);
+  }
+
+  [[nodiscard]] Cell half(double side) const {
+    if (std::abs(across) > std::abs(up)) return {middle + across * (side / 2), across / 2.0, up};
+    return {middle + up * (side / 2), across, up / 2.0};
+  }
+};
+
+Cell cell_of(const View& view) {
+  const Mat2& m = view.matrix;
+  return {{}, PlaneVector(m.xx, m.yx) * (view.size.width / 2.0), PlaneVector(m.xy, m.yy) * (view.size.height / 2.0)};
+}
+
+// Cells wait in the order of the lowest period that they may still hold, so the first minibrot found has the lowest.
+class PeriodSearch {
+ public:
+  PeriodSearch(const View& view, unsigned power)
+      : power_(power),
+        unit_(view.exponent),
+        whole_(cell_of(view)),
+        orbits_(view.center, power, std::max<mpfr_prec_t>(0, -view.exponent) + 128) {
+    enqueue(whole_, 1);
+  }
+
+  // The reported progress is the share of the periods that are ruled out.
+  RoughNucleus run(std::uint64_t max_period, const Progress& progress) {
+    // Along the edge of a large component, ever more cells stay undecided for ever longer.
+    const std::uint64_t most_work = 200 * std::max<std::uint64_t>(max_period, 100'000);
+    while (!waiting_.empty() && (!best_ || waiting_.begin()->first <= best_->period)) {
+      auto node = waiting_.extract(waiting_.begin());
+      const std::uint64_t period = node.key();
+      if (period > max_period || (work_ > most_work && !best_)) {
+        throw InputError("no minibrot in the view has a period up to {}; zoom out, or raise --max-period", period - 1);
+      }
+      progress.report("periods", static_cast<double>(period) / static_cast<double>(max_period));
+      examine(node.mapped(), period, best_ ? period : std::min(max_period, period + period / 16 + 16));
+    }
+    if (best_) return *best_;
+    throw InputError(
+        "the view holds no minibrot: it lies wholly outside the set or wholly inside it; zoom out, or move to the "
+        "set's edge");
+  }
+
+ private:
+  struct Probe {
+    Cell cell;
+    OrbitBall ball;
+    OrbitBall::Verdict verdict = OrbitBall::Verdict::NoRoot;  // The ball's last step gave this.
+  };
+
+  void enqueue(const Cell& cell, std::uint64_t period) {
+    const OrbitBall ball(complex_of(cell.middle.real(), cell.middle.imag(), unit_), floatexp_of(cell.radius(), unit_),
+                         power_);
+    waiting_.emplace(period, Probe{cell, ball});
+  }
+
+  // Decides `period` for this cell, and steps on to the next period that it may hold, but no further than `horizon`.
+  void examine(Probe& probe, std::uint64_t period, std::uint64_t horizon) {
+    using enum OrbitBall::Verdict;
+    OrbitBall& ball = probe.ball;
+    if (ball.steps() == period && probe.verdict == OneRoot) identify_root(probe);
+    if (probe.verdict == Undecided) {
+      // Offsets are doubles, so finer cells could not be told apart.
+      if (probe.cell.radius() < whole_.radius() * 0x1p-44) return;
+      for (const double side : {-1, 1}) enqueue(probe.cell.half(side), period);
+      return;
+    }
+    while (ball.steps() < horizon) {
+      probe.verdict = ball.step(orbits_);
+      ++work_;
+      if (probe.verdict == Finished) return;
+      if (probe.verdict == Undecided || (probe.verdict == OneRoot && ball.steps() >= period)) {
+        waiting_.emplace(std::max(period, ball.steps()), probe);
+        return;
+      }
+    }
+    waiting_.emplace(horizon + 1, probe);
+  }
+
+  // Refines the ball's root by Newton's method in low precision. Its true period may be a divisor of the ball's.
+  void identify_root(const Probe& probe) {
+    const std::uint64_t period = probe.ball.steps();
+    const auto explains = [&](const RoughNucleus& seen) {
+      return period % seen.period == 0 && probe.ball.covers(seen.offset);
+    };
+    if (std::ranges::any_of(seen_, explains)) return;
+
+    const FloatExp close = floatexp_of(std::max(probe.cell.radius() * 0x1p-30, whole_.radius() * 0x1p-48), unit_);
+    ComplexExp offset = probe.ball.root();
+    constexpr int most_rounds = 8;
+    for (int round = 1;; ++round) {
+      NearbyOrbit orbit;
+      orbit.offset = offset;
+      ComponentShape shape(power_);
+      for (std::uint64_t steps = 1; steps <= period; ++steps, ++work_) {
+        if (steps > 1) shape.add(orbit.z);
+        orbits_.step(orbit);
+        if (period % steps != 0) continue;
+        const ComplexExp miss = orbit.z / shape.derivative();
+        if (is_less(length_of(miss), close) || (steps == period && round == most_rounds)) {
+          return note({steps, offset - miss}, shape);
+        }
+        if (steps == period) offset = offset - miss;
+      }
+    }
+  }
+
+  void note(const RoughNucleus& nucleus, const ComponentShape& shape) {
+    seen_.push_back(nucleus);
+    if (!whole_.holds(in_units(nucleus.offset, unit_)) || is_bulb(orbits_, nucleus.offset, nucleus.period, shape))
+      return;
+    if (!best_ || is_less(length_of(nucleus.offset), length_of(best_->offset))) best_ = nucleus;
+  }
+
+  unsigned power_;
+  std::int64_t unit_;
+  Cell whole_;
+  NearbyOrbits orbits_;
+  std::multimap<std::uint64_t, Probe> waiting_;
+  std::vector<RoughNucleus> seen_;
+  std::optional<RoughNucleus> best_;
+  std::uint64_t work_ = 0;  // This counts the steps of all orbits.
+};
 
 struct NewtonPass {
   BigComplex c;
@@ -99,7 +243,7 @@ std::optional<unsigned> multibrot_power(const Tree& step) {
 
 Minibrot find_minibrot(const Formula& formula, const View& view, std::uint64_t max_period, const Progress& progress) {
   const unsigned power = searchable_power(formula);
-  return refined(view, power, lowest_period_in(view, power, max_period, progress), progress);
+  return refined(view, power, PeriodSearch(view, power).run(max_period, progress), progress);
 }
 
 }  // namespace escapade
