@@ -5,6 +5,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/names.hpp"
+#include "color/palette_file.hpp"
+
 namespace escapade {
 namespace {
 
@@ -43,6 +46,33 @@ LinearRgb unblended_or_cosine(const Palette& palette, std::size_t index, std::si
   const auto [red, green, blue] =
       levels_between(cosine_entry(palette.keys, entry), cosine_entry(palette.keys, entry + 1), t);
   return {linear_from_srgb(red / 255), linear_from_srgb(green / 255), linear_from_srgb(blue / 255)};
+}
+
+constexpr std::size_t most_listed_colors = 1024;
+
+std::optional<unsigned> hex_color(std::string_view text) {
+  if (text.starts_with('#')) {
+    text.remove_prefix(1);
+  } else if (text.starts_with("0x")) {
+    text.remove_prefix(2);
+  }
+  const auto code = number_in<unsigned>(text, 16);
+  if (!code || (text.size() != 3 && text.size() != 6)) return {};
+  return text.size() == 6 ? *code : ((*code & 0xf00U) << 8 | (*code & 0xf0U) << 4 | (*code & 0xfU)) * 0x11;
+}
+
+// Colors are separated by commas or blanks.
+Palette palette_of_list(std::string_view text) {
+  Palette palette;
+  constexpr std::string_view separators = ", \t\r\n";
+  for (auto at = text.find_first_not_of(separators); at != std::string_view::npos;) {
+    const auto end = text.find_first_of(separators, at);
+    if (palette.keys.size() == most_listed_colors) throw InputError("give at most {} colors", most_listed_colors);
+    palette.keys.push_back(parse_color(text.substr(at, end - at)));
+    at = text.find_first_not_of(separators, end);
+  }
+  if (palette.keys.empty()) throw InputError("the list has no color; write one such as 012,f80,fff");
+  return palette;
 }
 
 }  // namespace
@@ -86,5 +116,28 @@ std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size) {
   }
   return ring;
 }
+
+unsigned parse_color(std::string_view text) {
+  if (const auto code = hex_color(trim(text))) return *code;
+  throw InputError("{} is not a color; write 3 or 6 hex digits, as f80 or ff8800", shown(text));
+}
+
+Palette parse_palette(std::string_view text) {
+  if (names_palette_file(text)) {
+    Palette palette = palette_of_file(std::string(text));
+    palette.file = text;
+    return palette;
+  }
+  const std::string word = lower_case(trim(text));
+  const auto palettes = built_in_palettes();
+  if (const auto named = std::ranges::find(palettes, word, &Palette::name); named != palettes.end()) return *named;
+  if (hex_color(word) || word.find_first_of("#, \t\n") != std::string::npos) return palette_of_list(word);
+  throw InputError("choose {}; or give hex colors, as 012,f80,fff; or a file, as fire.map or sunset.png",
+                   list_choices(names_in(palettes)));
+}
+
+bool names_palette_file(std::string_view text) { return text.find_first_of("./") != std::string_view::npos; }
+
+std::string color_text(unsigned code) { return fmt::format("#{:06x}", code); }
 
 }  // namespace escapade

@@ -1,10 +1,15 @@
 #include "color/palette_file.hpp"
 
+#include <stb_image.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <memory>
 
 #include "base/error.hpp"
+#include "base/input_file.hpp"
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "color/kf_text.hpp"
@@ -13,6 +18,10 @@ namespace escapade {
 namespace {
 
 constexpr std::size_t most_map_colors = 256;
+constexpr std::uint32_t most_picture_keys = 256;
+constexpr std::uint64_t most_palette_text_bytes = std::uint64_t{8} << 20;
+constexpr std::uint64_t most_picture_bytes = std::uint64_t{64} << 20;
+constexpr std::uint64_t most_picture_pixels = 64'000'000;
 
 bool has_kf_colors(std::string_view text) {
   return std::ranges::any_of(filled_lines(text), [](const TextLine& line) {
@@ -104,9 +113,50 @@ const PaletteFormat* format_named_by(std::string_view name) {
   return nullptr;
 }
 
-}  // namespace
+// Cuts the longer side into slices, and averages each in linear RGB. A pixel counts as far as it is opaque, and a
+// slice that is all clear gives no key.
+std::vector<unsigned> keys_along(const stbi_uc* rgba, Size size) {
+  std::array<double, 256> linear{};
+  for (unsigned level = 0; level < linear.size(); ++level) linear[level] = linear_from_hex(level).blue;
+  const bool is_wide = size.width >= size.height;
+  const std::uint64_t length = std::max(size.width, size.height);
+  std::vector<std::array<double, 4>> sums(std::min<std::uint64_t>(length, most_picture_keys));
+  for (std::uint32_t row = 0; row < size.height; ++row) {
+    for (std::uint32_t column = 0; column < size.width; ++column, rgba += 4) {
+      auto& sum = sums[(is_wide ? column : row) * sums.size() / length];
+      for (int channel = 0; channel < 3; ++channel) sum[channel] += linear[rgba[channel]] * rgba[3];
+      sum[3] += rgba[3];
+    }
+  }
+  std::vector<unsigned> keys;
+  for (const auto& [red, green, blue, weight] : sums) {
+    if (weight > 0) keys.push_back(to_srgb({red / weight, green / weight, blue / weight}));
+  }
+  return keys;
+}
 
-bool has_palette_extension(std::string_view name) { return format_named_by(name) != nullptr; }
+// The result is empty for a file that is no picture.
+std::optional<Palette> palette_of_picture(std::string_view file) {
+  const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
+  const auto length = static_cast<int>(file.size());
+  int width = 0;
+  int height = 0;
+  int channels = 0;
+  if (stbi_info_from_memory(bytes, length, &width, &height, &channels) == 0) return std::nullopt;
+  // A BMP whose rows run downward has a negative height.
+  if (std::abs(std::int64_t{width} * height) > std::int64_t{most_picture_pixels}) {
+    throw InputError("the picture is {}x{}; scale it down to at most {} million pixels", width, height,
+                     most_picture_pixels / 1'000'000);
+  }
+  const std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
+      stbi_load_from_memory(bytes, length, &width, &height, &channels, 4), stbi_image_free);
+  if (!rgba) throw InputError("the picture is damaged; save it again as a PNG");
+  Palette palette{"", keys_along(rgba.get(), {static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)})};
+  if (palette.keys.empty()) throw InputError("the picture is wholly transparent; give one with colors");
+  return palette;
+}
+
+}  // namespace
 
 std::optional<Palette> palette_in_text(std::string_view text, std::string_view name) {
   if (const PaletteFormat* const format = format_named_by(name)) return format->read(text, name);
@@ -114,6 +164,23 @@ std::optional<Palette> palette_in_text(std::string_view text, std::string_view n
     if (format.recognizes(text)) return format.read(text, name);
   }
   return std::nullopt;
+}
+
+Palette palette_of_file(const std::string& path) {
+  const std::string name = path.substr(path.rfind('/') + 1);
+  const bool is_text = format_named_by(name) != nullptr;
+  const std::string file = read_input(path, is_text ? most_palette_text_bytes : most_picture_bytes);
+  if (auto palette = palette_of_picture(file)) return *palette;
+  std::string text;
+  try {
+    if (file.size() <= most_palette_text_bytes) text = decode_text(file);
+  } catch (const InputError&) {
+    // Binary data under another name is more likely a picture of some other kind.
+    if (is_text) throw;
+  }
+  if (auto palette = palette_in_text(text, name)) return *palette;
+  throw InputError(
+      "it is not a palette or a picture that can be read; give a .kfp, .map, .ggr, PNG, JPEG, BMP, GIF or PPM file");
 }
 
 }  // namespace escapade

@@ -8,8 +8,8 @@
 
 namespace escapade {
 
-// Tells whether the name ends in .kfp, .kfr, .map or .ggr, in any letter case.
-bool has_palette_extension(std::string_view name);
+// Reads a palette file, or takes the colors along a picture. Throws InputError.
+Palette palette_of_file(const std::string& path);
 
 // The extension of the name decides the format of the decoded text, or else its content. The result is empty when
 // neither shows one. Throws InputError, as "NAME:LINE: cause" where a line is at fault.

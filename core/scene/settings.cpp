@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "color/palette_input.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "base/error.hpp"
-#include "color/palette_input.hpp"
+#include "color/palette.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace escapade {

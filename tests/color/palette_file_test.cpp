@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "color/kf_text.hpp"
-#include "color/palette_input.hpp"
+#include "color/palette.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace escapade {
