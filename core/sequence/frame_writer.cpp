@@ -37,8 +37,8 @@ std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row,
   const std::size_t rank = batch.rank + first;
   std::unique_lock lock(mutex_);
   if (std::ranges::any_of(outputs_, &FrameOutput::in_order)) {
-    turn_passed_.wait(lock, [&] { return next_rank_ == rank || is_stopped_; });
-    if (is_stopped_) return 0;
+    turn_passed_.wait(lock, stop_, [&] { return next_rank_ == rank; });
+    if (stop_.stop_requested()) return 0;
     lock.unlock();
     const Stopwatch streaming;
     for (std::size_t i = 0; i < frames.size(); ++i) hand_over(i, true);
@@ -85,12 +85,6 @@ void FrameWriter::enter_strip(std::uint32_t device, bool was_loaded) {
   const std::lock_guard lock(mutex_);
   ++(was_loaded ? report_.strips_loaded : report_.strips_computed);
   ++report_.devices.at(device).strips;
-}
-
-void FrameWriter::stop() {
-  const std::lock_guard lock(mutex_);
-  is_stopped_ = true;
-  turn_passed_.notify_all();
 }
 
 }  // namespace escapade

@@ -13,9 +13,10 @@ class FrameWriter {
  public:
   // The report lists each of the run's `reported_frames`, which are all of them or none.
   FrameWriter(const Sequence& sequence, std::span<FrameOutput* const> outputs, std::size_t devices,
-              std::size_t reported_frames)
+              std::size_t reported_frames, std::stop_token stop)
       : sequence_(sequence),
         outputs_(outputs),
+        stop_(std::move(stop)),
         report_{.reuse = sequence.reuse,
                 .devices = std::vector<DeviceShare>(devices),
                 .frames = std::vector<FrameReport>(reported_frames)} {}
@@ -28,16 +29,13 @@ class FrameWriter {
   void enter_strip(std::uint32_t device, bool was_loaded);
   SequenceReport take_report() { return std::move(report_); }
 
-  // Ends all waiting, after the run has failed.
-  void stop();
-
  private:
   const Sequence& sequence_;
   std::span<FrameOutput* const> outputs_;
+  std::stop_token stop_;
   std::mutex mutex_;
-  std::condition_variable turn_passed_;
+  std::condition_variable_any turn_passed_;
   std::size_t next_rank_ = 0;
-  bool is_stopped_ = false;
   SequenceReport report_;  // Its frames, if it has them, are listed by rank.
 };
 

@@ -137,6 +137,7 @@ void SequenceMonitor::forecast(const std::function<PointsByDepth()>& all_work,
 void SequenceMonitor::fail(std::exception_ptr failure) {
   const std::lock_guard lock(mutex_);
   if (!failure_) failure_ = std::move(failure);
+  stop_.request_stop();
 }
 
 void SequenceMonitor::throw_if_failed() {

@@ -61,6 +61,8 @@ class SequenceMonitor {
   // The first failure is the one that counts, since the others follow from it.
   void fail(std::exception_ptr failure);
   void throw_if_failed();
+  // The token is stopped by the first failure, which wakes the threads that wait for each other.
+  [[nodiscard]] std::stop_token stop_token() const { return stop_.get_token(); }
 
  private:
   void report();
@@ -71,6 +73,7 @@ class SequenceMonitor {
   std::uint64_t pixels_ = 0;
   std::uint64_t written_ = 0;
   std::exception_ptr failure_;
+  std::stop_source stop_;
   Forecast forecast_;
   Stopwatch running_;
   Stopwatch since_report_;

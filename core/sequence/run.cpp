@@ -33,7 +33,8 @@ class SequenceRun {
         frames_(frames_of_shard(sequence, selection,
                                 [&](int depth) { return surveys_.effort(depth, *renderers.front()); })),
         queue_(sequence, frames_, sequence.reuse ? 1 : renderers.size()),
-        writer_(sequence, outputs, renderers.size(), selection.reports_frames ? frames_.size() : 0) {
+        writer_(sequence, outputs, renderers.size(), selection.reports_frames ? frames_.size() : 0,
+                monitor_.stop_token()) {
     monitor_.begin(frames_.size(), sequence.deepest.view.size.area());
     if (sequence.reuse) strips_.emplace(sequence, frames_, renderers.size(), surveys_, monitor_, folder_.get());
   }
@@ -99,7 +100,7 @@ class SequenceRun {
       work();
       renderer.timer().add(Stage::Download, renderer.readback().finish());
     } catch (...) {
-      fail();
+      monitor_.fail(std::current_exception());
       renderer.readback().abandon();
     }
   }
@@ -110,15 +111,9 @@ class SequenceRun {
       try {
         monitor_.add_written(writer_.write(*batch, first_row, rows));
       } catch (...) {
-        fail();
+        monitor_.fail(std::current_exception());
       }
     };
-  }
-
-  void fail() {
-    monitor_.fail(std::current_exception());
-    writer_.stop();
-    if (strips_) strips_->stop();
   }
 
   void add_points(PointsByDepth& work, const Pose& pose, std::size_t frames) const {

@@ -45,6 +45,7 @@ StripProducer::StripProducer(const Sequence& sequence, std::span<const std::uint
       surveys_(surveys),
       monitor_(monitor),
       folder_(folder),
+      stop_(monitor.stop_token()),
       slots_(2 * devices - 1) {
   std::optional<int> before;
   for (const std::uint32_t frame : frames) {
@@ -61,8 +62,8 @@ void StripProducer::work(DeviceRenderer& renderer, std::uint32_t device) {
   };
   std::unique_lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [&] { return stopped_ || begun_ == depths_.size() || begun_ < used_ + slots_.size(); });
-    if (stopped_ || begun_ == depths_.size()) return;
+    changed_.wait(lock, stop_, [&] { return begun_ == depths_.size() || begun_ < used_ + slots_.size(); });
+    if (stop_.stop_requested() || begun_ == depths_.size()) return;
     Slot& slot = slots_[begun_ % slots_.size()];
     slot.strip.depth = depths_[begun_++];
     slot.strip.device = device;
@@ -109,8 +110,8 @@ void StripProducer::advance_to(int depth, const std::function<void(const Strip&)
   for (auto due = strips_entering(std::exchange(depth_in_view_, depth), depth).size(); due > 0; --due) {
     std::unique_lock lock(mutex_);
     Slot& slot = slots_[used_ % slots_.size()];
-    changed_.wait(lock, [&] { return stopped_ || slot.is_ready; });
-    if (stopped_) throw Stopped();
+    changed_.wait(lock, stop_, [&] { return slot.is_ready; });
+    if (stop_.stop_requested()) throw Stopped();
     lock.unlock();
     use(slot.strip);
     lock.lock();
@@ -118,12 +119,6 @@ void StripProducer::advance_to(int depth, const std::function<void(const Strip&)
     ++used_;
     changed_.notify_all();
   }
-}
-
-void StripProducer::stop() {
-  const std::lock_guard lock(mutex_);
-  stopped_ = true;
-  changed_.notify_all();
 }
 
 }  // namespace escapade

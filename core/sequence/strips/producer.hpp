@@ -28,9 +28,8 @@ class StripProducer {
   // Each device's thread calls this. It returns when no strip is left to make.
   void work(DeviceRenderer& renderer, std::uint32_t device);
   // Waits for each strip that comes into view as the frames go on to this whole depth. The surveys that those frames
-  // need have been taken by then. Throws Stopped after `stop`.
+  // need have been taken by then. Throws Stopped once the run has failed.
   void advance_to(int depth, const std::function<void(const Strip&)>& use);
-  void stop();
 
  private:
   struct Slot {
@@ -45,14 +44,14 @@ class StripProducer {
   SurveyCache& surveys_;
   SequenceMonitor& monitor_;
   const StripCache* folder_;
+  std::stop_token stop_;
   std::vector<int> depths_;  // The strips are listed in the order of their use.
   std::optional<int> depth_in_view_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::vector<Slot> slots_;
   std::size_t begun_ = 0;
   std::size_t used_ = 0;
-  bool stopped_ = false;
 };
 
 }  // namespace escapade
