@@ -34,7 +34,7 @@ class Engine::ZoomRun {
     if (!selection_.missing.empty()) {
       report = render_sequence(renderers_, files_.sequence, request_.execution, selection_, outputs(), progress);
     }
-    report.frames_found = selection_.range.end - selection_.range.first - selection_.missing.size();
+    report.frames_found = selection_.range.size() - selection_.missing.size();
     return report;
   }
 
@@ -74,7 +74,7 @@ class Engine::ZoomRun {
 
   void find_missing_frames() {
     FrameNumbers& missing = selection_.missing;
-    missing.resize(live_.empty() ? 0 : selection_.range.end - selection_.range.first);
+    missing.resize(live_.empty() ? 0 : selection_.range.size());
     std::iota(missing.begin(), missing.end(), selection_.range.first);
     selection_.damaged.clear();
     resume_warnings_.clear();

@@ -17,7 +17,7 @@ namespace escapade {
 namespace {
 
 // A stamp lies within this many bytes of a file's start.
-constexpr std::size_t stamp_reach = 256;
+constexpr std::size_t head_bytes = 256;
 // No frame is this short, whatever its format.
 constexpr std::uint64_t stub_bytes = 128;
 
@@ -33,12 +33,6 @@ std::string bytes_at(const Descriptor& file, std::uint64_t offset, std::size_t m
     more = pread(file.number(), &bytes[filled], most - filled, static_cast<off_t>(offset + filled));
   bytes.resize(filled);
   return bytes;
-}
-
-void encode(Sink& sink, const ImageHeader& header, const Rows& rows) {
-  sink.begin(header);
-  sink.write(rows);
-  sink.commit();
 }
 
 // A PNG has a CRC in each chunk.
@@ -96,91 +90,88 @@ std::string checksums_of_parts(std::string_view file) {
   return lines;
 }
 
-// An open frame is a regular file that is not empty.
+// An open frame is a regular file that is not empty, with the stamp that it should carry.
 struct OpenFrame {
   const std::string& path;
   const Descriptor& file;
   std::uint64_t length;
-  std::string head;
+  std::string stamp;
+  std::string head = bytes_at(file, 0, head_bytes);
 
   [[nodiscard]] bool opens_with(std::string_view magic) const { return head.starts_with(magic.substr(0, length)); }
-  [[nodiscard]] bool holds(std::string_view stamp) const {
-    return head.find(fmt::format("# {}", stamp)) != std::string::npos;
-  }
+  [[nodiscard]] bool has_stamp() const { return head.find("# " + stamp) != std::string::npos; }
   // A stub may end before its stamp does, and holds nothing that could be lost.
   [[nodiscard]] FrameState cut_short(bool is_stamped) const {
-    return is_stamped || length < stub_bytes ? FrameState::Missing : FrameState::Foreign;
+    return is_stamped || length < stub_bytes ? FrameState::Missing : FrameState::Mismatched;
   }
 };
 
-FrameState inspect_picture(const OpenFrame& frame, std::string_view stamp, Scrutiny scrutiny, std::string_view closing,
+FrameState inspect_picture(const OpenFrame& frame, FrameCheck check, std::string_view trailer,
                            bool (*is_intact)(std::string_view)) {
   const std::uint64_t length = frame.length;
-  if (length < closing.size() || bytes_at(frame.file, length - closing.size(), closing.size()) != closing)
-    return frame.cut_short(frame.holds(stamp));
-  if (!frame.holds(stamp)) return FrameState::Foreign;
-  return scrutiny == Scrutiny::Ends || is_intact(bytes_at(frame.file, 0, length)) ? FrameState::Good
-                                                                                  : FrameState::Damaged;
+  if (length < trailer.size() || bytes_at(frame.file, length - trailer.size(), trailer.size()) != trailer)
+    return frame.cut_short(frame.has_stamp());
+  if (!frame.has_stamp()) return FrameState::Mismatched;
+  return check == FrameCheck::Ends || is_intact(bytes_at(frame.file, 0, length)) ? FrameState::Good
+                                                                                 : FrameState::Damaged;
 }
 
-FrameState inspect_counts(const OpenFrame& frame, std::string_view stamp, Size size, Scrutiny scrutiny) {
+FrameState inspect_counts(const OpenFrame& frame, Size size, FrameCheck check) {
   // The header's only line break is its last byte, and bytes 8 and 9 hold its length.
   const std::size_t line_end = frame.head.find('\n', 10);
   const bool is_whole =
       line_end != std::string::npos && frame.length == line_end + 1 + size.area() * sizeof(std::int64_t);
-  // Release 1.0.0 put the stamp in a comment in the header, and kept no checksum.
+  // Release 1.0.0 put the stamp in a comment in the header, and stamp_file no checksum.
   if (frame.head.find('#', 10) < line_end) {
-    if (!is_whole) return frame.cut_short(frame.holds(stamp));
-    return frame.holds(stamp) ? FrameState::Good : FrameState::Foreign;
+    if (!is_whole) return frame.cut_short(frame.has_stamp());
+    return frame.has_stamp() ? FrameState::Good : FrameState::Mismatched;
   }
-  const std::string kept = bytes_at(open_to_read(stamp_file_of(frame.path)), 0, 2 * stamp_reach);
-  const std::vector<std::string_view> lines = split(kept, '\n');
+  const std::string stamp_file = bytes_at(open_to_read(stamp_file_of(frame.path)), 0, 2 * head_bytes);
+  const std::vector<std::string_view> lines = split(stamp_file, '\n');
   const bool has_shape = frame.head.find(fmt::format("({}, {})", size.height, size.width)) != std::string::npos;
-  const bool is_stamped = has_shape && lines.size() > npy_parts && lines.front() == stamp;
+  const bool is_stamped = has_shape && lines.size() > npy_parts && lines.front() == frame.stamp;
   if (!is_whole) return frame.cut_short(is_stamped);
-  if (!is_stamped || scrutiny == Scrutiny::Ends) return is_stamped ? FrameState::Good : FrameState::Foreign;
+  if (!is_stamped || check == FrameCheck::Ends) return is_stamped ? FrameState::Good : FrameState::Mismatched;
 
   const std::string checksums = checksums_of_parts(bytes_at(frame.file, 0, frame.length));
   std::size_t equal = 0;
   for (std::size_t part = 0; part < npy_parts; ++part) equal += split(checksums, '\n')[part] == lines[part + 1] ? 1 : 0;
   // The stamp may have outlived its frame, and a file with little in common with that frame is someone else's.
-  return equal == npy_parts ? FrameState::Good : equal >= npy_parts / 4 ? FrameState::Damaged : FrameState::Foreign;
+  return equal == npy_parts ? FrameState::Good : equal >= npy_parts / 4 ? FrameState::Damaged : FrameState::Mismatched;
 }
 
-}  // namespace
-
-FrameState inspect_frame(const std::string& path, std::string_view stamp, Size size, Scrutiny scrutiny) {
-  const Descriptor file = open_to_read(path);
-  if (!file.is_open())
-    return errno == ENOENT || errno == ENOTDIR || errno == ESTALE ? FrameState::Missing : FrameState::Foreign;
-  struct stat status {};
-  if (fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode)) return FrameState::Foreign;
-  if (status.st_size == 0) return FrameState::Missing;
-
-  const OpenFrame frame{path, file, static_cast<std::uint64_t>(status.st_size), bytes_at(file, 0, stamp_reach)};
-  if (frame.opens_with("\x89PNG"))
-    return inspect_picture(frame, stamp, scrutiny, "IEND\xae\x42\x60\x82", is_intact_png);
-  if (frame.opens_with("\xff\xd8\xff")) return inspect_picture(frame, stamp, scrutiny, "\xff\xd9", is_intact_jpeg);
-  return frame.opens_with("\x93NUMPY") ? inspect_counts(frame, stamp, size, scrutiny) : FrameState::Foreign;
-}
-
-void write_frame(const std::string& path, std::string_view stamp, const Frame& frame) {
-  ImageHeader header = frame.header;
-  header.scene.insert(0, fmt::format("# {}\n", stamp));
+void write_stamped(const std::string& path, std::string_view stamp, Frame frame) {
+  frame.header.scene.insert(0, fmt::format("# {}\n", stamp));
   const std::string name = lower_case(path);
-  if (name.ends_with(".png")) return encode(*open_sink(path, header.size), header, frame.rows);
+  if (name.ends_with(".png")) return frame.encode(*open_sink(path, frame.header.size));
 
   std::string bytes;
-  const bool holds_counts = name.ends_with(".npy");
-  encode(*(holds_counts ? make_npy_sink : make_jpeg_sink)(OutputFile(&bytes)), header, frame.rows);
-  if (holds_counts) {
+  if (name.ends_with(".npy")) {
+    frame.encode(*make_npy_sink(OutputFile(&bytes)));
     make_folder(stamp_file_of(path).parent_path());
     replace_file(stamp_file_of(path), fmt::format("{}\n{}", stamp, checksums_of_parts(bytes)));
   } else {
+    frame.encode(*make_jpeg_sink(OutputFile(&bytes)));
     bytes.insert(jfif_bytes, std::string(checksum_comment) + digest_of(std::string_view(bytes).substr(jfif_bytes)));
   }
   replace_file(path, bytes);
 }
+
+// Returns the numbers of the files that match the pattern, in ascending order.
+std::vector<std::uint64_t> numbers_on_disk(const FramePattern& pattern) {
+  std::vector<std::uint64_t> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(pattern.folder(), error); at != end(at); at.increment(error)) {
+    if (const auto number = pattern.number_of(at->path().filename().native())) numbers.push_back(*number);
+  }
+  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
+    throw InputError("cannot list the folder {}: {}; choose another", pattern.folder().string(), error.message());
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+}  // namespace
 
 FrameFiles::FrameFiles(FramePattern pattern, std::string digest, Size size, std::uint32_t frames)
     : pattern_(std::move(pattern)),
@@ -193,52 +184,52 @@ std::string FrameFiles::stamp(std::uint64_t number) const {
   return fmt::format("escapade frame {} of sequence {}", number, digest_);
 }
 
-FrameState FrameFiles::inspect(std::uint64_t number, Scrutiny scrutiny) const {
-  return number < frames_ ? inspect_frame(pattern_.path(number), stamp(number), size_, scrutiny) : FrameState::Foreign;
+FrameState FrameFiles::inspect(std::uint64_t number, FrameCheck check) const {
+  if (number >= frames_) return FrameState::Mismatched;
+  const std::string path = pattern_.path(number);
+  const Descriptor file = open_to_read(path);
+  if (!file.is_open())
+    return errno == ENOENT || errno == ENOTDIR || errno == ESTALE ? FrameState::Missing : FrameState::Mismatched;
+  struct stat status {};
+  if (fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode)) return FrameState::Mismatched;
+  if (status.st_size == 0) return FrameState::Missing;
+
+  const OpenFrame frame{path, file, static_cast<std::uint64_t>(status.st_size), stamp(number)};
+  if (frame.opens_with("\x89PNG")) return inspect_picture(frame, check, "IEND\xae\x42\x60\x82", is_intact_png);
+  if (frame.opens_with("\xff\xd8\xff")) return inspect_picture(frame, check, "\xff\xd9", is_intact_jpeg);
+  return frame.opens_with("\x93NUMPY") ? inspect_counts(frame, size_, check) : FrameState::Mismatched;
 }
 
-std::vector<FrameFiles::Entry> FrameFiles::entries(FrameRange range, Shard shard) const {
-  std::vector<Entry> found;
-  std::error_code error;
-  for (std::filesystem::directory_iterator at(pattern_.folder(), error); at != end(at); at.increment(error)) {
-    if (const auto number = pattern_.number_of(at->path().filename().native())) found.push_back({*number});
-  }
-  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
-    throw InputError("cannot list the folder {}: {}; choose another", pattern_.folder().string(), error.message());
-  }
-  std::ranges::sort(found, {}, &Entry::number);
-  parallel_for(found.size(), [&](std::size_t i) {
-    const std::uint64_t number = found[i].number;
-    const bool is_own = number >= range.first && number < range.end && number % shard.count == shard.index;
-    found[i].state = inspect(number, is_own ? Scrutiny::Verify : Scrutiny::Ends);
-  });
-  return found;
-}
-
-std::string FrameFiles::describe_foreign(const std::vector<std::uint64_t>& numbers) const {
+std::string FrameFiles::describe_mismatched(const std::vector<std::uint64_t>& numbers) const {
   const std::string first = pattern_.path(numbers.front());
   if (numbers.size() == 1) return fmt::format("{} is not a frame of this sequence", first);
   return fmt::format("{} files that match {}, such as {}, are not frames of this sequence", numbers.size(),
                      pattern_.text(), first);
 }
 
-ResumeState FrameFiles::resume_state(FrameRange range, OnMismatch foreign, Shard shard) {
+ResumeState FrameFiles::resume_state(FrameRange range, OnMismatch on_mismatch, Shard shard) {
+  on_mismatch_ = on_mismatch;
+  const std::vector<std::uint64_t> numbers = numbers_on_disk(pattern_);
+  std::vector<FrameState> states(numbers.size());
+  parallel_for(numbers.size(), [&](std::size_t i) {
+    const bool is_own = range.contains(numbers[i]) && shard.owns(numbers[i]);
+    states[i] = inspect(numbers[i], is_own ? FrameCheck::Checksums : FrameCheck::Ends);
+  });
   ResumeState found;
-  foreign_ = foreign;
   std::vector<bool> good(frames_);
-  std::vector<std::uint64_t> strangers;
-  for (const auto& [number, state] : entries(range, shard)) {
-    if (state == FrameState::Damaged) found.damaged.push_back(number);
-    if (state == FrameState::Good) good[number] = true;
-    if (state == FrameState::Foreign) strangers.push_back(number);
+  std::vector<std::uint64_t> mismatched;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (states[i] == FrameState::Damaged) found.damaged.push_back(numbers[i]);
+    if (states[i] == FrameState::Good) good[numbers[i]] = true;
+    if (states[i] == FrameState::Mismatched) mismatched.push_back(numbers[i]);
   }
-  if (!strangers.empty() && foreign == OnMismatch::Refuse) {
-    if (std::ranges::min(strangers) >= frames_) {
+  if (!mismatched.empty() && on_mismatch == OnMismatch::Refuse) {
+    if (mismatched.front() >= frames_) {
       throw InputError("{}; delete the files numbered from {} on, or choose another folder",
-                       describe_foreign(strangers), frames_);
+                       describe_mismatched(mismatched), frames_);
     }
     throw InputError("{}; add --force to replace frames made with other settings, or choose another folder",
-                     describe_foreign(strangers));
+                     describe_mismatched(mismatched));
   }
 
   for (std::uint32_t number = range.first; number < range.end; ++number) {
@@ -246,20 +237,20 @@ ResumeState FrameFiles::resume_state(FrameRange range, OnMismatch foreign, Shard
   }
   if (!found.missing.empty()) check_writable(pattern_.path(found.missing.back()));
   std::vector<std::uint64_t> remaining;
-  for (const std::uint64_t number : strangers) {
-    if (number >= range.first && number < range.end) {
+  for (const std::uint64_t number : mismatched) {
+    if (range.contains(number)) {
       check_writable(pattern_.path(number));
     } else {
       remaining.push_back(number);
     }
   }
-  if (!remaining.empty()) found.warning = describe_foreign(remaining) + ", and will remain beside its frames";
+  if (!remaining.empty()) found.warning = describe_mismatched(remaining) + ", and will remain beside its frames";
   return found;
 }
 
-ResumeState FrameFiles::lacking(FrameRange range, Scrutiny scrutiny) const {
-  std::vector<FrameState> states(range.end - range.first);
-  parallel_for(states.size(), [&](std::size_t i) { states[i] = inspect(range.first + i, scrutiny); });
+ResumeState FrameFiles::lacking(FrameRange range, FrameCheck check) const {
+  std::vector<FrameState> states(range.size());
+  parallel_for(states.size(), [&](std::size_t i) { states[i] = inspect(range.first + i, check); });
   ResumeState found;
   for (std::uint32_t number = range.first; number < range.end; ++number) {
     if (states[number - range.first] != FrameState::Good) found.missing.push_back(number);
@@ -269,15 +260,15 @@ ResumeState FrameFiles::lacking(FrameRange range, Scrutiny scrutiny) const {
 }
 
 void FrameFiles::write(const Frame& frame) {
-  const FrameState state = inspect(frame.number, Scrutiny::Verify);
+  const FrameState state = inspect(frame.number, FrameCheck::Checksums);
   if (state == FrameState::Good) return;
-  if (state == FrameState::Foreign && foreign_ == OnMismatch::Refuse) {
+  if (state == FrameState::Mismatched && on_mismatch_ == OnMismatch::Refuse) {
     throw RunError("{}, and has appeared during this run; give each sequence a folder of its own",
-                   describe_foreign({frame.number}));
+                   describe_mismatched({frame.number}));
   }
   make_folder(pattern_.folder());
   try {
-    write_frame(pattern_.path(frame.number), stamp(frame.number), frame);
+    write_stamped(pattern_.path(frame.number), stamp(frame.number), frame);
   } catch (const InputError& error) {
     // The place was found sound before the first frame.
     throw RunError("{}", error.what());

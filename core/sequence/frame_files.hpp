@@ -10,16 +10,10 @@
 
 namespace escapade {
 
-enum class FrameState : std::uint8_t { Missing, Good, Damaged, Foreign };
+enum class FrameState : std::uint8_t { Missing, Good, Damaged, Mismatched };
 
 // Verifying reads the whole file. Without it, only a file's two ends are looked at, and none is found damaged.
-enum class Scrutiny { Ends, Verify };
-
-// `stamp` is one line that names the frame and its sequence. A file that is empty or cut short is missing.
-FrameState inspect_frame(const std::string& path, std::string_view stamp, Size size, Scrutiny scrutiny);
-
-// The file appears whole or not at all. Its folder must be there.
-void write_frame(const std::string& path, std::string_view stamp, const Frame& frame);
+enum class FrameCheck { Ends, Checksums };
 
 struct ResumeState {
   std::vector<std::uint32_t> missing;  // Of the range, ascending.
@@ -40,12 +34,11 @@ class FrameFiles final : public FrameOutput {
   // A frame is missing when its file is absent, empty, cut short or damaged, or foreign and to be replaced. Shards take
   // turns at verifying frames, so that each file is read once. Deletes nothing. Throws InputError for a foreign file
   // that is refused, in the range or not, and when missing frames cannot be written.
-  [[nodiscard]] ResumeState resume_state(FrameRange range, OnMismatch foreign, Shard shard = {});
+  [[nodiscard]] ResumeState resume_state(FrameRange range, OnMismatch on_mismatch, Shard shard = {});
   // Finds the frames of the range that are not there, whole and this sequence's. Refuses nothing.
-  [[nodiscard]] ResumeState lacking(FrameRange range, Scrutiny scrutiny = Scrutiny::Verify) const;
+  [[nodiscard]] ResumeState lacking(FrameRange range, FrameCheck check = FrameCheck::Checksums) const;
 
   [[nodiscard]] const FramePattern& pattern() const { return pattern_; }
-  [[nodiscard]] Size size() const { return size_; }
 
   [[nodiscard]] Channels channels() const override { return channels_; }
   [[nodiscard]] bool in_order() const override { return false; }
@@ -55,23 +48,16 @@ class FrameFiles final : public FrameOutput {
   void finish() override {}
 
  private:
-  struct Entry {
-    std::uint64_t number = 0;
-    FrameState state = FrameState::Missing;
-  };
-
   [[nodiscard]] std::string stamp(std::uint64_t number) const;
-  [[nodiscard]] FrameState inspect(std::uint64_t number, Scrutiny scrutiny) const;
-  // The files that match the pattern, by rising number. The shard's frames of the range are verified.
-  [[nodiscard]] std::vector<Entry> entries(FrameRange range, Shard shard) const;
-  [[nodiscard]] std::string describe_foreign(const std::vector<std::uint64_t>& numbers) const;
+  [[nodiscard]] FrameState inspect(std::uint64_t number, FrameCheck check) const;
+  [[nodiscard]] std::string describe_mismatched(const std::vector<std::uint64_t>& numbers) const;
 
   FramePattern pattern_;
   std::string digest_;
   Size size_;
   std::uint32_t frames_;
   Channels channels_;
-  OnMismatch foreign_ = OnMismatch::Refuse;
+  OnMismatch on_mismatch_ = OnMismatch::Refuse;
 };
 
 }  // namespace escapade

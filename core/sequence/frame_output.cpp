@@ -15,10 +15,7 @@ class FrameStream final : public FrameOutput {
 
   void prepare(const Frame& frame) override {
     std::string bytes;
-    const std::unique_ptr<Sink> sink = make_png_sink(OutputFile(&bytes));
-    sink->begin(frame.header);
-    sink->write(frame.rows);
-    sink->commit();
+    frame.encode(*make_png_sink(OutputFile(&bytes)));
     const std::lock_guard lock(mutex_);
     encoded_[frame.number] = std::move(bytes);
   }

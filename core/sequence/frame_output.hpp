@@ -12,6 +12,13 @@ struct Frame {
   std::uint32_t number = 0;
   ImageHeader header;
   Rows rows;
+
+  // Writes the frame to the sink as a whole picture, and commits it.
+  void encode(Sink& sink) const {
+    sink.begin(header);
+    sink.write(rows);
+    sink.commit();
+  }
 };
 
 class FrameOutput {

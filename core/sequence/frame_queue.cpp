@@ -19,27 +19,24 @@ FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
   const double points_a_pixel =
       StripShape(size, sequence.scene.look.samples).points() / static_cast<double>(size.area());
   std::map<int, double> efforts;
-  const auto each_frame = [&](const auto& visit) {
-    double cost = 0;
-    double depth_before = sequence.path.pose(range.first).depth;
-    for (std::uint32_t frame = range.first; frame < range.end; ++frame) {
-      const double depth = sequence.path.pose(frame).depth;
-      const int keyframe = std::max(0, static_cast<int>(std::ceil(depth)) - STRIPS_IN_VIEW);
-      if (!efforts.contains(keyframe)) efforts[keyframe] = effort(keyframe);
-      const double strips = std::min<double>(std::abs(depth - std::exchange(depth_before, depth)), STRIPS_IN_VIEW);
-      const double own = steps_a_resampled_pixel + strips * points_a_pixel * efforts[keyframe];
-      visit(cost + own / 2);
-      cost += own;
-    }
-    return cost;
-  };
-  const double total = each_frame([](double) {});
+  std::vector<double> midpoints;  // A midpoint is the running cost halfway through a frame.
+  double total = 0;
+  double depth_before = sequence.path.pose(range.first).depth;
+  for (std::uint32_t frame = range.first; frame < range.end; ++frame) {
+    const double depth = sequence.path.pose(frame).depth;
+    const int keyframe = std::max(0, static_cast<int>(std::ceil(depth)) - STRIPS_IN_VIEW);
+    if (!efforts.contains(keyframe)) efforts[keyframe] = effort(keyframe);
+    const double strips = std::min<double>(std::abs(depth - std::exchange(depth_before, depth)), STRIPS_IN_VIEW);
+    const double cost = steps_a_resampled_pixel + strips * points_a_pixel * efforts[keyframe];
+    midpoints.push_back(total + cost / 2);
+    total += cost;
+  }
   FrameRange run{range.first, range.first};
-  each_frame([&](double cost) {
-    const auto owner = static_cast<std::uint32_t>(cost / total * shard.count);
+  for (const double midpoint : midpoints) {
+    const auto owner = static_cast<std::uint32_t>(midpoint / total * shard.count);
     run.first += owner < shard.index ? 1 : 0;
     run.end += owner <= shard.index ? 1 : 0;
-  });
+  }
   return run;
 }
 
@@ -58,10 +55,9 @@ std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const Frame
   const bool in_runs = sequence.reuse && shard.count > 1 && !selection.missing.empty();
   const FrameRange run = in_runs ? run_of_shard(sequence, selection.range, shard, effort) : selection.range;
   std::vector<std::uint32_t> frames;
-  // Neighbors cost about the same, so dealing them out in turn needs no estimate.
   std::ranges::copy_if(selection.missing, std::back_inserter(frames), [&](std::uint32_t frame) {
     if (std::ranges::binary_search(selection.damaged, frame)) return true;
-    return frame >= run.first && frame < run.end && (in_runs || frame % shard.count == shard.index);
+    return run.contains(frame) && (in_runs || shard.owns(frame));
   });
   return frames;
 }

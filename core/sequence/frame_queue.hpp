@@ -13,11 +13,17 @@ namespace escapade {
 struct FrameRange {
   std::uint32_t first = 0;
   std::uint32_t end = 0;
+
+  [[nodiscard]] std::uint32_t size() const { return end - first; }
+  [[nodiscard]] bool contains(std::uint64_t frame) const { return frame >= first && frame < end; }
 };
 
 struct Shard {
   std::uint32_t index = 0;
   std::uint32_t count = 1;
+
+  // Neighboring frames cost about the same, so a round-robin split needs no estimate.
+  [[nodiscard]] bool owns(std::uint64_t frame) const { return frame % count == index; }
 };
 
 // A selection says which frames to render, and how. Nothing in it changes a pixel.

@@ -21,7 +21,7 @@ std::optional<SequenceFiles> begun_as(const ZoomRequest& request, std::optional<
     SequenceFiles found = files_of(request, precision, reuse);
     const std::uint32_t frames = found.sequence.path.frames();
     const auto has_some = [&](const FrameFiles& files) {
-      return files.lacking({0, frames}, Scrutiny::Ends).missing.size() < frames;
+      return files.lacking({0, frames}, FrameCheck::Ends).missing.size() < frames;
     };
     return std::ranges::any_of(found.patterns, has_some) ? std::optional(std::move(found)) : std::nullopt;
   } catch (const InputError&) {
@@ -73,7 +73,7 @@ void check_same_reuse(const ZoomRequest& request) {
 FrameNumbers lacking_frames(const ZoomRequest& request, const SequenceFiles& files, FrameRange range,
                             const Warn& warn) {
   const FrameNumbers lacking = lacking_in(files, range, warn);
-  const auto single = lacking.size() == range.end - range.first ? begun_without_fp64(request) : std::nullopt;
+  const auto single = lacking.size() == range.size() ? begun_without_fp64(request) : std::nullopt;
   return single ? lacking_in(*single, range, warn) : lacking;
 }
 

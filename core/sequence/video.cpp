@@ -155,7 +155,7 @@ void check_encoding(const FrameFiles& files, const Video& video) {
 
 void encode_frames(const FrameFiles& files, FrameRange range, const Video& video, const Progress& progress) {
   check_encoding(files, video);
-  const std::uint32_t total = range.end - range.first;
+  const std::uint32_t total = range.size();
   if (const std::vector<std::uint32_t> lacking = files.lacking(range).missing; !lacking.empty()) {
     throw RunError("cannot make {}: it lacks {} of its {} frames, starting with {}; render them first", video.path,
                    lacking.size(), total, files.pattern().path(lacking.front()));
