@@ -43,8 +43,7 @@ SceneSource read_scene_source(const std::string& path) {
   return source;
 }
 
-Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust,
-               const std::function<void(std::string_view)>& warn) {
+Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust, const Warn& warn) {
   Import state;
   for (const SceneSource& source : sources) {
     const std::string text = with_context(source.name, [&] { return decode_text(source.toml); });

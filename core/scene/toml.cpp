@@ -338,14 +338,9 @@ std::optional<Scene> apply_toml(std::string_view text, const std::string& name, 
 
 std::string toml_string(std::string_view text) {
   std::string quoted = "\"";
-  for (const char letter : text) {
+  for (const char letter : backslashed(text, "\"\\")) {
     const auto code = static_cast<unsigned char>(letter);
-    if (code < ' ' || code == 0x7f) {
-      quoted += fmt::format("\\u{:04x}", code);
-      continue;
-    }
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += letter;
+    quoted += code < ' ' || code == 0x7f ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
   }
   return quoted + '"';
 }

@@ -13,7 +13,7 @@ constexpr std::array<Named<Ease>, 4> ease_names{
 
 Decimal parse_path_zoom(std::string_view text) {
   Decimal zoom(text);
-  if (zoom.to_double() < 1e-9) throw InputError("use a zoom of at least 1e-9; at zoom 1 the view is 4 high");
+  if (zoom.to_double() < least_zoom) throw InputError("use a zoom of at least 1e-9; at zoom 1 the view is 4 high");
   return zoom;
 }
 
@@ -152,9 +152,6 @@ Path::Path(const Decimal& to, const Motion& motion) {
   }
   if (last > 0) set_speeds();
 }
-
-std::uint32_t Path::frames() const { return frames_; }
-const Decimal& Path::deepest() const { return knots_[deepest_].zoom; }
 
 double Path::greatest_depth() const {
   double depth = 0;

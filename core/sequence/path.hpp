@@ -46,9 +46,9 @@ class Path {
   // `to` is the scene's zoom. Throws InputError for a motion that contradicts itself.
   Path(const Decimal& to, const Motion& motion);
 
-  [[nodiscard]] std::uint32_t frames() const;
+  [[nodiscard]] std::uint32_t frames() const { return frames_; }
   // Gives the greatest zoom of any frame.
-  [[nodiscard]] const Decimal& deepest() const;
+  [[nodiscard]] const Decimal& deepest() const { return knots_[deepest_].zoom; }
   // Gives the most doublings by which a frame falls short of the deepest zoom.
   [[nodiscard]] double greatest_depth() const;
   // Gives the doublings that the path travels, inward and outward together.

@@ -16,8 +16,7 @@ constexpr std::uint32_t usual_batch = 128;
 constexpr std::uint32_t usual_resampled_batch = 64;
 
 std::shared_ptr<const StripShape> strip_shape_of(const Sequence& sequence) {
-  return sequence.reuse ? std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.samples)
-                        : nullptr;
+  return std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.samples);
 }
 
 // What the threads of one run share.
@@ -175,7 +174,7 @@ void check_sequence(const Sequence& sequence, const Execution& execution, std::s
                      most_frame_pixels);
   }
   if (!sequence.reuse) return;
-  strip_shape_of(sequence);
+  strip_shape_of(sequence);  // This call refuses strips of too many points.
   if (channels_of(outputs)[Channel::Count]) {
     throw InputError("--reuse on: frames that are resampled from strips have colors and no counts; use --reuse off");
   }

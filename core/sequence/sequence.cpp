@@ -64,7 +64,6 @@ OffsetBound Sequence::bound_at(int depth) const {
 }
 
 Batch Sequence::batch_at(int depth, int method_depth, std::uint64_t limit) const {
-  method_depth = std::max(method_depth, 0);
   return {method_at(method_depth, view_at(method_depth)), bound_at(depth), {{view_at(depth), limit}}};
 }
 

@@ -159,8 +159,7 @@ void check_kf_type(unsigned type) {
 }
 
 StepForm step_of(KfType type) {
-  check_kf_type(type.type);
-  const KfTypeRow& row = kf_types[type.type];
+  const KfTypeRow& row = kf_types.at(type.type);
   if (type.power < 2 || type.power > row.highest_power) {
     throw InputError("Kalles Fraktaler's {} has no power {}; use {}", row.name, type.power,
                      row.highest_power == 2 ? "2" : fmt::format("2 to {}", row.highest_power));

@@ -18,7 +18,7 @@ struct KfType {
 
 // These throw InputError, which names what is not supported.
 void check_kf_type(unsigned type);
-StepForm step_of(KfType type);
+StepForm step_of(KfType type);  // The type must have passed check_kf_type.
 // The steps start with the one that is taken from z = 0.
 std::vector<StepForm> steps_of_hybrid(std::string_view hybrid);
 

@@ -6,7 +6,6 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <cstring>
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
@@ -71,10 +70,14 @@ struct StoredArrays {
 using RecordsToStore = StoredArrays<const std::uint8_t>;
 using RecordsToLoad = StoredArrays<std::uint8_t>;
 
-template <class Value>
-auto field_of(std::span<Value> values) {
+// Gives the records that have one field in each of these arrays.
+template <class Value, class... Others>
+auto records_in(std::span<Value> first, std::span<Others>... others) {
   using Byte = std::conditional_t<std::is_const_v<Value>, const std::uint8_t, std::uint8_t>;
-  return Field<Byte>{reinterpret_cast<Byte*>(values.data()), sizeof(Value)};
+  if (((others.size() != first.size()) || ...)) throw std::logic_error("a strip's counts and details differ in number");
+  return StoredArrays<Byte>{first.size(),
+                            {Field<Byte>{reinterpret_cast<Byte*>(first.data()), sizeof(Value)},
+                             Field<Byte>{reinterpret_cast<Byte*>(others.data()), sizeof(Others)}...}};
 }
 
 template <class Value>
@@ -83,7 +86,7 @@ std::string stored_form(const Value& value) {
 }
 
 template <class Byte>
-std::string opening_of(const StoredArrays<Byte>& records, std::string_view cache_key) {
+std::string header_of(const StoredArrays<Byte>& records, std::string_view cache_key) {
   return stored_form(
              StoredHead{.record_bytes = records.width(), .records = records.count, .key_bytes = cache_key.size()})
       .append(cache_key);
@@ -115,7 +118,7 @@ bool inflate_block(std::string_view member, const RecordsToLoad& records, std::u
 
 void store_entry(const std::string& path, std::string_view cache_key, const RecordsToStore& records) {
   OutputFile file(path);
-  file.write(opening_of(records, cache_key));
+  file.write(header_of(records, cache_key));
   parallel_in_order(
       records.blocks(), blocks_at_once(), [&](std::size_t block) { return deflate_block(records, block); },
       [&](const std::string& block) { file.write(block); });
@@ -132,8 +135,8 @@ Value read_stored(InputFile& file) {
 
 bool load_entry(const std::string& path, std::string_view cache_key, const RecordsToLoad& records) {
   InputFile file(path);
-  const std::string opening = opening_of(records, cache_key);
-  if (file.read(opening.size()) != opening) return false;
+  const std::string header = header_of(records, cache_key);
+  if (file.read(header.size()) != header) return false;
   std::atomic<bool> sound = true;
   for (std::uint64_t first = 0; sound && first < records.blocks(); first += blocks_at_once()) {
     std::vector<std::string> members(std::min(blocks_at_once(), records.blocks() - first));
@@ -164,10 +167,8 @@ StripCache::StripCache(std::filesystem::path folder) : folder_(std::move(folder)
 
 bool StripCache::load(std::string_view name, std::string_view cache_key, std::span<std::int64_t> counts,
                       std::span<RecordDetail> details) const {
-  if (counts.size() != details.size()) throw std::logic_error("a strip's counts and details differ in number");
   try {
-    return load_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key,
-                      {counts.size(), {field_of(counts), field_of(details)}});
+    return load_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key, records_in(counts, details));
   } catch (const InputError&) {
     return false;
   }
@@ -175,9 +176,7 @@ bool StripCache::load(std::string_view name, std::string_view cache_key, std::sp
 
 void StripCache::store(std::string_view name, std::string_view cache_key, std::span<const std::int64_t> counts,
                        std::span<const RecordDetail> details) const {
-  if (counts.size() != details.size()) throw std::logic_error("a strip's counts and details differ in number");
-  store_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key,
-              {counts.size(), {field_of(counts), field_of(details)}});
+  store_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key, records_in(counts, details));
 }
 
 std::optional<std::vector<double>> StripCache::load(std::string_view name, std::string_view cache_key) const {
@@ -190,7 +189,7 @@ std::optional<std::vector<double>> StripCache::load(std::string_view name, std::
     const std::uint64_t length = std::filesystem::file_size(path, error);
     if (error || count > length * 1032 / sizeof(double)) return std::nullopt;
     std::vector<double> numbers(count);
-    if (!load_entry(path, cache_key, {count, {field_of(std::span(numbers))}})) return std::nullopt;
+    if (!load_entry(path, cache_key, records_in(std::span(numbers)))) return std::nullopt;
     return numbers;
   } catch (const InputError&) {
     return std::nullopt;
@@ -198,7 +197,7 @@ std::optional<std::vector<double>> StripCache::load(std::string_view name, std::
 }
 
 void StripCache::store(std::string_view name, std::string_view cache_key, std::span<const double> numbers) const {
-  store_entry(entry_path(folder_, name, cache_key, ".numbers"), cache_key, {numbers.size(), {field_of(numbers)}});
+  store_entry(entry_path(folder_, name, cache_key, ".numbers"), cache_key, records_in(numbers));
 }
 
 }  // namespace escapade

@@ -64,14 +64,14 @@ void StripProducer::work(DeviceRenderer& renderer, std::uint32_t device) {
   while (true) {
     changed_.wait(lock, stop_, [&] { return begun_ == depths_.size() || begun_ < used_ + slots_.size(); });
     if (stop_.stop_requested() || begun_ == depths_.size()) return;
-    Slot& slot = slots_[begun_ % slots_.size()];
-    slot.strip.depth = depths_[begun_++];
-    slot.strip.device = device;
+    Strip& strip = slots_[begun_ % slots_.size()];
+    strip.depth = depths_[begun_++];
+    strip.device = device;
     lock.unlock();
     if (device == 0) monitor_.forecast(all_points, [&](int depth) { return surveys_.effort(depth, renderer); });
-    make(slot.strip, renderer);
+    make(strip, renderer);
     lock.lock();
-    slot.is_ready = true;
+    strip.is_ready = true;
     changed_.notify_all();
   }
 }
@@ -99,7 +99,7 @@ void StripProducer::make(Strip& strip, DeviceRenderer& renderer) {
     monitor_.add_loaded(typical_depth(strip.depth), points);
   } else {
     // Its cells are about as large as the pixels of the view one doubling further in.
-    compute(strip, renderer, sequence_.batch_at(strip.depth, strip.depth - 1, limit),
+    compute(strip, renderer, sequence_.batch_at(strip.depth, typical_depth(strip.depth), limit),
             monitor_.progress_of({{typical_depth(strip.depth), points}}, devices_));
     if (folder_ != nullptr) folder_->store(name, cache_key, strip.counts.values(), strip.details.values());
   }
@@ -109,13 +109,13 @@ void StripProducer::make(Strip& strip, DeviceRenderer& renderer) {
 void StripProducer::advance_to(int depth, const std::function<void(const Strip&)>& use) {
   for (auto due = strips_entering(std::exchange(depth_in_view_, depth), depth).size(); due > 0; --due) {
     std::unique_lock lock(mutex_);
-    Slot& slot = slots_[used_ % slots_.size()];
-    changed_.wait(lock, stop_, [&] { return slot.is_ready; });
+    Strip& strip = slots_[used_ % slots_.size()];
+    changed_.wait(lock, stop_, [&] { return strip.is_ready; });
     if (stop_.stop_requested()) throw Stopped();
     lock.unlock();
-    use(slot.strip);
+    use(strip);
     lock.lock();
-    slot.is_ready = false;
+    strip.is_ready = false;
     ++used_;
     changed_.notify_all();
   }

@@ -17,6 +17,7 @@ struct Strip {
   std::uint32_t device = 0;
   StepCounts steps;
   StageTimes times;
+  bool is_ready = false;  // The producer's mutex guards this flag.
 };
 
 class StripProducer {
@@ -32,11 +33,6 @@ class StripProducer {
   void advance_to(int depth, const std::function<void(const Strip&)>& use);
 
  private:
-  struct Slot {
-    Strip strip;
-    bool is_ready = false;
-  };
-
   void make(Strip& strip, DeviceRenderer& renderer);
 
   const Sequence& sequence_;
@@ -49,7 +45,7 @@ class StripProducer {
   std::optional<int> depth_in_view_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::vector<Slot> slots_;
+  std::vector<Strip> slots_;  // The slots form a ring buffer.
   std::size_t begun_ = 0;
   std::size_t used_ = 0;
 };
