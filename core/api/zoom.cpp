@@ -1,4 +1,4 @@
-// Takes a zoom from its request to its files: finds what is missing, renders that, and makes the videos.
+// Runs a zoom: finds the missing frames, renders them, and makes the videos.
 #include <numeric>
 
 #include "api/engine.hpp"
@@ -20,8 +20,8 @@ class Engine::ZoomRun {
       find_missing_frames();
     } catch (const InputError&) {
       check_same_reuse(request_);
-      // The files in the way may be those of this very command, which only the device can tell.
-      if (!begun_without_fp64(request_)) throw;
+      // The mismatched files may come from this same command on a device without FP64, which only opening it shows.
+      if (!existing_files_without_fp64(request_)) throw;
       open_devices();
       if (files_.sequence.deepest.precision() == Precision::Double) throw;
     }
@@ -81,15 +81,15 @@ class Engine::ZoomRun {
     for (FrameFiles& files : files_.patterns) {
       const ResumeState found = with_context(
           "--output", [&] { return files.resume_state(selection_.range, request_.foreign, selection_.shard); });
-      missing = in_either(missing, found.missing);
-      selection_.damaged = in_either(selection_.damaged, found.damaged);
+      missing = union_of(missing, found.missing);
+      selection_.damaged = union_of(selection_.damaged, found.damaged);
       for (const std::uint32_t frame : found.damaged)
         resume_warnings_.push_back(files.pattern().path(frame) + " is damaged, and is rendered again");
       if (!found.warning.empty()) resume_warnings_.push_back(found.warning);
     }
   }
 
-  // Frames say what precision made them, so a device that lowers it makes another sequence.
+  // A frame's stamp depends on the precision, so a device that lowers the precision makes another sequence.
   void open_devices() {
     const Precision precision = engine_.prepare(files_.sequence.deepest, true).precision();
     for (const auto& renderer : engine_.renderers_) renderers_.push_back(renderer.get());
@@ -103,7 +103,7 @@ class Engine::ZoomRun {
   const ZoomRequest& request_;
   SequenceFiles files_;
   FrameSelection selection_;
-  // These videos and streams take frames as they are rendered, and so need them all.
+  // These videos and streams take frames as they are rendered, and so need every frame.
   std::vector<std::unique_ptr<FrameOutput>> live_;
   std::vector<std::string> resume_warnings_;
   std::vector<DeviceRenderer*> renderers_;

@@ -74,7 +74,7 @@ std::string conversion_for(const Codec& codec, unsigned quality) {
     return "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_int,"
            "setparams=color_primaries=bt709:color_trc=iec61966-2-1";
   }
-  // A palette for the whole video would keep every frame in memory. Ordered dither stands still between frames.
+  // A palette for the whole video would keep every frame in memory. Ordered dither does not flicker between frames.
   return fmt::format(
       "split[all][seen];[seen]palettegen=stats_mode=single:reserve_transparent=0:max_colors={}[palette];"
       "[all][palette]paletteuse=new=1:dither=bayer:bayer_scale=4",
@@ -144,7 +144,7 @@ std::vector<std::string> ffmpeg_command(const Video& video, Feed feed) {
   const std::string conversion = conversion_for(codec, quality);
   command.insert(command.end(), {"-vf", to_rgb + conversion});
   for (std::size_t i = 0; i < further.size(); ++i) {
-    // The user's filters come before our conversion. In its place they would leave colors that belie the tags.
+    // The user's filters run before our conversion. If they replaced it, the colors would not match the tags.
     const bool is_filter = i > 0 && further[i - 1] == "-vf";
     command.push_back(is_filter ? fmt::format("{}{},{}", to_rgb, further[i], conversion) : further[i]);
   }

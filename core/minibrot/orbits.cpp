@@ -62,16 +62,17 @@ OrbitBall::Verdict OrbitBall::step(NearbyOrbits& orbits) {
 bool OrbitBall::is_trapped() {
   const bool rounding_hides_it = spread_.exponent < length_.exponent - 24;
   if (rounding_hides_it) return false;
-  if (steps_ > 2 * saved_at_) {
+  if (steps_ > 2 * checkpoint_step_) {
     // An error bound that converges rises to its limit, so the saved one is widened.
     now_.error = now_.error + spread_ * floatexp_of(0x1p-10);
-    saved_ = now_;
-    saved_at_ = steps_;
+    checkpoint_ = now_;
+    checkpoint_step_ = steps_;
     return false;
   }
-  if (!is_less(now_.error, saved_.error)) return false;
-  return is_less(length_of(now_.z - saved_.z) + length_of(now_.derivative - saved_.derivative) * radius_ + now_.error,
-                 saved_.error);
+  if (!is_less(now_.error, checkpoint_.error)) return false;
+  return is_less(
+      length_of(now_.z - checkpoint_.z) + length_of(now_.derivative - checkpoint_.derivative) * radius_ + now_.error,
+      checkpoint_.error);
 }
 
 }  // namespace escapade

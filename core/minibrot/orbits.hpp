@@ -104,8 +104,8 @@ class OrbitBall {
   Enclosure now_;
   FloatExp length_;  // This is |z|.
   FloatExp spread_;  // This is |derivative| · radius.
-  Enclosure saved_;
-  std::uint64_t saved_at_ = 0;
+  Enclosure checkpoint_;
+  std::uint64_t checkpoint_step_ = 0;
 };
 
 }  // namespace escapade

@@ -36,14 +36,14 @@ constexpr std::array<Named<CountCurve>, 8> count_curves{{{"linear", CountCurve::
 constexpr std::array<Named<Blend>, 3> blends{
     {{"oklab", Blend::Oklab}, {"cosine", Blend::Cosine}, {"none", Blend::None}}};
 
-Decimal within_reach(const Decimal& coordinate) {
+Decimal checked_coordinate(const Decimal& coordinate) {
   if (std::abs(coordinate.to_double()) > farthest) throw InputError("keep each coordinate within ±{:g}", farthest);
   return coordinate;
 }
 
 ExactComplex parse_point(Text text) {
   const ExactComplex point = parse_complex(text);
-  return {within_reach(point.re), within_reach(point.im)};
+  return {checked_coordinate(point.re), checked_coordinate(point.im)};
 }
 
 Decimal parse_zoom(Text text) {
@@ -57,7 +57,7 @@ Extent parse_extent(Text text) {
   const auto parts = split(text, ',');
   if (parts.size() != 4) throw InputError("give the left, right, bottom and top edges, as -2,1,-1,1");
   Extent edges;
-  std::ranges::transform(parts, edges.begin(), [](std::string_view part) { return within_reach(Decimal(part)); });
+  std::ranges::transform(parts, edges.begin(), [](std::string_view part) { return checked_coordinate(Decimal(part)); });
   if (edges[0] == edges[1] || edges[2] == edges[3]) {
     throw InputError("the view has no area; give the left, right, bottom and top edges, as -2,1,-1,1");
   }
@@ -255,14 +255,14 @@ std::string key_spelling(std::string_view name) {
 }
 
 void check_together(const std::vector<std::string_view>& names, std::string_view prefix) {
-  constexpr std::array<std::array<std::string_view, 2>, 7> rivals{{{"center", "extent"},
-                                                                   {"mirror", "extent"},
-                                                                   {"stretch", "extent"},
-                                                                   {"stretch-angle", "extent"},
-                                                                   {"zoom", "extent"},
-                                                                   {"rotate", "extent"},
-                                                                   {"size", "side"}}};
-  for (const auto& [one, other] : rivals) {
+  constexpr std::array<std::array<std::string_view, 2>, 7> conflicts{{{"center", "extent"},
+                                                                      {"mirror", "extent"},
+                                                                      {"stretch", "extent"},
+                                                                      {"stretch-angle", "extent"},
+                                                                      {"zoom", "extent"},
+                                                                      {"rotate", "extent"},
+                                                                      {"size", "side"}}};
+  for (const auto& [one, other] : conflicts) {
     if (std::ranges::count(names, one) > 0 && std::ranges::count(names, other) > 0) {
       throw InputError("{0}{1} and {0}{2} both place the grid; give only one of them", prefix, one, other);
     }

@@ -100,7 +100,7 @@ struct OpenFrame {
 
   [[nodiscard]] bool opens_with(std::string_view magic) const { return head.starts_with(magic.substr(0, length)); }
   [[nodiscard]] bool has_stamp() const { return head.find("# " + stamp) != std::string::npos; }
-  // A stub may end before its stamp does, and holds nothing that could be lost.
+  // A very short file may end before its stamp does, and holds nothing that could be lost.
   [[nodiscard]] FrameState cut_short(bool is_stamped) const {
     return is_stamped || length < stub_bytes ? FrameState::Missing : FrameState::Mismatched;
   }
@@ -136,7 +136,7 @@ FrameState inspect_counts(const OpenFrame& frame, Size size, FrameCheck check) {
   const std::string checksums = checksums_of_parts(bytes_at(frame.file, 0, frame.length));
   std::size_t equal = 0;
   for (std::size_t part = 0; part < npy_parts; ++part) equal += split(checksums, '\n')[part] == lines[part + 1] ? 1 : 0;
-  // The stamp may have outlived its frame, and a file with little in common with that frame is someone else's.
+  // The stamp file may have outlived its frame, so an array that shares few parts with that frame is another one.
   return equal == npy_parts ? FrameState::Good : equal >= npy_parts / 4 ? FrameState::Damaged : FrameState::Mismatched;
 }
 
@@ -270,7 +270,7 @@ void FrameFiles::write(const Frame& frame) {
   try {
     write_stamped(pattern_.path(frame.number), stamp(frame.number), frame);
   } catch (const InputError& error) {
-    // The place was found sound before the first frame.
+    // The path was writable before the first frame, so this failure is not the user's mistake.
     throw RunError("{}", error.what());
   }
 }

@@ -1,4 +1,4 @@
-// A sequence as one file a frame. Each file says which frame it is, so the folder is the only record.
+// Stores a sequence as one file a frame, each stamped with its frame and sequence so that a run can resume.
 #pragma once
 
 #include <string>
@@ -10,40 +10,40 @@
 
 namespace escapade {
 
+// A mismatched file has a name that fits the pattern, but is not that frame of this sequence.
 enum class FrameState : std::uint8_t { Missing, Good, Damaged, Mismatched };
 
-// Verifying reads the whole file. Without it, only a file's two ends are looked at, and none is found damaged.
+// A check of a file's two ends never finds damage. A check of its checksums reads the whole file.
 enum class FrameCheck { Ends, Checksums };
 
 struct ResumeState {
-  std::vector<std::uint32_t> missing;  // Of the range, ascending.
-  std::vector<std::uint32_t> damaged;  // Those of the missing frames whose files fail their checksums.
-  std::string warning;                 // Of files from another sequence that will remain; empty for none.
+  std::vector<std::uint32_t> missing;  // These frames of the range must be rendered, in ascending order.
+  std::vector<std::uint32_t> damaged;  // These missing frames have files that fail their checksums.
+  std::string warning;                 // The warning, if any, names mismatched files that will remain.
 };
 
-// What to do about files that match the pattern and are not this sequence's frames.
+// This choice applies to mismatched files.
 enum class OnMismatch { Refuse, Replace };
 
-// Processes may share a folder.
+// Several processes may write to one folder.
 class FrameFiles final : public FrameOutput {
  public:
-  // `frames` counts those of the whole sequence. Makes nothing: folders appear with the first frame. Throws InputError
-  // for an unknown extension or a size that the format cannot hold.
+  // `frames` is the length of the whole sequence. Folders are made only with the first frame. Throws InputError for an
+  // unknown extension or a size that the format cannot hold.
   FrameFiles(FramePattern pattern, std::string digest, Size size, std::uint32_t frames);
 
-  // A frame is missing when its file is absent, empty, cut short or damaged, or foreign and to be replaced. Shards take
-  // turns at verifying frames, so that each file is read once. Deletes nothing. Throws InputError for a foreign file
-  // that is refused, in the range or not, and when missing frames cannot be written.
+  // A frame is missing when its file is absent, empty, truncated, damaged, or mismatched and to be replaced. Each shard
+  // verifies only the checksums of the frames that it owns, so each file is read once. Nothing is deleted. Throws
+  // InputError for a refused file, in the range or not, and when missing frames cannot be written.
   [[nodiscard]] ResumeState resume_state(FrameRange range, OnMismatch on_mismatch, Shard shard = {});
-  // Finds the frames of the range that are not there, whole and this sequence's. Refuses nothing.
+  // Finds the frames of the range that have no good file. Unlike resume_state, it refuses nothing.
   [[nodiscard]] ResumeState lacking(FrameRange range, FrameCheck check = FrameCheck::Checksums) const;
 
   [[nodiscard]] const FramePattern& pattern() const { return pattern_; }
 
   [[nodiscard]] Channels channels() const override { return channels_; }
   [[nodiscard]] bool in_order() const override { return false; }
-  // Leaves a frame that is already there as it is. A foreign file is a RunError, unless resume_state was told to
-  // replace.
+  // A good file is left as it is. A mismatched file causes a RunError, unless resume_state was told to replace those.
   void write(const Frame& frame) override;
   void finish() override {}
 

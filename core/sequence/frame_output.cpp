@@ -39,7 +39,7 @@ class FrameStream final : public FrameOutput {
 }  // namespace
 
 std::unique_ptr<FrameOutput> open_frame_stream(Size size) {
-  // Opening writes nothing, and refuses what every frame would.
+  // Opening a sink writes nothing, and refuses a bad size or a terminal before any frame is rendered.
   open_sink("-", size);
   return std::make_unique<FrameStream>();
 }

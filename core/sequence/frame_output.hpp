@@ -1,4 +1,4 @@
-// Where the frames of a sequence go.
+// Declares the outputs that take a sequence's frames, and opens the PNG stream on standard output.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace escapade {
 
-// A frame is a whole picture, and is valid during the call that is given it.
+// A frame is a whole picture. Its rows are valid only during the call that receives it.
 struct Frame {
   std::uint32_t number = 0;
   ImageHeader header;
@@ -26,17 +26,17 @@ class FrameOutput {
   virtual ~FrameOutput() = default;
 
   [[nodiscard]] virtual Channels channels() const = 0;
-  // An output that is in order gets one frame at a time, by rising number. Any other gets them in any order, from many
-  // threads.
+  // An ordered output gets one frame at a time, by ascending number. Any other output gets frames in any order, from
+  // many threads.
   [[nodiscard]] virtual bool in_order() const = 0;
-  // Sees each frame before `write` does, in any order and from many threads.
+  // This hook gets each frame before `write` does, in any order and from many threads.
   virtual void prepare(const Frame&) {}
   virtual void write(const Frame& frame) = 0;
-  // This follows the last frame. An output destroyed before this leaves no partial file.
+  // This call follows the last frame. An output that is destroyed without it leaves no partial file.
   virtual void finish() = 0;
 };
 
-// Throws InputError when that is a terminal.
+// Opens an output that writes one PNG after another. Throws InputError when standard output is a terminal.
 std::unique_ptr<FrameOutput> open_frame_stream(Size size);
 
 }  // namespace escapade

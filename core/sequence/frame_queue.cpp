@@ -12,7 +12,7 @@ namespace {
 // Resampling, encoding and writing a pixel take about as long as this many direct steps.
 constexpr double steps_a_resampled_pixel = 3000;
 
-// Neighbors share their strips, so a shard is one run of frames, cut where the running cost reaches its share.
+// Neighboring frames share strips, so a shard is one run of frames, cut where the running cost reaches its share.
 FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
                         const std::function<double(int)>& effort) {
   const Size size = sequence.deepest.view.size;
@@ -40,7 +40,7 @@ FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
   return run;
 }
 
-// The frames of a batch share a BLA table, which serves a little worse for each doubling that it spans. Small
+// The frames of a batch share a BLA table, which skips a little less for each doubling that the batch spans. Small
 // frames gain more from full batches than they lose by that.
 int covering_depth(const Sequence& sequence, const Pose& pose) {
   const int span = sequence.reuse ? 1 : sequence.deepest.view.size.area() > (1U << 18) ? 2 : 8;
@@ -67,9 +67,10 @@ std::shared_ptr<FrameBatch> FrameQueue::take(std::uint32_t longest_batch) {
   const std::size_t left = frames_.size() - taken_;
   if (left == 0) return nullptr;
   // Batches shrink towards the end, so that devices finish together.
-  const std::size_t wanted = std::min<std::size_t>(longest_batch, takers_ > 1 ? divide_up(left, 2 * takers_) : left);
+  const std::size_t wanted =
+      std::min<std::size_t>(longest_batch, consumers_ > 1 ? divide_up(left, 2 * consumers_) : left);
   auto batch = std::make_shared<FrameBatch>();
-  for (batch->rank = taken_; batch->frames.size() < wanted; ++taken_) {
+  for (batch->first_index = taken_; batch->frames.size() < wanted; ++taken_) {
     Pose pose = sequence_.path.pose(frames_[taken_]);
     FrameParams frame = sequence_.frame_at(pose);
     const Method method = sequence_.method_at(pose.depth, frame.view);

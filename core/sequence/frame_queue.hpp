@@ -1,4 +1,4 @@
-// The one queue of frames, from which devices take runs that can be drawn together.
+// Selects the frames that a shard renders, and queues them in batches for the devices.
 #pragma once
 
 #include <filesystem>
@@ -26,41 +26,41 @@ struct Shard {
   [[nodiscard]] bool owns(std::uint64_t frame) const { return frame % count == index; }
 };
 
-// A selection says which frames to render, and how. Nothing in it changes a pixel.
+// A selection says which frames to render, and how. No member of it changes a pixel.
 struct FrameSelection {
   FrameRange range;
   Shard shard;                         // Shards divide the range, whichever frames are missing.
-  std::vector<std::uint32_t> missing;  // Only these frames are rendered. They ascend.
-  std::vector<std::uint32_t> damaged;  // Only this shard has found these to be missing, so it must render them.
-  std::optional<std::uint32_t> batch;  // A launch has at most so many frames.
-  std::filesystem::path strips;        // This folder keeps the strips, unless it is empty.
+  std::vector<std::uint32_t> missing;  // Only these frames are rendered. The numbers ascend.
+  std::vector<std::uint32_t> damaged;  // Only this shard has found these damaged frames, so it must render them.
+  std::optional<std::uint32_t> batch;  // A launch has at most this many frames.
+  std::filesystem::path strips;        // Strips are cached in this folder, unless the path is empty.
   bool reports_frames = false;
 };
 
-// Gives the selection's missing frames that fall to its shard. `effort` tells the steps that a pixel takes at a whole
-// depth, and is asked only when strips are reused.
+// Returns the missing frames that belong to the selection's shard. Shards get about equal costs, and each finds the
+// same split by itself. `effort` gives the steps a pixel at a whole depth, and is called only with reuse.
 std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const FrameSelection& selection,
                                            const std::function<double(int)>& effort);
 
 struct FrameBatch : Batch {
-  std::size_t rank = 0;  // So many frames of the queue come before its first.
-  int depth = 0;         // This whole depth covers all its frames. With reuse it is that of the outermost strip.
+  std::size_t first_index = 0;  // The batch's first frame has this index in the queue.
+  int depth = 0;                // This whole depth covers all the frames. With reuse it is the outermost strip's depth.
   std::vector<Pose> poses;
 };
 
 class FrameQueue {
  public:
-  // `takers` is how many threads call `take`.
-  FrameQueue(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t takers)
-      : sequence_(sequence), frames_(frames), takers_(takers) {}
+  // `consumers` is the number of threads that call `take`.
+  FrameQueue(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t consumers)
+      : sequence_(sequence), frames_(frames), consumers_(consumers) {}
 
-  // Gives null when the queue is empty.
+  // Returns the next frames that can be rendered together, or null when the queue is empty.
   std::shared_ptr<FrameBatch> take(std::uint32_t longest_batch);
 
  private:
   const Sequence& sequence_;
   std::span<const std::uint32_t> frames_;
-  std::size_t takers_;
+  std::size_t consumers_;
   std::mutex mutex_;
   std::size_t taken_ = 0;
 };

@@ -12,7 +12,7 @@ std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row,
   const std::size_t first = first_row / size.height;
   std::vector<Frame> frames(rows.height / size.height);
   std::vector<Milliseconds> times(frames.size());
-  const auto hand_over = [&](std::size_t i, bool in_order) {
+  const auto send = [&](std::size_t i, bool in_order) {
     const Stopwatch encoding;
     for (FrameOutput* output : outputs_) {
       if (!in_order) output->prepare(frames[i]);
@@ -30,32 +30,33 @@ std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row,
     frames[i].rows.for_each([&](Channel, auto& values) {
       values = values.subspan(i * (values.size() / frames.size()), values.size() / frames.size());
     });
-    hand_over(i, false);
+    send(i, false);
   });
   Milliseconds encoded = encoding.elapsed();
 
-  const std::size_t rank = batch.rank + first;
+  const std::size_t index = batch.first_index + first;
   std::unique_lock lock(mutex_);
   if (std::ranges::any_of(outputs_, &FrameOutput::in_order)) {
-    turn_passed_.wait(lock, stop_, [&] { return next_rank_ == rank; });
+    advanced_.wait(lock, stop_, [&] { return next_index_ == index; });
     if (stop_.stop_requested()) return 0;
     lock.unlock();
     const Stopwatch streaming;
-    for (std::size_t i = 0; i < frames.size(); ++i) hand_over(i, true);
+    for (std::size_t i = 0; i < frames.size(); ++i) send(i, true);
     encoded += streaming.elapsed();
     lock.lock();
-    next_rank_ += frames.size();
-    turn_passed_.notify_all();
+    next_index_ += frames.size();
+    advanced_.notify_all();
   }
   report_.whole.stages[Stage::Encode] += encoded;
   report_.frames_rendered += frames.size();
   report_.batch = std::max<std::uint32_t>(report_.batch, sequence_.reuse ? 1 : frames.size());
-  for (std::size_t i = 0; i < frames.size() && !report_.frames.empty(); ++i) report_.frames[rank + i].encode = times[i];
+  for (std::size_t i = 0; i < frames.size() && !report_.frames.empty(); ++i)
+    report_.frames[index + i].encode = times[i];
   return frames.size();
 }
 
-void FrameWriter::enter(const FrameBatch& batch, std::uint32_t device, std::span<const StepCounts> steps,
-                        const StageTimes& times) {
+void FrameWriter::add_batch(const FrameBatch& batch, std::uint32_t device, std::span<const StepCounts> steps,
+                            const StageTimes& times) {
   const std::lock_guard lock(mutex_);
   StepCounts all;
   for (const StepCounts& of_frame : steps) all += of_frame;
@@ -68,7 +69,7 @@ void FrameWriter::enter(const FrameBatch& batch, std::uint32_t device, std::span
     if (report_.frames.empty()) continue;
     const Pose& pose = batch.poses[i];
     const double share = static_cast<double>(steps[i].taken + 1) / static_cast<double>(all.taken + steps.size());
-    FrameReport& frame = report_.frames[batch.rank + i];
+    FrameReport& frame = report_.frames[batch.first_index + i];
     frame = {pose.frame,
              pose.zoom,
              params.limit,
@@ -81,7 +82,7 @@ void FrameWriter::enter(const FrameBatch& batch, std::uint32_t device, std::span
   }
 }
 
-void FrameWriter::enter_strip(std::uint32_t device, bool was_loaded) {
+void FrameWriter::add_strip(std::uint32_t device, bool was_loaded) {
   const std::lock_guard lock(mutex_);
   ++(was_loaded ? report_.strips_loaded : report_.strips_computed);
   ++report_.devices.at(device).strips;

@@ -1,4 +1,4 @@
-// Hands the frames of all devices to the outputs, and adds up their reports.
+// Passes the frames of all devices to the outputs, and sums up their reports.
 #pragma once
 
 #include <condition_variable>
@@ -8,10 +8,10 @@
 
 namespace escapade {
 
-// Threads may share it.
+// Several threads may use one writer.
 class FrameWriter {
  public:
-  // The report lists each of the run's `reported_frames`, which are all of them or none.
+  // `reported_frames` is the number of frames in the run, or 0 for a report that lists none.
   FrameWriter(const Sequence& sequence, std::span<FrameOutput* const> outputs, std::size_t devices,
               std::size_t reported_frames, std::stop_token stop)
       : sequence_(sequence),
@@ -21,12 +21,13 @@ class FrameWriter {
                 .devices = std::vector<DeviceShare>(devices),
                 .frames = std::vector<FrameReport>(reported_frames)} {}
 
-  // Writes whole frames of the batch, and returns how many. Where an output wants its frames in order, this waits until
-  // the earlier ones have been written.
+  // Writes whole frames of the batch, and returns their number. If any output is ordered, the call waits until the
+  // earlier frames have been written, and returns 0 once `stop` has been requested.
   std::size_t write(const FrameBatch& batch, std::uint64_t first_row, const Rows& rows);
-  // Enters a batch that was drawn, whose times are shared among its frames by their steps.
-  void enter(const FrameBatch& batch, std::uint32_t device, std::span<const StepCounts> steps, const StageTimes& times);
-  void enter_strip(std::uint32_t device, bool was_loaded);
+  // Adds a rendered batch to the report. Its times are divided among its frames in proportion to their steps.
+  void add_batch(const FrameBatch& batch, std::uint32_t device, std::span<const StepCounts> steps,
+                 const StageTimes& times);
+  void add_strip(std::uint32_t device, bool was_loaded);
   SequenceReport take_report() { return std::move(report_); }
 
  private:
@@ -34,9 +35,9 @@ class FrameWriter {
   std::span<FrameOutput* const> outputs_;
   std::stop_token stop_;
   std::mutex mutex_;
-  std::condition_variable_any turn_passed_;
-  std::size_t next_rank_ = 0;
-  SequenceReport report_;  // Its frames, if it has them, are listed by rank.
+  std::condition_variable_any advanced_;
+  std::size_t next_index_ = 0;
+  SequenceReport report_;  // The report lists its frames in the order of the queue.
 };
 
 }  // namespace escapade

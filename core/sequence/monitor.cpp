@@ -9,8 +9,9 @@ namespace {
 
 // Starting and storing an orbit takes about as long as this many steps.
 constexpr double steps_a_point = 50;
-// A pace is that of about this much time, since it changes with the method. Older work counts half, again and again.
-constexpr Seconds pace_memory(4);
+// Rates are averaged over about this long, because they change with the method. The weight of older work halves each
+// time that the window fills.
+constexpr Seconds rate_window(4);
 
 }  // namespace
 
@@ -19,14 +20,15 @@ EffortByDepth sample_effort(const PointsByDepth& work, const std::function<doubl
   EffortByDepth samples;
   for (const int depth : {work.begin()->first, work.rbegin()->first}) samples[depth] = effort(depth);
   while (samples.size() < most_depths) {
-    // The doubt about an interval is its width times the change across it, and a share of the effort at its ends.
-    std::pair<double, int> most_doubt{0, 0};
+    // An interval's uncertainty is its width times the sum of the change across it and a share of its ends' effort.
+    std::pair<double, int> least_certain{0, 0};
     for (auto near = samples.begin(), far = std::next(near); far != samples.end(); ++near, ++far) {
       const double change = std::abs(far->second - near->second) + (far->second + near->second + steps_a_point) / 4;
-      most_doubt = std::max(most_doubt, {(far->first - near->first - 1) * change, (near->first + far->first) / 2});
+      least_certain =
+          std::max(least_certain, {(far->first - near->first - 1) * change, (near->first + far->first) / 2});
     }
-    if (most_doubt.first <= 0) break;
-    samples[most_doubt.second] = effort(most_doubt.second);
+    if (least_certain.first <= 0) break;
+    samples[least_certain.second] = effort(least_certain.second);
   }
   return samples;
 }
@@ -41,7 +43,7 @@ void Forecast::add_work(int depth, double points, Seconds took) {
   if (took > Seconds(0)) recent_points_[depth] += points;
   recent_iterating_ += took;
   if (accounted_until_) *accounted_until_ += took;
-  if (recent_iterating_ < pace_memory) return;
+  if (recent_iterating_ < rate_window) return;
   recent_iterating_ /= 2;
   for (auto& [other, recent] : recent_points_) recent /= 2;
 }
@@ -51,7 +53,7 @@ void Forecast::add_frames(std::uint64_t frames, Seconds elapsed) {
   if (!before) return;
   recent_frames_ += static_cast<double>(frames);
   recent_other_time_ += elapsed - *before;
-  if (recent_other_time_ < pace_memory) return;
+  if (recent_other_time_ < rate_window) return;
   recent_frames_ /= 2;
   recent_other_time_ /= 2;
 }
@@ -92,7 +94,7 @@ Progress SequenceMonitor::progress_of(PointsByDepth work, std::size_t devices) {
         throw_if_failed();
         if (status.stage == "reference") return progress_.report(status);
         const Seconds took = std::exchange(since, {}).elapsed();
-        // What comes before the first pass, such as compiling, says nothing of the pace.
+        // The time before the first pass, such as that of compiling, says nothing about the rate.
         if (status.share == 0) return;
         const double gained = std::max(0.0, status.share - share);
         share += gained;

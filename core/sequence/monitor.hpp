@@ -1,4 +1,4 @@
-// Tells of a sequence's progress, and stops all its threads when one fails.
+// Reports a sequence's progress and the time left, and stops all its threads when one fails.
 #pragma once
 
 #include <map>
@@ -8,26 +8,27 @@
 
 namespace escapade {
 
-// Numbers of points to iterate, by the whole depth whose survey stands for them.
+// This map counts the points to iterate at each whole depth.
 using PointsByDepth = std::map<int, double>;
-// The steps that a point takes, at some depths.
+// This map holds the effort, which is the mean number of steps a point, at some whole depths.
 using EffortByDepth = std::map<int, double>;
 
-// Measures the effort at a dozen depths of the work, most closely where it changes most.
+// Samples the effort at up to a dozen depths of the work, most densely where it changes most.
 EffortByDepth sample_effort(const PointsByDepth& work, const std::function<double(int)>& effort);
 
-// Iterating is taken to go on at its recent pace in steps, and all else at its recent pace in frames.
+// A forecast estimates the time left. Frames may differ in cost by thousands of times, so it assumes that iteration
+// keeps its recent rate in steps, and that all other work keeps its recent rate in frames.
 class Forecast {
  public:
   void plan(PointsByDepth work, EffortByDepth effort);
   [[nodiscard]] bool has_plan() const { return !effort_.empty(); }
 
-  // `took` is wall time, divided among the devices that work at once. Points that took none were not iterated.
+  // `took` is wall time, divided by the number of devices that work at once. It is 0 for points that were loaded.
   void add_work(int depth, double points, Seconds took);
   // `elapsed` counts from any fixed moment.
   void add_frames(std::uint64_t frames, Seconds elapsed);
 
-  // Gives nothing until there is a plan and a pace.
+  // The result is empty until there is a plan and a measured rate.
   [[nodiscard]] std::optional<Seconds> time_left(std::uint64_t frames_left) const;
 
  private:
@@ -39,26 +40,26 @@ class Forecast {
   Seconds recent_iterating_{};
   double recent_frames_ = 0;
   Seconds recent_other_time_{};
-  // When frames were last written, plus the time spent iterating since. What comes before the first frames, such as
-  // compiling, does not come again.
+  // This moment is the last write of frames, plus the time spent iterating since. It starts empty, because the work
+  // before the first frames, such as compiling, does not recur.
   std::optional<Seconds> accounted_until_;
 };
 
-// Threads may share it.
+// Several threads may use one monitor.
 class SequenceMonitor {
  public:
   explicit SequenceMonitor(const Progress& progress) : progress_(progress) {}
 
   void begin(std::uint64_t frames, std::uint64_t pixels_a_frame);
-  // Gives the progress of iterating these points, which throws the failure of any thread. So many `devices` work at
-  // once.
+  // Returns the Progress for iterating these points while `devices` devices work at once. Reporting to it rethrows the
+  // failure of any thread.
   Progress progress_of(PointsByDepth work = {}, std::size_t devices = 1);
   void add_loaded(int depth, double points);
   void add_written(std::size_t frames);
-  // Makes the forecast, once. Only a run that someone watches, and that is long, is worth one.
+  // Makes the forecast once, and only for a long run whose progress is observed.
   void forecast(const std::function<PointsByDepth()>& all_work, const std::function<double(int)>& effort);
 
-  // The first failure is the one that counts, since the others follow from it.
+  // Only the first failure is kept, since the others follow from it.
   void fail(std::exception_ptr failure);
   void throw_if_failed();
   // The token is stopped by the first failure, which wakes the threads that wait for each other.

@@ -214,7 +214,7 @@ Pose Path::pose(std::uint32_t frame) const {
   pose.zoom = at_knot ? next->zoom : zoom_of_level(level);
   pose.depth = std::max(0.0, doublings_between(level, knots_[deepest_].level));
   // Subtracting leaves 0 at the end, where multiplying would leave -0.
-  if (spin_ != 0) pose.turn = spin_ * (time / knots_.back().time) - spin_;
+  if (spin_ != 0) pose.rotation = spin_ * (time / knots_.back().time) - spin_;
   if (drift_ != 0) pose.drift = drift_ * (frame / (frames_ - 1.0)) - drift_;
   return pose;
 }

@@ -1,4 +1,4 @@
-// Where each frame of a sequence lies. All of it depends on the frame's number alone.
+// Turns the motion that the user asks for into each frame's pose, which depends on the frame's number alone.
 #pragma once
 
 #include <string>
@@ -21,14 +21,15 @@ struct KeyFrame {
 
 struct Motion {
   Decimal from{"1"};
-  std::optional<std::uint32_t> frames;  // With the hold, like the next. With neither, a doubling takes a second.
+  // Both `frames` and `seconds` include the hold. With neither, a doubling takes a second.
+  std::optional<std::uint32_t> frames;
   std::optional<double> seconds;
   double fps = 60;
   Ease ease = Ease::None;
   std::vector<KeyFrame> keys;
-  double hold = 0;   // Seconds at the final zoom.
-  double spin = 0;   // Degrees anticlockwise over the whole zoom, which ends at the scene's own rotation.
-  double drift = 0;  // Turns through the palette over all frames, which end at the scene's own offset.
+  double hold = 0;   // The final zoom is held for this many seconds.
+  double spin = 0;   // The view rotates anticlockwise by this many degrees, and ends at the scene's rotation.
+  double drift = 0;  // The palette moves by this many turns over all frames, and ends at the scene's offset.
 };
 
 std::span<const Setting<Motion>> motion_settings();
@@ -36,9 +37,9 @@ std::span<const Setting<Motion>> motion_settings();
 struct Pose {
   std::uint32_t frame = 0;
   Decimal zoom;
-  double depth = 0;  // The zoom is this many doublings short of the path's deepest, so 0 is deepest.
-  double turn = 0;   // These degrees are added to the scene's rotation.
-  double drift = 0;  // These turns are added to the scene's palette offset.
+  double depth = 0;     // The zoom is this many doublings short of the path's deepest, so 0 is deepest.
+  double rotation = 0;  // These degrees are added to the scene's rotation.
+  double drift = 0;     // These turns are added to the scene's palette offset.
 };
 
 class Path {
@@ -47,11 +48,11 @@ class Path {
   Path(const Decimal& to, const Motion& motion);
 
   [[nodiscard]] std::uint32_t frames() const { return frames_; }
-  // Gives the greatest zoom of any frame.
+  // Returns the greatest zoom of any frame.
   [[nodiscard]] const Decimal& deepest() const { return knots_[deepest_].zoom; }
-  // Gives the most doublings by which a frame falls short of the deepest zoom.
+  // Returns the most doublings by which a frame falls short of the deepest zoom.
   [[nodiscard]] double greatest_depth() const;
-  // Gives the doublings that the path travels, inward and outward together.
+  // Returns the doublings that the path travels, inward and outward together.
   [[nodiscard]] double length() const;
   [[nodiscard]] Pose pose(std::uint32_t frame) const;
   // The text differs between paths whose frames do, and does not depend on how their motions were spelled.
@@ -63,7 +64,7 @@ class Path {
     std::uint32_t frame = 0;
     Decimal zoom;
     BigFloat level;    // The level is the zoom's logarithm to base 2.
-    double time = 0;   // This is time_of(frame).
+    double time = 0;   // The time is time_of(frame).
     double speed = 0;  // The speed counts doublings in a unit of time.
   };
 

@@ -9,7 +9,7 @@
 namespace escapade {
 namespace {
 
-// The digits of the %...d that `rest` continues after its percent sign.
+// Returns the N of a %Nd, given the text after the percent sign.
 std::optional<std::string_view> width_field(std::string_view rest) {
   const std::size_t end = rest.find_first_not_of("0123456789");
   if (end == std::string_view::npos || rest[end] != 'd') return std::nullopt;

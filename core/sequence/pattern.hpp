@@ -1,4 +1,4 @@
-// The names of a sequence's frame files, such as frames/%05d.png.
+// Names a sequence's frame files by a pattern such as frames/%05d.png.
 #pragma once
 
 #include <cstdint>
@@ -12,25 +12,25 @@ namespace escapade {
 // The file name has one %d or %0Nd, and %% is a percent sign. %Nd pads with zeros too, as it does for ffmpeg.
 class FramePattern {
  public:
-  // Throws InputError, which names the pattern, for anything else.
+  // Throws InputError, which names the pattern, for any other text.
   explicit FramePattern(std::string_view text);
 
   [[nodiscard]] const std::string& text() const { return text_; }
-  // "." when the pattern names none.
+  // The folder is "." when the pattern names none.
   [[nodiscard]] std::filesystem::path folder() const;
   [[nodiscard]] std::string path(std::uint64_t number) const;
-  // The number whose path ends in exactly this file name.
+  // Returns the number of the frame that has exactly this file name, if there is one.
   [[nodiscard]] std::optional<std::uint64_t> number_of(std::string_view file_name) const;
 
  private:
   std::string text_;
-  std::string folder_;  // With its last slash, or empty.
+  std::string folder_;  // The folder ends in a slash, or is empty.
   std::string prefix_;
   std::string suffix_;
   unsigned digits_ = 1;
 };
 
-// Whether the text has a %d, %Nd or %0Nd, rightly placed or not.
+// Tells whether the text has a %d, %Nd or %0Nd, even a misplaced one.
 bool looks_like_pattern(std::string_view text);
 
 }  // namespace escapade

@@ -9,14 +9,15 @@ FrameNumbers lacking_in(const SequenceFiles& sequence, FrameRange range, const W
   FrameNumbers lacking;
   for (const FrameFiles& files : sequence.patterns) {
     const ResumeState found = files.lacking(range);
-    lacking = in_either(lacking, found.missing);
+    lacking = union_of(lacking, found.missing);
     for (const std::uint32_t frame : found.damaged) warn(files.pattern().path(frame) + " is damaged");
   }
   return lacking;
 }
 
-// Gives the files of the request under these two settings, if some of them are there.
-std::optional<SequenceFiles> begun_as(const ZoomRequest& request, std::optional<Precision> precision, bool reuse) {
+// Returns the request's files under these two settings, if some of them exist.
+std::optional<SequenceFiles> existing_files(const ZoomRequest& request, std::optional<Precision> precision,
+                                            bool reuse) {
   try {
     SequenceFiles found = files_of(request, precision, reuse);
     const std::uint32_t frames = found.sequence.path.frames();
@@ -53,18 +54,18 @@ SequenceFiles files_of(const ZoomRequest& request, std::optional<Precision> prec
   return {std::move(sequence), std::move(files)};
 }
 
-FrameNumbers in_either(const FrameNumbers& some, const FrameNumbers& others) {
+FrameNumbers union_of(const FrameNumbers& some, const FrameNumbers& others) {
   FrameNumbers all;
   std::ranges::set_union(some, others, std::back_inserter(all));
   return all;
 }
 
-std::optional<SequenceFiles> begun_without_fp64(const ZoomRequest& request) {
-  return request.scene.iteration.precision ? std::nullopt : begun_as(request, Precision::Single, request.reuse);
+std::optional<SequenceFiles> existing_files_without_fp64(const ZoomRequest& request) {
+  return request.scene.iteration.precision ? std::nullopt : existing_files(request, Precision::Single, request.reuse);
 }
 
 void check_same_reuse(const ZoomRequest& request) {
-  if (!begun_as(request, request.scene.iteration.precision, !request.reuse)) return;
+  if (!existing_files(request, request.scene.iteration.precision, !request.reuse)) return;
   throw InputError(
       "--output {0}: its frames were made with --reuse {1}; give --reuse {1} again, or replace them with --force",
       request.outputs.patterns.front().text(), request.reuse ? "off" : "on");
@@ -73,7 +74,7 @@ void check_same_reuse(const ZoomRequest& request) {
 FrameNumbers lacking_frames(const ZoomRequest& request, const SequenceFiles& files, FrameRange range,
                             const Warn& warn) {
   const FrameNumbers lacking = lacking_in(files, range, warn);
-  const auto single = lacking.size() == range.size() ? begun_without_fp64(request) : std::nullopt;
+  const auto single = lacking.size() == range.size() ? existing_files_without_fp64(request) : std::nullopt;
   return single ? lacking_in(*single, range, warn) : lacking;
 }
 

@@ -1,4 +1,4 @@
-// A request for a zoom, the sequence that it stands for, and which of its frames are on disk.
+// Turns a request for a zoom into a sequence, and finds which of its frames are already on disk.
 #pragma once
 
 #include "sequence/run.hpp"
@@ -11,7 +11,8 @@ struct ZoomOutputs {
   std::vector<std::string> videos;
   bool stream = false;
 
-  // Gives the pattern whose files the videos are made from. Without one, videos take frames as they are rendered.
+  // Returns the index of the pattern whose files the videos are made from. Without such a pattern, videos take frames
+  // as they are rendered.
   [[nodiscard]] std::optional<std::size_t> video_source() const;
 };
 
@@ -25,7 +26,7 @@ struct ZoomRequest {
   OnMismatch foreign = OnMismatch::Refuse;
 };
 
-// A sequence and its files depend on the precision, which only the device settles.
+// A sequence and its files depend on the precision, which is known only once a device is open.
 struct SequenceFiles {
   Sequence sequence;
   std::vector<FrameFiles> patterns;
@@ -36,17 +37,17 @@ inline SequenceFiles files_of(const ZoomRequest& request) {
   return files_of(request, request.scene.iteration.precision, request.reuse);
 }
 
-// Gives the files that a device without FP64 makes of the request, if some of them are there.
-std::optional<SequenceFiles> begun_without_fp64(const ZoomRequest& request);
+// Returns the files that a device without FP64 makes for the request, if some of them exist.
+std::optional<SequenceFiles> existing_files_without_fp64(const ZoomRequest& request);
 
-// Throws InputError when the frames there have the other --reuse. Its default goes by the outputs, so it is the setting
-// that changes most easily unnoticed.
+// Throws InputError when the existing frames were made with the other value of --reuse. That flag's default depends on
+// the outputs, so it easily changes unnoticed.
 void check_same_reuse(const ZoomRequest& request);
 
-using FrameNumbers = std::vector<std::uint32_t>;  // They ascend.
+using FrameNumbers = std::vector<std::uint32_t>;  // The numbers ascend.
 
-FrameNumbers in_either(const FrameNumbers& some, const FrameNumbers& others);
-// Finds the frames of the range that are missing, damaged or foreign in any pattern, and warns of the damaged ones.
+FrameNumbers union_of(const FrameNumbers& some, const FrameNumbers& others);
+// Finds the frames of the range that any pattern has no good file for, and warns of the damaged ones.
 FrameNumbers lacking_frames(const ZoomRequest& request, const SequenceFiles& files, FrameRange range, const Warn& warn);
 
 }  // namespace escapade

@@ -11,7 +11,7 @@ namespace {
 
 // A frame is held whole on the host.
 constexpr std::uint64_t most_frame_pixels = 1U << 28;
-// Longer batches would gain nothing, and leave the encoders waiting for the first.
+// Longer batches would gain nothing, and would keep the encoders waiting for the first frame.
 constexpr std::uint32_t usual_batch = 128;
 constexpr std::uint32_t usual_resampled_batch = 64;
 
@@ -19,26 +19,26 @@ std::shared_ptr<const StripShape> strip_shape_of(const Sequence& sequence) {
   return std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.samples);
 }
 
-// What the threads of one run share.
+// A run holds the state that the threads of all devices share.
 class SequenceRun {
  public:
   SequenceRun(std::span<DeviceRenderer* const> renderers, const Sequence& sequence, const FrameSelection& selection,
               std::span<FrameOutput* const> outputs, const Progress& progress)
       : renderers_(renderers),
         sequence_(sequence),
-        folder_(selection.strips.empty() ? nullptr : std::make_unique<StripCache>(selection.strips)),
+        disk_cache_(selection.strips.empty() ? nullptr : std::make_unique<StripCache>(selection.strips)),
         monitor_(progress),
-        surveys_(sequence, folder_.get(), monitor_.progress_of()),
+        surveys_(sequence, disk_cache_.get(), monitor_.progress_of()),
         frames_(frames_of_shard(sequence, selection,
                                 [&](int depth) { return surveys_.effort(depth, *renderers.front()); })),
         queue_(sequence, frames_, sequence.reuse ? 1 : renderers.size()),
         writer_(sequence, outputs, renderers.size(), selection.reports_frames ? frames_.size() : 0,
                 monitor_.stop_token()) {
     monitor_.begin(frames_.size(), sequence.deepest.view.size.area());
-    if (sequence.reuse) strips_.emplace(sequence, frames_, renderers.size(), surveys_, monitor_, folder_.get());
+    if (sequence.reuse) strips_.emplace(sequence, frames_, renderers.size(), surveys_, monitor_, disk_cache_.get());
   }
 
-  // Each device iterates frames. With a `resampler` each iterates strips instead, and this thread makes frames of them.
+  // Each device iterates frames. With a `resampler` they iterate strips instead, and this thread resamples those.
   SequenceReport run(DeviceRenderer* resampler) {
     std::vector<std::jthread> threads;
     const auto iterate_on = [this](std::uint32_t device) {
@@ -71,29 +71,29 @@ class SequenceRun {
       const Progress progress = monitor_.progress_of(work, renderers_.size());
       Iteration iteration = renderer.iteration(*batch, progress);
       const std::vector<StepCounts> steps = renderer.render(*batch, iteration, writer_of(batch), progress);
-      writer_.enter(*batch, device, steps, renderer.timer().take());
+      writer_.add_batch(*batch, device, steps, renderer.timer().take());
     }
   }
 
   void resample_frames(DeviceRenderer& renderer) {
     while (const std::shared_ptr<FrameBatch> batch = queue_.take(renderer.plan().workload.frames)) {
-      // A strip counts for the first frame that shows it.
+      // A strip's steps are charged to the first frame that shows it.
       std::vector<StepCounts> steps(batch->frames.size());
       strips_.value().advance_to(batch->depth, [&](const Strip& strip) {
         hold_strip(renderer.workspace(), strip.depth, strip.counts.values(), strip.details.values());
         steps.front() += strip.steps;
         renderer.timer().add(strip.times);
-        writer_.enter_strip(strip.device, strip.was_loaded);
+        writer_.add_strip(strip.device, strip.was_loaded);
       });
       surveys_.complete(*batch);
       std::vector<double> depths(batch->poses.size());
       std::ranges::transform(batch->poses, depths.begin(), &Pose::depth);
       renderer.resample(*batch, depths, *shape_, writer_of(batch));
-      writer_.enter(*batch, 0, steps, renderer.timer().take());
+      writer_.add_batch(*batch, 0, steps, renderer.timer().take());
     }
   }
 
-  // Runs one thread's work to the end of its writing. Its failure becomes that of the whole run.
+  // Runs one thread's work, and waits until its frames are written. A failure fails the whole run.
   void run_part(DeviceRenderer& renderer, const std::function<void()>& work) {
     try {
       work();
@@ -120,7 +120,7 @@ class SequenceRun {
         static_cast<double>(frames * sequence_.deepest.view.size.area() * sequence_.scene.look.samples);
   }
 
-  // A pose takes microseconds, so in a long sequence one frame stands for several.
+  // Computing a pose takes microseconds, so a long sequence is sampled at a stride.
   [[nodiscard]] PointsByDepth points_of_all_frames() const {
     PointsByDepth work;
     const std::size_t stride = divide_up(frames_.size(), 10'000);
@@ -132,11 +132,11 @@ class SequenceRun {
     SequenceReport report = writer_.take_report();
     Report& whole = report.whole;
     whole.warnings = surveys_.warnings();
-    std::vector<std::string> shrunk;
+    std::vector<std::string> memory_warnings;
     const auto add = [&](const Report& part) {
       whole.stages += part.stages;
       whole.launches += part.launches;
-      if (shrunk.empty()) shrunk = part.warnings;
+      if (memory_warnings.empty()) memory_warnings = part.warnings;
     };
     for (std::size_t device = 0; device < renderers_.size(); ++device) {
       const Report part = renderers_[device]->take_report();
@@ -148,14 +148,14 @@ class SequenceRun {
     }
     if (resampler != nullptr) add(resampler->take_report());
     whole.size = sequence_.deepest.view.size;
-    whole.warnings.insert(whole.warnings.end(), shrunk.begin(), shrunk.end());
+    whole.warnings.insert(whole.warnings.end(), memory_warnings.begin(), memory_warnings.end());
     return report;
   }
 
   std::span<DeviceRenderer* const> renderers_;
   const Sequence& sequence_;
   std::shared_ptr<const StripShape> shape_ = renderers_.front()->plan().workload.strip;
-  std::unique_ptr<StripCache> folder_;
+  std::unique_ptr<StripCache> disk_cache_;
   SequenceMonitor monitor_;
   SurveyCache surveys_;
   std::vector<std::uint32_t> frames_;

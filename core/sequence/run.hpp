@@ -9,11 +9,11 @@ namespace escapade {
 
 class DeviceRenderer;
 
-// Throws InputError when these do not go together, whatever the device.
+// Throws InputError for a combination of sequence, execution and outputs that no device can render.
 void check_sequence(const Sequence& sequence, const Execution& execution, std::span<FrameOutput* const> outputs);
 
-// Finishing the outputs is the caller's part, and so are the report's `open` stage and total. Each device must have
-// the sequence's precision. A progress that no one observes spares the work of estimating the time left.
+// The caller finishes the outputs, and fills in the report's `open` stage and total. Each device must have the
+// sequence's precision. The time left is estimated only if the progress has an observer.
 SequenceReport render_sequence(std::span<DeviceRenderer* const> renderers, const Sequence& sequence,
                                const Execution& execution, const FrameSelection& selection,
                                std::span<FrameOutput* const> outputs, const Progress& progress = {});

@@ -14,7 +14,7 @@ namespace {
 
 Framing framing_at(Framing framing, const Pose& pose) {
   framing.zoom = pose.zoom;
-  if (pose.turn != 0) framing.rotate = std::fmod(framing.rotate + pose.turn, 360);
+  if (pose.rotation != 0) framing.rotate = std::fmod(framing.rotate + pose.rotation, 360);
   return framing;
 }
 
@@ -22,7 +22,7 @@ double palette_offset_at(const Look& look, const Pose& pose) {
   return pose.drift == 0 ? look.palette_offset : std::fmod(look.palette_offset + pose.drift, 1);
 }
 
-// Looks at each doubling from the outermost inward, up to the first whose orbits or pixels call for perturbation.
+// Checks each doubling from the outermost inward, up to the first whose orbits or pixels need perturbation.
 int least_direct_depth(const Sequence& sequence) {
   if (sequence.deepest.traits.adds_point) return 0;
   for (auto depth = static_cast<int>(std::ceil(sequence.path.greatest_depth())); depth >= 0; --depth) {
@@ -74,7 +74,7 @@ std::string Sequence::digest() const {
 }
 
 std::optional<std::string> objection_to_strips(const Scene& scene, const Motion& motion) {
-  // The device holds 128 bytes for each point of a strip, so these are 512 MiB, and what 16 samples take at 16:9.
+  // A strip's point takes 128 bytes on the device. The limits are 512 MiB, and what 16 samples take at 16:9.
   constexpr double affordable_points = 1U << 22;
   constexpr double affordable_points_a_pixel = 16;
   const Framing framing = framing_with_home(scene);
@@ -84,7 +84,7 @@ std::optional<std::string> objection_to_strips(const Scene& scene, const Motion&
   const double points = strip_points(size, scene.look.samples);
   if (points > std::max(affordable_points, affordable_points_a_pixel * pixels))
     return fmt::format("strips for this size and these samples take {:.1f} GB", points * 128e-9);
-  // Strips smooth the frames too, so a near tie goes to them.
+  // Strips also antialias the frames, so they are preferred at nearly equal cost.
   if (points * (path.length() + STRIPS_IN_VIEW) > 1.5 * pixels * scene.look.samples * path.frames())
     return "these frames have fewer samples than their strips have points";
   return std::nullopt;
@@ -96,7 +96,7 @@ Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
   end.framing = restated(end.framing);
   end.framing.size = last.view.size;
   end.framing.side.reset();
-  // A sequence takes its own surveys, so that a picture and its scene file give the same one.
+  // A sequence takes its own surveys, so that a picture and its scene file give the same sequence.
   end.survey.reset();
   Path path(*end.framing.zoom, motion);
 

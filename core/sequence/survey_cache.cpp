@@ -10,7 +10,7 @@ namespace escapade {
 namespace {
 
 constexpr std::size_t blended_quantiles = 65;
-// This unit is far finer than a color shows, and short to write.
+// Quantiles are rounded to this unit, which is far finer than a color shows and has a short decimal form.
 constexpr double quantile_unit = 1.0 / 4096;
 
 struct Weighted {
@@ -18,10 +18,10 @@ struct Weighted {
   double weight;
 };
 
-// Surveys are blended over so many doublings either way. Colors take twice this long to settle after the view has left
-// a region behind.
-constexpr int color_reach = 4;
-constexpr int limit_reach = 2;
+// Surveys are blended over this many doublings either way. A region affects the colors for twice this long after the
+// view has left it.
+constexpr int color_radius = 4;
+constexpr int limit_radius = 2;
 
 double cubic_b_spline(double x) {
   const double far = std::max(0.0, 2 - std::abs(x));
@@ -29,29 +29,29 @@ double cubic_b_spline(double x) {
   return (far * far * far - 4 * near * near * near) / 6;
 }
 
-// The weights sum to 1. Beyond keyframe 0 the others are taken as mirrored in it, so that the curve ends there.
-std::vector<Weighted> weights_at(double depth, int reach) {
-  const double scale = 2.0 / reach;
+// The weights sum to 1. The keyframes are mirrored about keyframe 0, so that the curve ends exactly on it.
+std::vector<Weighted> weights_at(double depth, int radius) {
+  const double scale = 2.0 / radius;
   const auto below = static_cast<int>(depth);
   std::vector<Weighted> weights{{0, 1}};
-  for (int keyframe = std::max(1, below + 1 - reach); keyframe <= below + reach; ++keyframe) {
+  for (int keyframe = std::max(1, below + 1 - radius); keyframe <= below + radius; ++keyframe) {
     weights.push_back(
         {keyframe, scale * (cubic_b_spline((depth - keyframe) * scale) - cubic_b_spline((depth + keyframe) * scale))});
     weights.front().weight -= weights.back().weight;
   }
-  if (below >= reach) weights.erase(weights.begin());
+  if (below >= radius) weights.erase(weights.begin());
   return weights;
 }
 
-// Near the end the curve keeps closer to the surveys, or it would have to catch up with the last one in a rush.
+// Near depth 0 the blend narrows, or the curve would have to change abruptly to meet the last survey.
 std::vector<Weighted> color_weights_at(double depth) {
-  const double t = std::min(1.0, depth / (color_reach - 1));
-  const double wide = t * t * (3 - 2 * t);
-  std::vector<Weighted> weights = weights_at(depth, color_reach);
-  for (Weighted& each : weights) each.weight *= wide;
-  if (wide == 1) return weights;
-  for (const auto& [keyframe, weight] : weights_at(depth, limit_reach))
-    weights.push_back({keyframe, weight * (1 - wide)});
+  const double t = std::min(1.0, depth / (color_radius - 1));
+  const double broad_share = t * t * (3 - 2 * t);
+  std::vector<Weighted> weights = weights_at(depth, color_radius);
+  for (Weighted& each : weights) each.weight *= broad_share;
+  if (broad_share == 1) return weights;
+  for (const auto& [keyframe, weight] : weights_at(depth, limit_radius))
+    weights.push_back({keyframe, weight * (1 - broad_share)});
   return weights;
 }
 
@@ -59,7 +59,7 @@ double quantile_at(const std::vector<double>& quantiles, std::size_t rank) {
   return quantiles[rank * (quantiles.size() - 1) / (blended_quantiles - 1)];
 }
 
-// Counts grow by factors, so they are blended by their logarithms: the least count, and the rise of each other over it.
+// Counts grow by factors, so the blend is logarithmic in the least count and in each other count's excess over it.
 std::vector<double> blend_quantiles(const std::vector<Weighted>& weights,
                                     const std::function<const Survey&(int)>& keyframe) {
   std::vector<double> sums(blended_quantiles);
@@ -83,16 +83,17 @@ std::vector<double> blend_quantiles(const std::vector<Weighted>& weights,
 }  // namespace
 
 KeyframeRange keyframes_between(double least_depth, double greatest_depth) {
-  return {std::max(0, static_cast<int>(least_depth) + 1 - color_reach), static_cast<int>(greatest_depth) + color_reach};
+  return {std::max(0, static_cast<int>(least_depth) + 1 - color_radius),
+          static_cast<int>(greatest_depth) + color_radius};
 }
 
 Survey blend_surveys(double depth, const std::function<const Survey&(int)>& keyframe) {
   if (depth == 0) return keyframe(0);
-  // A limit that lags behind would paint the middle of the view as interior, so each keyframe takes the next one's too.
+  // Too low a limit would paint the view's middle as interior, so each keyframe takes at least the next deeper one's.
   double log_limit = 0;
   std::uint64_t least = most_steps;
   std::uint64_t greatest = 0;
-  for (const auto& [number, weight] : weights_at(depth, limit_reach)) {
+  for (const auto& [number, weight] : weights_at(depth, limit_radius)) {
     const std::uint64_t limit = std::max(keyframe(number).max_iter, keyframe(std::max(0, number - 1)).max_iter);
     log_limit += weight * std::log2(static_cast<double>(limit));
     least = std::min(least, limit);
@@ -102,9 +103,9 @@ Survey blend_surveys(double depth, const std::function<const Survey&(int)>& keyf
   return {limit, blend_quantiles(color_weights_at(depth), keyframe)};
 }
 
-SurveyCache::SurveyCache(const Sequence& sequence, const StripCache* folder, Progress progress)
+SurveyCache::SurveyCache(const Sequence& sequence, const StripCache* disk_cache, Progress progress)
     : sequence_(sequence),
-      folder_(folder),
+      disk_cache_(disk_cache),
       progress_(std::move(progress)),
       cache_key_(fmt::format("{}size={}x{}\n", survey_key(sequence.deepest.scene), sequence.deepest.view.size.width,
                              sequence.deepest.view.size.height)) {}
@@ -112,29 +113,29 @@ SurveyCache::SurveyCache(const Sequence& sequence, const StripCache* folder, Pro
 void SurveyCache::survey(KeyframeRange range, DeviceRenderer& renderer) {
   std::vector<std::shared_future<Survey>> awaited;
   for (int keyframe = range.first; keyframe <= range.last; ++keyframe) {
-    std::packaged_task<Survey()> task([&] { return take(keyframe, renderer); });
+    std::packaged_task<Survey()> task([&] { return load_or_survey(keyframe, renderer); });
     std::unique_lock lock(mutex_);
     const auto [entry, is_new] = surveys_.try_emplace(keyframe, task.get_future());
     awaited.push_back(entry->second);
     lock.unlock();
     if (!is_new) continue;
     task();
-    // A failure, such as a kernel that does not build, would only come again at each further keyframe.
+    // A failure, such as a kernel that does not build, would recur at each further keyframe, so it is thrown now.
     awaited.back().get();
   }
   for (const auto& survey : awaited) survey.get();
 }
 
-std::vector<double> SurveyCache::kept(const std::string& name,
-                                      const std::function<std::vector<double>()>& compute) const {
-  if (folder_ == nullptr) return compute();
-  std::vector<double> numbers = folder_->load(name, cache_key_).value_or(std::vector<double>());
-  if (numbers.empty()) folder_->store(name, cache_key_, numbers = compute());
+std::vector<double> SurveyCache::load_or_compute(const std::string& name,
+                                                 const std::function<std::vector<double>()>& compute) const {
+  if (disk_cache_ == nullptr) return compute();
+  std::vector<double> numbers = disk_cache_->load(name, cache_key_).value_or(std::vector<double>());
+  if (numbers.empty()) disk_cache_->store(name, cache_key_, numbers = compute());
   return numbers;
 }
 
-Survey SurveyCache::take(int keyframe, DeviceRenderer& renderer) {
-  const std::vector<double> numbers = kept(fmt::format("survey{}", keyframe), [&] {
+Survey SurveyCache::load_or_survey(int keyframe, DeviceRenderer& renderer) {
+  const std::vector<double> numbers = load_or_compute(fmt::format("survey{}", keyframe), [&] {
     std::vector<std::string> warnings;
     Survey survey = take_survey(renderer, sequence_.batch_at(keyframe, keyframe), progress_, warnings);
     survey.quantiles.insert(survey.quantiles.begin(), static_cast<double>(survey.max_iter));
@@ -145,7 +146,7 @@ Survey SurveyCache::take(int keyframe, DeviceRenderer& renderer) {
   return {static_cast<std::uint64_t>(numbers.front()), {numbers.begin() + 1, numbers.end()}};
 }
 
-const Survey& SurveyCache::known(int keyframe) const {
+const Survey& SurveyCache::survey_at(int keyframe) const {
   std::unique_lock lock(mutex_);
   const std::shared_future<Survey>& survey = surveys_.at(keyframe);
   lock.unlock();
@@ -155,7 +156,7 @@ const Survey& SurveyCache::known(int keyframe) const {
 void SurveyCache::complete(FrameBatch& batch) const {
   for (std::size_t i = 0; i < batch.frames.size(); ++i) {
     const Survey survey =
-        blend_surveys(batch.poses[i].depth, [this](int keyframe) -> const Survey& { return known(keyframe); });
+        blend_surveys(batch.poses[i].depth, [this](int keyframe) -> const Survey& { return survey_at(keyframe); });
     batch.frames[i].survey = survey;
     batch.frames[i].limit = survey.max_iter;
   }
@@ -163,8 +164,8 @@ void SurveyCache::complete(FrameBatch& batch) const {
 
 std::uint64_t SurveyCache::greatest_limit(int least_depth, int greatest_depth) const {
   std::uint64_t limit = 0;
-  for (int keyframe = std::max(0, least_depth - limit_reach); keyframe <= greatest_depth + limit_reach; ++keyframe)
-    limit = std::max(limit, known(keyframe).max_iter);
+  for (int keyframe = std::max(0, least_depth - limit_radius); keyframe <= greatest_depth + limit_radius; ++keyframe)
+    limit = std::max(limit, survey_at(keyframe).max_iter);
   return limit;
 }
 
@@ -177,9 +178,9 @@ double SurveyCache::effort(int keyframe, DeviceRenderer& renderer) {
     Iteration iteration = renderer.iteration(batch, progress_);
     double steps = 0;
     renderer.within_memory([&] {
-      // A probe may never end where the pixels around it do.
+      // A probe's orbit may never end even where those of the pixels around it do, so its steps are capped.
       const FrameParams grid{batch.frames.front().view.resampled(probes),
-                             std::min(known(keyframe).max_iter, iteration.long_probe_steps())};
+                             std::min(survey_at(keyframe).max_iter, iteration.long_probe_steps())};
       steps = 0;
       for (const Band& band : renderer.plan().bands(grid)) {
         renderer.timer().charge_to(Stage::Survey, [&] { iteration.probe(band); });
@@ -188,7 +189,7 @@ double SurveyCache::effort(int keyframe, DeviceRenderer& renderer) {
     });
     return std::vector{batch.method == Method::Perturb ? steps * steps_a_perturbed_move : steps};
   };
-  return kept(fmt::format("effort{}", keyframe), measure).front();
+  return load_or_compute(fmt::format("effort{}", keyframe), measure).front();
 }
 
 std::vector<std::string> SurveyCache::warnings() const {

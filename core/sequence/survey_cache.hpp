@@ -1,5 +1,4 @@
-// Surveys at fixed zooms, from which each frame's step limit and colors are blended. Keyframe k is the deepest view,
-// zoomed out by k doublings.
+// Keeps surveys at fixed zooms, from which each frame's step limit and colors are blended.
 #pragma once
 
 #include <future>
@@ -12,44 +11,43 @@
 
 namespace escapade {
 
-// A range includes its `last`.
+// Keyframe k is the deepest view, zoomed out by k doublings. A range of keyframes includes its `last`.
 struct KeyframeRange {
   int first = 0;
   int last = 0;
 };
 
-// Gives the keyframes that frames between these depths are blended from.
+// Returns the keyframes that frames between these depths are blended from.
 KeyframeRange keyframes_between(double least_depth, double greatest_depth);
 
-// Blends the survey at a depth from those of its keyframes. It changes smoothly with the depth, and at 0 is that of
-// keyframe 0.
+// Blends the keyframes' surveys. The result changes smoothly with the depth, and at depth 0 equals keyframe 0.
 Survey blend_surveys(double depth, const std::function<const Survey&(int)>& keyframe);
 
-// Threads may share it. Each keyframe is surveyed once, by the first to need it.
+// Several threads may use one cache. Each keyframe is surveyed once, by the first thread that needs it.
 class SurveyCache {
  public:
-  // `folder` may be null.
-  SurveyCache(const Sequence& sequence, const StripCache* folder, Progress progress);
+  // `disk_cache` may be null.
+  SurveyCache(const Sequence& sequence, const StripCache* disk_cache, Progress progress);
 
   void survey(KeyframeRange range, DeviceRenderer& renderer);
-  // These two need their keyframes surveyed. The first gives each frame its survey and its limit.
+  // Both functions need their keyframes to be surveyed. `complete` gives each frame its survey and its step limit.
   void complete(FrameBatch& batch) const;
   [[nodiscard]] std::uint64_t greatest_limit(int least_depth, int greatest_depth) const;
 
-  // Estimates the work of a pixel there, in direct steps.
+  // Estimates the cost of a pixel at the keyframe, in direct steps.
   double effort(int keyframe, DeviceRenderer& renderer);
-  // The key says all that the orbits of the sequence depend on, but for their limits.
+  // The key holds all that the sequence's orbits depend on, except their step limits.
   [[nodiscard]] const std::string& cache_key() const { return cache_key_; }
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
-  // Loads the numbers from the folder, or else computes and stores them.
-  std::vector<double> kept(const std::string& name, const std::function<std::vector<double>()>& compute) const;
-  Survey take(int keyframe, DeviceRenderer& renderer);
-  [[nodiscard]] const Survey& known(int keyframe) const;
+  std::vector<double> load_or_compute(const std::string& name,
+                                      const std::function<std::vector<double>()>& compute) const;
+  Survey load_or_survey(int keyframe, DeviceRenderer& renderer);
+  [[nodiscard]] const Survey& survey_at(int keyframe) const;
 
   const Sequence& sequence_;
-  const StripCache* folder_;
+  const StripCache* disk_cache_;
   Progress progress_;
   std::string cache_key_;
   mutable std::mutex mutex_;

@@ -23,7 +23,7 @@ Child start_ffmpeg(const Video& video, Feed feed, int output) {
   }
 }
 
-// What ffmpeg has to say against a video of one black frame.
+// Encodes a video of one black frame, and returns ffmpeg's error if that fails.
 std::optional<std::string> objection_to(const Video& video) {
   const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
   Child ffmpeg = start_ffmpeg(video, Feed::Rgb8, output.number());
@@ -40,10 +40,10 @@ OutputFile open_with_folders(const std::string& path) {
   return OutputFile(path);
 }
 
-// A run of ffmpeg that writes the video's draft.
-class Encoding {
+// An encoder is an ffmpeg process that writes the video to a temporary file.
+class Encoder {
  public:
-  Encoding(const Video& video, Feed feed)
+  Encoder(const Video& video, Feed feed)
       : path_(video.path), file_(open_with_folders(path_)), ffmpeg_(start_ffmpeg(video, feed, file_.descriptor())) {}
 
   void write(std::span<const std::uint8_t> bytes) {
@@ -75,33 +75,33 @@ class VideoOutput final : public FrameOutput {
   [[nodiscard]] bool in_order() const override { return true; }
 
   void write(const Frame& frame) override {
-    if (!encoding_) {
+    if (!encoder_) {
       depth_ = frame.header.depth;
-      encoding_.emplace(video_, depth_ == 16 ? Feed::Rgb16 : Feed::Rgb8);
+      encoder_.emplace(video_, depth_ == 16 ? Feed::Rgb16 : Feed::Rgb8);
     }
     if (frame.rows.colors.size() != video_.size.area() * 3 * depth_ / 8) {
       throw std::logic_error("a frame does not fit its video");
     }
-    encoding_->write(frame.rows.colors);
+    encoder_->write(frame.rows.colors);
   }
 
   void finish() override {
-    if (!encoding_) throw std::logic_error("a video ends before its first frame");
-    encoding_->commit();
+    if (!encoder_) throw std::logic_error("a video ends before its first frame");
+    encoder_->commit();
   }
 
  private:
   Video video_;
   unsigned depth_ = 0;
-  std::optional<Encoding> encoding_;
+  std::optional<Encoder> encoder_;
 };
 
-void feed_file(Encoding& encoding, const std::string& path) {
+void feed_file(Encoder& encoder, const std::string& path) {
   constexpr std::uint64_t piece_bytes = 1U << 20;
   try {
     InputFile file(path);
     for (std::string piece = file.read(piece_bytes); !piece.empty(); piece = file.read(piece_bytes)) {
-      encoding.write({reinterpret_cast<const std::uint8_t*>(piece.data()), piece.size()});
+      encoder.write({reinterpret_cast<const std::uint8_t*>(piece.data()), piece.size()});
     }
   } catch (const InputError& error) {
     throw RunError("{}: {}", path, error.what());
@@ -160,14 +160,14 @@ void encode_frames(const FrameFiles& files, FrameRange range, const Video& video
     throw RunError("cannot make {}: it lacks {} of its {} frames, starting with {}; render them first", video.path,
                    lacking.size(), total, files.pattern().path(lacking.front()));
   }
-  Encoding encoding(video, lower_case(files.pattern().text()).ends_with(".png") ? Feed::Png : Feed::Jpeg);
+  Encoder encoder(video, lower_case(files.pattern().text()).ends_with(".png") ? Feed::Png : Feed::Jpeg);
   try {
     const Stopwatch feeding;
     for (std::uint32_t done = 1; done <= total; ++done) {
-      feed_file(encoding, files.pattern().path(range.first + done - 1));
+      feed_file(encoder, files.pattern().path(range.first + done - 1));
       progress.report({"video", 1.0 * done / total, done, total, feeding.elapsed() / done * (total - done)});
     }
-    encoding.commit();
+    encoder.commit();
   } catch (const RunError& error) {
     if (std::string_view(error.what()).find("mjpeg") != std::string_view::npos)
       throw_for_damaged_jpeg(files, range, video);

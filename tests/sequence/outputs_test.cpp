@@ -101,7 +101,7 @@ void make_video(const Video& video, std::uint32_t frames, unsigned depth = 8) {
 
 // A stand-in for ffmpeg that passes the trial, and then runs `script`.
 VideoOptions with_mock_ffmpeg(const ScratchFolder& tools, std::string_view script) {
-  tools.write("ffmpeg", fmt::format("#!/bin/sh\necho draft >&3\nmkdir \"$0.tried\" 2>&- && exit\n{}\n", script));
+  tools.write("ffmpeg", fmt::format("#!/bin/sh\necho video >&3\nmkdir \"$0.tried\" 2>&- && exit\n{}\n", script));
   fs::permissions(tools / "ffmpeg", fs::perms::owner_all);
   return {.ffmpeg = tools / "ffmpeg"};
 }
@@ -142,7 +142,7 @@ TEST(FrameFiles, MissesAbsentFramesAndThoseCutShortAnywhere) {
     EXPECT_EQ(files.resume_state({1, 4}, OnMismatch::Refuse).missing, (Numbers{1, 2, 3}));
     EXPECT_EQ(scratch.names(), Names{});
     parallel_for(5, [&](std::size_t number) { write_card(files, number); });
-    scratch.write("a/b/.escapade-0123.part", "a draft");
+    scratch.write("a/b/.escapade-0123.part", "a temporary file");
     const std::string whole = read_file(files.pattern().path(2));
     for (std::size_t length = 0; length < whole.size(); length += length < 300 ? 1 : 97) {
       put_anew(files.pattern().path(2), whole.substr(0, length));
@@ -231,7 +231,7 @@ TEST(FrameFiles, ForeignFilesAreReplacedOnlyByForceAndOnlyInTheRange) {
   EXPECT_EQ(read_file(scratch / "4.png"), "notes");
 }
 
-TEST(Outlets, RefuseBadPlacesAtOnce) {
+TEST(FrameOutputs, RefuseBadPlacesAtOnce) {
   const ScratchFolder scratch;
   scratch.write("file");
   EXPECT_THROW(files_at(scratch / "%d.bmp", 1), InputError);
@@ -396,7 +396,7 @@ KeptStrip noisy_strip(std::size_t length) {
   return strip;
 }
 
-TEST(StripCache, GivesBackWhatWasStoredForTheSameBasisAndLength) {
+TEST(StripCache, GivesBackWhatWasStoredForTheSameKeyAndLength) {
   const ScratchFolder scratch;
   const StripCache folder(scratch / "new/strips");
   for (const std::size_t length : {0, 1, 32768, 300'001}) {

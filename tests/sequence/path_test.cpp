@@ -84,7 +84,7 @@ TEST(Path, ASingleFrameIsTheScene) {
   EXPECT_EQ(pose.zoom.text(), "50");
   EXPECT_EQ(path.deepest().text(), "50");
   EXPECT_EQ(pose.depth, 0);
-  EXPECT_EQ(pose.turn, 0);
+  EXPECT_EQ(pose.rotation, 0);
   EXPECT_EQ(pose.drift, 0);
 }
 
@@ -150,7 +150,7 @@ TEST(Path, AHoldStopsZoomAndSpinButNotDrift) {
   for (int frame = 0; frame < 17; ++frame) {
     const int moved = std::min(frame, 8);
     EXPECT_EQ(path.pose(frame).zoom.to_double(), 1 << moved);
-    EXPECT_EQ(path.pose(frame).turn, 10 * moved - 80);
+    EXPECT_EQ(path.pose(frame).rotation, 10 * moved - 80);
     EXPECT_EQ(path.pose(frame).drift, frame / 8.0 - 2);
   }
 }

@@ -27,7 +27,7 @@ class MemoryOutput : public FrameOutput {
   [[nodiscard]] Channels channels() const override { return channels_; }
   [[nodiscard]] bool in_order() const override { return true; }
   void write(const Frame& frame) override {
-    if (frames.size() == fails_at) throw RunError("the outlet is full");
+    if (frames.size() == fails_at) throw RunError("the output is full");
     const Rows& rows = frame.rows;
     frames.push_back(
         {{frame.header.size, {rows.counts.begin(), rows.counts.end()}, {rows.colors.begin(), rows.colors.end()}},
@@ -161,7 +161,7 @@ TEST(Strips, ComeIntoViewWithoutAPop) {
   EXPECT_GT(psnr(movie.frames[1], movie.frames[2]), 55);
 }
 
-TEST(Sequences, AFailingOutletEndsTheRunWithItsError) {
+TEST(Sequences, AFailingOutputEndsTheRunWithItsError) {
   for (const bool reuse : {false, true}) {
     const Sequence sequence = to_seahorse("zoom=1e4 size=16x9", {.frames = 300}, reuse);
     MemoryOutput output(only_colors);

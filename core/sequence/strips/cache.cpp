@@ -54,7 +54,7 @@ struct StoredArrays {
     return std::min(block_records, count - block * block_records);
   }
 
-  // Calls visit(a record's byte, its place in the planes) for all of a block.
+  // Calls visit(byte of a record, its place in the byte planes) for each byte of a block.
   template <class Visit>
   void pair_with_planes(std::uint64_t block, std::uint8_t* plane, Visit visit) const {
     const std::uint64_t length = count_in(block);

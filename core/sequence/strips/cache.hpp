@@ -1,4 +1,4 @@
-// Keeps what a sequence has iterated, so that a later run or another shard need not.
+// Stores strips and surveys on disk, so that a later run or another shard need not compute them.
 #pragma once
 
 #include <filesystem>
@@ -11,9 +11,9 @@
 
 namespace escapade {
 
-// Each entry has a short `name` for people, and a `basis`: text of any length that says all that it was made from.
-// Entries of different bases lie side by side, so none is ever replaced by another's. Threads and processes may share
-// a folder. An entry that is damaged counts as missing.
+// Each entry has a short `name` for people, and a `cache_key` of any length that holds all that it depends on. Entries
+// with different keys have different files, so none replaces another. Threads and processes may share a folder. A
+// damaged entry counts as missing.
 class StripCache {
  public:
   // Makes the folder. Throws InputError for a place that cannot be written.
@@ -25,7 +25,7 @@ class StripCache {
   void store(std::string_view name, std::string_view cache_key, std::span<const std::int64_t> counts,
              std::span<const RecordDetail> details) const;
 
-  // A few numbers, kept exactly.
+  // These overloads keep a short list of numbers exactly.
   [[nodiscard]] std::optional<std::vector<double>> load(std::string_view name, std::string_view cache_key) const;
   void store(std::string_view name, std::string_view cache_key, std::span<const double> numbers) const;
 

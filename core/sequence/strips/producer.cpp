@@ -39,12 +39,12 @@ std::vector<int> strips_entering(std::optional<int> before, int depth) {
 }  // namespace
 
 StripProducer::StripProducer(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t devices,
-                             SurveyCache& surveys, SequenceMonitor& monitor, const StripCache* folder)
+                             SurveyCache& surveys, SequenceMonitor& monitor, const StripCache* disk_cache)
     : sequence_(sequence),
       devices_(devices),
       surveys_(surveys),
       monitor_(monitor),
-      folder_(folder),
+      disk_cache_(disk_cache),
       stop_(monitor.stop_token()),
       slots_(2 * devices - 1) {
   std::optional<int> before;
@@ -77,7 +77,7 @@ void StripProducer::work(DeviceRenderer& renderer, std::uint32_t device) {
 }
 
 void StripProducer::make(Strip& strip, DeviceRenderer& renderer) {
-  // Each frame draws its own limit's interior, so a strip is iterated as far as any frame that shows it may ask.
+  // Each frame applies its own step limit, so a strip is iterated to the greatest limit of any frame that shows it.
   const int least_depth = std::max(0, strip.depth - 1);
   const int greatest_depth = strip.depth + STRIPS_IN_VIEW - 1;
   surveys_.survey(keyframes_between(least_depth, greatest_depth), renderer);
@@ -94,14 +94,14 @@ void StripProducer::make(Strip& strip, DeviceRenderer& renderer) {
       fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n", surveys_.cache_key(), points, limit,
                   sequence_.deepest.needs_derivatives(), renderer.plan().kernel == Kernel::Polar);
   strip.was_loaded =
-      folder_ != nullptr && folder_->load(name, cache_key, strip.counts.values(), strip.details.values());
+      disk_cache_ != nullptr && disk_cache_->load(name, cache_key, strip.counts.values(), strip.details.values());
   if (strip.was_loaded) {
     monitor_.add_loaded(typical_depth(strip.depth), points);
   } else {
-    // Its cells are about as large as the pixels of the view one doubling further in.
+    // A strip's cells are about as large as the pixels of the view one doubling further in.
     compute(strip, renderer, sequence_.batch_at(strip.depth, typical_depth(strip.depth), limit),
             monitor_.progress_of({{typical_depth(strip.depth), points}}, devices_));
-    if (folder_ != nullptr) folder_->store(name, cache_key, strip.counts.values(), strip.details.values());
+    if (disk_cache_ != nullptr) disk_cache_->store(name, cache_key, strip.counts.values(), strip.details.values());
   }
   strip.times = renderer.timer().take();
 }

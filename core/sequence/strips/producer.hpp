@@ -22,14 +22,14 @@ struct Strip {
 
 class StripProducer {
  public:
-  // `folder` may be null.
+  // `disk_cache` may be null.
   StripProducer(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t devices,
-                SurveyCache& surveys, SequenceMonitor& monitor, const StripCache* folder);
+                SurveyCache& surveys, SequenceMonitor& monitor, const StripCache* disk_cache);
 
-  // Each device's thread calls this. It returns when no strip is left to make.
+  // Each device's thread calls this function, which returns when no strip is left to make.
   void work(DeviceRenderer& renderer, std::uint32_t device);
-  // Waits for each strip that comes into view as the frames go on to this whole depth. The surveys that those frames
-  // need have been taken by then. Throws Stopped once the run has failed.
+  // Waits for each strip that comes into view as the frames advance to this whole depth, and passes it to `use`. The
+  // surveys that those frames need are ready by then. Throws Stopped once the run has failed.
   void advance_to(int depth, const std::function<void(const Strip&)>& use);
 
  private:
@@ -39,7 +39,7 @@ class StripProducer {
   std::size_t devices_;
   SurveyCache& surveys_;
   SequenceMonitor& monitor_;
-  const StripCache* folder_;
+  const StripCache* disk_cache_;
   std::stop_token stop_;
   std::vector<int> depths_;  // The strips are listed in the order of their use.
   std::optional<int> depth_in_view_;
