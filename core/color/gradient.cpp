@@ -120,7 +120,7 @@ std::vector<Segment> segments_of(std::string_view text, std::string_view name) {
   }
 }
 
-// Tells how far the color has gone from one end to the other.
+// Gives the share of the way from the segment's first color to its second.
 double progress_at(const Segment& segment, double position) {
   constexpr double least = 1e-10;
   const double width = std::max(segment.right - segment.left, least);

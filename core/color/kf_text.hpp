@@ -1,4 +1,4 @@
-// The `Key: value` text of Kalles Fraktaler's locations and palettes.
+// Reads the `Key: value` text of Kalles Fraktaler's locations and palettes.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Conversions between sRGB, linear RGB and Björn Ottosson's Oklab, in which blends look even.
+// Converts between sRGB, linear RGB and Björn Ottosson's Oklab, in which blends look even.
 #pragma once
 
 namespace escapade {
@@ -13,7 +13,7 @@ struct Oklab {
 };
 
 double linear_from_srgb(double level);
-// These convert from and to 0xRRGGBB.
+// These two functions convert from and to sRGB colors written as 0xRRGGBB.
 LinearRgb linear_from_hex(unsigned code);
 unsigned to_srgb(LinearRgb color);
 Oklab to_oklab(LinearRgb color);

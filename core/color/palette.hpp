@@ -1,4 +1,4 @@
-// Palettes: rings of key colors.
+// Declares palettes, which are rings of key colors, and parses them as users give them.
 #pragma once
 
 #include <cstddef>
@@ -30,8 +30,8 @@ Palette default_palette();
 // Gives `size` colors at even spaces around the ring, starting at the first key.
 std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size);
 
-// These throw InputError with the cause and the fix. The caller adds the flag or the line.
-// A color is #rgb or #rrggbb, with or without the #.
+// Both parsers throw InputError with the cause and the fix, and the caller adds the flag or the line. A color is #rgb
+// or #rrggbb, with or without the #.
 unsigned parse_color(std::string_view text);
 // A palette is a built-in name, a list of colors, or the path of a palette file or a picture.
 Palette parse_palette(std::string_view text);

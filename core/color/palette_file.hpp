@@ -1,4 +1,4 @@
-// The palette files of Kalles Fraktaler, Fractint and GIMP.
+// Reads palettes from pictures, and from the files of Kalles Fraktaler, Fractint and GIMP.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ Palette palette_of_file(const std::string& path);
 // neither shows one. Throws InputError, as "NAME:LINE: cause" where a line is at fault.
 std::optional<Palette> palette_in_text(std::string_view text, std::string_view name);
 
-// These two recognize a GIMP gradient, and sample it over black into 1,024 keys.
+// These two functions recognize a GIMP gradient, and sample it over black into 1,024 keys.
 bool starts_as_gradient(std::string_view text);
 Palette gradient_palette(std::string_view text, std::string_view name);
 

@@ -9,8 +9,8 @@
 
 namespace escapade {
 
-// The scene has a center, a zoom or an extent, and a step limit; `steps` are its formula's. These throw InputError
-// when the program cannot draw that formula.
+// The scene has a center, a zoom or an extent, and a step limit; `steps` are its formula's. Both functions throw
+// InputError when the other program cannot draw that formula.
 std::string to_kfr(const Scene& scene, std::span<const StepForm> steps);
 std::string to_f3_toml(const Scene& scene, std::span<const StepForm> steps);
 

@@ -1,4 +1,4 @@
-// A formula's step as folds, powers and factors, which is how other programs' files state it.
+// Expresses a formula's step as folds, powers and factors, which is how other programs' files state it.
 #pragma once
 
 #include <complex>
@@ -33,7 +33,7 @@ struct StepForm {
   friend bool operator==(const StepForm&, const StepForm&) = default;
 };
 
-// These leave out an identity, and merge no parts. They throw InputError for a step too large to be a formula.
+// These builders skip an identity, and merge no parts. They throw InputError for a step too large to be a formula.
 StepForm folded(const StepForm& form, Folding fold);
 StepForm raised(const StepForm& form, unsigned power);
 StepForm scaled(const StepForm& form, std::complex<double> factor);
@@ -43,8 +43,8 @@ unsigned degree_of(const StepForm& form);
 // Gives the steps of the scene's formula. Throws InputError, which names what other programs lack.
 std::vector<StepForm> step_forms_of(const Scene& scene);
 
-// Other programs spend the first step of a cycle on z = 0, where escapade starts at c. These two rotate the cycle to
-// suit. The first uses names where it can, and throws InputError for a cycle that is too long.
+// Other programs spend the first step of a cycle on z = 0, where escapade starts at c, so both functions rotate the
+// cycle. `formula_of_cycle` uses names where it can, and throws InputError for a cycle that is too long.
 FormulaChoice formula_of_cycle(std::vector<StepForm> from_zero);
 std::vector<StepForm> starting_at_zero(std::span<const StepForm> from_c);
 

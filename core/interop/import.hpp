@@ -1,4 +1,4 @@
-// The readers of other programs' files, and what they remember from one file to the next.
+// Declares the readers of other programs' files, and the state that they keep from one file to the next.
 #pragma once
 
 #include "interop/load_scene.hpp"
@@ -13,7 +13,7 @@ struct F3Memory {
   std::uint64_t supersampling = 1;
 };
 
-// A scene that is being built from files.
+// An import is a scene that is being built from files.
 struct Import {
   Scene scene;
   std::vector<Scene> surveyed;  // Each file that holds a valid survey adds the scene that it gives alone.
@@ -22,8 +22,8 @@ struct Import {
   F3Memory f3;
 };
 
-// All of these take decoded text and throw InputError. A reader returns a warning if the file's look cannot be kept.
-// The name's extension decides only where the text leaves doubt, but a .kfp file gives the look alone.
+// The functions below take decoded text and throw InputError. A reader returns a warning if the file's look cannot be
+// kept. The name's extension decides only where the text is ambiguous, but a .kfp file gives the look alone.
 bool is_kf_text(std::string_view text, const SceneSource& source);
 std::optional<std::string> import_kf(std::string_view text, const SceneSource& source, Import& state);
 // TOML is Fraktaler 3's when it has a key of that program's, and no section of escapade's.

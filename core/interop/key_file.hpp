@@ -1,4 +1,4 @@
-// The keys of another program's file, read so that every error names the file, the line and the key.
+// Reads the keys of another program's file, so that every error names the file, the line and the key.
 #pragma once
 
 #include <cstdint>

@@ -8,7 +8,7 @@ namespace {
 
 struct CycleMultiplier {
   ComplexExp value;
-  ComplexExp log_derivative;  // This is the derivative of log(value) by c.
+  ComplexExp log_derivative;  // The logarithmic derivative is taken by c.
 };
 
 // Gives the multiplier of the cycle of this period that Newton's method reaches from z = 0.

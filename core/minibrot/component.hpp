@@ -1,4 +1,4 @@
-// The size, angle and distortion of a hyperbolic component, and whether it is a bulb or the body of a minibrot.
+// Estimates the size, angle and distortion of a hyperbolic component, and tells a bulb from a minibrot.
 #pragma once
 
 #include "minibrot/orbits.hpp"
@@ -23,8 +23,8 @@ class ComponentShape {
  private:
   unsigned power_;
   ComplexExp by_c_ = complex_of(1);
-  ComplexExp gain_ = complex_of(1);  // This is A.
-  ComplexExp drift_;                 // This is the derivative of log A by c, over p − 1.
+  ComplexExp gain_ = complex_of(1);  // The gain is A.
+  ComplexExp drift_;                 // The drift is the derivative of log A by c, divided by p − 1.
 };
 
 // A bulb is attached to another component. `offset` is that of the nucleus from the center of the orbits.

@@ -12,10 +12,10 @@ namespace {
 
 struct RoughNucleus {
   std::uint64_t period = 0;
-  ComplexExp offset;  // This is the nucleus minus the view's center, in a double's precision.
+  ComplexExp offset;  // The offset is the nucleus minus the view's center, in double precision.
 };
 
-using PlaneVector = std::complex<double>;  // Its unit is 2^exponent of the view.
+using PlaneVector = std::complex<double>;  // A vector's unit is 2^exponent of the view.
 
 // A cell is the parallelogram middle ± across ± up.
 struct Cell {
@@ -76,7 +76,7 @@ class PeriodSearch {
   struct Probe {
     Cell cell;
     OrbitBall ball;
-    OrbitBall::Verdict verdict = OrbitBall::Verdict::NoRoot;  // The ball's last step gave this.
+    OrbitBall::Verdict verdict = OrbitBall::Verdict::NoRoot;  // The verdict is that of the ball's last step.
   };
 
   void enqueue(const Cell& cell, std::uint64_t period) {
@@ -150,12 +150,12 @@ class PeriodSearch {
   std::multimap<std::uint64_t, Probe> waiting_;
   std::vector<RoughNucleus> seen_;
   std::optional<RoughNucleus> best_;
-  std::uint64_t work_ = 0;  // This counts the steps of all orbits.
+  std::uint64_t work_ = 0;  // The work is the number of steps of all orbits.
 };
 
 struct NewtonPass {
   BigComplex c;
-  BigComplex z;  // This is the orbit of 0 after one period.
+  BigComplex z;  // z is the orbit of 0 after one period.
   ComponentShape shape;
 };
 

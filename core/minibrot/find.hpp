@@ -13,7 +13,7 @@ constexpr std::uint64_t largest_max_period = 100'000'000;
 struct Minibrot {
   unsigned power = 2;
   std::uint64_t period = 0;
-  BigComplex nucleus;  // Its error is within 2^-80 of the size.
+  BigComplex nucleus;  // The nucleus is accurate to 2^-80 of the size.
   ComplexExp size;     // The minibrot is about nucleus + size · (the whole set).
 };
 

@@ -63,7 +63,7 @@ bool OrbitBall::is_trapped() {
   const bool rounding_hides_it = spread_.exponent < length_.exponent - 24;
   if (rounding_hides_it) return false;
   if (steps_ > 2 * checkpoint_step_) {
-    // An error bound that converges rises to its limit, so the saved one is widened.
+    // An error bound that converges rises to its limit, so the checkpoint's bound is widened.
     now_.error = now_.error + spread_ * floatexp_of(0x1p-10);
     checkpoint_ = now_;
     checkpoint_step_ = steps_;

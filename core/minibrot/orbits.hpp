@@ -1,4 +1,4 @@
-// Orbits of z^p + c: that of 0 at high precision, and those of any c nearby by perturbation.
+// Follows orbits of z^p + c: that of 0 at high precision, those nearby by perturbation, and those of a whole disc.
 #pragma once
 
 #include <deque>
@@ -28,9 +28,9 @@ class CriticalOrbit {
 
 // To start elsewhere than at 0, set both z and delta.
 struct NearbyOrbit {
-  ComplexExp offset;  // This is c minus the center.
+  ComplexExp offset;  // The offset is c minus the center.
   ComplexExp z;
-  ComplexExp delta;  // This is z minus the center's orbit at `entry`.
+  ComplexExp delta;  // The delta is z minus the center's orbit at `entry`.
   std::size_t entry = 0;
 };
 
@@ -83,7 +83,7 @@ class OrbitBall {
   Verdict step(NearbyOrbits& orbits);
 
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
-  // After OneRoot, these give the root's rough place, and tell whether a root at an offset must be that one.
+  // After OneRoot, `root` estimates the root's offset, and `covers` tells whether a known root must be that one.
   [[nodiscard]] ComplexExp root() const { return orbit_.offset - orbit_.z / now_.derivative; }
   [[nodiscard]] bool covers(ComplexExp offset) const { return is_less(length_of(offset - orbit_.offset), radius_); }
 
@@ -102,8 +102,8 @@ class OrbitBall {
   NearbyOrbit orbit_;
   std::uint64_t steps_ = 0;
   Enclosure now_;
-  FloatExp length_;  // This is |z|.
-  FloatExp spread_;  // This is |derivative| · radius.
+  FloatExp length_;  // The length is |z|.
+  FloatExp spread_;  // The spread is |derivative| · radius.
   Enclosure checkpoint_;
   std::uint64_t checkpoint_step_ = 0;
 };

@@ -56,7 +56,7 @@ Scene moved_to_minibrot(const Scene& scene, const Minibrot& minibrot, double par
   const Framing from = framing_with_home(scene);
   const Framing start = restated(from);
   const Size size = view_of(from).size;
-  // These say how far the picture reaches from the nucleus, in sizes. At power 2 the antenna ends at -2.
+  // `up` and `across` are the picture's half extents, in minibrot sizes. At power 2 the antenna ends at -2.
   const double up = minibrot.power == 2 ? 4 / 3.0 : 5 / 3.0;
   const double across = minibrot.power == 2 ? 2.2 : up;
   const double half_height = std::max(up, across * size.height / size.width);

@@ -5,7 +5,7 @@
 
 namespace escapade {
 
-// These give a minibrot's figures: its nucleus with 20 digits past its size, that size to 6 digits, and its angle
+// These functions give a minibrot's nucleus with 20 digits past its size, that size to 6 digits, and its angle
 // anticlockwise from -180 to 180.
 ExactComplex nucleus_of(const Minibrot& minibrot);
 Decimal size_of(const Minibrot& minibrot);
@@ -15,13 +15,13 @@ double degrees_of(const Minibrot& minibrot);
 // `part` of the way, by the logarithm, from the old one to the one that shows the minibrot whole.
 Scene moved_to_minibrot(const Scene& scene, const Minibrot& minibrot, double part);
 
-// A place in a picture. Whole numbers name the middles of pixels, from the top left.
+// In a place within a picture, whole numbers name the middles of pixels, counted from the top left.
 struct PixelPlace {
   double column = 0;
   double row = 0;
 };
 
-// These throw InputError with the cause and the fix, the second about the magnification.
+// Both functions throw InputError with the cause and the fix. That of `moved_to_pixel` concerns the magnification.
 PixelPlace parse_pixel_place(std::string_view text, Size size);
 Scene moved_to_pixel(const Scene& scene, PixelPlace place, const Decimal& magnification);
 

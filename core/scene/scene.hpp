@@ -1,4 +1,4 @@
-// What to draw, as the user states it. Everything that can change a count or a pixel is here, and nothing else.
+// Declares a scene: all the settings that can change a count or a pixel, as the user states them.
 #pragma once
 
 #include <array>
@@ -33,9 +33,9 @@ struct Framing {
   // Then the grid is lengthened by this factor along this direction of the plane, and shortened as much across it.
   double stretch = 1;
   double stretch_angle = 0;
-  std::optional<Extent> extent;  // An extent replaces all the above.
+  std::optional<Extent> extent;  // An extent replaces all the members above.
   std::optional<Size> size;
-  std::optional<std::uint32_t> side;  // This asks for about side² pixels, shaped as the extent or else the size.
+  std::optional<std::uint32_t> side;  // A side asks for about side² pixels, shaped as the extent or else the size.
 
   // A size replaces a side that was given before it.
   void resize(Size to) {
@@ -47,12 +47,12 @@ struct Framing {
 enum class Method { Direct, Perturb };
 
 struct IterationSettings {
-  std::optional<std::uint64_t> max_iter;  // When empty, the survey finds it.
+  std::optional<std::uint64_t> max_iter;  // Without a limit, the survey finds one.
   double bailout = 2;
   bool cycles = true;
   double cycle_tolerance = 1e-10;
-  std::optional<Precision> precision;  // When empty, it is double on a device that has FP64.
-  std::optional<Method> method;        // When empty, the depth of the view decides.
+  std::optional<Precision> precision;  // The default is double on a device that has FP64.
+  std::optional<Method> method;        // Without a method, the depth of the view decides.
 
   friend bool operator==(const IterationSettings&, const IterationSettings&) = default;
 };
@@ -62,7 +62,7 @@ struct Look {
   Coloring coloring = Coloring::Smooth;
   CountCurve count_curve = CountCurve::Linear;
   bool flat = false;          // The count coloring drops the fraction of the smooth count.
-  double palette_scale = 1;   // Above 1 the colors change faster.
+  double palette_scale = 1;   // A scale above 1 makes the colors change faster.
   double palette_offset = 0;  // The offset counts turns through the palette.
   unsigned interior = 0;      // The inside has this color, as 0xRRGGBB.
   double relief = 0;          // The shading has this strength, from 0 to 1.
@@ -74,7 +74,7 @@ struct Look {
 // A survey is what a small render found out about the whole picture. It holds for any size and look of the same view.
 struct Survey {
   std::uint64_t max_iter = 0;
-  // These are smooth counts of the probes that escaped, if any did, at evenly spaced ranks from least to greatest.
+  // The quantiles are smooth counts of the probes that escaped, if any did, at evenly spaced, ascending ranks.
   std::vector<double> quantiles;
 };
 

@@ -111,7 +111,7 @@ Printed print_extent(const Framing& framing) {
   return fmt::format("{},{},{},{}", left.text(), right.text(), bottom.text(), top.text());
 }
 
-// A file gets the size that a side or an extent comes to.
+// A file holds the size that results from a side or an extent.
 Printed print_size(const Framing& framing) {
   const Size size = view_of(framing).size;
   return fmt::format("{}x{}", size.width, size.height);
@@ -133,7 +133,7 @@ Setting<Whole> within(Part Whole::*part, const Setting<Part>& row) {
   return {row.name, row.group, row.form, row.help, parse, print, row.affects, row.is_path};
 }
 
-// An extent stands in for this setting. Changing it restates the extent, so that the rest of the view is kept.
+// Makes the row of a setting that an extent replaces. Setting it restates the extent, which keeps the rest of the view.
 template <class Member, class Value>
 Setting<Framing> view_part(Text name, Member Framing::*member, const ValueType<Value>& type, std::string help) {
   Setting<Framing> row = setting(name, "View", member, type, std::move(help), Affects::Reference);

@@ -1,4 +1,4 @@
-// The table of a scene's settings.
+// Declares the table of a scene's settings.
 #pragma once
 
 #include <span>

@@ -11,7 +11,7 @@
 namespace escapade {
 namespace {
 
-// The format rises when a file would mean something else to an earlier release.
+// The format number rises when a file would mean something else to an earlier release.
 constexpr unsigned scene_format = 1;
 constexpr std::size_t most_quantiles = 65'536;
 constexpr std::string_view plain_lists_only =
@@ -93,7 +93,7 @@ std::string with_numbers_quoted(std::string_view text, std::string_view name) {
   // toml++ recurses once for each dot in a key.
   constexpr unsigned most_dots = 1000;
   std::string quoted;
-  char before = '\n';  // The last letter that is neither blank nor in a comment.
+  char before = '\n';  // `before` is the last letter that is neither blank nor in a comment.
   int depth = 0;
   unsigned dots = 0;
   while (!text.empty()) {
@@ -115,7 +115,7 @@ std::string with_numbers_quoted(std::string_view text, std::string_view name) {
   return quoted;
 }
 
-// toml++ says what it expected. These are the mistakes for which that does not suggest the fix.
+// toml++ says only what it expected, so this function adds the fix.
 std::string_view advice_for(const toml::parse_error& error) {
   const std::string cause = lower_case(error.description());
   const auto says = [&](std::string_view words) { return cause.find(words) != std::string::npos; };
@@ -215,7 +215,7 @@ std::vector<double> parse_quantiles(std::string_view text) {
   return quantiles;
 }
 
-// The entries of a scene file, all of whose keys are known.
+// A SceneFile holds the entries of a file, and has checked that all their keys are known.
 class SceneFile {
  public:
   SceneFile(std::span<const TomlEntry> entries, std::string name, std::filesystem::path folder)
@@ -239,7 +239,7 @@ class SceneFile {
       const bool is_path = setting.is_path != nullptr && setting.is_path(entry->value);
       given[setting.name] = is_path ? (folder_ / entry->value).string() : entry->value;
     }
-    // A message shows a key and a path as the file has them. Rivals are refused at the line of the second.
+    // A message shows a key and a path as the file has them. A conflict is reported at the second setting's line.
     std::vector<std::string_view> names;
     apply_settings(scene_settings(), given, scene, [&](std::string_view name, std::string_view) {
       names.push_back(name);

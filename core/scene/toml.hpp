@@ -11,12 +11,12 @@ namespace escapade {
 // written as "auto". Throws InputError when the framing gives no usable picture.
 std::string to_toml(const Scene& scene);
 
-// These give the settings that a survey depends on, and those of the look, as text. Settings at their defaults are left
-// out, so that a release can add one and still keep the surveys of older files.
+// These keys are the settings that a survey depends on, and those of the look, as text. Settings at their defaults are
+// left out, so that a release can add one and still keep the surveys of older files.
 std::string survey_key(const Scene& scene);
 std::string look_key(const Scene& scene);
 
-// A key of a TOML file. Its value is still text, so that no digit is lost.
+// An entry is one key of a TOML file. Its value is still text, so that no digit is lost.
 struct TomlEntry {
   std::string section;  // The section is empty at the top of the file.
   std::string key;

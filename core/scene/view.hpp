@@ -1,4 +1,4 @@
-// Where a picture lies in the plane, in the one form that covers rotation, extents and mirroring.
+// Maps a picture's pixels to the plane, in one form that covers rotation, extents and mirroring.
 #pragma once
 
 #include <cstdint>
@@ -17,12 +17,12 @@ struct View {
   std::int64_t exponent = 0;
   Mat2 matrix;
 
-  // These are base-2 logarithms of the least distance between neighboring pixels, and of the farthest pixel's offset.
+  // Both return base-2 logarithms: of the least distance between neighboring pixels, and of the farthest one's offset.
   [[nodiscard]] double log2_spacing() const;
   [[nodiscard]] double log2_radius() const;
-  // Gives the most by which the matrix lengthens anything.
+  // Gives the greatest factor by which the matrix lengthens a vector.
   [[nodiscard]] double stretch() const { return matrix.greatest_singular_value(); }
-  // Gives the same points under another exponent, which is not far from this one.
+  // Gives the same points under another exponent, which must be close to the view's own.
   [[nodiscard]] View in_units_of(std::int64_t other) const;
   // Gives the same part of the plane under another grid.
   [[nodiscard]] View resampled(Size other) const;
@@ -33,15 +33,15 @@ struct View {
 // Throws InputError when the framing gives no usable picture.
 View view_of(const Framing& framing);
 
-// Both throw InputError for a mistake in the formula. The second gives the scene's framing, with the center and the
-// zoom of the formula's home view where it has none.
+// Both functions throw InputError for an invalid formula. `framing_with_home` fills in a missing center or zoom from
+// the formula's home view.
 Formula formula_of(const Scene& scene);
 Framing framing_with_home(const Scene& scene);
 
 // Gives the very same view, stated without an extent.
 Framing restated(const Framing& framing);
 
-// Restates an extent as a center, a zoom, a rotation and a size. These cannot mirror a view or stretch its pixels.
+// Restates an extent as a center, a zoom, a rotation and a size. Unlike `restated`, it drops any mirroring or stretch.
 Framing without_extent(const Framing& framing);
 
 }  // namespace escapade

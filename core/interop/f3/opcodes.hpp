@@ -1,4 +1,4 @@
-// Fraktaler 3's steps, such as "store sqr mul absx add".
+// Reads and writes Fraktaler 3's opcodes, such as "store sqr mul absx add".
 #pragma once
 
 #include <optional>

@@ -15,7 +15,7 @@ namespace {
 struct KfTypeRow {
   std::string_view name;
   unsigned highest_power;
-  Folding before;  // The power comes between the two.
+  Folding before;  // The power is taken between the two folds.
   Folding after;
 };
 
