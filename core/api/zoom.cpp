@@ -20,7 +20,7 @@ class Engine::ZoomRun {
       find_missing_frames();
     } catch (const InputError&) {
       check_same_reuse(request_);
-      // The mismatched files may come from this same command on a device without FP64, which only opening it shows.
+      // The mismatched files are this command's own if the device lacks FP64, so the device must be opened to tell.
       if (!existing_files_without_fp64(request_)) throw;
       open_devices();
       if (files_.sequence.deepest.precision() == Precision::Double) throw;

@@ -121,7 +121,7 @@ FrameState inspect_counts(const OpenFrame& frame, Size size, FrameCheck check) {
   const std::size_t line_end = frame.head.find('\n', 10);
   const bool is_whole =
       line_end != std::string::npos && frame.length == line_end + 1 + size.area() * sizeof(std::int64_t);
-  // Release 1.0.0 put the stamp in a comment in the header, and stamp_file no checksum.
+  // Release 1.0.0 put the stamp in a comment in the header, and kept no checksum.
   if (frame.head.find('#', 10) < line_end) {
     if (!is_whole) return frame.cut_short(frame.has_stamp());
     return frame.has_stamp() ? FrameState::Good : FrameState::Mismatched;
