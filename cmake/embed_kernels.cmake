@@ -5,7 +5,7 @@ foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} text)
   string(APPEND rows "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"device/kernel_files.hpp\"
+file(WRITE ${OUTPUT} "#include \"device/program_source.hpp\"
 
 std::span<const escapade::KernelFile> escapade::kernel_files() {
   static constexpr KernelFile files[] = {

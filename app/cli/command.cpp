@@ -161,6 +161,7 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   // The words after "--" are operands, which CLI11 would not hand to a subcommand.
   if (!rest.empty() && command->operand.empty()) reject_word(*command, rest.front(), typed);
   arguments.operands.insert(arguments.operands.end(), rest.begin(), rest.end());
+  set_verbosity(arguments);
   command->run(arguments);
 }
 

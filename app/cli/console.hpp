@@ -8,6 +8,7 @@
 
 #include "base/progress.hpp"
 #include "cli/command.hpp"
+#include "render/report.hpp"
 
 namespace escapade {
 
@@ -24,6 +25,7 @@ void log_error(std::string_view text);
 
 // Writes a number as "12.3 G".
 std::string with_prefix(double value);
+std::string timing_table(const Report& report);
 
 // Counts the devices that are compiling, so that a progress bar can say when any is.
 void note_compiling(bool has_started);

@@ -127,7 +127,6 @@ void compare_orders(Arguments arguments) {
 }
 
 void run_compare(const Arguments& arguments) {
-  set_verbosity(arguments);
   if (arguments.has("addressing")) return compare_addressing(arguments);
   compare_orders(arguments);
 }

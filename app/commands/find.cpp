@@ -44,7 +44,6 @@ void print_recentered(const Arguments& arguments, const Scene& scene, const View
 }
 
 void run_find(const Arguments& arguments) {
-  set_verbosity(arguments);
   check_find_flags(arguments);
   const Scene scene = scene_from(arguments);
   // The starting view gets the same errors and warnings as in a render.

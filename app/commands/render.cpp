@@ -4,8 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/output_checks.hpp"
-#include "cli/timing_table.hpp"
-#include "image/formats.hpp"
+#include "image/sink.hpp"
 #include "interop/load_scene.hpp"
 #include "scene/toml.hpp"
 
@@ -76,7 +75,6 @@ struct RenderOutputs {
 
 void run_render(const Arguments& arguments) {
   const Stopwatch whole;
-  set_verbosity(arguments);
   Scene scene = scene_from(arguments);
   const std::optional<RecordFile> records = records_for(arguments, scene);
   const Job wanted = job_of(scene);

@@ -6,8 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/output_checks.hpp"
-#include "cli/timing_table.hpp"
-#include "image/formats.hpp"
+#include "image/sink.hpp"
 
 namespace escapade {
 namespace {
@@ -39,15 +38,6 @@ Shard parse_shard(std::string_view text) {
   const auto count = static_cast<std::uint32_t>(parse_count(parts[1], 1, most_frames));
   if (index >= count) throw InputError("shards are numbered from 0; use 0/{0} to {1}/{0}", count, count - 1);
   return {index, count};
-}
-
-std::optional<std::uint32_t> parse_batch(std::string_view text) {
-  if (lower_case(trim(text)) == "auto") return std::nullopt;
-  try {
-    return parse_count(text, 1, most_frames);
-  } catch (const InputError& error) {
-    throw InputError("{}, or auto", error.what());
-  }
 }
 
 void add_zoom_output(ZoomOutputs& outputs, const std::string& path) {
@@ -133,7 +123,7 @@ ZoomRequest zoom_request(const Arguments& arguments) {
   if (request.execution.kernel == Kernel::Polar && (!request.outputs.patterns.empty() || arguments.has("strips"))) {
     throw InputError("--kernel polar: it rounds differently, so its files would mix with others; use tuned or plain");
   }
-  request.foreign = arguments.has("force") ? OnMismatch::Replace : OnMismatch::Refuse;
+  request.on_mismatch = arguments.has("force") ? OnMismatch::Replace : OnMismatch::Refuse;
   if (request.video.bits > 8 && !request.outputs.videos.empty() && !request.outputs.video_source()) {
     request.scene.look.depth = 16;
   }
@@ -144,7 +134,7 @@ FrameSelection selection_from(const Arguments& arguments, std::uint32_t frames) 
   FrameSelection selection;
   selection.range = parse_flag(arguments, "frame-range", ":", parse_frame_range, frames);
   selection.shard = parse_flag(arguments, "shard", "0/1", parse_shard);
-  selection.batch = parse_flag(arguments, "batch", "auto", parse_batch);
+  selection.batch = parse_flag(arguments, "batch", "auto", count_or_auto("N", 1, most_frames).parse);
   if (arguments.last("strips") == "") throw InputError("--strips \"\": give a folder's name, or leave the flag out");
   selection.strips = arguments.last("strips").value_or("");
   selection.reports_frames = arguments.has("report");
@@ -190,7 +180,6 @@ void log_summary(const SequenceReport& report, const ZoomOutputs& outputs) {
 
 void run_zoom(const Arguments& arguments) {
   const Stopwatch whole;
-  set_verbosity(arguments);
   const ZoomRequest request = zoom_request(arguments);
   SequenceFiles files = files_of(request);
   const FrameSelection selection = selection_from(arguments, files.sequence.path.frames());

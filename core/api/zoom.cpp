@@ -80,7 +80,7 @@ class Engine::ZoomRun {
     resume_warnings_.clear();
     for (FrameFiles& files : files_.patterns) {
       const ResumeState found = with_context(
-          "--output", [&] { return files.resume_state(selection_.range, request_.foreign, selection_.shard); });
+          "--output", [&] { return files.resume_state(selection_.range, request_.on_mismatch, selection_.shard); });
       missing = union_of(missing, found.missing);
       selection_.damaged = union_of(selection_.damaged, found.damaged);
       for (const std::uint32_t frame : found.damaged)

@@ -1,6 +1,7 @@
 // Handles the tables that name an enum's values, from which parsing, help and reports all come.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,13 @@ auto parse_name(const Table& table, std::string_view text) {
     if (row.name == name) return row.value;
   }
   throw InputError("choose {}", list_choices(names_in(table)));
+}
+
+// Returns the row whose name is the path's extension, in any letter case, or null.
+template <class Table>
+const auto* row_for_extension(const Table& table, std::string_view path) {
+  const auto found = std::ranges::find_if(table, [&](const auto& row) { return lower_case(path).ends_with(row.name); });
+  return found == table.end() ? nullptr : &*found;
 }
 
 }  // namespace escapade

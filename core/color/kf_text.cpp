@@ -1,7 +1,5 @@
 #include "color/kf_text.hpp"
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"

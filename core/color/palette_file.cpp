@@ -7,10 +7,9 @@
 #include <charconv>
 #include <memory>
 
-#include "base/error.hpp"
 #include "base/input_file.hpp"
+#include "base/names.hpp"
 #include "base/size.hpp"
-#include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "color/kf_text.hpp"
 
@@ -94,7 +93,7 @@ Palette map_palette(std::string_view text, std::string_view name) {
 }
 
 struct PaletteFormat {
-  std::string_view extension;
+  std::string_view name;  // A format is named by its extension.
   bool (*recognizes)(std::string_view text);
   Palette (*read)(std::string_view text, std::string_view name);
 };
@@ -104,14 +103,6 @@ constexpr std::array<PaletteFormat, 4> palette_formats{{{".map", starts_as_map, 
                                                         {".ggr", starts_as_gradient, gradient_palette},
                                                         {".kfp", has_kf_colors, kf_file_palette},
                                                         {".kfr", has_kf_colors, kf_file_palette}}};
-
-const PaletteFormat* format_named_by(std::string_view name) {
-  const std::string lower = lower_case(name);
-  for (const PaletteFormat& format : palette_formats) {
-    if (lower.ends_with(format.extension)) return &format;
-  }
-  return nullptr;
-}
 
 // Cuts the longer side into slices, and averages each in linear RGB. A pixel counts as far as it is opaque, and a
 // slice that is all clear gives no key.
@@ -159,7 +150,7 @@ std::optional<Palette> palette_of_picture(std::string_view file) {
 }  // namespace
 
 std::optional<Palette> palette_in_text(std::string_view text, std::string_view name) {
-  if (const PaletteFormat* const format = format_named_by(name)) return format->read(text, name);
+  if (const PaletteFormat* const format = row_for_extension(palette_formats, name)) return format->read(text, name);
   for (const PaletteFormat& format : palette_formats) {
     if (format.recognizes(text)) return format.read(text, name);
   }
@@ -168,7 +159,7 @@ std::optional<Palette> palette_in_text(std::string_view text, std::string_view n
 
 Palette palette_of_file(const std::string& path) {
   const std::string name = path.substr(path.rfind('/') + 1);
-  const bool is_text = format_named_by(name) != nullptr;
+  const bool is_text = row_for_extension(palette_formats, name) != nullptr;
   const std::string file = read_input(path, is_text ? most_palette_text_bytes : most_picture_bytes);
   if (auto palette = palette_of_picture(file)) return *palette;
   std::string text;

@@ -67,11 +67,6 @@ double ComparedRow::sum_of_stages() const {
   return sum;
 }
 
-double ComparedRow::steps_per_second() const {
-  const double seconds = Seconds(Milliseconds(compute().median)).count();
-  return seconds > 0 ? static_cast<double>(trials.front().steps.taken) / seconds : 0;
-}
-
 const ComparedRow& Comparison::fastest() const {
   return *std::ranges::min_element(rows, {}, [](const ComparedRow& row) { return row.compute().median; });
 }

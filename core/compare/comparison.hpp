@@ -25,7 +25,7 @@ struct ComparedRow {
   [[nodiscard]] Summary stage(Stage which) const;
   [[nodiscard]] double sum_of_stages() const;
   [[nodiscard]] double cores_busy() const { return summarize(trials, &Trial::cores_busy).median; }
-  [[nodiscard]] double steps_per_second() const;
+  [[nodiscard]] double steps_per_second() const { return trials[0].steps.a_second(Milliseconds(compute().median)); }
 };
 
 // Each member is a ratio of a row to its baseline. The three causes multiply to about the measured slowdown.

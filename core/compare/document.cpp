@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "render/report.hpp"
 
 namespace escapade {
 namespace {
@@ -77,9 +78,7 @@ std::string as_text(const Document& document) { return blocks_of(document, "", t
 
 std::string as_markdown(const Document& document) { return blocks_of(document, "\\`*_[]<>|&~", markdown_table); }
 
-std::string as_json(const Document& document) {
-  return document.data.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
-}
+std::string as_json(const Document& document) { return text_of(document.data); }
 
 std::string as_csv(const Document& document) {
   std::string text;

@@ -1,6 +1,7 @@
 // Reads and writes typed device buffers. Each call blocks until the host's memory may be used again.
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "device/device.hpp"
@@ -50,5 +51,24 @@ cl::Buffer upload(const Device& device, const Values& values) {
   return {device.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, all.size_bytes(),
           const_cast<std::byte*>(std::as_bytes(all).data())};
 }
+
+// Pageable memory goes through the driver's staging buffer, at a sixth of the speed, and holds up launches meanwhile.
+// Pinning takes a while, so it is for memory that is used again and again.
+std::shared_ptr<void> host_memory(Device& device, std::size_t bytes, bool is_pinned);
+
+// A host array is pinned, and its values start undefined.
+template <class Value>
+class HostArray {
+ public:
+  HostArray() = default;
+  HostArray(Device& device, std::size_t count)
+      : memory_(host_memory(device, count * sizeof(Value), true)), count_(count) {}
+
+  [[nodiscard]] std::span<Value> values() const { return {static_cast<Value*>(memory_.get()), count_}; }
+
+ private:
+  std::shared_ptr<void> memory_;
+  std::size_t count_ = 0;
+};
 
 }  // namespace escapade

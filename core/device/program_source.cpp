@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "device/kernel_files.hpp"
-
 namespace escapade {
 
 ProgramSource& ProgramSource::define(std::string_view macro, std::int64_t value) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -27,5 +28,13 @@ class ProgramSource {
   std::set<std::string_view> included_;
   unsigned most_registers_ = 0;
 };
+
+struct KernelFile {
+  std::string_view name;  // The name is relative to kernels/.
+  std::string_view text;
+};
+
+// Lists the files of kernels/, which the build embeds in the binary.
+std::span<const KernelFile> kernel_files();
 
 }  // namespace escapade

@@ -60,8 +60,8 @@ class BodyWriter {
         precision_(precision),
         uses_(use_counts(graph, outputs)),
         names_(graph.size()),
-        fusable_(graph.size()) {
-    fold_constants(graph, constants_);
+        fusable_(graph.size()),
+        constants_(fold_constants(graph)) {
     for (NodeId id = 0; id < graph.size(); ++id) {
       const Node& node = graph[id];
       const bool sum_of_products =

@@ -38,8 +38,7 @@ std::string floatexp_literal(const BigFloat& value, Precision precision) {
 // This is emit_expression_body for floatexp numbers, but it counts no operations.
 StepCode emit_floatexp_body(const Graph& graph, const std::vector<Statement>& outputs,
                             const std::vector<std::string>& inputs, Precision precision) {
-  std::vector<BigFloat> constants;
-  fold_constants(graph, constants);
+  const std::vector<BigFloat> constants = fold_constants(graph);
   const auto name = [&](NodeId id) {
     return graph[id].constant ? floatexp_literal(constants[id], precision) : fmt::format("t{}", id);
   };

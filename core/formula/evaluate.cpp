@@ -49,11 +49,12 @@ std::vector<BigFloat> evaluate(const Graph& graph, std::span<const BigFloat> inp
   return values;
 }
 
-void fold_constants(const Graph& graph, std::vector<BigFloat>& values) {
+std::vector<BigFloat> fold_constants(const Graph& graph, std::vector<BigFloat> values) {
   for (auto id = static_cast<NodeId>(values.size()); id < graph.size(); ++id) {
     values.emplace_back(constant_bits);
     if (graph[id].constant) evaluate_node(graph[id], values, values.back());
   }
+  return values;
 }
 
 }  // namespace escapade

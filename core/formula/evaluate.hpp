@@ -20,6 +20,6 @@ void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat&
 std::vector<BigFloat> evaluate(const Graph& graph, std::span<const BigFloat> inputs, mpfr_prec_t bits);
 
 // Extends `values` to the nodes that were made since. Only constant nodes get their value; the others hold 0.
-void fold_constants(const Graph& graph, std::vector<BigFloat>& values);
+std::vector<BigFloat> fold_constants(const Graph& graph, std::vector<BigFloat> values = {});
 
 }  // namespace escapade

@@ -114,7 +114,7 @@ class Lowering {
   }
 
   const BigFloat& folded(NodeId id) {
-    fold_constants(graph_, constants_);
+    constants_ = fold_constants(graph_, std::move(constants_));
     return constants_[id];
   }
 

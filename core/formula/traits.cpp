@@ -74,8 +74,7 @@ std::pair<NodeId, NodeId> modulus_key(const Graph& graph, ComplexNode value) {
 }
 
 MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
-  std::vector<BigFloat> constants;
-  fold_constants(step.graph, constants);
+  const std::vector<BigFloat> constants = fold_constants(step.graph);
   std::map<std::pair<NodeId, NodeId>, MaybeBound> known = {{modulus_key(step.graph, step.z), Bound{1, 1, 1}},
                                                            {modulus_key(step.graph, step.c), c}};
   std::vector<MaybeBound> bounds;

@@ -9,7 +9,6 @@
 #include "image/exr_context.hpp"
 #include "image/exr_row.hpp"
 #include "image/file_sink.hpp"
-#include "image/formats.hpp"
 #include "image/metadata.hpp"
 
 namespace escapade {

@@ -3,8 +3,6 @@
 
 #include <OpenEXR/openexr.h>
 
-#include <cstdint>
-
 namespace escapade {
 
 class ExrContext {

@@ -4,7 +4,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "base/output_file.hpp"
 #include "image/sink.hpp"
 
 namespace escapade {

@@ -5,7 +5,6 @@
 
 #include "base/error.hpp"
 #include "image/file_sink.hpp"
-#include "image/formats.hpp"
 #include "image/metadata.hpp"
 
 namespace escapade {

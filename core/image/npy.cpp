@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "image/file_sink.hpp"
-#include "image/formats.hpp"
 
 namespace escapade {
 namespace {

@@ -10,7 +10,6 @@
 #include "base/parallel.hpp"
 #include "image/deflate.hpp"
 #include "image/file_sink.hpp"
-#include "image/formats.hpp"
 #include "image/metadata.hpp"
 
 namespace escapade {

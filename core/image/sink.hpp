@@ -1,4 +1,4 @@
-// A sink takes a picture, a band of rows at a time.
+// Declares the sinks, which take a picture a band of rows at a time, and their file formats.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/output_file.hpp"
 #include "base/size.hpp"
 #include "image/channels.hpp"
 
@@ -40,5 +41,14 @@ Channels check_format(const std::string& path, Size size);
 // Chooses the format by the extension; "-" is PNG on standard output. Throws InputError for an unknown
 // extension, a size that the format cannot hold, or a place that cannot be written.
 std::unique_ptr<Sink> open_sink(const std::string& path, Size size);
+
+// These two list the extensions of pictures and of a sequence's frames, in lower case and with the dot.
+std::vector<std::string_view> sink_extensions();
+std::vector<std::string_view> frame_extensions();
+
+std::unique_ptr<Sink> make_png_sink(OutputFile file);
+std::unique_ptr<Sink> make_jpeg_sink(OutputFile file);
+std::unique_ptr<Sink> make_npy_sink(OutputFile file);
+std::unique_ptr<Sink> make_exr_sink(OutputFile file);
 
 }  // namespace escapade

@@ -43,15 +43,8 @@ constexpr std::array video_formats{
     VideoFormat{".gif", "-f gif -loop 0", gif_codec, {}, 50},
 };
 
-const VideoFormat* find_video_format(std::string_view path) {
-  const std::string name = lower_case(path);
-  const auto found =
-      std::ranges::find_if(video_formats, [&](const VideoFormat& row) { return name.ends_with(row.name); });
-  return found == video_formats.end() ? nullptr : &*found;
-}
-
 const VideoFormat& video_format_of(std::string_view path) {
-  if (const VideoFormat* format = find_video_format(path)) return *format;
+  if (const VideoFormat* format = row_for_extension(video_formats, path)) return *format;
   throw InputError("cannot write {}: unknown video format; give a file name that ends in {}", shown(path),
                    list_choices(video_extensions()));
 }
@@ -115,7 +108,7 @@ std::span<const Setting<VideoOptions>> video_settings() {
 
 std::vector<std::string_view> video_extensions() { return names_in(video_formats); }
 
-bool is_video(std::string_view path) { return find_video_format(path) != nullptr; }
+bool is_video(std::string_view path) { return row_for_extension(video_formats, path) != nullptr; }
 
 double played_fps(const Video& video) { return std::min(video.fps, video_format_of(video.path).most_fps); }
 

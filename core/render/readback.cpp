@@ -1,6 +1,6 @@
 #include "render/readback.hpp"
 
-#include "device/host_array.hpp"
+#include "device/buffer.hpp"
 #include "device/launch.hpp"
 #include "device/opencl_error.hpp"
 

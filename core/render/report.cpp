@@ -1,8 +1,7 @@
 #include "render/report.hpp"
 
 #include <limits>
-
-#include "render/report_json.hpp"
+#include <nlohmann/json.hpp>
 
 namespace escapade {
 
@@ -12,11 +11,6 @@ nlohmann::ordered_json json_of(StepSum sum) {
 }
 
 std::string_view method_name(Method method) { return method == Method::Direct ? "direct" : "perturb"; }
-
-double Report::steps_per_second() const {
-  const double seconds = Seconds(stages.compute()).count();
-  return seconds > 0 ? static_cast<double>(steps.taken) / seconds : 0;
-}
 
 nlohmann::ordered_json json_of(const Report& report) {
   nlohmann::ordered_json stages;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 
 #include "base/names.hpp"
@@ -52,6 +53,9 @@ struct StepCounts {
     taken += other.taken;
     return *this;
   }
+  [[nodiscard]] double a_second(Seconds time) const {
+    return time.count() > 0 ? static_cast<double>(taken) / time.count() : 0;
+  }
 };
 
 struct Launches {
@@ -80,9 +84,15 @@ struct Report {
   [[nodiscard]] std::uint64_t bands() const {
     return plan.band_pixels == 0 ? 0 : divide_up(size.height, plan.band_height(size));
   }
-  [[nodiscard]] double steps_per_second() const;
+  [[nodiscard]] double steps_per_second() const { return steps.a_second(stages.compute()); }
 };
 
 std::string to_json(const Report& report);
+
+// These functions serve reports that add to this one. A sum stays a whole number while it fits 64 bits.
+nlohmann::ordered_json json_of(const Report& report);
+nlohmann::ordered_json json_of(StepSum sum);
+std::string_view method_name(Method method);
+std::string text_of(const nlohmann::ordered_json& json);
 
 }  // namespace escapade

@@ -119,8 +119,7 @@ class TracedOrbit {
   }
 
   [[nodiscard]] Phase phase_of(StepGraph step) const {
-    std::vector<BigFloat> constants;
-    fold_constants(step.graph, constants);
+    const std::vector<BigFloat> constants = fold_constants(step.graph);
     const std::vector<unsigned> uses = use_counts(step.graph, step.outputs());
     Phase phase{std::move(step), {}, std::vector<Traced>(constants.size())};
     for (NodeId id = 0; id < uses.size(); ++id) {

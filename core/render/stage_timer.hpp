@@ -1,12 +1,11 @@
 // Times the stages of a render.
 #pragma once
 
-#include <CL/opencl.hpp>
-#include <array>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "device/launch.hpp"
 #include "render/report.hpp"
 
 namespace escapade {
@@ -14,7 +13,10 @@ namespace escapade {
 // Collects device events under the stage that each one serves.
 class StageTimer {
  public:
-  cl::Event record(Stage stage, const cl::Event& event);
+  void record(Stage stage, const cl::Event& event) {
+    if (pending_.size() == most_pending) settle();
+    pending_.emplace_back(charged_for(stage), event);
+  }
   void add(Stage stage, Milliseconds time) { times_[charged_for(stage)] += time; }
   void add(const StageTimes& times) { times_ += times; }
   // Runs `work`, and counts all that it records as `stage`. The iteration of probes is the price of an order, say.
@@ -25,7 +27,10 @@ class StageTimer {
     charged_ = outer;
   }
   // Waits for what was recorded, and starts afresh.
-  StageTimes take();
+  StageTimes take() {
+    settle();
+    return std::exchange(times_, {});
+  }
   // Forgets the commands of work that has failed.
   void abandon() {
     pending_.clear();
@@ -33,11 +38,16 @@ class StageTimer {
   }
 
  private:
+  // Events hold on to driver memory, so a long render must not keep them all.
+  static constexpr std::size_t most_pending = 1024;
+
   // Compiling and the reference serve all stages, whichever needs them first.
   [[nodiscard]] Stage charged_for(Stage stage) const {
     return stage <= Stage::Reference ? stage : charged_.value_or(stage);
   }
-  void settle();
+  void settle() {
+    for (const auto& [stage, event] : std::exchange(pending_, {})) times_[stage] += duration_of(event);
+  }
 
   std::vector<std::pair<Stage, cl::Event>> pending_;
   StageTimes times_;

@@ -72,17 +72,6 @@ ValueType<std::optional<Value>> or_word(Text word, const ValueType<Value>& type)
           [=](const std::optional<Value>& value) { return value ? type.print(*value) : std::string(word); }};
 }
 
-ValueType<std::optional<std::uint64_t>> count_or_auto(std::string form, std::uint64_t least, std::uint64_t most) {
-  const auto parse = [=](Text text) {
-    try {
-      return parse_count(text, least, most);
-    } catch (const InputError& error) {
-      throw InputError("{}, or auto", error.what());
-    }
-  };
-  return or_word<std::uint64_t>("auto", {std::move(form), parse, std::identity()});
-}
-
 void set_extent(Framing& framing, Text text) {
   framing = {.extent = parse_extent(text), .size = framing.size, .side = framing.side};
 }
@@ -267,6 +256,17 @@ void check_together(const std::vector<std::string_view>& names, std::string_view
       throw InputError("{0}{1} and {0}{2} both place the grid; give only one of them", prefix, one, other);
     }
   }
+}
+
+ValueType<std::optional<std::uint64_t>> count_or_auto(std::string form, std::uint64_t least, std::uint64_t most) {
+  const auto parse = [=](Text text) {
+    try {
+      return parse_count(text, least, most);
+    } catch (const InputError& error) {
+      throw InputError("{}, or auto", error.what());
+    }
+  };
+  return or_word<std::uint64_t>("auto", {std::move(form), parse, std::identity()});
 }
 
 }  // namespace escapade

@@ -11,7 +11,7 @@
 #include "base/descriptor.hpp"
 #include "base/digest.hpp"
 #include "base/parallel.hpp"
-#include "image/formats.hpp"
+#include "image/sink.hpp"
 
 namespace escapade {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "image/formats.hpp"
+#include "image/sink.hpp"
 
 namespace escapade {
 namespace {

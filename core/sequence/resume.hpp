@@ -23,7 +23,7 @@ struct ZoomRequest {
   Execution execution;
   ZoomOutputs outputs;
   VideoOptions video;
-  OnMismatch foreign = OnMismatch::Refuse;
+  OnMismatch on_mismatch = OnMismatch::Refuse;
 };
 
 // A sequence and its files depend on the precision, which is known only once a device is open.

@@ -1,6 +1,6 @@
 #include "sequence/sequence_report.hpp"
 
-#include "render/report_json.hpp"
+#include <nlohmann/json.hpp>
 
 namespace escapade {
 

@@ -96,16 +96,14 @@ class VideoOutput final : public FrameOutput {
   std::optional<Encoder> encoder_;
 };
 
-void feed_file(Encoder& encoder, const std::string& path) {
-  constexpr std::uint64_t piece_bytes = 1U << 20;
-  try {
-    InputFile file(path);
-    for (std::string piece = file.read(piece_bytes); !piece.empty(); piece = file.read(piece_bytes)) {
-      encoder.write({reinterpret_cast<const std::uint8_t*>(piece.data()), piece.size()});
-    }
-  } catch (const InputError& error) {
-    throw RunError("{}: {}", path, error.what());
-  }
+std::span<const std::uint8_t> bytes_of(const std::string& file) {
+  return {reinterpret_cast<const std::uint8_t*>(file.data()), file.size()};
+}
+
+std::string read_frame(const std::string& path) try {
+  return read_input(path, UINT32_MAX);
+} catch (const InputError& error) {
+  throw RunError("{}: {}", path, error.what());
 }
 
 // A JPEG frame of release 1.0.0 has no checksum, so ffmpeg may be the first to find it damaged.
@@ -114,8 +112,7 @@ void throw_for_damaged_jpeg(const FrameFiles& files, FrameRange range, const Vid
     const std::string path = files.pattern().path(frame);
     const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
     Child ffmpeg = start_ffmpeg(video, Feed::Jpeg, output.number());
-    const std::string bytes = read_input(path, UINT32_MAX);
-    std::ignore = ffmpeg.write({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+    std::ignore = ffmpeg.write(bytes_of(read_frame(path)));
     if (!ffmpeg.wait())
       throw RunError("cannot make {}: {} is damaged; delete it, and run this again", video.path, path);
   }
@@ -164,7 +161,7 @@ void encode_frames(const FrameFiles& files, FrameRange range, const Video& video
   try {
     const Stopwatch feeding;
     for (std::uint32_t done = 1; done <= total; ++done) {
-      feed_file(encoder, files.pattern().path(range.first + done - 1));
+      encoder.write(bytes_of(read_frame(files.pattern().path(range.first + done - 1))));
       progress.report({"video", 1.0 * done / total, done, total, feeding.elapsed() / done * (total - done)});
     }
     encoder.commit();

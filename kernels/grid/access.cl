@@ -74,12 +74,8 @@ INLINE void compute_places(Places* places, const Slots* slots, uint first, uint 
                  corner.y + (lane_numbers() >> (31 - clz(far.x))));
     return;
   }
-  union {
-    uints all;
-    uint lane[LANES];
-  } column, row;
-#pragma unroll 1
-  for (int lane = 0; lane < LANES; ++lane) {
+  UintsByLane column, row;
+  FOR_EACH_LANE_IN_TURN(lane) {
     const uint2 pixel = pixel_in_slot(order, min(first + lane, last));
     column.lane[lane] = pixel.x;
     row.lane[lane] = pixel.y;

@@ -13,9 +13,9 @@
 #include <random>
 
 #include "base/error.hpp"
-#include "image/formats.hpp"
 #include "image/metadata.hpp"
 #include "image/record_file.hpp"
+#include "image/sink.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace escapade {

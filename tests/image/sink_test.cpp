@@ -10,7 +10,6 @@
 #include <random>
 
 #include "base/error.hpp"
-#include "image/formats.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace escapade {

@@ -1,6 +1,5 @@
-#include "render/stages/bla_table.hpp"
-
-#include "render/stages/workspace.hpp"
+// Brings a reference orbit to the device, and builds its BLA table there.
+#include "render/stages/stages.hpp"
 #include "shared/bla.h"
 
 namespace escapade {

@@ -6,7 +6,6 @@
 #include "order/sort.hpp"
 #include "render/records.hpp"
 #include "render/stage_timer.hpp"
-#include "render/stages/bla_table.hpp"
 #include "render/stages/pacer.hpp"
 #include "render/stages/program.hpp"
 #include "shared/strip.h"
@@ -27,6 +26,21 @@ struct RunBuffers {
   std::array<PerChannel<cl::Buffer>, STRIPS_IN_VIEW> strips;
 
   [[nodiscard]] auto style() const { return std::tuple(looks, palette, quantiles); }
+};
+
+struct DeviceReference {
+  std::string cache_key;
+  bool is_cut = false;
+  cl::Buffer columns, entries, bla_table, origins, ends, gaps, phases;
+  std::tuple<cl::Buffer, cl::Buffer, cl_uint> near_bailout;  // These are the entries, their margins and their number.
+  cl_uint end_count = 0;
+  cl_uint blocks = 0;
+  cl_int exponent = 0;
+  std::uint64_t entry_count = 0;
+
+  [[nodiscard]] auto arguments() const {
+    return std::tuple(columns, entries, bla_table, origins, ends, gaps, near_bailout, blocks, exponent);
+  }
 };
 
 struct IterationKernels {

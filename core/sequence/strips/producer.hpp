@@ -3,7 +3,7 @@
 
 #include <condition_variable>
 
-#include "device/host_array.hpp"
+#include "device/buffer.hpp"
 #include "sequence/monitor.hpp"
 #include "sequence/survey_cache.hpp"
 

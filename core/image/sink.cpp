@@ -1,4 +1,4 @@
-#include "image/formats.hpp"
+#include "image/sink.hpp"
 
 #include <array>
 #include <filesystem>
@@ -32,10 +32,7 @@ constexpr std::array formats{
 };
 
 const Format& format_of(const std::string& path) {
-  const std::string name = lower_case(path);
-  for (const Format& format : formats) {
-    if (name.ends_with(format.name)) return format;
-  }
+  if (const Format* const format = row_for_extension(formats, path)) return *format;
   if (is_stream(path)) return formats.front();
   std::error_code missing;
   const bool is_folder = std::filesystem::is_directory(path, missing);

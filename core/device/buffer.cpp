@@ -1,4 +1,4 @@
-#include "device/host_array.hpp"
+#include "device/buffer.hpp"
 
 #include "device/opencl_error.hpp"
 
