@@ -16,8 +16,8 @@ namespace {
 // CLI11 only assigns words to flags and prints the help. It reads numbers too loosely, so every value stays text.
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   CLI::App* const parser = app.add_subcommand(command.name, command.summary)->ignore_case()->allow_extras();
-  if (!command.operand.empty()) {
-    parser->add_option(command.operand, command.operand_help)
+  if (!command.operand.name.empty()) {
+    parser->add_option(command.operand.name, command.operand.help)
         ->expected(0, -1)
         ->allow_extra_args()
         ->each([&arguments](const std::string& value) { arguments.operands.push_back(value); });
@@ -159,7 +159,7 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
 
   if (const auto unknown = app.remaining(true); !unknown.empty()) reject_word(*command, unknown.front(), words);
   // The words after "--" are operands, which CLI11 would not hand to a subcommand.
-  if (!rest.empty() && command->operand.empty()) reject_word(*command, rest.front(), typed);
+  if (!rest.empty() && command->operand.name.empty()) reject_word(*command, rest.front(), typed);
   arguments.operands.insert(arguments.operands.end(), rest.begin(), rest.end());
   set_verbosity(arguments);
   command->run(arguments);

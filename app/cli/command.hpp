@@ -33,14 +33,18 @@ struct Arguments {
   }
 };
 
+struct Operand {
+  std::string name;  // The name is empty for a command that takes none.
+  std::string help;
+  std::vector<std::string_view> choices;  // There are no choices when the operands are files.
+};
+
 struct Command {
   std::string name;
   std::string summary;
-  std::string operand;  // The help calls the operands by this name, which is empty if there are none.
-  std::string operand_help;
+  Operand operand;
   std::vector<Flag> flags;
   void (*run)(const Arguments&) = nullptr;
-  std::vector<std::string_view> operand_choices;  // There are no choices when the operands are files.
 };
 
 Command render_command();

@@ -13,10 +13,9 @@ namespace escapade {
 // Lists the flags of a scene and an execution, then `more`, then --quiet and --verbose.
 std::vector<Flag> drawing_flags(const std::vector<Flag>& more);
 
-constexpr const char* scene_operand = "SCENE";
-constexpr const char* scene_operand_help =
-    "A .toml, .kfr, .kfp or .f3.toml file, a PNG, JPEG or EXR that carries one, or - for standard input; later ones "
-    "override earlier ones";
+inline const Operand scene_operand{"SCENE",
+                                   "A .toml, .kfr, .kfp or .f3.toml file, a PNG, JPEG or EXR that carries one, or - "
+                                   "for standard input; later ones override earlier ones"};
 
 // Builds the scene from the operands and then the flags, and warns of what an imported file loses.
 Scene scene_from(const Arguments& arguments);

@@ -145,9 +145,7 @@ Command compare_command() {
     if (std::ranges::count(listed_settings, flag.name) > 0) flag.form += ",...";
     if (flag.name == "cycles") flag.help = "Stop early inside the set (off)";
   }
-  return {"compare",     "Time one view under several orders, and say why they differ",
-          scene_operand, scene_operand_help,
-          flags,         run_compare};
+  return {"compare", "Time one view under several orders, and say why they differ", scene_operand, flags, run_compare};
 }
 
 }  // namespace escapade

@@ -43,8 +43,8 @@ Offer offer_for(const Flag& flag) {
 }
 
 Offer offer_for(const Command& command) {
-  const bool takes_files = !command.operand.empty() && command.operand_choices.empty();
-  return {command.operand_choices, takes_files ? Paths::Files : Paths::None};
+  const bool takes_files = !command.operand.name.empty() && command.operand.choices.empty();
+  return {command.operand.choices, takes_files ? Paths::Files : Paths::None};
 }
 
 // Quotes the text so that bash, zsh and fish all read it literally.
@@ -133,8 +133,8 @@ std::string zsh_script(const std::vector<Command>& commands) {
       cases += " \\\n    " + shell_word(fmt::format("*--{}{}{}", flag.name, has_value ? "=" : "", rest));
       if (flag.letter != 0) cases += " \\\n    " + shell_word(fmt::format("*-{}{}", flag.letter, rest));
     }
-    if (!command.operand.empty())
-      cases += " \\\n    " + shell_word("*" + zsh_value(command.operand, offer_for(command)));
+    if (!command.operand.name.empty())
+      cases += " \\\n    " + shell_word("*" + zsh_value(command.operand.name, offer_for(command)));
     cases += " ;;\n";
   }
   return fmt::format(zsh_frame, summaries, cases);
@@ -195,11 +195,9 @@ void run_completions(const Arguments& arguments) {
 Command completions_command() {
   return {"completions",
           "Print the script that completes these commands in a shell",
-          "SHELL",
-          list_choices(names_in(shells)),
+          {"SHELL", list_choices(names_in(shells)), names_in(shells)},
           {},
-          run_completions,
-          names_in(shells)};
+          run_completions};
 }
 
 }  // namespace escapade

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/names.hpp"
-#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "device/discovery.hpp"
 
@@ -52,8 +51,7 @@ void run_devices(const Arguments& arguments) {
 Command devices_command() {
   return {"devices",
           "List the OpenCL devices, with the default one marked",
-          "",
-          "",
+          {},
           {{"json", "Output", "", "Print JSON"}},
           run_devices};
 }

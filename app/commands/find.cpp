@@ -63,9 +63,8 @@ Command find_command() {
       {"magnify", "Find", "F", "With --pixel, multiply the zoom by F (1)"}};
   add_flags(flags, scene_settings());
   flags.push_back({"quiet", "Output", "", "Print only the scene, warnings and errors", 'q'});
-  return {"find",        "Print a scene that frames the view's lowest-period minibrot, or one of its pixels",
-          scene_operand, scene_operand_help,
-          flags,         run_find};
+  return {"find", "Print a scene that frames the view's lowest-period minibrot, or one of its pixels", scene_operand,
+          flags, run_find};
 }
 
 }  // namespace escapade

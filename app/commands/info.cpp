@@ -1,7 +1,7 @@
 // Implements the `info` command, which prints a scene as TOML or in another program's format.
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "interop/export.hpp"
+#include "interop/formats.hpp"
 #include "scene/toml.hpp"
 
 namespace escapade {
@@ -52,9 +52,8 @@ Command info_command() {
   add_flags(flags, scene_settings());
   flags.push_back({"format", "Output", "toml|kfr|f3", "Write for escapade, Kalles Fraktaler or Fraktaler 3 (toml)"});
   add_flags(flags, execution_settings().first(1));
-  return {"info",        "Print the scene of a picture or a file, as TOML or for another program",
-          scene_operand, scene_operand_help,
-          flags,         run_info};
+  return {"info", "Print the scene of a picture or a file, as TOML or for another program", scene_operand, flags,
+          run_info};
 }
 
 }  // namespace escapade

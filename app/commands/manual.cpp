@@ -75,7 +75,8 @@ std::string manual_entry(const Flag& flag) {
 // Returns a command's section. Flags that the first command has too are only named, and not described again.
 std::string manual_section(const Command& command, const Command& first) {
   std::string text = fmt::format(".SH escapade {}\n{}.\n", command.name, roff(command.summary));
-  if (!command.operand.empty()) text += fmt::format(".TP\n.I {}\n{}\n", command.operand, roff(command.operand_help));
+  if (!command.operand.name.empty())
+    text += fmt::format(".TP\n.I {}\n{}\n", command.operand.name, roff(command.operand.help));
   std::vector<std::string> groups;
   std::map<std::string, std::string> entries;
   std::vector<std::string> shared;
@@ -101,6 +102,6 @@ void run_manual(const Arguments& /*arguments*/) {
 
 }  // namespace
 
-Command manual_command() { return {"manual", "Print the man page, which man -l - shows", "", "", {}, run_manual}; }
+Command manual_command() { return {"manual", "Print the man page, which man -l - shows", {}, {}, run_manual}; }
 
 }  // namespace escapade

@@ -1,6 +1,5 @@
-// The `render` command.
+// Implements the `render` command, which draws one picture.
 #include "base/output_file.hpp"
-#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/output_checks.hpp"
@@ -110,7 +109,7 @@ Command render_command() {
        'o'},
       {"report", "Output", "FILE.json", "Write the timings as JSON"},
       {"dump-kernel", "Output", "FILE.cl", "Write the OpenCL source of the iteration program"}};
-  return {"render", "Render one picture", scene_operand, scene_operand_help, drawing_flags(outputs), run_render};
+  return {"render", "Render one picture", scene_operand, drawing_flags(outputs), run_render};
 }
 
 }  // namespace escapade

@@ -222,8 +222,7 @@ Command zoom_command() {
                    list_choices(video_extensions()), default_video),
        'o'});
   flags.push_back({"report", "Output", "FILE.json", "Write the timings, in all and for each frame, as JSON"});
-  return {"zoom",  "Render a zoom as a movie or as frames", scene_operand, scene_operand_help, drawing_flags(flags),
-          run_zoom};
+  return {"zoom", "Render a zoom as a movie or as frames", scene_operand, drawing_flags(flags), run_zoom};
 }
 
 }  // namespace escapade

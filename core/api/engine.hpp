@@ -2,7 +2,6 @@
 #pragma once
 
 #include "render/picture.hpp"
-#include "render/renderer.hpp"
 #include "sequence/resume.hpp"
 
 namespace escapade {

@@ -2,11 +2,9 @@
 
 #include <sched.h>
 
-#include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <list>
-#include <mutex>
 #include <system_error>
 #include <thread>
 

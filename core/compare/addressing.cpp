@@ -81,9 +81,7 @@ class Workbench {
   cl::Buffer filled(unsigned words_a_pixel, WordOf word_of) {
     Words words(pixels_ * words_a_pixel);
     for (std::uint64_t i = 0; i < words.size(); ++i) words[i] = word_of(i / words_a_pixel, i % words_a_pixel);
-    cl::Buffer buffer;
-    write_buffer(device_, buffer, words);
-    return buffer;
+    return upload(device_, words);
   }
 
   bool holds(const cl::Buffer& buffer, unsigned words_a_pixel, WordOf word_of, Move move) {

@@ -1,4 +1,4 @@
-#include "formula/emit_perturbed.hpp"
+#include "formula/emit.hpp"
 
 #include <algorithm>
 #include <array>

@@ -6,7 +6,6 @@
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
-#include "image/exr_context.hpp"
 #include "image/exr_row.hpp"
 #include "image/file_sink.hpp"
 #include "image/metadata.hpp"
@@ -36,8 +35,8 @@ class ExrSink final : public FileSink {
     check(exr_initialize_required_attr_simple(context_.get(), part, static_cast<int>(header.size.width),
                                               static_cast<int>(header.size.height), EXR_COMPRESSION_ZIPS));
     for (const ExrChannel& channel : exr_channels(header)) {
-      check(exr_add_channel(context_.get(), part, channel.name.c_str(), static_cast<exr_pixel_type_t>(channel.type),
-                            EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+      check(exr_add_channel(context_.get(), part, channel.name.c_str(), channel.type, EXR_PERCEPTUALLY_LOGARITHMIC, 1,
+                            1));
     }
     check(exr_attr_set_chromaticities(context_.get(), part, "chromaticities", &srgb_primaries));
     check(header.limit <= INT_MAX

@@ -24,7 +24,7 @@ ExrPlane statistic_plane(std::size_t index) {
   return static_cast<ExrPlane>(static_cast<std::size_t>(ExrPlane::Statistic) + index);
 }
 
-std::size_t sample_bytes(const ExrChannel& channel) { return channel.type == ExrType::Half ? 2 : 4; }
+std::size_t sample_bytes(const ExrChannel& channel) { return channel.type == EXR_PIXEL_HALF ? 2 : 4; }
 
 // A row without compression holds all samples of one channel, then all of the next.
 class PlainRow {
@@ -142,20 +142,20 @@ void unfilter_row(std::span<const std::uint8_t> filtered, std::span<std::uint8_t
 std::vector<ExrChannel> exr_channels(const ImageHeader& header) {
   const bool two_words = header.limit + exr_count_bias >= all_ones;
   std::vector<ExrChannel> channels{
-      {ExrPlane::Blue, "B", ExrType::Half},
-      {ExrPlane::DistanceX, "DEX", ExrType::Float},
-      {ExrPlane::DistanceY, "DEY", ExrType::Float},
-      {ExrPlane::Green, "G", ExrType::Half},
-      {ExrPlane::Low, two_words ? "N0" : "N", ExrType::Unsigned},
-      {ExrPlane::Clamped, "NF", ExrType::Float},
-      {ExrPlane::Red, "R", ExrType::Half},
-      {ExrPlane::Turns, "T", ExrType::Float},
-      {ExrPlane::Fraction, "escapade.fraction", ExrType::Float},
-      {ExrPlane::Period, "escapade.period", ExrType::Unsigned},
+      {ExrPlane::Blue, "B", EXR_PIXEL_HALF},
+      {ExrPlane::DistanceX, "DEX", EXR_PIXEL_FLOAT},
+      {ExrPlane::DistanceY, "DEY", EXR_PIXEL_FLOAT},
+      {ExrPlane::Green, "G", EXR_PIXEL_HALF},
+      {ExrPlane::Low, two_words ? "N0" : "N", EXR_PIXEL_UINT},
+      {ExrPlane::Clamped, "NF", EXR_PIXEL_FLOAT},
+      {ExrPlane::Red, "R", EXR_PIXEL_HALF},
+      {ExrPlane::Turns, "T", EXR_PIXEL_FLOAT},
+      {ExrPlane::Fraction, "escapade.fraction", EXR_PIXEL_FLOAT},
+      {ExrPlane::Period, "escapade.period", EXR_PIXEL_UINT},
   };
-  if (two_words) channels.push_back({ExrPlane::High, "N1", ExrType::Unsigned});
+  if (two_words) channels.push_back({ExrPlane::High, "N1", EXR_PIXEL_UINT});
   for (std::size_t i = 0; i < header.statistics.size(); ++i)
-    channels.push_back({statistic_plane(i), "escapade." + header.statistics[i], ExrType::Float});
+    channels.push_back({statistic_plane(i), "escapade." + header.statistics[i], EXR_PIXEL_FLOAT});
   std::ranges::sort(channels, {}, &ExrChannel::name);
   return channels;
 }

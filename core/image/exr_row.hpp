@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "image/exr_context.hpp"
 #include "image/sink.hpp"
 
 namespace escapade {
@@ -17,16 +18,13 @@ constexpr int exr_count_bias = 1024;
 // A row is packed whole, at some 34 bytes a pixel on each core.
 constexpr std::uint32_t longest_exr_side = 1'000'000;
 
-// The sample types are numbered as in a file.
-enum class ExrType { Unsigned, Half, Float };
-
 // A plane is a channel's meaning. The orbit statistics are numbered on from the last.
 enum class ExrPlane { Red, Green, Blue, DistanceX, DistanceY, Low, High, Clamped, Turns, Fraction, Period, Statistic };
 
 struct ExrChannel {
   ExrPlane plane;
   std::string name;
-  ExrType type;
+  exr_pixel_type_t type;
 };
 
 // Returns the channels sorted by name, as in a file. The limit decides whether counts take one word or two.

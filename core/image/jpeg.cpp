@@ -29,8 +29,6 @@ class JpegSink final : public FileSink {
  public:
   using FileSink::FileSink;
 
-  [[nodiscard]] Channels channels() const override { return only_colors; }
-
  private:
   void write_header(const ImageHeader& header) override {
     header_ = header;

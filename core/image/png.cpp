@@ -62,8 +62,6 @@ class PngSink final : public FileSink {
  public:
   using FileSink::FileSink;
 
-  [[nodiscard]] Channels channels() const override { return only_colors; }
-
  private:
   void write_header(const ImageHeader& header) override {
     const std::size_t row_bytes = std::size_t{header.size.width} * 3 * header.depth / 8;

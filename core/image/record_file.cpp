@@ -9,7 +9,6 @@
 #include "base/input_file.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "image/exr_context.hpp"
 #include "image/exr_row.hpp"
 #include "image/metadata.hpp"
 
@@ -54,11 +53,11 @@ bool has_our_layout(exr_const_context_t file, ImageHeader& header) {
     if (name.starts_with("escapade.") && std::ranges::count(usual, name, &ExrChannel::name) == 0)
       header.statistics.emplace_back(name.substr(name.find('.') + 1));
   }
-  return std::ranges::equal(
-      entries, exr_channels(header), [](const exr_attr_chlist_entry_t& found, const ExrChannel& ours) {
-        return found.name.str == ours.name && found.pixel_type == static_cast<exr_pixel_type_t>(ours.type) &&
-               found.x_sampling == 1 && found.y_sampling == 1;
-      });
+  return std::ranges::equal(entries, exr_channels(header),
+                            [](const exr_attr_chlist_entry_t& found, const ExrChannel& ours) {
+                              return found.name.str == ours.name && found.pixel_type == ours.type &&
+                                     found.x_sampling == 1 && found.y_sampling == 1;
+                            });
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include "base/input_file.hpp"
 #include "base/text_file.hpp"
 #include "image/metadata.hpp"
-#include "interop/import.hpp"
+#include "interop/formats.hpp"
 #include "scene/toml.hpp"
 
 namespace escapade {

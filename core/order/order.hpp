@@ -31,4 +31,8 @@ constexpr std::array<Named<Access>, 4> access_names{{{"auto", Access::Auto},
 
 BandOrder order_over(Size band, Order kind, Size tile, std::uint64_t seed);
 
+// Reads a given order from a NumPy file of any integer type, byte order and shape. Entry i is the pixel of slot i,
+// numbered in reading order. Throws InputError unless each of 0 to n − 1 is there once.
+std::vector<std::uint32_t> read_permutation(const std::string& path);
+
 }  // namespace escapade

@@ -1,4 +1,4 @@
-#include "order/order_file.hpp"
+#include "order/order.hpp"
 
 #include <regex>
 

@@ -58,9 +58,8 @@ std::vector<cl::Event> RadixSort::run(const cl::Buffer& keys, const cl::Buffer& 
   require_length(keys, count);
   require_length(values, count);
   const std::size_t bytes = count * sizeof(cl_uint);
-  const std::uint64_t most_counts = std::min<std::uint64_t>(most_chunks_, divide_up(count, tile())) * digit_values;
-  reserve(*device_, counts_, most_counts * sizeof(cl_uint));
   const Chunks chunks = split_into_chunks(count, tile(), most_chunks_);
+  reserve(*device_, counts_, std::size_t{chunks.count} * digit_values * sizeof(cl_uint));
   const Items items{std::uint64_t{chunks.count} * group_size_, group_size_, 1, true};
   const auto chunk_pairs =
       static_cast<cl_uint>(std::min<std::uint64_t>(std::uint64_t{chunks.tiles_each} * tile(), count));

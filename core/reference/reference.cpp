@@ -3,7 +3,6 @@
 
 #include "formula/traits.hpp"
 #include "reference/dynamics.hpp"
-#include "reference/tracer.hpp"
 
 namespace escapade {
 namespace {

@@ -1,4 +1,4 @@
-// The high-precision orbits from which pixels are perturbed.
+// Declares the high-precision orbits from which pixels are perturbed.
 #pragma once
 
 #include <cstdint>
@@ -59,6 +59,10 @@ mpfr_prec_t reference_bits(const ReferenceRequest& request);
 
 // Gives a limit up to which the orbits are sure to fit the memory budget.
 std::uint64_t affordable_limit(const ReferenceRequest& request);
+
+// Traces the center's orbit and one from each critical point, at this precision. An orbit ends when it escapes, reaches
+// the limit, meets a critical point within the view, or repeats.
+Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const Progress& progress);
 
 // Computes on the calling thread. Throws RunError past the memory budget.
 Reference compute_reference(const ReferenceRequest& request, const Progress& progress = {});

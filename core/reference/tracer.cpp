@@ -1,9 +1,9 @@
-#include "reference/tracer.hpp"
-
+// Traces the orbits of a reference at one precision.
 #include <limits>
 #include <optional>
 
 #include "reference/dynamics.hpp"
+#include "reference/reference.hpp"
 
 namespace escapade {
 namespace {

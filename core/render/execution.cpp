@@ -1,6 +1,5 @@
 #include "render/execution.hpp"
 
-#include "order/order_file.hpp"
 #include "scene/scene.hpp"
 
 namespace escapade {

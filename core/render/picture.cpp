@@ -1,6 +1,5 @@
 #include "render/picture.hpp"
 
-#include "render/renderer.hpp"
 #include "render/stages/smoothing.hpp"
 #include "render/survey.hpp"
 #include "scene/toml.hpp"

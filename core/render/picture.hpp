@@ -1,15 +1,9 @@
 // Renders one picture.
 #pragma once
 
-#include <span>
-
-#include "base/progress.hpp"
-#include "image/record_file.hpp"
-#include "render/report.hpp"
+#include "render/renderer.hpp"
 
 namespace escapade {
-
-class DeviceRenderer;
 
 // Writes the picture to the sinks and finishes them. Committing them is the caller's part, and so are the report's
 // `open` stage and total. With `stored` records, which are the job's own, nothing is iterated.

@@ -1,4 +1,4 @@
-// The render loop of one device. Pictures, recoloring, surveys, comparisons and sequences all go through it.
+// Declares the render loop of one device. Pictures, recoloring, surveys, comparisons and sequences all go through it.
 #pragma once
 
 #include "image/record_file.hpp"

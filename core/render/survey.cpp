@@ -4,8 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "render/renderer.hpp"
-
 namespace escapade {
 namespace {
 

@@ -2,12 +2,9 @@
 // must span. Bands can then be colored one at a time.
 #pragma once
 
-#include "render/batch.hpp"
-#include "render/job.hpp"
+#include "render/renderer.hpp"
 
 namespace escapade {
-
-class DeviceRenderer;
 
 // A run that only surveys takes bands of this size.
 constexpr std::uint64_t survey_band_pixels = 1U << 18;

@@ -3,8 +3,6 @@
 #include <map>
 #include <mutex>
 
-#include "image/sink.hpp"
-
 namespace escapade {
 namespace {
 

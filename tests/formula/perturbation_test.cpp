@@ -4,7 +4,7 @@
 #include <random>
 
 #include "device/launch.hpp"
-#include "formula/emit_perturbed.hpp"
+#include "formula/emit.hpp"
 #include "formula/evaluate.hpp"
 #include "support/test_device.hpp"
 

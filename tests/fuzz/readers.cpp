@@ -13,7 +13,7 @@
 #include "formula/formula.hpp"
 #include "image/record_file.hpp"
 #include "interop/load_scene.hpp"
-#include "order/order_file.hpp"
+#include "order/order.hpp"
 #include "scene/toml.hpp"
 #include "sequence/pattern.hpp"
 #include "sequence/strips/cache.hpp"

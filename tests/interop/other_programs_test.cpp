@@ -10,7 +10,7 @@
 #include "formula/evaluate.hpp"
 #include "formula/formula.hpp"
 #include "formula/lower.hpp"
-#include "interop/export.hpp"
+#include "interop/formats.hpp"
 #include "interop/load_scene.hpp"
 #include "scene/toml.hpp"
 #include "scene/view.hpp"

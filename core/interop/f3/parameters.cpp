@@ -3,9 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "interop/export.hpp"
 #include "interop/f3/opcodes.hpp"
-#include "interop/import.hpp"
+#include "interop/formats.hpp"
 #include "interop/key_file.hpp"
 #include "scene/settings.hpp"
 #include "scene/toml.hpp"

@@ -5,8 +5,7 @@
 
 #include "base/text_file.hpp"
 #include "color/kf_text.hpp"
-#include "interop/export.hpp"
-#include "interop/import.hpp"
+#include "interop/formats.hpp"
 #include "interop/key_file.hpp"
 #include "interop/kf/formulas.hpp"
 #include "scene/toml.hpp"

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "formula/emit.hpp"
-#include "formula/emit_perturbed.hpp"
 #include "render/stages/smoothing.hpp"
 
 namespace escapade {

@@ -1,4 +1,4 @@
-// The stages that a band goes through, in their order. Each has a file of its name, and queues work on the device.
+// Declares the stages that a band goes through, in order. Each has a file of its name, and queues work on the device.
 #pragma once
 
 #include "reference/cache.hpp"

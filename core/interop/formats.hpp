@@ -1,6 +1,7 @@
-// Declares the readers of other programs' files, and the state that they keep from one file to the next.
+// Declares the readers and writers of other programs' files, and the state that readers keep from file to file.
 #pragma once
 
+#include "interop/fold_form.hpp"
 #include "interop/load_scene.hpp"
 
 namespace escapade {
@@ -29,5 +30,10 @@ std::optional<std::string> import_kf(std::string_view text, const SceneSource& s
 // TOML is Fraktaler 3's when it has a key of that program's, and no section of escapade's.
 bool is_f3_toml(std::string_view text, const SceneSource& source);
 std::optional<std::string> import_f3(std::string_view text, const SceneSource& source, Import& state);
+
+// A written scene has a center, a zoom or an extent, and a step limit; `steps` are its formula's. Both writers throw
+// InputError when the other program cannot draw that formula.
+std::string to_kfr(const Scene& scene, std::span<const StepForm> steps);
+std::string to_f3_toml(const Scene& scene, std::span<const StepForm> steps);
 
 }  // namespace escapade
