@@ -1,4 +1,4 @@
-// Tables of typed settings, from which flags, help, scene files and the library's settings all come.
+// Declares tables of typed settings, from which flags, help, scene files and the library's settings all come.
 #pragma once
 
 #include <fmt/ranges.h>

@@ -90,21 +90,24 @@ cl::Program Device::program(const ProgramSource& source) {
   const ProgramCache cache(folder.empty() ? folder : folder / "programs");
   const std::string options = build_options(info(), source);
   const std::string key = program_key(info(), options, source.text());
-  std::optional<cl::Program> built;
-  if (const auto binary = cache.load(key)) {
-    if (info().is_pocl) check_pocl_program(folder, *binary);
-    built = load_binary(*this, *binary, options);
-  }
-  if (!built) {
-    compiler_observer_(true);
-    const auto tell_of_end = [](Device* device) { device->compiler_observer_(false); };
-    const std::unique_ptr<Device, decltype(tell_of_end)> compiling(this, tell_of_end);
-    if (info().is_pocl) sweep_pocl_cache(folder);
-    built = compile(*this, source.text(), options);
-    ++programs_compiled_;
-    if (const std::string binary = binary_of(*built); !binary.empty()) cache.store(key, binary);
-  }
-  return programs_[source.text()] = *built;
+  const auto load = [&] {
+    const std::optional<std::string> binary = cache.load(key);
+    if (binary && info().is_pocl) check_pocl_program(folder, *binary);
+    return binary ? load_binary(*this, *binary, options) : std::nullopt;
+  };
+  if (const auto loaded = load()) return programs_[source.text()] = *loaded;
+
+  compiler_observer_(true);
+  const auto tell_of_end = [](Device* device) { device->compiler_observer_(false); };
+  const std::unique_ptr<Device, decltype(tell_of_end)> compiling(this, tell_of_end);
+  // One process compiles while the others wait, since PoCL can crash in packing a binary that another is running.
+  const Descriptor turn = cache.lock(key);
+  if (const auto loaded = load()) return programs_[source.text()] = *loaded;
+  if (info().is_pocl) sweep_pocl_cache(folder);
+  const cl::Program built = compile(*this, source.text(), options);
+  ++programs_compiled_;
+  if (const std::string binary = binary_of(built); !binary.empty()) cache.store(key, binary);
+  return programs_[source.text()] = built;
 }
 
 std::uint32_t Device::group_limit(cl::Program program) const {

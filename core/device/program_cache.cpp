@@ -1,12 +1,10 @@
 #include "device/program_cache.hpp"
 
-#include <fmt/format.h>
+#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <functional>
-#include <utility>
 #include <vector>
 
 #include "base/digest.hpp"
@@ -75,6 +73,14 @@ void ProgramCache::store(std::string_view key, std::string_view binary) const {
   if (folder_.empty() || !try_make_folder(folder_)) return;
   const std::string entry = entry_header(key, binary).append(binary);
   if (entry.size() <= max_bytes_ && try_replace(path_of(key), entry)) drop_oldest();
+}
+
+Descriptor ProgramCache::lock(std::string_view key) const {
+  Descriptor file(folder_.empty() ? -1
+                                  : open((folder_.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  const struct flock byte { F_WRLCK, SEEK_SET, static_cast<std::uint32_t>(std::hash<std::string_view>()(key)), 1, 0 };
+  fcntl(file.number(), F_OFD_SETLKW, &byte);
+  return file;
 }
 
 fs::path ProgramCache::path_of(std::string_view key) const { return folder_ / (digest_of(key) + ".program"); }

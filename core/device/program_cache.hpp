@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/descriptor.hpp"
 #include "device/device_info.hpp"
 
 namespace escapade {
@@ -28,6 +29,8 @@ class ProgramCache {
   [[nodiscard]] std::optional<std::string> load(std::string_view key) const;
   // Stores the binary, and makes room by dropping the least recently used entries.
   void store(std::string_view key, std::string_view binary) const;
+  // Waits for the key's lock, which lasts until the result is closed. Where files cannot be locked, it returns at once.
+  [[nodiscard]] Descriptor lock(std::string_view key) const;
 
  private:
   [[nodiscard]] std::filesystem::path path_of(std::string_view key) const;

@@ -1,4 +1,4 @@
-// The values of a graph's nodes, in MPFR.
+// Evaluates a graph's nodes in MPFR.
 #pragma once
 
 #include <span>
@@ -20,6 +20,6 @@ void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat&
 std::vector<BigFloat> evaluate(const Graph& graph, std::span<const BigFloat> inputs, mpfr_prec_t bits);
 
 // Extends `values` to the nodes that were made since. Only constant nodes get their value; the others hold 0.
-std::vector<BigFloat> fold_constants(const Graph& graph, std::vector<BigFloat> values = {});
+[[nodiscard]] std::vector<BigFloat> fold_constants(const Graph& graph, std::vector<BigFloat> values = {});
 
 }  // namespace escapade

@@ -1,4 +1,4 @@
-// A formula: a cycle of steps, each named or typed.
+// A formula is a cycle of steps, each named or typed.
 #pragma once
 
 #include <optional>

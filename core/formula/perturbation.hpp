@@ -1,4 +1,4 @@
-// A formula rewritten for the difference between a pixel's orbit and a reference orbit.
+// A perturbation is a formula rewritten for the difference between a pixel's orbit and a reference orbit.
 #pragma once
 
 #include <string>

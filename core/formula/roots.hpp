@@ -1,4 +1,4 @@
-// The distinct roots of a polynomial, in a complex arithmetic that tells 0 from rounding noise.
+// Finds the distinct roots of a polynomial, in a complex arithmetic that tells 0 from rounding noise.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// What can be shown about a formula without running it.
+// A formula's traits are what can be shown about it without running it.
 #pragma once
 
 #include <vector>

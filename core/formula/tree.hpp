@@ -1,4 +1,4 @@
-// One step of a formula as it was typed: an expression over complex numbers.
+// A tree holds one step of a formula as it was typed: an expression over complex numbers.
 #pragma once
 
 #include <algorithm>

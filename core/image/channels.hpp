@@ -1,4 +1,4 @@
-// The values that a render can give for each pixel. An output asks for the channels that it needs.
+// Channels are the values that a render can give for each pixel. An output asks for those that it needs.
 #pragma once
 
 #include <array>

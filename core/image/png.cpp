@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 
 #include "base/parallel.hpp"

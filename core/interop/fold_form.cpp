@@ -151,8 +151,7 @@ class FormReader {
 
   [[nodiscard]] std::complex<double> constant(const Tree& tree) const {
     const StepGraph step = graph_of(tree);
-    std::vector<BigFloat> values;
-    fold_constants(step.graph, values);
+    const std::vector<BigFloat> values = fold_constants(step.graph);
     const auto part = [&](NodeId id) {
       const double value = values[id].to_double();
       if (!may_round_ && mpfr_cmp_d(values[id].get(), value) != 0) {

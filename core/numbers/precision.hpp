@@ -1,4 +1,4 @@
-// The number types that kernels iterate in.
+// Names the number types that kernels iterate in.
 #pragma once
 
 namespace escapade {

@@ -1,24 +1,16 @@
 // Gives a program group_exclusive_sum() of kernels/primitives/group_scan.cl, in a form that the device can run.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
 
-#include "base/names.hpp"
 #include "device/device.hpp"
 
 namespace escapade {
 
 // Neighboring work-items exchange values in one of these ways.
 enum class SubGroups { Khronos, Ptx, LocalMemory };
-
-inline constexpr std::array<Named<SubGroups>, 3> sub_group_names{{
-    {"khronos", SubGroups::Khronos},
-    {"ptx", SubGroups::Ptx},
-    {"local", SubGroups::LocalMemory},
-}};
 
 // Returns the device's forms, with the fastest first. Every device has LocalMemory.
 std::vector<SubGroups> supported_sub_groups(const DeviceInfo& device);

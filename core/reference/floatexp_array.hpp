@@ -1,4 +1,4 @@
-// An array of floatexp values that grows without being copied.
+// Declares an array of floatexp values that grows without being copied.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// What the render loop is given: a batch of frames, which it takes band by band.
+// The render loop is given a batch of frames, which it takes band by band.
 #pragma once
 
 #include <cmath>

@@ -1,4 +1,4 @@
-// A scene, checked and worked out as far as that goes without a device.
+// A job is a scene that is checked and worked out, as far as that goes without a device.
 #pragma once
 
 #include "formula/traits.hpp"
@@ -10,7 +10,8 @@ namespace escapade {
 // channel escapade.NAME of an EXR.
 struct OrbitStatistic {
   std::string name;
-  // These are OpenCL expressions: the first value, and the next one from `value` and the parts `x` and `y` of z.
+  // These OpenCL expressions give the first value, and the next one from `value` and the parts `x` and `y` of z. They
+  // may use operators and the functions of kernels/common/lanes.cl, since built-in ones take at most 16 lanes.
   std::string first, next;
 };
 

@@ -1,4 +1,4 @@
-// The channels of a band's pixels on the device.
+// Records hold the channels of a band's pixels on the device.
 #pragma once
 
 #include "device/buffer.hpp"

@@ -1,4 +1,4 @@
-// What a render did, and how long each stage of it took.
+// A report says what a render did, and how long each stage of it took.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The points of an exponential-map strip: one doubling of a zoom, from which frames of any zoom nearby are resampled.
+// Places the points of a strip: one doubling of a zoom as an exponential map, from which nearby frames are resampled.
 #pragma once
 
 #include <array>

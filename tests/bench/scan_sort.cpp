@@ -9,6 +9,7 @@
 #include <random>
 #include <vector>
 
+#include "../support/sub_group_names.hpp"
 #include "on_device.hpp"
 #include "order/sort.hpp"
 

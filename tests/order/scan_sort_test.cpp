@@ -6,6 +6,7 @@
 #include <set>
 
 #include "order/sort.hpp"
+#include "support/sub_group_names.hpp"
 #include "support/test_device.hpp"
 
 namespace escapade {

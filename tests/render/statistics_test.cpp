@@ -24,7 +24,7 @@ void expect_true_statistics(const oracle::Place& place, Method method, const std
   const Wish wish(place.words() + more_words);
   Job job = job_of(wish.scene);
   ASSERT_EQ(job.method(), method);
-  job.statistics = {{"least", "1e30f", "fmin(value, x * x + y * y)"}, {"sum", "0", "value + x"}};
+  job.statistics = {{"least", "1e30f", "x * x + y * y < value ? x * x + y * y : value"}, {"sum", "0", "value + x"}};
   const Drawing drawing = draw(job, wish.execution);
   ASSERT_EQ(drawing.statistics.size(), 2 * place.size.area());
   std::size_t compared = 0;

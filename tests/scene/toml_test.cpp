@@ -139,7 +139,7 @@ TEST(SceneFile, AMistakeIsToldWithItsLineAndItsFix) {
       {"[survey]\nmax_iter = 5\nquantiles = [2, 1]", ":3: ", "rising"},
       {R"(look.palette = "C:\Users\a.png")", ":1: ", "single quotes"},
       {"# nothing", ": ", "empty"},
-      {"\xff\xfe[", ": ", "UTF-8"}};
+      {std::string("\0\1\2\0\0\xfe", 6), ": ", "binary data"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { scene_in({mistake[0]}); },
                 ThrowsMessage<InputError>(AllOf(StartsWith("a.toml" + mistake[1]), HasSubstr(mistake[2]))));

@@ -1,4 +1,4 @@
-// What the stages keep on one device: kernels, buffers and the reference. One thread uses it at a time.
+// A workspace holds the stages' kernels, buffers and reference on one device. One thread uses it at a time.
 #pragma once
 
 #include <map>
