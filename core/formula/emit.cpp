@@ -143,7 +143,7 @@ std::string hex_literal(double value, Precision precision) {
 std::string phased_function(std::string_view signature, const std::vector<std::string>& bodies) {
   // Each operation on a floatexp is a dozen instructions, and a cycle's steps would take a minute to compile inline.
   const bool is_long = bodies.size() > 1 && signature.find("floatexp") != std::string_view::npos;
-  std::string text = fmt::format("\n{} {} {{\n", is_long ? "LONG" : "INLINE", signature);
+  std::string text = fmt::format("\n{} {} {{\n", is_long ? "CPU_CALL" : "INLINE", signature);
   if (bodies.size() == 1) return text + bodies[0] + "}\n";
   for (std::size_t phase = 0; phase < bodies.size(); ++phase) {
     if (phase > 0) text += "else ";

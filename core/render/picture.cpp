@@ -39,7 +39,8 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
   renderer.begin(job, stored != nullptr ? recoloring : execution, {channels_of(sinks)});
   std::vector<std::string> warnings;
   const Batch batch = surveyed_batch(renderer, progress, warnings);
-  const ImageHeader header = header_of(job, batch.frames.front());
+  ImageHeader header = header_of(job, batch.frames.front());
+  if (stored != nullptr) header.statistics.clear();  // Stored records are read without their statistics.
   for (Sink* sink : sinks) sink->begin(header);
 
   StageTimes times;

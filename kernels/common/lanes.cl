@@ -57,11 +57,11 @@ typedef union {
   uint lane[LANES];
 } UintsByLane;
 
-// LONG keeps a long function out of line on a CPU: PoCL compiles a kernel's body three times, and a call is cheap.
+// CPU_CALL keeps a long function out of line on a CPU: PoCL compiles a kernel's body three times, and a call is cheap.
 #if LANES == 1
-#define LONG INLINE
+#define CPU_CALL INLINE
 #else
-#define LONG APART
+#define CPU_CALL NOINLINE
 #endif
 
 INLINE uints lane_numbers(void) {
@@ -123,10 +123,10 @@ INLINE ints is_within(reals size, real bound) {
 
 #if LANES == 1
 #define UNLESS(mask) !(mask)
-#define TIGHT(mask) (mask)
+#define FULL_MASK(mask) (mask)
 #else
 #define UNLESS(mask) ~(mask)
-#define TIGHT(mask) ((mask) < 0)
+#define FULL_MASK(mask) ((mask) < 0)
 #endif
 
 // A single lane leaves its loop when it stops, so inside the loop its mask is a constant that needs no select.

@@ -44,13 +44,13 @@ INLINE reals measured_shift(Complexes z, Complexes c, ints phase) {
   reals shift = 0, weight = 1;
 #pragma unroll 1
   for (int step = 0; step < MOST_EXTRA_STEPS + PHASES - 1; ++step) {
-    const ints due = phase <= step && weight > 0x1p-12f;
+    const ints takes_step = phase <= step && weight > 0x1p-12f;
     if (!ANY(weight > 0x1p-12f)) break;
     Complexes next = z;
     const reals lead = step_direction(step % PHASES, &next, c);
-    z = (Complexes){due ? next.x : z.x, due ? next.y : z.y};
-    weight = due ? weight / growth_at_phase[step % PHASES].degree : weight;
-    shift = due ? fused(weight, lead, shift) : shift;
+    z = (Complexes){takes_step ? next.x : z.x, takes_step ? next.y : z.y};
+    weight = takes_step ? weight / growth_at_phase[step % PHASES].degree : weight;
+    shift = takes_step ? fused(weight, lead, shift) : shift;
   }
   return shift;
 }
@@ -66,9 +66,9 @@ INLINE void iterate_far(FarOrbits* far, Constants constants, Complexes c, ints p
     Jet next = far->z;
     step_jet(step % PHASES, &next, c, constants.scale);
     if (MAY_OVERFLOW) overflows = overflows || (going && phase <= step && !IS_FINITE(next.x, next.y));
-    const ints due = going && phase <= step && !overflows;
-    choose_jet(&far->z, due, &next);
-    far->steps = due ? far->steps + 1 : far->steps;
+    const ints takes_step = going && phase <= step && !overflows;
+    choose_jet(&far->z, takes_step, &next);
+    far->steps = takes_step ? far->steps + 1 : far->steps;
   }
 
   const RealsByLane norm = {norm_of(far->z.x, far->z.y)};

@@ -35,7 +35,7 @@ INLINE void place_queued(Places* places, const Slots* slots, global const uint* 
   place_indices(places, slots, index);
 }
 
-LONG ints run_lanes(const Params* params, Pass pass, const Places* places, ints used, State state, Meter* meter) {
+CPU_CALL ints run_lanes(const Params* params, Pass pass, const Places* places, ints used, State state, Meter* meter) {
   Orbits orbits;
   load_orbits(&orbits, params, pass, places, used, state);
   advance(params, pass, &orbits, meter);

@@ -3,7 +3,7 @@
 #include "iterate/far.cl"
 #include "shared/records.h"
 
-// The fraction falls linearly with log2 of the height. It takes no branch, so that a CPU's compiler can vectorize it.
+// The fraction falls linearly with log2 of the height, which is about log |z|. It has no branch, so it vectorizes.
 INLINE float fraction_of(float height, int phase, int extra_steps) {
   const float ripple = growth_at_phase[(phase + extra_steps) % PHASES].ripple;
   return extra_steps + 1 + (ripple + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * STEPS_A_DOUBLING;
@@ -40,15 +40,15 @@ INLINE Complexes escape_direction(Complexes z, Complexes c, ints phase, ints has
   for (int each = 0; MAY_OVERFLOW && GROWS_REGULARLY && each < PHASES; ++each) {
     Complexes next = z;
     step_direction(each, &next, c);
-    const ints due = has_overflowed && phase == each;
-    z = (Complexes){due ? next.x : z.x, due ? next.y : z.y};
+    const ints takes_step = has_overflowed && phase == each;
+    z = (Complexes){takes_step ? next.x : z.x, takes_step ? next.y : z.y};
   }
   return z;
 }
 #endif
 
-LONG void measure_lanes(const Slots* slots, const Constants* constants, State state, uint first, uint lanes,
-                        global RecordDetail* details, global uint* escape_angles) {
+CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, State state, uint first, uint lanes,
+                            global RecordDetail* details, global uint* escape_angles) {
   Places places;
   place_indices(&places, slots, consecutive(first, first + lanes - 1));
   const Complexes c = c_at(*constants, places.offset);

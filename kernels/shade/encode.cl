@@ -13,7 +13,7 @@ INLINE reals dither_threshold(ints column, int row) {
 }
 
 // Lanes are neighbors in a row. `colors` is where that row starts, and lanes past its end are left out.
-LONG void store_pixels(global const ShadeParams* look, LinearRgb rgb, uint column, uint row, global uchar* colors) {
+CPU_CALL void store_pixels(global const ShadeParams* look, LinearRgb rgb, uint column, uint row, global uchar* colors) {
   const int top = look->depth == 16 ? 65535 : 255;
   const reals threshold =
       look->dither && look->depth == 8 ? dither_threshold(CONVERT(ints, column + lane_numbers()), row) : (reals)0.5f;

@@ -6,7 +6,7 @@
 #include "shade/encode.cl"
 
 // A level has full weight at this many doublings in from its radius, and fades out over one doubling either way.
-#define PRIME_DEPTH 1.5849625f
+#define BEST_DEPTH 1.5849625f
 
 // The result is |cos| of an angle in turns, to within 0.06.
 INLINE float rough_cosine(float turns) {
@@ -23,9 +23,9 @@ INLINE bool is_in_view(StripView strip_view, uint width, uint strip, global cons
   const float inward = strip - strip_view.overhang + (tile.y + 0.5f) * STRIP_TILE_HEIGHT / level.rows;
   const float log2_level = strip_view.log2_radius - number;
   const float radius = quick_exp2(log2_level - inward);
-  const float prime = quick_exp2(log2_level - PRIME_DEPTH);
+  const float best = quick_exp2(log2_level - BEST_DEPTH);
   const float margin = 12;
-  if (radius < prime / 2 - margin || (number > 0 && radius > prime * 2 + margin)) return false;
+  if (radius < best / 2 - margin || (number > 0 && radius > best * 2 + margin)) return false;
   const float angle = (tile.x + 0.5f) * STRIP_TILE_WIDTH / level.columns - strip_view.turn;
   return radius * (rough_cosine(angle) - 0.06f) < 0.5f * width + margin &&
          radius * (rough_cosine(angle - 0.25f) - 0.06f) < 0.5f * strip_view.height + margin;
@@ -85,17 +85,17 @@ kernel void resample(STYLE_PARAMETERS, uint frame, StripView strip_view, global 
   const reals arc = 1 / max(2 * M_PI_F * radius, 1.0f);
   reals from = angle_of(x, y) + strip_view.turn - 0.5f * arc;
   from = min(from - floor(from), 0x1.fffffep-1f);
-  const reals due =
-      clamp(strip_view.log2_radius - PRIME_DEPTH - log2_of(radius + 0x1p-8f), 0.0f, strip_view.level_count - 1.0f);
+  const reals ideal =
+      clamp(strip_view.log2_radius - BEST_DEPTH - log2_of(radius + 0x1p-8f), 0.0f, strip_view.level_count - 1.0f);
 
   float4 means[LANES];
   FOR_EACH_LANE_IN_TURN(lane) {
     const float2 inward = (float2)(LANE(outer, lane), LANE(inner, lane));
     const float2 around = (float2)(LANE(from, lane), LANE(from, lane) + LANE(arc, lane));
     float4 mean = 0;
-    for (int level = LANE(due, lane); level < LANE(due, lane) + 1; ++level) {
-      mean +=
-          (1 - fabs(LANE(due, lane) - level)) * mean_rgb(linear_rgb, strip_view, levels[level], inward - level, around);
+    for (int level = LANE(ideal, lane); level < LANE(ideal, lane) + 1; ++level) {
+      mean += (1 - fabs(LANE(ideal, lane) - level)) *
+              mean_rgb(linear_rgb, strip_view, levels[level], inward - level, around);
     }
     means[lane] = mean;
   }

@@ -65,7 +65,7 @@ INLINE LinearRgb palette_at(const Style* style, reals turns) {
 
 // Counts grow without bound towards the set, so the palette follows the logarithm of their rise above the lowest.
 INLINE reals smooth_turns(global const ShadeParams* look, reals rise) {
-  return look->turns * copysign(log2_of(1 + absolute(rise * look->per_step)), rise);
+  return look->turns * copysign(log2_of(1 + absolute(rise * look->inverse_spread)), rise);
 }
 
 // The rank is the share of the survey's escapes with a lower count. The quantiles are relative to the lowest count.
@@ -86,10 +86,10 @@ INLINE reals rank_of(const Style* style, reals rise) {
 }
 
 // The count coloring measures the rise from least_count. For a linear curve, the host's offset makes up for that.
-INLINE reals count_turns(const Style* style, reals whole_rise, reals fraction) {
+INLINE reals count_turns(const Style* style, reals count_rise, reals fraction) {
   global const ShadeParams* const look = style->look;
   fraction += look->smooth_shift;
-  const reals rise = whole_rise + (look->flat ? floor(fraction) : fraction);
+  const reals rise = count_rise + (look->flat ? floor(fraction) : fraction);
   if (look->curve == CountCurve_Linear) return rise / 1024;
   if (look->curve == CountCurve_Range)
     return (rise - look->smooth_shift) / max(style->quantiles[look->quantile_count - 1], 1.0f);
@@ -136,25 +136,25 @@ INLINE LinearRgb in_relief(global const ShadeParams* look, LinearRgb rgb, const 
 
 // The hue follows the distance in picture heights, so that it is the same at any size, and the outline follows it in
 // pixels. Among dense filaments every distance is a tiny part of a pixel, so both use its logarithm, and level off.
-INLINE LinearRgb shade_by_distance(const Style* style, const RecordLanes* records, LinearRgb ink) {
+INLINE LinearRgb shade_by_distance(const Style* style, const RecordLanes* records, LinearRgb interior) {
   reals distance;
   READ_LANES(distance, records, distance);
   const reals pixels = max(distance * records->magnification, 1e-20f);
   const reals nearness = log2_of(1 + style->look->picture_height / (3 * pixels));
   const reals depth = log2_of(1 + 0.25f / pixels) / 7;
-  return mixed(ink, palette_at(style, 0.8f * nearness / sqrt(fused(nearness, nearness, 150.0f))),
+  return mixed(interior, palette_at(style, 0.8f * nearness / sqrt(fused(nearness, nearness, 150.0f))),
                1 / fused(depth * depth, depth, 1.0f));
 }
 
-INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, reals whole_rise, LinearRgb interior) {
+INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, reals count_rise, LinearRgb interior) {
   global const ShadeParams* const look = style->look;
   if (look->coloring == Coloring_Distance) return shade_by_distance(style, records, interior);
   reals fraction = 0.5f;
   if (look->coloring != Coloring_Bands) READ_LANES(fraction, records, fraction);
-  const reals rise = whole_rise + fraction;
+  const reals rise = count_rise + fraction;
   reals turns;
   if (look->coloring == Coloring_Count) {
-    turns = count_turns(style, whole_rise, fraction);
+    turns = count_turns(style, count_rise, fraction);
   } else if (look->coloring == Coloring_Histogram) {
     const reals rank = rank_of(style, rise);
     // Most of a picture has little detail, so the bright colors are kept for its highest ranks.
@@ -176,19 +176,19 @@ INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, 
   return dimmed(rgb, odd != 0 ? (reals)0.75f : (reals)1);
 }
 
-LONG LinearRgb shade(const Style* style, const RecordLanes* records) {
+CPU_CALL LinearRgb shade(const Style* style, const RecordLanes* records) {
   global const ShadeParams* const look = style->look;
-  reals whole_rise;
+  reals count_rise;
   ints inside;
   FOR_EACH_LANE(lane) {
     const long count = AT(long, records->counts, LANE(records->index, lane));
-    LANE(whole_rise, lane) = count - look->least_count;
+    LANE(count_rise, lane) = count - look->least_count;
     LANE(inside, lane) = MASK(count >= look->limit);
   }
   LinearRgb interior = rgb_of(look->interior[0], look->interior[1], look->interior[2]);
   LinearRgb rgb = interior;
   if (ANY(UNLESS(inside))) {
-    rgb = shade_exterior(style, records, whole_rise - look->least_fraction, interior);
+    rgb = shade_exterior(style, records, count_rise - look->least_fraction, interior);
     if (look->relief > 0) rgb = in_relief(look, rgb, records);
   }
   if (look->coloring == Coloring_Period) {

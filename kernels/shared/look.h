@@ -19,8 +19,8 @@ SHARED_STRUCT(ShadeParams) {
   long limit;
   long least_count;  // The survey's lowest count is subtracted in integers, so that large counts keep a fraction.
   float least_fraction;
-  float per_step;  // This is the inverse of the spread of the counts.
-  float turns;     // The palette turns this far for each doubling of a count's rise above the lowest.
+  float inverse_spread;  // The spread is that of the survey's counts.
+  float turns;           // The palette turns this far for each doubling of a count's rise above the lowest.
   float scale, offset;
   float relief;
   float picture_height;

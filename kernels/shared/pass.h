@@ -25,7 +25,7 @@ SHARED_STRUCT(Pass) {
   uint compacts;
   uint is_last;
   uint vectors;  // One work-item takes this many vectors of orbits in turn.
-  uint young;    // So many first steps run in short blocks, since many orbits escape in them: a stride, or none.
+  uint early;    // These first steps run in short blocks, since many orbits escape early. They are a stride, or 0.
 };
 
 // The lengths of the queues of survivors form a ring of this many entries for each frame.

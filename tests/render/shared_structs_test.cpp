@@ -34,7 +34,7 @@ void expect_same_layouts() {
                                           LAYOUT(Grid, rest_y, Grid<Real>),
                                           LAYOUT(FrameGrid, limit, FrameGrid<Real>),
                                           LAYOUT(Constants, far_squared, Constants<Real>),
-                                          LAYOUT(Pass, young, Pass),
+                                          LAYOUT(Pass, early, Pass),
                                           LAYOUT(StepSums, escape_steps, StepSums),
                                           LAYOUT(ShadeParams, width, ShadeParams),
                                           LAYOUT(BandOrder, width_reciprocal, BandOrder),

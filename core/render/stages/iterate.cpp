@@ -120,7 +120,7 @@ class Passes {
               .number = queued.number,
               .compacts = compacts(),
               .is_last = queued.steps >= left,
-              .young = done_ == 0 && many_escape_early_ ? plan_.stride : 0};
+              .early = done_ == 0 && many_escape_early_ ? plan_.stride : 0};
 
     // A whole number of strides may be a little more than the pacer allowed, and that is no reason to cut the pass.
     const std::uint64_t fitting = pacer_.lanes_for(pass.steps) * 5 / 4;

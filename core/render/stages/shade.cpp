@@ -29,8 +29,8 @@ cl::Buffer upload_ring(Device& device, const Palette& palette) {
   return upload(device, ring);
 }
 
-// Where counts have a long tail, the usual pace takes the tail well into the palette. Many deep views have none, and
-// need a quicker pace to show more than the first hue.
+// Returns the palette's turns for each doubling of a count. Many deep views have no long tail of counts, and need more
+// turns to show more than the first hue.
 float turns_a_doubling(const std::vector<float>& rises, float spread) {
   constexpr float usual = 0.195F;
   const float median = rises[rises.size() / 2];
@@ -57,7 +57,7 @@ ShadeParams parameters_of(const Look& look, double shift, const FrameParams& fra
   return {.limit = static_cast<std::int64_t>(frame.limit),
           .least_count = static_cast<std::int64_t>(std::floor(least)),
           .least_fraction = by_count ? 0 : static_cast<float>(least - std::floor(least)),
-          .per_step = 1 / spread,
+          .inverse_spread = 1 / spread,
           .turns = turns_a_doubling(rises, spread),
           .scale = static_cast<float>(look.palette_scale),
           .offset = static_cast<float>(offset - std::floor(offset)),

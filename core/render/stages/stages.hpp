@@ -1,4 +1,4 @@
-// Declares the stages that a band goes through, in order. Each has a file of its name, and queues work on the device.
+// Declares the stages that a band goes through, in order. Each queues work on the device.
 #pragma once
 
 #include "reference/cache.hpp"
@@ -32,7 +32,7 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
 Points make_grid(Workspace& work, const Band& band, std::uint32_t sample);
 // Lays one probe in the middle of each cell of the band. The plan's order and access do not apply to probes.
 Points make_probes(Workspace& work, const Band& band, Size cell = {1, 1});
-// Lists so many points of the plan's strip, which lie around the center of the frame's view.
+// Lists `count` points of the plan's strip from `first` on, which lie around the center of the frame's view.
 Points make_strip(Workspace& work, const FrameParams& frame, std::uint32_t first, std::uint32_t count);
 
 // Hands the points to slots in the plan's order. A band's later samples keep the order of its first.

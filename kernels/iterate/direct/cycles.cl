@@ -81,7 +81,7 @@ INLINE bool watch_for_cycles(const Params* params, Orbits* orbits, const Jet* z,
   bool found = false;
   if (nears_checkpoint(params, orbits, z, going) && steps < params->limit) {
     const reals gap = absolute(z->x - orbits->checkpoint.x) + absolute(z->y - orbits->checkpoint.y);
-    const ints suspects = TIGHT(going) && gap <= tolerance;
+    const ints suspects = FULL_MASK(going) && gap <= tolerance;
     if (ANY(suspects)) {
       // The orbit is now nearer its cycle than the checkpoint was, so only a true period brings it back within the gap.
       const int longest = min(steps / 2, (long)LONGEST_PERIOD);

@@ -2,7 +2,7 @@
 // block in which an orbit escaped is replayed in smaller pieces.
 
 // A pass runs these loops in order. Most orbits that escape do so early, where a long block would be mostly wasted.
-enum { YOUNG_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
+enum { EARLY_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 
 #define PRAGMA(words) _Pragma(#words)
 #define UNROLL_BY(count) PRAGMA(unroll count)
@@ -22,8 +22,8 @@ INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
 // This takes up to `most` long blocks, until a `going` lane escapes or nears its checkpoint, and returns their number.
 // `before` gets z before the last block, and `z` and `norm` the values after it. Vectors need every register, and only
 // in a function of its own is the loop sure to get them.
-APART int take_quiet_blocks(const Params* params, const Orbits* orbits, const ints* going, int most, Jet* z,
-                            Jet* before, reals* norm) {
+NOINLINE int take_quiet_blocks(const Params* params, const Orbits* orbits, const ints* going, int most, Jet* z,
+                               Jet* before, reals* norm) {
   Jet own = *z;
   int blocks = 0;
   bool quiet = true;
@@ -77,7 +77,7 @@ INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const i
     }
   }
   keep(orbits, going, &z, steps);
-  return TIGHT(going);
+  return FULL_MASK(going);
 }
 
 // A bookmark is a copy of z at each quarter of a long block. On a GPU it costs no instruction, and spares most of the
@@ -128,22 +128,22 @@ INLINE void find_escapes(const Params* params, Orbits* orbits, ints going, Meter
     going &= is_within(norm_of(z.x, z.y), params->constants.bailout_squared);
     if (!ANY(going)) break;
     step_jet(step % PHASES, &z, orbits->c, 1);
-    choose_jet(&orbits->z, MAY_OVERFLOW ? TIGHT(going) && IS_FINITE(z.x, z.y) : going, &z);
+    choose_jet(&orbits->z, MAY_OVERFLOW ? FULL_MASK(going) && IS_FINITE(z.x, z.y) : going, &z);
     orbits->taken = going ? orbits->taken + 1 : orbits->taken;
     count_issued(meter, SINGLE_STEPS, 1);
   }
 }
 
 INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* meter) {
-  const int young = pass.young;
-  const ints grown = run_blocks(params, orbits, orbits->status == RUNNING, YOUNG_BLOCKS, 0, young, meter);
+  const int early = pass.early;
+  const ints lasted = run_blocks(params, orbits, orbits->status == RUNNING, EARLY_BLOCKS, 0, early, meter);
 #if HAS_BOOKMARKS
-  const ints through = grown && run_marked_blocks(params, orbits, pass.done + young, pass.steps - young, meter);
+  const ints through = lasted && run_marked_blocks(params, orbits, pass.done + early, pass.steps - early, meter);
 #else
-  const ints through = run_blocks(params, orbits, grown, LONG_BLOCKS, pass.done + young, pass.steps - young, meter);
+  const ints through = run_blocks(params, orbits, lasted, LONG_BLOCKS, pass.done + early, pass.steps - early, meter);
 #endif
   const ints escaping = orbits->status == RUNNING && !through;
-  run_blocks(params, orbits, escaping && grown, REPLAYED_BLOCKS, 0,
+  run_blocks(params, orbits, escaping && lasted, REPLAYED_BLOCKS, 0,
              (HAS_BOOKMARKS ? STRIDE / BOOKMARKS : STRIDE) - SHORT_BLOCK, meter);
   find_escapes(params, orbits, escaping, meter);
   apply_limit(params, pass, orbits);

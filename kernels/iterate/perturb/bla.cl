@@ -14,7 +14,7 @@ INLINE floatexp2x2 composed(floatexp2x2 outer, floatexp2x2 inner, floatexp2x2 ad
 }
 
 // The joined validity radius keeps the first BLA's result within the second's radius, for any dc in the view.
-LONG Bilinear joined(Bilinear first, Bilinear second, floatexp c_radius) {
+CPU_CALL Bilinear joined(Bilinear first, Bilinear second, floatexp c_radius) {
   const floatexp room = floatexp_sub(second.radius, floatexp_mul(stretch_of(first.b), c_radius));
   const floatexp2x2 nothing = {(real4)0, ZERO_EXPONENT};
   return (Bilinear){composed(second.a, first.a, nothing), composed(second.a, first.b, second.b),
@@ -39,7 +39,7 @@ INLINE floatexp length_of(floatexp x, floatexp y) {
 }
 
 // A step is linear while delta is small beside the distance to a critical point, crosses no fold, and cannot escape.
-LONG Bilinear step_at(int phase, const floatexp* column, floatexp to_bailout, floatexp c_radius) {
+CPU_CALL Bilinear step_at(int phase, const floatexp* column, floatexp to_bailout, floatexp c_radius) {
   floatexp radius = to_bailout;
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const floatexp distance = length_of(column[CRITICAL_COLUMN(point)], column[CRITICAL_COLUMN(point) + 1]);

@@ -34,7 +34,7 @@ INLINE bool is_near(floatexp2 delta, floatexp2 other, real tolerance) {
 
 // This moves a copy of the state on by `lag` steps twice, and returns the period of the cycle that attracts it, or 0.
 // An orbit that spirals in comes back closest after several periods, so the period is the first fairly close return.
-LONG long confirmed_period(const Params* params, PerturbedState pixel, floatexp2 dc, long lag) {
+CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, floatexp2 dc, long lag) {
   const Checkpoint start = {pixel.delta, pixel.steps, pixel.entry};
   const real fairly_close = fmin(params->constants.cycle_tolerance * 4096, (real)0x1p-12f);
   long period = lag;
