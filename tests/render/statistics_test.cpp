@@ -7,15 +7,15 @@
 namespace escapade {
 namespace {
 
-// Gives the least |z|² and the sum of Re z, over the values that follow the pixel's own.
+// Gives the least |z|² and the sum of Re z, over the values from the pixel's own to the last before the escape.
 std::array<double, 2> true_statistics(const oracle::Place& place, std::size_t pixel, std::int64_t count) {
   const std::size_t row = pixel / place.size.width;
   const oracle::Complex c =
       oracle::point_at(place, static_cast<double>(pixel % place.size.width), static_cast<double>(row));
   std::array<double, 2> values{1e30, 0};
   for (oracle::Complex z = c; count > 0; --count) {
-    z = z * z + c;
     values = {std::min(values[0], norm(z).value()), values[1] + z.re.value()};
+    z = z * z + c;
   }
   return values;
 }
