@@ -47,7 +47,8 @@ std::string to_utf8(std::string_view bytes, const char* encoding) {
 std::wstring code_points(std::string_view utf8) {
   const icu::UnicodeString text = icu::UnicodeString::fromUTF8(utf8);
   std::wstring codes;
-  for (std::int32_t i = 0; i < text.length(); i = text.moveIndex32(i, 1)) codes += text.char32At(i);
+  for (std::int32_t i = 0; i < text.length(); i = text.moveIndex32(i, 1))
+    codes += static_cast<wchar_t>(text.char32At(i));
   return codes;
 }
 

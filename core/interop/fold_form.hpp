@@ -3,7 +3,6 @@
 
 #include <complex>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "scene/scene.hpp"

@@ -14,7 +14,7 @@ SHARED_BEGIN
 
 // Over its steps a BLA takes delta to a·delta + b·dc, as long as delta starts within the validity radius. A conformal
 // map is a complex number with two parts, and any other is a matrix with four.
-SHARED_TEMPLATE(class real, int MAP_PARTS)
+SHARED_TEMPLATE_2(class real, int MAP_PARTS)
 SHARED_STRUCT(Bla) {
   real a[MAP_PARTS], b[MAP_PARTS];
   OF_REAL(floatexp) radius;

@@ -14,7 +14,8 @@ static_assert(sizeof(long) == 8, "a long must be as wide as OpenCL's");
 #define SHARED_END }
 #define SHARED_STRUCT(name) struct name
 // A struct that holds `real` is a template on the host, which fills it for either precision.
-#define SHARED_TEMPLATE(...) template <__VA_ARGS__>
+#define SHARED_TEMPLATE(parameter) template <parameter>
+#define SHARED_TEMPLATE_2(first, second) template <first, second>
 #define OF_REAL(name) name<real>
 #define SHARED_ALIGNED(bytes) alignas(bytes)
 #define HOST_DEFAULT(value) = (value)
@@ -27,7 +28,8 @@ static_assert(sizeof(long) == 8, "a long must be as wide as OpenCL's");
 #define SHARED_STRUCT(name) \
   typedef struct name name; \
   struct name
-#define SHARED_TEMPLATE(...)
+#define SHARED_TEMPLATE(parameter)
+#define SHARED_TEMPLATE_2(first, second)
 #define OF_REAL(name) name
 #define SHARED_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define HOST_DEFAULT(value)
