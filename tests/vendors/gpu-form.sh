@@ -41,6 +41,9 @@ common=+cl_khr_fp64,+cl_khr_global_int32_base_atomics,+cl_khr_local_int32_base_a
 amd="-target amdgcn-amd-amdhsa -nogpulib -Xclang -cl-ext=-all,$common,+cl_khr_subgroups,+cl_amd_media_ops"
 intel="-target spir64 -emit-llvm -Dcl_khr_subgroups -Xclang -cl-ext=-all,$common,+cl_khr_subgroups,+cl_intel_subgroups"
 for source in sources/*.cl; do
+  # NVIDIA's compiler refuses some of what Clang adds to OpenCL C, such as variadic macros.
+  # shellcheck disable=SC2086
+  "$clang" -x cl -cl-std=CL1.2 -pedantic-errors -fsyntax-only $amd -mcpu=gfx1030 "$source" || fail "$source is not standard"
   sed 's/^#define WARP_WIDTH 32$/#define WARP_WIDTH 64/' "$source" >wave64.cl
   for target in "$amd -mcpu=gfx1030 $source" "$amd -mcpu=gfx90a wave64.cl" "$intel $source"; do
     # shellcheck disable=SC2086
