@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "api/engine.hpp"
+#include "base/parallel.hpp"
 #include "device/discovery.hpp"
 #include "device/opencl_error.hpp"
 #include "escapade/escapade.hpp"
@@ -62,6 +63,8 @@ class PictureSink final : public Sink {
     picture_.scene = header.scene;
     picture_.colors.reserve(header.size.area() * 3 * header.depth / 8);
     picture_.counts.reserve(header.size.area());
+    prefault(picture_.colors.data(), picture_.colors.capacity());
+    prefault(picture_.counts.data(), picture_.counts.capacity() * sizeof(std::int64_t));
   }
   void write(const Rows& rows) override {
     picture_.colors.insert(picture_.colors.end(), rows.colors.begin(), rows.colors.end());

@@ -1,10 +1,12 @@
 #include "base/parallel.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
 
 #include <condition_variable>
 #include <exception>
 #include <list>
+#include <memory>
 #include <system_error>
 #include <thread>
 
@@ -92,6 +94,15 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   Loop loop{body, count};
   pool.run(loop);
   if (loop.error) std::rethrow_exception(loop.error);
+}
+
+// A system may ignore either advice, and the pages then come with their first use.
+void prefault(void* memory, std::size_t bytes) {
+  if (std::align(huge_page, huge_page, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
+  parallel_for(bytes / huge_page, [first = static_cast<std::byte*>(memory)](std::size_t page) {
+    madvise(first + page * huge_page, huge_page, MADV_POPULATE_WRITE);
+  });
 }
 
 }  // namespace escapade

@@ -1,13 +1,12 @@
 #include "device/device.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <optional>
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "device/pocl_cache.hpp"
@@ -60,15 +59,11 @@ std::string binary_of(const cl::Program& program) {
   }
 }
 
-constexpr std::size_t huge_page = 2U << 20;
-
-// On a CPU, faulting in a buffer page by page takes longer than the kernels that fill it. Both madvise calls may fail.
 cl::Buffer in_huge_pages(const cl::Context& context, std::size_t bytes) {
   const std::size_t whole = round_up(bytes, huge_page);
   std::unique_ptr<void, decltype(&std::free)> memory(std::aligned_alloc(huge_page, whole), &std::free);
   if (!memory) throw cl::Error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "allocating a buffer");
-  madvise(memory.get(), whole, MADV_HUGEPAGE);
-  madvise(memory.get(), whole, MADV_POPULATE_WRITE);
+  prefault(memory.get(), whole);
   cl::Buffer buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory.get());
   buffer.setDestructorCallback([](cl_mem, void* owned) { std::free(owned); }, memory.release());
   return buffer;

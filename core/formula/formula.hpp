@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "formula/tree.hpp"
-#include "numbers/precision.hpp"
 
 namespace escapade {
 
@@ -14,6 +13,8 @@ constexpr std::size_t longest_formula = 4000;  // This counts bytes.
 constexpr unsigned highest_named_power = 64;
 constexpr std::size_t most_phases = 32;                // A phase is one step of the cycle.
 constexpr std::size_t most_formula_operations = 4000;  // This counts the real operations of all steps.
+
+enum class Precision { Double, Single };
 
 struct FormulaChoice {
   std::string text = "mandelbrot";  // The text is a name or an expression.

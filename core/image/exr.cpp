@@ -29,24 +29,24 @@ class ExrSink final : public FileSink {
     exr_context_initializer_t options = quiet_exr_options();
     options.user_data = this;
     options.write_fn = write_for_library;
-    check(exr_start_write(context_.place(), "output", EXR_WRITE_FILE_DIRECTLY, &options));
+    check(exr_start_write(&context_.handle, "output", EXR_WRITE_FILE_DIRECTLY, &options));
     int part = 0;
-    check(exr_add_part(context_.get(), nullptr, EXR_STORAGE_SCANLINE, &part));
-    check(exr_initialize_required_attr_simple(context_.get(), part, static_cast<int>(header.size.width),
+    check(exr_add_part(context_.handle, nullptr, EXR_STORAGE_SCANLINE, &part));
+    check(exr_initialize_required_attr_simple(context_.handle, part, static_cast<int>(header.size.width),
                                               static_cast<int>(header.size.height), EXR_COMPRESSION_ZIPS));
     for (const ExrChannel& channel : exr_channels(header)) {
-      check(exr_add_channel(context_.get(), part, channel.name.c_str(), channel.type, EXR_PERCEPTUALLY_LOGARITHMIC, 1,
+      check(exr_add_channel(context_.handle, part, channel.name.c_str(), channel.type, EXR_PERCEPTUALLY_LOGARITHMIC, 1,
                             1));
     }
-    check(exr_attr_set_chromaticities(context_.get(), part, "chromaticities", &srgb_primaries));
+    check(exr_attr_set_chromaticities(context_.handle, part, "chromaticities", &srgb_primaries));
     check(header.limit <= INT_MAX
-              ? exr_attr_set_int(context_.get(), part, "Iterations", static_cast<int>(header.limit))
-              : exr_attr_set_string(context_.get(), part, "Iterations", std::to_string(header.limit).c_str()));
-    check(exr_attr_set_int(context_.get(), part, "IterationsBias", exr_count_bias));
+              ? exr_attr_set_int(context_.handle, part, "Iterations", static_cast<int>(header.limit))
+              : exr_attr_set_string(context_.handle, part, "Iterations", std::to_string(header.limit).c_str()));
+    check(exr_attr_set_int(context_.handle, part, "IterationsBias", exr_count_bias));
     if (!header.scene.empty()) {
-      check(exr_attr_set_string(context_.get(), part, scene_keyword, header.scene.c_str()));
+      check(exr_attr_set_string(context_.handle, part, scene_keyword, header.scene.c_str()));
     }
-    check(exr_write_header(context_.get()));
+    check(exr_write_header(context_.handle));
   }
 
   void write_rows(const Rows& rows) override {
@@ -57,7 +57,7 @@ class ExrSink final : public FileSink {
         rows.height, std::max<std::size_t>(core_count(), exr_batch_bytes / exr_row_bytes(header_)),
         [&](std::size_t row) { return pack_exr_row(header_, rows, static_cast<std::uint32_t>(row)); },
         [&](const std::string& chunk) {
-          check(exr_write_scanline_chunk(context_.get(), 0, rows_written_++, chunk.data(), chunk.size()));
+          check(exr_write_scanline_chunk(context_.handle, 0, rows_written_++, chunk.data(), chunk.size()));
         });
   }
 

@@ -5,21 +5,15 @@
 
 namespace escapade {
 
-class ExrContext {
- public:
+struct ExrContext {
   ExrContext() = default;
   ExrContext(const ExrContext&) = delete;
   ExrContext& operator=(const ExrContext&) = delete;
   ~ExrContext() {
-    if (context_ != nullptr) exr_finish(&context_);
+    if (handle != nullptr) exr_finish(&handle);
   }
 
-  [[nodiscard]] exr_context_t get() const { return context_; }
-  // The call that opens the file writes its context here.
-  [[nodiscard]] exr_context_t* place() { return &context_; }
-
- private:
-  exr_context_t context_ = nullptr;
+  exr_context_t handle = nullptr;
 };
 
 // Left to itself, the library prints its errors.

@@ -156,13 +156,13 @@ std::string scene_in_exr(InputFile& file, std::uint64_t most_bytes) {
   options.user_data = &header;
   options.read_fn = ExrHeaderBytes::read;
   ExrContext context;
-  const exr_result_t result = exr_start_read(context.place(), "picture", &options);
+  const exr_result_t result = exr_start_read(&context.handle, "picture", &options);
   if (header.bytes.size() == header.limit) reject_oversized(most_bytes);
   if (result != EXR_ERR_SUCCESS) reject_damaged("its header cannot be read");
   for (const char* name : {scene_keyword, "KallesFraktaler2+", "Fraktaler3"}) {
     std::int32_t length = 0;
     const char* text = nullptr;
-    if (exr_attr_get_string(context.get(), 0, name, &length, &text) != EXR_ERR_SUCCESS) continue;
+    if (exr_attr_get_string(context.handle, 0, name, &length, &text) != EXR_ERR_SUCCESS) continue;
     if (std::cmp_greater(length, most_bytes)) reject_oversized(most_bytes);
     return {text, text + length};
   }

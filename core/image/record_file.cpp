@@ -69,13 +69,13 @@ std::optional<RecordFile> RecordFile::open(const std::string& path) {
   file.context_ = std::make_shared<ExrContext>();
   const exr_context_initializer_t options = quiet_exr_options();
   exr_attr_box2i_t window{};
-  if (exr_start_read(file.context_->place(), path.c_str(), &options) != EXR_ERR_SUCCESS ||
-      exr_get_data_window(file.context_->get(), 0, &window) != EXR_ERR_SUCCESS) {
+  if (exr_start_read(&file.context_->handle, path.c_str(), &options) != EXR_ERR_SUCCESS ||
+      exr_get_data_window(file.context_->handle, 0, &window) != EXR_ERR_SUCCESS) {
     reject_records(path, "its header cannot be read");
   }
-  file.header_.limit = limit_stated_in(file.context_->get());
+  file.header_.limit = limit_stated_in(file.context_->handle);
   const bool cropped = window.min.x != 0 || window.min.y != 0;
-  if (file.limit() == 0 || cropped || !has_our_layout(file.context_->get(), file.header_)) return std::nullopt;
+  if (file.limit() == 0 || cropped || !has_our_layout(file.context_->handle, file.header_)) return std::nullopt;
   file.header_.size = {static_cast<std::uint32_t>(window.max.x) + 1, static_cast<std::uint32_t>(window.max.y) + 1};
   const auto [width, height] = file.size();
   if (file.size().area() == 0 || std::max(width, height) > longest_exr_side) {
@@ -88,10 +88,10 @@ std::optional<RecordFile> RecordFile::open(const std::string& path) {
 
 std::string RecordFile::chunk_of(std::uint32_t row) const {
   exr_chunk_info_t place{};
-  if (exr_read_scanline_chunk_info(context_->get(), 0, static_cast<int>(row), &place) == EXR_ERR_SUCCESS &&
+  if (exr_read_scanline_chunk_info(context_->handle, 0, static_cast<int>(row), &place) == EXR_ERR_SUCCESS &&
       place.packed_size > 0 && place.packed_size <= exr_row_bytes(header_)) {
     std::string chunk(place.packed_size, '\0');
-    if (exr_read_chunk(context_->get(), 0, &place, chunk.data()) == EXR_ERR_SUCCESS) return chunk;
+    if (exr_read_chunk(context_->handle, 0, &place, chunk.data()) == EXR_ERR_SUCCESS) return chunk;
   }
   reject_records(path_, fmt::format("row {} is missing or cut short", row));
 }

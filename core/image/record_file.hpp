@@ -11,7 +11,7 @@
 
 namespace escapade {
 
-class ExrContext;
+struct ExrContext;
 
 class RecordFile {
  public:

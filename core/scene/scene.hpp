@@ -10,7 +10,6 @@
 #include "color/palette.hpp"
 #include "formula/formula.hpp"
 #include "numbers/decimal.hpp"
-#include "numbers/precision.hpp"
 #include "shared/look.h"
 
 namespace escapade {

@@ -21,6 +21,15 @@ TEST(ParallelFor, CallsEachIndexOnce) {
   }
 }
 
+TEST(Prefault, KeepsWhatTheMemoryHolds) {
+  prefault(nullptr, 0);
+  for (const std::size_t bytes : {std::size_t{1}, huge_page, 3 * huge_page + 5}) {
+    std::vector<char> memory(bytes + 1, 'x');
+    prefault(&memory[1], bytes);
+    EXPECT_EQ(std::ranges::count(memory, 'x'), bytes + 1);
+  }
+}
+
 TEST(ParallelFor, RunsOnAllCoresAndRethrowsFromWorkers) {
   const auto caller = std::this_thread::get_id();
   std::latch all_started(core_count());
