@@ -112,7 +112,7 @@ class Passes {
     // One running orbit keeps all the lanes that step with it busy.
     const std::uint64_t busy_lanes = std::min(compacts() ? running_ : slots * frames, running_ * plan_.lockstep);
     const std::uint64_t left = horizon() - done_;
-    const std::uint64_t steps =
+    const auto steps =
         std::min<std::uint64_t>({steps_until_packing(left), pacer_.steps_for(busy_lanes), plan_.most_pass_steps});
     QueuedPass queued{passes_++, static_cast<std::uint32_t>(round_up(steps, plan_.stride))};
     Pass pass{.done = static_cast<long>(done_),
