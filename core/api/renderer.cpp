@@ -67,8 +67,10 @@ class PictureSink final : public Sink {
     prefault(picture_.counts.data(), picture_.counts.capacity() * sizeof(std::int64_t));
   }
   void write(const Rows& rows) override {
-    picture_.colors.insert(picture_.colors.end(), rows.colors.begin(), rows.colors.end());
-    picture_.counts.insert(picture_.counts.end(), rows.counts.begin(), rows.counts.end());
+    const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
+    parallel_for(2, [&](std::size_t part) {
+      part == 0 ? append(picture_.colors, rows.colors) : append(picture_.counts, rows.counts);
+    });
   }
   void finish() override {}
   void commit() override {}

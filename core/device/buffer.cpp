@@ -1,5 +1,6 @@
 #include "device/buffer.hpp"
 
+#include "base/parallel.hpp"
 #include "device/opencl_error.hpp"
 
 namespace escapade {
@@ -18,7 +19,9 @@ std::shared_ptr<void> host_memory(Device& device, std::size_t bytes, bool is_pin
       if (!is_out_of_memory(std::current_exception())) throw;
     }
   }
-  return std::shared_ptr<std::byte[]>(std::make_unique_for_overwrite<std::byte[]>(bytes));
+  const std::shared_ptr<std::byte[]> memory = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  prefault(memory.get(), bytes);
+  return memory;
 }
 
 }  // namespace escapade

@@ -3,6 +3,7 @@
 #include <Imath/half.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -57,16 +58,10 @@ class PlainRow {
   std::vector<std::uint8_t*> starts_;
 };
 
-// Each thread keeps these buffers, because touching fresh pages costs more than filling them.
-struct RowBuffers {
-  std::vector<std::uint8_t> plain;
-  std::vector<std::uint8_t> filtered;
-};
-
-RowBuffers& row_buffers(std::size_t bytes) {
-  thread_local RowBuffers buffers;
-  buffers.plain.resize(bytes);
-  buffers.filtered.resize(bytes);
+// Each thread keeps a plain and a filtered row, because touching fresh pages costs more than filling them.
+auto& row_buffers(std::size_t bytes) {
+  thread_local std::array<std::vector<std::uint8_t>, 2> buffers;
+  for (auto& buffer : buffers) buffer.resize(bytes);
   return buffers;
 }
 

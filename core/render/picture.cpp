@@ -8,7 +8,7 @@ namespace escapade {
 namespace {
 
 // Reading stored records is the slow part of recoloring, and small bands let encoding overlap it.
-constexpr std::uint64_t recoloring_band_pixels = 1U << 21;
+constexpr std::uint64_t recoloring_band_pixels = 1U << 20;
 
 Batch surveyed_batch(DeviceRenderer& renderer, const Progress& progress, std::vector<std::string>& warnings) {
   const Job& job = renderer.job();

@@ -144,14 +144,16 @@ std::uint64_t Iteration::greatest_limit() {
 Records StoredRecords::records(const Band& band, std::uint32_t /*sample*/, const Progress& progress) {
   Records records =
       work_.reserve(work_.band.records, {Channel::Count, Channel::Detail, Channel::EscapeAngle}, band.size.area());
-  counts_.resize(records.pixels);
-  details_.resize(records.pixels);
-  escape_angles_.resize(records.pixels);
-  file_.read(band.top, band.size.height, counts_, details_, escape_angles_);
-  write_buffer(work_.device, records.buffers[Channel::Count], counts_);
-  write_buffer(work_.device, records.buffers[Channel::Detail], details_);
-  write_buffer(work_.device, records.buffers[Channel::EscapeAngle], escape_angles_);
-  records.steps = {{std::accumulate(counts_.begin(), counts_.end(), StepSum{0})}};
+  const auto in_band = [&](auto& array) {
+    if (array.values().size() < records.pixels) array = {work_.device, records.pixels};
+    return array.values().first(records.pixels);
+  };
+  const std::span counts = in_band(counts_);
+  file_.read(band.top, band.size.height, counts, in_band(details_), in_band(escape_angles_));
+  write_buffer(work_.device, records.buffers[Channel::Count], counts);
+  write_buffer(work_.device, records.buffers[Channel::Detail], in_band(details_));
+  write_buffer(work_.device, records.buffers[Channel::EscapeAngle], in_band(escape_angles_));
+  records.steps = {{std::accumulate(counts.begin(), counts.end(), StepSum{0})}};
   progress.report("color", 1);
   return records;
 }

@@ -60,9 +60,9 @@ class StoredRecords final : public RecordSource {
  private:
   Workspace& work_;
   const RecordFile& file_;
-  std::vector<std::int64_t> counts_;
-  std::vector<RecordDetail> details_;
-  std::vector<std::uint32_t> escape_angles_;
+  HostArray<std::int64_t> counts_;
+  HostArray<RecordDetail> details_;
+  HostArray<std::uint32_t> escape_angles_;
 };
 
 // A renderer keeps kernels, buffers and the reference from run to run, and makes anew only what a run changes.
