@@ -19,6 +19,7 @@ class BigFloat {
  public:
   // The number starts as 0.
   explicit BigFloat(mpfr_prec_t bits = 64) {
+    free_mpfr_caches_with_thread();
     mpfr_init2(value_, bits);
     mpfr_set_zero(value_, 1);
   }

@@ -4,7 +4,6 @@ namespace escapade {
 
 ReferenceTask::ReferenceTask(ReferenceRequest request) : request_(std::move(request)) {
   result_ = std::async(std::launch::async, [this] {
-    free_mpfr_caches_with_thread();
     const Stopwatch stopwatch;
     Reference reference = compute_reference(
         request_, Progress([this](const Status& status) { share_ = status.share; }, stop_.get_token()));

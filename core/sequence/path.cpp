@@ -40,15 +40,9 @@ constexpr int zoom_digits = 20;
 constexpr double ramp_share = 0.1;
 constexpr double longest_ramp_seconds = 3;
 
-BigFloat level_of_zoom(const Decimal& zoom) {
-  free_mpfr_caches_with_thread();
-  return applied(mpfr_log2, BigFloat(zoom, level_bits));
-}
+BigFloat level_of_zoom(const Decimal& zoom) { return applied(mpfr_log2, BigFloat(zoom, level_bits)); }
 
-Decimal zoom_of_level(const BigFloat& level) {
-  free_mpfr_caches_with_thread();
-  return to_decimal(applied(mpfr_exp2, level), zoom_digits);
-}
+Decimal zoom_of_level(const BigFloat& level) { return to_decimal(applied(mpfr_exp2, level), zoom_digits); }
 
 double doublings_between(const BigFloat& from, const BigFloat& to) { return (to - from).to_double(); }
 
