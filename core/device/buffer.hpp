@@ -43,11 +43,16 @@ cl::Event write_buffer(Device& device, cl::Buffer& buffer, const Values& values)
   return event;
 }
 
-// Makes a buffer that kernels only read, without waiting for the queue.
+// Makes a buffer that kernels only read. A small one is made from the values, without waiting for the queue. A large
+// one is written instead, because NVIDIA's driver keeps a copy on the host of what a buffer was made from.
 template <class Values>
-cl::Buffer upload(const Device& device, const Values& values) {
+cl::Buffer upload(Device& device, const Values& values) {
   const std::span all(values);
   if (all.empty()) return device.allocate(0);
+  if (cl::Buffer buffer; all.size_bytes() > 1U << 18) {
+    write_buffer(device, buffer, all);
+    return buffer;
+  }
   return {device.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, all.size_bytes(),
           const_cast<std::byte*>(std::as_bytes(all).data())};
 }

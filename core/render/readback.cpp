@@ -67,7 +67,7 @@ std::shared_future<void> Readback::start(std::shared_future<void> earlier, std::
 void Readback::download(const Film& film, std::uint64_t first_row, const RowWriter& write) {
   const std::uint64_t band_rows = film.pixels / picture_.width;
   while (rows_ahead_ < band_rows) {
-    StagingBuffer& staging = staging_.at(pieces_ % staging_.size());
+    StagingBuffer& staging = staging_.at(pieces_ % (is_sequence_ ? staging_.size() : 2));
     await(staging.written);
     if (staging.bytes < piece_bytes_) staging = {host_memory(device_, piece_bytes_, pins_), piece_bytes_};
     const std::uint64_t count = std::min(piece_rows_ - rows_staged_, band_rows - rows_ahead_);
@@ -85,8 +85,8 @@ void Readback::download(const Film& film, std::uint64_t first_row, const RowWrit
     rows_ahead_ += count;
     rows_staged_ = is_sequence_ && rows.height % picture_.height != 0 ? rows.height : 0;
     if (rows_staged_ > 0) continue;
-    const std::shared_future<void> earlier = staging_.at((pieces_++ + staging_.size() - 1) % staging_.size()).written;
-    staging.written = start(is_sequence_ ? std::shared_future<void>() : earlier,
+    ++pieces_;
+    staging.written = start(is_sequence_ ? std::shared_future<void>() : staging_.at(pieces_ % 2).written,
                             std::bind_front(write, first_row + rows_ahead_ - rows.height, rows));
   }
   rows_ahead_ -= band_rows;
@@ -99,7 +99,7 @@ void Readback::end_batch() const {
 
 Milliseconds Readback::finish() {
   await(last_download_);
-  for (std::size_t age = 0; age < staging_.size(); ++age) await(staging_.at((pieces_ + age) % staging_.size()).written);
+  for (const StagingBuffer& staging : staging_) await(staging.written);
   return time_;
 }
 

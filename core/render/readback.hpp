@@ -64,7 +64,7 @@ class Readback {
   std::atomic<bool> has_failed_ = false;
   std::shared_future<void> last_download_;
   // Downloads run one after another, and only they use the rest.
-  std::array<StagingBuffer, 3> staging_;
+  std::array<StagingBuffer, 3> staging_;  // A picture uses two, since only one is written at a time.
   std::size_t pieces_ = 0;
   std::uint64_t rows_staged_ = 0;  // So many rows of the next piece have arrived.
   std::uint64_t rows_ahead_ = 0;   // So many rows have arrived from the start of the next band on.

@@ -6,8 +6,10 @@
 
 #include <array>
 #include <future>
+#include <numeric>
 
 #include "base/error.hpp"
+#include "device/buffer.hpp"
 #include "device/discovery.hpp"
 #include "device/opencl_error.hpp"
 #include "device/pocl_cache.hpp"
@@ -53,6 +55,17 @@ TEST(Device, RunsAKernel) {
   device.queue().enqueueNDRangeKernel(kernel, cl::NullRange, numbers.size(), 1);
   device.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof numbers, numbers.data());
   EXPECT_THAT(numbers, testing::ElementsAre(4, 9, 25));
+}
+
+TEST(Device, LeavesADriverNoLargeUploadToKeepOnTheHost) {
+  Device device = open_device();
+  for (const std::size_t count : {1, 1'000'000}) {
+    std::vector<int> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 7);
+    const cl::Buffer buffer = upload(device, numbers);
+    EXPECT_EQ(read_buffer<int>(device, buffer, count), numbers);
+    EXPECT_EQ((buffer.getInfo<CL_MEM_FLAGS>() & CL_MEM_COPY_HOST_PTR) != 0, count == 1);
+  }
 }
 
 TEST(Device, CompilesAProgramOnceEver) {

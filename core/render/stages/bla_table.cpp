@@ -5,7 +5,7 @@
 namespace escapade {
 namespace {
 
-cl::Buffer upload_floatexps(const Device& device, std::span<const FloatExp> values, Precision precision) {
+cl::Buffer upload_floatexps(Device& device, std::span<const FloatExp> values, Precision precision) {
   if (precision == Precision::Double) return upload(device, values);
   // The reference has rounded them to a float's bits already.
   std::vector<floatexp<float>> floats(values.size());
@@ -22,7 +22,7 @@ std::array<std::size_t, 2> bytes_of_real_and_bla(const Job& job) {
 
 }  // namespace
 
-DeviceReference upload_reference(const Device& device, const Job& job, const Reference& reference) {
+DeviceReference upload_reference(Device& device, const Job& job, const Reference& reference) {
   std::vector<std::array<cl_uint, 2>> ends;
   std::vector<FloatExp> gaps;
   for (const OrbitEnd& end : reference.ends) {

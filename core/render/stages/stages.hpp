@@ -22,7 +22,7 @@ struct Points {
   [[nodiscard]] auto arguments() const { return std::tuple(access, order, grid, permutation, offsets, frame_grids); }
 };
 
-DeviceReference upload_reference(const Device& device, const Job& job, const Reference& reference);
+DeviceReference upload_reference(Device& device, const Job& job, const Reference& reference);
 // The orbits serve any view of their center, and the table only offsets within the bound.
 void build_bla_table(Workspace& work, OffsetBound bound);
 // Builds the method's program, waits for its reference, and makes the BLA table, unless that is all done.
