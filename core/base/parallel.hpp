@@ -18,8 +18,8 @@ unsigned core_count();
 // no more are started and the first exception is rethrown here. Loops may nest, and threads may run loops at once.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
-// Maps the whole huge pages within the memory, on all cores. Page faults would take longer than filling it.
 constexpr std::size_t huge_page = 2U << 20;
+// Maps the whole huge pages within the memory, on all cores. Page faults would take longer than filling it.
 void prefault(void* memory, std::size_t bytes);
 
 // Calls make(0) to make(count - 1) on all cores, and passes the results to `write` in order, one at a time. The thread

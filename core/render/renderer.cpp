@@ -149,10 +149,12 @@ Records StoredRecords::records(const Band& band, std::uint32_t /*sample*/, const
     return array.values().first(records.pixels);
   };
   const std::span counts = in_band(counts_);
-  file_.read(band.top, band.size.height, counts, in_band(details_), in_band(escape_angles_));
+  const std::span details = in_band(details_);
+  const std::span escape_angles = in_band(escape_angles_);
+  file_.read(band.top, band.size.height, counts, details, escape_angles);
   write_buffer(work_.device, records.buffers[Channel::Count], counts);
-  write_buffer(work_.device, records.buffers[Channel::Detail], in_band(details_));
-  write_buffer(work_.device, records.buffers[Channel::EscapeAngle], in_band(escape_angles_));
+  write_buffer(work_.device, records.buffers[Channel::Detail], details);
+  write_buffer(work_.device, records.buffers[Channel::EscapeAngle], escape_angles);
   records.steps = {{std::accumulate(counts.begin(), counts.end(), StepSum{0})}};
   progress.report("color", 1);
   return records;
