@@ -2,7 +2,7 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "interop/formats.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {

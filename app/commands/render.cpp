@@ -5,7 +5,7 @@
 #include "cli/output_checks.hpp"
 #include "image/sink.hpp"
 #include "interop/load_scene.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {

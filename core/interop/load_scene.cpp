@@ -6,7 +6,7 @@
 #include "base/text_file.hpp"
 #include "image/metadata.hpp"
 #include "interop/formats.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "render/stages/smoothing.hpp"
 #include "render/survey.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {

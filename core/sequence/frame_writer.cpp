@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 

@@ -7,7 +7,7 @@
 #include "base/digest.hpp"
 #include "render/method.hpp"
 #include "render/strip_shape.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "render/survey.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {

@@ -14,6 +14,7 @@
 #include "image/record_file.hpp"
 #include "interop/load_scene.hpp"
 #include "order/order.hpp"
+#include "scene/scene_file.hpp"
 #include "scene/toml.hpp"
 #include "sequence/pattern.hpp"
 #include "sequence/strips/cache.hpp"

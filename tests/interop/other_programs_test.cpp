@@ -12,6 +12,7 @@
 #include "formula/lower.hpp"
 #include "interop/formats.hpp"
 #include "interop/load_scene.hpp"
+#include "scene/scene_file.hpp"
 #include "scene/toml.hpp"
 #include "scene/view.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "interop/load_scene.hpp"
 #include "render/stages/program.hpp"
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 #include "support/comma_locale.hpp"
 #include "support/drawing.hpp"
 

@@ -1,4 +1,4 @@
-#include "scene/toml.hpp"
+#include "scene/scene_file.hpp"
 
 #include <gmock/gmock.h>
 #include <zlib.h>

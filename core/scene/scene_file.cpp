@@ -1,0 +1,240 @@
+#include "scene/scene_file.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <map>
+
+#include "scene/settings.hpp"
+#include "scene/toml.hpp"
+
+namespace escapade {
+namespace {
+
+// The format number rises when a file would mean something else to an earlier release.
+constexpr unsigned scene_format = 1;
+constexpr std::size_t most_quantiles = 65'536;
+
+// `spell` writes an item as TOML. A long array takes several lines.
+template <class Items, class Spell>
+std::string toml_array(const Items& items, const Spell& spell) {
+  constexpr std::size_t width = 100;
+  std::vector<std::string> values(items.size());
+  std::ranges::transform(items, values.begin(), spell);
+  std::string line = fmt::format("[{}]", fmt::join(values, ", "));
+  if (line.size() <= width) return line;
+  std::string lines = "[";
+  std::size_t column = width;
+  for (const std::string& value : values) {
+    if (column + value.size() + 2 > width) {
+      lines += "\n ";
+      column = 1;
+    }
+    lines += ' ' + value + ',';
+    column += value.size() + 2;
+  }
+  return lines + "\n]";
+}
+
+// Gives the value as TOML, or nothing while another setting stands in for this one.
+std::string toml_of(const Printed& value) {
+  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
+  if (const auto* count = std::get_if<std::uint64_t>(&value)) return std::to_string(*count);
+  if (const auto* number = std::get_if<double>(&value)) return toml_real(*number);
+  if (const auto* text = std::get_if<std::string>(&value)) return toml_string(*text);
+  const auto* list = std::get_if<std::vector<std::string>>(&value);
+  return list != nullptr ? toml_array(*list, toml_string) : "";
+}
+
+// A survey holds for any size, so the size is in neither key.
+std::string key_of(const Scene& scene, bool of_look) {
+  const Scene defaults;
+  std::string cache_key;
+  for (const Setting<Scene>& setting : scene_settings()) {
+    if ((setting.affects == Affects::Colors) != of_look || setting.name == "size") continue;
+    const std::string value = toml_of(setting.print(scene));
+    if (!value.empty() && value != toml_of(setting.print(defaults)))
+      cache_key += fmt::format("{}={}\n", setting.name, value);
+  }
+  return cache_key;
+}
+
+// A file stores this checksum with its survey, which tells when the file has been edited since.
+std::string survey_digest(const Scene& scene) {
+  const std::string cache_key = survey_key(scene);
+  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(cache_key.data()), cache_key.size()));
+}
+
+// A place in a file is a section and a key, as key_spelling has them.
+using Place = std::pair<std::string, std::string>;
+
+const Place format_place{"", "format"};
+const Place digest_place{"survey", "digest"};
+const Place surveyed_limit_place{"survey", "max_iter"};
+const Place quantiles_place{"survey", "quantiles"};
+
+Place place_of(const Setting<Scene>& setting) { return {lower_case(setting.group), key_spelling(setting.name)}; }
+Place place_of(const TomlEntry& entry) { return {key_spelling(entry.section), key_spelling(entry.key)}; }
+
+std::vector<Place> known_places() {
+  std::vector<Place> places{format_place};
+  for (const Setting<Scene>& setting : scene_settings()) places.push_back(place_of(setting));
+  places.insert(places.end(), {digest_place, surveyed_limit_place, quantiles_place});
+  return places;
+}
+
+void check_section(const TomlEntry& entry) {
+  const std::vector<std::string> of_settings = scene_sections();
+  std::vector<std::string_view> sections(of_settings.begin(), of_settings.end());
+  sections.emplace_back(quantiles_place.first);
+  if (std::ranges::count(sections, key_spelling(entry.key)) > 0) return;
+  throw InputError("[{}] is not a section; did you mean [{}]?", shown(entry.key), nearest_word(entry.key, sections));
+}
+
+void check_key(const TomlEntry& entry) {
+  static const std::vector<Place> places = known_places();
+  const Place place = place_of(entry);
+  if (std::ranges::count(places, place) > 0) {
+    if (entry.is_table) throw InputError("{0} takes a value, not a table; write {0} = \"...\"", entry.key);
+    return;
+  }
+  std::vector<std::string_view> keys;
+  keys.reserve(places.size());
+  for (const Place& known : places) keys.emplace_back(known.second);
+  const std::string key(nearest_word(place.second, keys));
+  if (std::ranges::count(places, Place(place.first, key)) > 0) {
+    throw InputError("{} is not a key; did you mean {}?", shown(entry.key), key);
+  }
+  const std::string& section = std::ranges::find(places, key, &Place::second)->first;
+  const std::string home = section.empty() ? "at the top of the file" : fmt::format("under [{}]", section);
+  if (key == place.second) throw InputError("{} is in the wrong place; put it {}", entry.key, home);
+  throw InputError("{} is not a key; did you mean {}, {}?", shown(entry.key), key, home);
+}
+
+void check_format(std::string_view text) {
+  if (parse_count(text, 1, UINT32_MAX) <= scene_format) return;
+  throw InputError("the scene is newer than this release, which reads format {}; update escapade", scene_format);
+}
+
+std::vector<double> parse_quantiles(std::string_view text) {
+  std::vector<double> quantiles;
+  if (text.empty()) return quantiles;
+  for (const std::string_view part : split(text, ',')) quantiles.push_back(parse_real(part, -1e18, 1e18));
+  if (quantiles.size() > most_quantiles || !std::ranges::is_sorted(quantiles)) {
+    throw InputError("these must be at most {} numbers in rising order; delete [survey] to have it taken again",
+                     most_quantiles);
+  }
+  return quantiles;
+}
+
+// A SceneFile holds the entries of a file, and has checked that all their keys are known.
+class SceneFile {
+ public:
+  SceneFile(std::span<const TomlEntry> entries, std::string name, std::filesystem::path folder)
+      : name_(std::move(name)), folder_(std::move(folder)) {
+    if (entries.empty()) throw InputError("{}: the scene is empty; give a file with a setting in it", name_);
+    // A newer format may have other keys, so its error comes before any about those.
+    for (const TomlEntry& entry : entries) {
+      if (place_of(entry) == format_place && !entry.is_table) {
+        with_context(spelling_of(entry), [&] { check_format(entry.value); });
+      }
+    }
+    for (const TomlEntry& entry : entries) with_context(line_of(entry), [&] { add(entry); });
+  }
+
+  void apply_to(Scene& scene) const {
+    std::map<std::string_view, std::string> given;
+    std::map<std::string_view, const TomlEntry*> origins;
+    for (const Setting<Scene>& setting : scene_settings()) {
+      const TomlEntry* const entry = origins[setting.name] = find(place_of(setting));
+      if (entry == nullptr) continue;
+      const bool is_path = setting.is_path != nullptr && setting.is_path(entry->value);
+      given[setting.name] = is_path ? (folder_ / entry->value).string() : entry->value;
+    }
+    // A message shows a key and a path as the file has them. A conflict is reported at the second setting's line.
+    std::vector<std::string_view> names;
+    apply_settings(scene_settings(), given, scene, [&](std::string_view name, std::string_view) {
+      names.push_back(name);
+      with_context(line_of(*origins[name]), [&] { check_together(names, ""); });
+      return spelling_of(*origins[name]);
+    });
+  }
+
+  [[nodiscard]] std::optional<Scene> surveyed_scene() const {
+    // GCC 12 destroys members twice when a designated initializer throws.
+    Scene alone;
+    alone.survey = survey();
+    if (!alone.survey) return std::nullopt;
+    apply_to(alone);
+    const TomlEntry* const digest = find(digest_place);
+    if (digest != nullptr && digest->value != survey_digest(alone)) return std::nullopt;
+    return alone;
+  }
+
+ private:
+  [[nodiscard]] std::optional<Survey> survey() const {
+    const TomlEntry* const limit = find(surveyed_limit_place);
+    const TomlEntry* const quantiles = find(quantiles_place);
+    if (limit == nullptr && quantiles == nullptr) return std::nullopt;
+    if (limit == nullptr || quantiles == nullptr) {
+      throw InputError("{}:{}: [survey] needs max_iter and quantiles; delete it to have it taken again", name_,
+                       (limit != nullptr ? limit : quantiles)->line);
+    }
+    Survey survey;
+    survey.max_iter = with_context(spelling_of(*limit), [&] { return parse_count(limit->value, 1, most_steps); });
+    survey.quantiles = with_context(spelling_of(*quantiles), [&] { return parse_quantiles(quantiles->value); });
+    return survey;
+  }
+
+  void add(const TomlEntry& entry) {
+    if (entry.is_item) throw InputError("{}", plain_lists_only);
+    if (entry.is_table && entry.section.empty()) return check_section(entry);
+    check_key(entry);
+    const auto [earlier, is_new] = entries_.emplace(place_of(entry), entry);
+    if (!is_new) throw InputError("{} is on line {} too; keep one of them", entry.key, earlier->second.line);
+  }
+
+  [[nodiscard]] const TomlEntry* find(const Place& place) const {
+    const auto found = entries_.find(place);
+    return found == entries_.end() ? nullptr : &found->second;
+  }
+
+  [[nodiscard]] std::string line_of(const TomlEntry& entry) const { return fmt::format("{}:{}", name_, entry.line); }
+  [[nodiscard]] std::string spelling_of(const TomlEntry& entry) const {
+    return line_of(entry) + ": " + as_assignment(entry.key, entry.value);
+  }
+
+  std::string name_;
+  std::filesystem::path folder_;
+  std::map<Place, TomlEntry> entries_;
+};
+
+}  // namespace
+
+std::string to_toml(const Scene& scene) {
+  std::string text = fmt::format("format = {}\n", scene_format);
+  for (const std::string& section : scene_sections()) {
+    text += fmt::format("\n[{}]\n", section);
+    for (const Setting<Scene>& setting : scene_settings()) {
+      if (lower_case(setting.group) != section) continue;
+      const std::string value = toml_of(setting.print(scene));
+      if (!value.empty()) text += fmt::format("{} = {}\n", key_spelling(setting.name), value);
+    }
+  }
+  if (!scene.survey) return text;
+  return text + fmt::format("\n[survey]\ndigest = {}\nmax_iter = {}\nquantiles = {}\n",
+                            toml_string(survey_digest(scene)), scene.survey->max_iter,
+                            toml_array(scene.survey->quantiles, toml_real));
+}
+
+std::string survey_key(const Scene& scene) { return key_of(scene, false); }
+std::string look_key(const Scene& scene) { return key_of(scene, true); }
+
+std::optional<Scene> apply_toml(std::string_view text, const std::string& name, const std::filesystem::path& folder,
+                                Scene& scene) {
+  const SceneFile file(toml_entries(text, name), name, folder);
+  file.apply_to(scene);
+  return file.surveyed_scene();
+}
+
+}  // namespace escapade
