@@ -35,7 +35,7 @@ class Workbench {
     slots_.resize(pixels_);
     std::iota(slots_.begin(), slots_.end(), 0);
     write_buffer(device_, permutation_, slots_);
-    cl::Kernel kernel(device_.program(ordering_program(Precision::Single)), "make_permutation");
+    cl::Kernel kernel(device_.program(stage_program("grid/cost_order.cl", Precision::Single, 1)), "make_permutation");
     const Size tile = how.tile.value_or(tile_for(std::max(32U, device_.info().warp_width)));
     launch(device_.queue(), kernel, {size_.area(), group_.size}, static_cast<cl_uint>(size_.area()),
            order_over(size_, how.order, tile, how.seed), permutation_);

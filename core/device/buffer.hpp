@@ -61,19 +61,22 @@ cl::Buffer upload(Device& device, const Values& values) {
 // Pinning takes a while, so it is for memory that is used again and again.
 std::shared_ptr<void> host_memory(Device& device, std::size_t bytes, bool is_pinned);
 
-// A host array is pinned, and its values start undefined.
+// A host array grows as `reserve` does, so its values start undefined.
 template <class Value>
 class HostArray {
  public:
-  HostArray() = default;
-  HostArray(Device& device, std::size_t count)
-      : memory_(host_memory(device, count * sizeof(Value), true)), count_(count) {}
-
-  [[nodiscard]] std::span<Value> values() const { return {static_cast<Value*>(memory_.get()), count_}; }
+  std::span<Value> reserve(Device& device, std::size_t count, bool is_pinned = true) {
+    if (values_.size() < count) {
+      memory_ = host_memory(device, count * sizeof(Value), is_pinned);
+      values_ = {static_cast<Value*>(memory_.get()), count};
+    }
+    return values_.first(count);
+  }
+  [[nodiscard]] std::span<Value> values() const { return values_; }
 
  private:
   std::shared_ptr<void> memory_;
-  std::size_t count_ = 0;
+  std::span<Value> values_;
 };
 
 }  // namespace escapade

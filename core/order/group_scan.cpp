@@ -12,10 +12,11 @@ std::vector<SubGroups> supported_sub_groups(const DeviceInfo& device) {
   return forms;
 }
 
-void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_size) {
-  source.define("GROUP_SIZE", group_size)
-      .define("SUB_GROUPS_KHRONOS", form == SubGroups::Khronos)
-      .define("SUB_GROUPS_PTX", form == SubGroups::Ptx)
+ProgramSource group_scan_program(const GroupShape& shape) {
+  return ProgramSource()
+      .define("GROUP_SIZE", shape.size)
+      .define("SUB_GROUPS_KHRONOS", shape.sub_groups == SubGroups::Khronos)
+      .define("SUB_GROUPS_PTX", shape.sub_groups == SubGroups::Ptx)
       .include("primitives/group_scan.cl");
 }
 

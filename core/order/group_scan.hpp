@@ -16,9 +16,6 @@ enum class SubGroups { Khronos, Ptx, LocalMemory };
 std::vector<SubGroups> supported_sub_groups(const DeviceInfo& device);
 inline SubGroups best_sub_groups(const DeviceInfo& device) { return supported_sub_groups(device).front(); }
 
-// Appends the scan, and defines GROUP_SIZE. Groups may be launched with any size up to it.
-void add_group_scan(ProgramSource& source, SubGroups form, std::uint32_t group_size);
-
 // A program whose work-items cooperate is compiled for one shape of work-group.
 struct GroupShape {
   SubGroups sub_groups = SubGroups::LocalMemory;
@@ -26,6 +23,9 @@ struct GroupShape {
 
   friend bool operator==(const GroupShape&, const GroupShape&) = default;
 };
+
+// Starts a program with the scan, and defines GROUP_SIZE. Groups may be launched with any size up to it.
+ProgramSource group_scan_program(const GroupShape& shape);
 
 // Builds the source that `source_for` returns for the shape. It falls back to local memory when the compiler refuses
 // another form, and to smaller groups when the kernels need them. `source_for` may lower the size too, and `shape` ends

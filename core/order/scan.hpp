@@ -23,15 +23,27 @@ Grouping best_grouping(const DeviceInfo& device);
 struct Chunks {
   std::uint32_t count = 0;
   std::uint32_t tiles_each = 0;
+  Items items;
 };
 
-// `length` must not be 0. No chunk is empty.
-Chunks split_into_chunks(std::uint32_t length, std::uint32_t tile, std::uint32_t most_chunks);
+class ChunkedPrimitive {
+ public:
+  [[nodiscard]] std::uint32_t group_size() const { return shape_.size; }
+  // Returns how many elements a group holds at once.
+  [[nodiscard]] std::uint32_t tile() const { return elements_per_item_ * shape_.size; }
 
-// Throws std::invalid_argument when the buffer holds fewer than `count` 32-bit numbers.
-void require_length(const cl::Buffer& buffer, std::uint32_t count);
+ protected:
+  ChunkedPrimitive(Device& device, Grouping grouping, std::uint32_t elements_per_item);
+  // `length` must not be 0. No chunk is empty. Throws std::invalid_argument when a buffer holds too few 32-bit numbers.
+  [[nodiscard]] Chunks split(std::uint32_t length, std::initializer_list<cl::Buffer> buffers) const;
 
-class Scan {
+  Device* device_;
+  GroupShape shape_;
+  std::uint32_t elements_per_item_;
+  std::uint32_t most_chunks_;
+};
+
+class Scan : public ChunkedPrimitive {
  public:
   explicit Scan(Device& device) : Scan(device, best_grouping(device.info())) {}
   Scan(Device& device, Grouping grouping);
@@ -39,14 +51,7 @@ class Scan {
   // Queues out[i] = in[0] + ... + in[i - 1], modulo 2^32, on the device's queue. `out` may be `in`.
   std::vector<cl::Event> run(const cl::Buffer& in, const cl::Buffer& out, std::uint32_t count);
 
-  [[nodiscard]] std::uint32_t group_size() const { return group_size_; }
-  // Returns how many numbers a group holds at once.
-  [[nodiscard]] std::uint32_t tile() const;
-
  private:
-  Device* device_;
-  std::uint32_t group_size_ = 1;
-  std::uint32_t most_chunks_;
   cl::Buffer sums_;
   cl::Kernel sum_chunks_;
   cl::Kernel scan_chunks_;

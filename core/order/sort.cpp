@@ -34,35 +34,23 @@ std::uint32_t fit_sort_group(const DeviceInfo& device, Grouping grouping) {
 }
 
 RadixSort::RadixSort(Device& device, Grouping grouping)
-    : device_(&device),
-      most_chunks_(std::max(1U, grouping.groups_per_unit * device.info().compute_units)),
-      scan_(device, grouping) {
-  GroupShape shape{grouping.sub_groups, grouping.group_size};
-  const cl::Program program = build_for_groups(device, shape, [&](GroupShape& tried) {
+    : ChunkedPrimitive(device, grouping, pairs_per_item), scan_(device, grouping) {
+  const cl::Program program = build_for_groups(device, shape_, [&](GroupShape& tried) {
     tried.size = fit_sort_group(device.info(), {tried.sub_groups, tried.size});
-    ProgramSource source;
-    add_group_scan(source, tried.sub_groups, tried.size);
-    return source.define("PAIRS", pairs_per_item).include("primitives/sort.cl");
+    return group_scan_program(tried).define("PAIRS", pairs_per_item).include("primitives/sort.cl");
   });
-  group_size_ = shape.size;
   count_digits_ = cl::Kernel(program, "count_digits");
   reorder_ = cl::Kernel(program, "reorder");
 }
-
-std::uint32_t RadixSort::tile() const { return pairs_per_item * group_size_; }
 
 std::vector<cl::Event> RadixSort::run(const cl::Buffer& keys, const cl::Buffer& values, std::uint32_t count,
                                       unsigned key_bits, Direction direction) {
   if (key_bits > 32) throw std::invalid_argument("a key has at most 32 bits");
   if (count < 2 || key_bits == 0) return {};
-  require_length(keys, count);
-  require_length(values, count);
   const std::size_t bytes = count * sizeof(cl_uint);
-  const Chunks chunks = split_into_chunks(count, tile(), most_chunks_);
-  reserve(*device_, counts_, std::size_t{chunks.count} * digit_values * sizeof(cl_uint));
-  const Items items{std::uint64_t{chunks.count} * group_size_, group_size_, 1, true};
-  const auto chunk_pairs =
-      static_cast<cl_uint>(std::min<std::uint64_t>(std::uint64_t{chunks.tiles_each} * tile(), count));
+  const auto [chunks, tiles_each, items] = split(count, {keys, values});
+  reserve(*device_, counts_, std::size_t{chunks} * digit_values * sizeof(cl_uint));
+  const auto chunk_pairs = static_cast<cl_uint>(std::min<std::uint64_t>(std::uint64_t{tiles_each} * tile(), count));
   cl::CommandQueue& queue = device_->queue();
 
   std::vector<cl::Event> events;
@@ -72,7 +60,7 @@ std::vector<cl::Event> RadixSort::run(const cl::Buffer& keys, const cl::Buffer& 
     const cl_uint mask = (1U << std::min(digit_bits, key_bits - shift)) - 1;
     const SortPass pass{count, chunk_pairs, shift, mask, direction == Direction::Descending ? ~0U : 0U};
     events.push_back(launch(queue, count_digits_, items, pass, std::get<0>(from), counts_));
-    for (cl::Event& event : scan_.run(counts_, counts_, chunks.count * (mask + 1))) events.push_back(std::move(event));
+    for (cl::Event& event : scan_.run(counts_, counts_, chunks * (mask + 1))) events.push_back(std::move(event));
     events.push_back(launch(queue, reorder_, items, pass, counts_, from, to));
     std::swap(from, to);
   }

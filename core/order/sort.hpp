@@ -14,7 +14,7 @@ enum class Direction { Ascending, Descending };
 // rank keys in teams of 32, so any smaller size becomes 1.
 std::uint32_t fit_sort_group(const DeviceInfo& device, Grouping grouping);
 
-class RadixSort {
+class RadixSort : public ChunkedPrimitive {
  public:
   explicit RadixSort(Device& device) : RadixSort(device, best_grouping(device.info())) {}
   RadixSort(Device& device, Grouping grouping);
@@ -24,14 +24,7 @@ class RadixSort {
   std::vector<cl::Event> run(const cl::Buffer& keys, const cl::Buffer& values, std::uint32_t count, unsigned key_bits,
                              Direction direction);
 
-  [[nodiscard]] std::uint32_t group_size() const { return group_size_; }
-  // Returns how many pairs a group holds at once.
-  [[nodiscard]] std::uint32_t tile() const;
-
  private:
-  Device* device_;
-  std::uint32_t group_size_ = 1;
-  std::uint32_t most_chunks_;
   Scan scan_;
   cl::Kernel count_digits_;
   cl::Kernel reorder_;

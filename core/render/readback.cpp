@@ -1,6 +1,5 @@
 #include "render/readback.hpp"
 
-#include "device/buffer.hpp"
 #include "device/launch.hpp"
 #include "device/opencl_error.hpp"
 
@@ -69,10 +68,9 @@ void Readback::download(const Film& film, std::uint64_t first_row, const RowWrit
   while (rows_ahead_ < band_rows) {
     StagingBuffer& staging = staging_.at(pieces_ % (is_sequence_ ? staging_.size() : 2));
     await(staging.written);
-    if (staging.bytes < piece_bytes_) staging = {host_memory(device_, piece_bytes_, pins_), piece_bytes_};
     const std::uint64_t count = std::min(piece_rows_ - rows_staged_, band_rows - rows_ahead_);
     Rows rows{static_cast<std::uint32_t>(rows_staged_ + count)};
-    auto* place = static_cast<std::byte*>(staging.memory.get());
+    std::byte* place = staging.memory.reserve(device_, piece_bytes_, pins_).data();
     rows.for_each([&]<class Value>(Channel channel, std::span<const Value>& values) {
       const std::size_t row_bytes = layout_[channel] * picture_.width;
       if (row_bytes == 0) return;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 
+#include "device/buffer.hpp"
 #include "render/records.hpp"
 
 namespace escapade {
@@ -42,8 +43,7 @@ class Readback {
     std::shared_future<void> downloaded;
   };
   struct StagingBuffer {
-    std::shared_ptr<void> memory;
-    std::size_t bytes = 0;
+    HostArray<std::byte> memory;
     std::shared_future<void> written;
   };
 

@@ -144,13 +144,9 @@ std::uint64_t Iteration::greatest_limit() {
 Records StoredRecords::records(const Band& band, std::uint32_t /*sample*/, const Progress& progress) {
   Records records =
       work_.reserve(work_.band.records, {Channel::Count, Channel::Detail, Channel::EscapeAngle}, band.size.area());
-  const auto in_band = [&](auto& array) {
-    if (array.values().size() < records.pixels) array = {work_.device, records.pixels};
-    return array.values().first(records.pixels);
-  };
-  const std::span counts = in_band(counts_);
-  const std::span details = in_band(details_);
-  const std::span escape_angles = in_band(escape_angles_);
+  const std::span counts = counts_.reserve(work_.device, records.pixels);
+  const std::span details = details_.reserve(work_.device, records.pixels);
+  const std::span escape_angles = escape_angles_.reserve(work_.device, records.pixels);
   file_.read(band.top, band.size.height, counts, details, escape_angles);
   write_buffer(work_.device, records.buffers[Channel::Count], counts);
   write_buffer(work_.device, records.buffers[Channel::Detail], details);

@@ -1,6 +1,6 @@
 // These kernels make the sorted order: they turn the cost of each tile's probe into a permutation of the pixels.
 
-#include "grid/order.cl"
+#include "grid/permute.cl"
 #include "iterate/state.cl"
 
 // The result is a tile's corner, and its size within the band. Tiles are numbered in reading order.

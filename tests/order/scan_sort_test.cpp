@@ -116,8 +116,7 @@ TEST(GroupScan, DeviceHasTheFormThatTheRunIsFor) {
   if (wanted == nullptr) GTEST_SKIP() << "this run is meant for no particular form";
   const SubGroups form = parse_name(sub_group_names, wanted);
   EXPECT_EQ(std::ranges::count(supported_sub_groups(test_device().info()), form), 1) << test_device().info().name;
-  ProgramSource source;
-  add_group_scan(source, form, 32);
+  ProgramSource source = group_scan_program({form, 32});
   source.append("check",
                 "#if SUB_GROUPS_KHRONOS && !defined(cl_khr_subgroups)\n#error\n#endif\nkernel void nothing() {}");
   EXPECT_NO_THROW(test_device().program(source));
@@ -125,8 +124,7 @@ TEST(GroupScan, DeviceHasTheFormThatTheRunIsFor) {
 
 TEST(GroupScan, SumsGroupsOfAnySizeTwiceInARow) {
   for (const Grouping grouping : groupings({std::min(256U, test_device().info().max_group_size)})) {
-    ProgramSource source;
-    add_group_scan(source, grouping.sub_groups, grouping.group_size);
+    ProgramSource source = group_scan_program({grouping.sub_groups, grouping.group_size});
     cl::Kernel kernel(test_device().program(source.append("two_sums", two_sums_kernel)), "two_sums");
     for (const std::uint32_t size : {1, 2, 30, 31, 32, 33, 62, 63, 64, 65, 100, 255, 256}) {
       if (size > grouping.group_size) break;

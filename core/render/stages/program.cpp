@@ -121,12 +121,12 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
                                    std::optional<GroupShape> groups) {
   const StepCode step = emit_step(job.formula, plan.precision);
   const bool direct = plan.method == Method::Direct;
-  IterationProgram program{.state = state_layout(job, plan),
-                           .operations_per_step = std::max(step.operations, 4.0) * (1 + 1.5 * plan.derivatives),
-                           .long_probe_steps = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
+  IterationProgram program{
+      .source = group_scan_program(groups.value_or(GroupShape{best_sub_groups(device), plan.iterate_group})),
+      .state = state_layout(job, plan),
+      .operations_per_step = std::max(step.operations, 4.0) * (1 + 1.5 * plan.derivatives),
+      .long_probe_steps = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
   ProgramSource& source = program.source;
-  if (!groups) groups = {best_sub_groups(device), plan.iterate_group};
-  add_group_scan(source, groups->sub_groups, groups->size);
   for (const auto& [field, arrays] : program.state.fields)
     source.define(fmt::format("FIELD_{}", field), program.state.start_of(field));
   add_numbers(source, plan.precision)
@@ -154,14 +154,9 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
   return program;
 }
 
-ProgramSource ordering_program(Precision precision) {
+ProgramSource stage_program(std::string_view file, Precision precision, unsigned lanes) {
   ProgramSource source;
-  return add_numbers(source, precision).define("LANES", 1).include("grid/permute.cl").include("grid/cost_order.cl");
-}
-
-ProgramSource shading_program(const DeviceInfo& device, std::string_view file) {
-  ProgramSource source;
-  return add_numbers(source, Precision::Single).define("LANES", device.tuning.shade_lanes).include(file);
+  return add_numbers(source, precision).define("LANES", lanes).include(file);
 }
 
 }  // namespace escapade

@@ -38,8 +38,7 @@ InPrecision<Constants> constants_of(const Job& job, Method method, std::int64_t 
 // Without `groups` the program is for the plan's group size and the device's best form of sub-groups.
 IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,
                                    std::optional<GroupShape> groups = {});
-// The ordering program has the kernels of permute.cl and cost_order.cl.
-ProgramSource ordering_program(Precision precision);
-ProgramSource shading_program(const DeviceInfo& device, std::string_view file);
+// The other stages have a program of one kernel file and those that it includes.
+ProgramSource stage_program(std::string_view file, Precision precision, unsigned lanes);
 
 }  // namespace escapade

@@ -92,24 +92,23 @@ struct Workspace {
     timer.add(Stage::Compile, compiling.elapsed());
     return built;
   }
-  template <class Source>
-  cl::Kernel& kernel(const char* name, const Source& source) {
-    if (!kernels.contains(name)) kernels[name] = compile([&] { return cl::Kernel(device.program(source()), name); });
-    return kernels[name];
+  cl::Kernel& kernel(std::string_view file, const char* name, Precision precision, unsigned lanes) {
+    const auto build = [&] { return cl::Kernel(device.program(stage_program(file, precision, lanes)), name); };
+    return kernels.contains(name) ? kernels[name] : kernels[name] = compile(build);
   }
   cl::Kernel& shading_kernel(std::string_view file, const char* name) {
-    return kernel(name, [&] { return shading_program(device.info(), file); });
+    return kernel(file, name, Precision::Single, device.info().tuning.shade_lanes);
   }
 
   template <class... Arguments>
   void run(Stage stage, cl::Kernel& kernel, Items items, const Arguments&... arguments) {
     timer.record(stage, launch(device.queue(), kernel, items, arguments...));
   }
-  // Runs a kernel of the ordering program, each of which takes the number of its work-items first.
+  // Runs a kernel of permute.cl or cost_order.cl, each of which takes the number of its work-items first.
   template <class... Arguments>
   void run(Stage stage, const char* name, std::uint64_t count, const Arguments&... arguments) {
-    run(stage, kernel(name, [&] { return ordering_program(plan.precision); }),
-        {count, device.info().tuning.stage_group}, static_cast<cl_uint>(count), arguments...);
+    run(stage, kernel("grid/cost_order.cl", name, plan.precision, 1), {count, device.info().tuning.stage_group},
+        static_cast<cl_uint>(count), arguments...);
   }
 };
 

@@ -84,10 +84,8 @@ void StripProducer::make(Strip& strip, DeviceRenderer& renderer) {
   const std::uint64_t limit = surveys_.greatest_limit(least_depth, greatest_depth);
 
   const std::uint32_t points = renderer.plan().workload.strip->points();
-  if (strip.counts.values().empty()) {
-    strip.counts = {renderer.device(), points};
-    strip.details = {renderer.device(), points};
-  }
+  strip.counts.reserve(renderer.device(), points);
+  strip.details.reserve(renderer.device(), points);
   strip.steps = {};
   const std::string name = fmt::format("strip{}", strip.depth);
   const std::string cache_key =
