@@ -4,7 +4,6 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,7 +11,6 @@
 namespace escapade {
 namespace {
 
-constexpr std::array<std::string_view, 4> readable_encodings{"UTF-8", "UTF-16LE", "UTF-16BE", "ISO-8859-1"};
 // ICU gives this confidence in UTF-16 to any bytes at all.
 constexpr int no_evidence = 10;
 constexpr char control_z = '\x1a';
@@ -20,11 +18,6 @@ constexpr char control_z = '\x1a';
 std::string encoding_of(std::string_view bytes) {
   UErrorCode error = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&error));
-  const icu::LocalUEnumerationPointer known(ucsdet_getAllDetectableCharsets(detector.getAlias(), &error));
-  while (const char* name = uenum_next(known.getAlias(), nullptr, &error)) {
-    const bool is_readable = std::ranges::count(readable_encodings, name) > 0;
-    ucsdet_setDetectableCharset(detector.getAlias(), name, static_cast<UBool>(is_readable), &error);
-  }
   // ICU is sure of UTF-8 from four characters beyond ASCII on, and knows Latin-1 by its words. A file of numbers is
   // short of both, so the sample repeats it with some words between.
   constexpr std::string_view words = " the end of the text and all of the words in the rest of the file ";
@@ -70,10 +63,8 @@ std::string decode_text(std::string_view bytes) {
 
 std::vector<TextLine> filled_lines(std::string_view text) {
   std::vector<TextLine> lines;
-  for (unsigned number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    if (!trim(line).empty()) lines.push_back({number, trim(line)});
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  for (unsigned number = 0; const std::string_view line : split(text, '\n')) {
+    if (++number; !line.empty()) lines.push_back({number, line});
   }
   return lines;
 }

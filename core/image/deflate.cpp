@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 
 namespace escapade {
@@ -21,7 +22,7 @@ struct Workspace {
 void deflate_and_flush(isal_zstream& stream, std::span<const std::uint8_t> bytes) {
   stream.next_in = const_cast<std::uint8_t*>(bytes.data());
   stream.avail_in = static_cast<std::uint32_t>(bytes.size());
-  const int status = isal_deflate(&stream);
+  const int status = from_isal(isal_deflate(&stream));
   if (status != COMP_OK || stream.avail_in != 0 || stream.avail_out == 0) {
     throw RunError("ISA-L cannot deflate a block of data: status {}, {} bytes left", status, stream.avail_in);
   }
@@ -59,7 +60,7 @@ bool inflate_exactly(std::string_view stream, DeflateFormat format, std::span<st
   state->avail_in = static_cast<std::uint32_t>(stream.size());
   state->next_out = bytes.data();
   state->avail_out = static_cast<std::uint32_t>(bytes.size());
-  return isal_inflate(state.get()) == ISAL_DECOMP_OK && state->block_state == ISAL_BLOCK_FINISH &&
+  return from_isal(isal_inflate(state.get())) == ISAL_DECOMP_OK && state->block_state == ISAL_BLOCK_FINISH &&
          state->avail_out == 0;
 }
 

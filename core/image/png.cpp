@@ -1,11 +1,11 @@
 // Writes colors as a PNG whose strips are deflated on all cores, one IDAT chunk each.
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <vector>
 
+#include "base/digest.hpp"
 #include "base/parallel.hpp"
 #include "image/deflate.hpp"
 #include "image/file_sink.hpp"
@@ -31,7 +31,7 @@ std::string chunk(std::string_view type, std::string_view data) {
   std::string bytes = big_endian(static_cast<std::uint32_t>(data.size()));
   bytes.reserve(data.size() + 12);
   bytes.append(type).append(data);
-  bytes += big_endian(crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(bytes.data()) + 4, bytes.size() - 4));
+  bytes += big_endian(crc32_of(std::string_view(bytes).substr(4)));
   return bytes;
 }
 
@@ -54,7 +54,7 @@ EncodedStrip encode_strip(Bytes rows, Bytes above) {
     above = row;
   }
   return {chunk("IDAT", deflated(filtered, DeflateFormat::BareBlocks)),
-          isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
+          from_isal(isal_adler32(1, filtered.data(), filtered.size())), filtered.size()};
 }
 
 class PngSink final : public FileSink {

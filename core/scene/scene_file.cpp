@@ -1,10 +1,9 @@
 #include "scene/scene_file.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <map>
 
+#include "base/digest.hpp"
 #include "scene/settings.hpp"
 #include "scene/toml.hpp"
 
@@ -60,10 +59,7 @@ std::string key_of(const Scene& scene, bool of_look) {
 }
 
 // A file stores this checksum with its survey, which tells when the file has been edited since.
-std::string survey_digest(const Scene& scene) {
-  const std::string cache_key = survey_key(scene);
-  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(cache_key.data()), cache_key.size()));
-}
+std::string survey_digest(const Scene& scene) { return fmt::format("{:08x}", crc32_of(survey_key(scene))); }
 
 // A place in a file is a section and a key, as key_spelling has them.
 using Place = std::pair<std::string, std::string>;

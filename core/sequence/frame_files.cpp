@@ -1,7 +1,6 @@
 #include "sequence/frame_files.hpp"
 
 #include <fcntl.h>
-#include <isa-l/crc.h>
 #include <stb_image.h>
 #include <sys/stat.h>
 
@@ -45,8 +44,7 @@ bool is_intact_png(std::string_view file) {
   for (std::size_t at = 8; at < file.size(); at += 12 + number_at(at)) {
     const std::uint64_t length = number_at(at);
     if (at + 12 + length > file.size()) return false;
-    const auto* const chunk = reinterpret_cast<const std::uint8_t*>(&file[at + 4]);
-    if (crc32_gzip_refl(0, chunk, 4 + length) != number_at(at + 8 + length)) return false;
+    if (crc32_of(file.substr(at + 4, 4 + length)) != number_at(at + 8 + length)) return false;
   }
   return true;
 }
