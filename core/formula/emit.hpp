@@ -41,10 +41,12 @@ StepCode emit_step(const Formula& formula, Precision precision);
 //   void perturb_tangent(int phase, const reals* column, reals dx, reals dy, reals dcx, reals dcy,
 //                        reals* tx, reals* ty, reals tcx, reals tcy);
 //   floatexp within_folds(int phase, const floatexp* column, floatexp radius, floatexp c_radius);
+//   void bound_remainder(int phase, const reals* column, reals radius, reals c_radius, reals* x, reals* y);
 // and perturb_step_floatexp and perturb_tangent_floatexp, which have `floatexp` for `reals`. The tangent is the step's
 // derivative along (tx, ty, tcx, tcy). within_folds lowers the validity `radius`, perhaps below 0, to a size of
-// delta that to first order takes no argument of an abs more than halfway to 0, while |dc| <= c_radius. The operations
-// are those of perturb_step, as a mean over the phases. DOUBLE_BY_EXPONENT must be off.
+// delta that to first order takes no argument of an abs more than halfway to 0, while |dc| <= c_radius. bound_remainder
+// gives remainder_bound() of the step. The operations are those of perturb_step, as a mean over the phases.
+// DOUBLE_BY_EXPONENT must be off.
 StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precision);
 
 }  // namespace escapade

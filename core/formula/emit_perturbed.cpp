@@ -5,6 +5,7 @@
 
 #include "base/names.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/remainder.hpp"
 
 namespace escapade {
 namespace {
@@ -17,6 +18,9 @@ constexpr std::string_view tangent_signature =
     "tcx, {1} tcy)";
 constexpr std::string_view folds_signature =
     "floatexp within_folds(int phase, const floatexp* column, floatexp radius, floatexp c_radius)";
+
+constexpr std::string_view remainder_signature =
+    "void bound_remainder(int phase, const reals* column, reals radius, reals c_radius, reals* x, reals* y)";
 
 constexpr auto floatexp_forms = std::to_array<Named<Op>>({
     {"floatexp_neg({})", Op::Neg},
@@ -68,22 +72,6 @@ std::vector<std::string> with_columns(std::vector<std::string> names, const Pert
   return names;
 }
 
-// Gives the node that `id` becomes where the four deltas are 0.
-NodeId on_the_reference(Graph& graph, NodeId id) {
-  const std::vector<unsigned> uses = use_counts(graph, std::array{id});
-  std::vector<NodeId> images(uses.size(), Graph::zero);
-  for (NodeId old = 0; old <= id; ++old) {
-    if (uses[old] == 0) continue;
-    const Node node = graph[old];
-    if (arity(node.op) > 0) {
-      images[old] = graph.apply(node.op, images[node.operands[0]], images[node.operands[1]], images[node.operands[2]]);
-    } else if (node.constant || node.input >= PerturbedStep::first_tangent_input) {
-      images[old] = old;
-    }
-  }
-  return images[id];
-}
-
 // Sums the sizes of the derivatives by two inputs, which bounds the derivative in any direction between them.
 NodeId derivative_bound(Graph& graph, NodeId id, unsigned first_input) {
   NodeId sum = Graph::zero;
@@ -112,6 +100,14 @@ std::string folds_body(const PerturbedStep& step, const Perturbation& perturbati
   return emit_floatexp_body(graph, outputs, inputs, precision).text + lowering + "  return radius;\n";
 }
 
+std::string remainder_body(const PerturbedStep& step, const Perturbation& perturbation, Precision precision) {
+  Graph graph = step.deltas;
+  const ComplexNode bound = remainder_bound(graph, step.next, graph.input(PerturbedStep::first_tangent_input),
+                                            graph.input(PerturbedStep::first_tangent_input + 1));
+  const auto inputs = with_columns({"", "", "", "", "radius", "c_radius"}, perturbation);
+  return emit_expression_body(graph, {{"*x", bound.re}, {"*y", bound.im}}, inputs, precision).text;
+}
+
 }  // namespace
 
 StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precision) {
@@ -136,10 +132,14 @@ StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precisi
     text += phased_function(fmt::format(step_signature, suffix, type), steps);
     text += phased_function(fmt::format(tangent_signature, suffix, type), derivatives);
   }
-  std::vector<std::string> folds;
-  folds.reserve(perturbation.steps.size());
-  for (const PerturbedStep& step : perturbation.steps) folds.push_back(folds_body(step, perturbation, precision));
-  return {text + phased_function(folds_signature, folds), operations / static_cast<double>(perturbation.steps.size())};
+  for (const auto& [signature, body_of] :
+       {std::pair(folds_signature, &folds_body), {remainder_signature, &remainder_body}}) {
+    std::vector<std::string> bodies;
+    bodies.reserve(perturbation.steps.size());
+    for (const PerturbedStep& step : perturbation.steps) bodies.push_back(body_of(step, perturbation, precision));
+    text += phased_function(signature, bodies);
+  }
+  return {text, operations / static_cast<double>(perturbation.steps.size())};
 }
 
 }  // namespace escapade

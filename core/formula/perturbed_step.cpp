@@ -129,6 +129,16 @@ class Derivation {
     const NodeId da = delta(a, moving);
     const NodeId db = delta(b, moving);
     if (da == Graph::zero || db == Graph::zero) return out_.twice(delta(product, moving));
+    if (source_[a].op != Op::Abs || source_[b].op != Op::Abs) return doubled_product(a, b, moving);
+    // 2|a||b| is |2ab|, which is folded once. The deltas of |a| and |b| above have recorded their own folds.
+    const NodeId x = source_[a].operands[0];
+    const NodeId y = source_[b].operands[0];
+    return folded(out_.mul(out_.twice(reference(x)), reference(y)), doubled_product(x, y, moving));
+  }
+
+  NodeId doubled_product(NodeId a, NodeId b, Moving moving) {
+    const NodeId da = delta(a, moving);
+    const NodeId db = delta(b, moving);
     const NodeId first = out_.mul(both_ends(a, da), db);
     return out_.add(first, out_.mul(both_ends(b, db), da));
   }
@@ -136,6 +146,11 @@ class Derivation {
   NodeId delta_of_abs(NodeId value, NodeId moved) {
     const Fold fold{value, moved};
     if (std::ranges::find(result_.folds, fold) == result_.folds.end()) result_.folds.push_back(fold);
+    return folded(value, moved);
+  }
+
+  // Gives |value + moved| - |value|.
+  NodeId folded(NodeId value, NodeId moved) {
     const NodeId size = out_.abs(value);
     const NodeId outward = out_.select(value, out_.neg(moved), moved);
     const NodeId past_fold = out_.neg(out_.add(out_.twice(size), outward));

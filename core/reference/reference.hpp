@@ -23,7 +23,7 @@ struct OrbitEnd {
 };
 
 // An entry is a state Z before a step, with the columns that Perturbation describes. Orbits lie one after another,
-// padded with zeros so that each one's first step leads to a multiple of 8.
+// padded with zeros so that each one's first step leads to the start of a block.
 struct Reference {
   unsigned columns = 2;
   FloatExpArray values;                // The entries lie one after another.

@@ -87,7 +87,7 @@ class Tracer {
   }
 
   void pad() {
-    while (reference_.entries() % BLA_STEPS != BLA_STEPS - 1) add_entry(0);
+    while (reference_.entries() % BLOCK_STEPS != FIRST_ENTRY - 1) add_entry(0);
   }
 
   // Fills the entries before the start. Gives the place among the origins of a critical point that steps onto the

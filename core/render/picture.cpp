@@ -68,6 +68,8 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
   report.steps = steps;
   report.stages += times;
   report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
+  if (const auto advice = precision_advice(report, renderer.device().info()); advice && !job.scene.iteration.precision)
+    report.warnings.push_back(*advice);
   return report;
 }
 

@@ -84,6 +84,7 @@ void DeviceRenderer::begin(const Job& job, const Execution& execution, const Wor
   work_.plan = make_plan(job, execution, device().info(), workload);
   work_.job = &job;
   work_.timer = {};
+  work_.pixel_clock = {};
   work_.launches = {};
   work_.run_buffers = {};
   work_.kernels.clear();
@@ -102,7 +103,8 @@ Report DeviceRenderer::take_report() {
                 .plan = plan(),
                 .launches = work_.launches,
                 .programs_compiled = device().programs_compiled() - compiled_before_,
-                .stages = timer().take()};
+                .stages = timer().take(),
+                .pixel_time = work_.pixel_clock.time()};
   report.plan.method = job().method();
   if (has_shrunk_) {
     report.warnings = {

@@ -26,6 +26,7 @@ nlohmann::ordered_json json_of(const Report& report) {
       {"steps_per_second", report.steps_per_second()},
       {"total_ms", report.total.count()},
       {"compute_ms", report.stages.compute().count()},
+      {"pixel_ms", report.pixel_time.count()},
       {"stages_ms", stages},
       {"order", order_name(report.plan)},
       {"schedule", name_of(schedule_names, report.plan.schedule)},
@@ -45,5 +46,15 @@ std::string text_of(const nlohmann::ordered_json& json) {
 }
 
 std::string to_json(const Report& report) { return text_of(json_of(report)); }
+
+std::optional<std::string> precision_advice(const Report& report, const DeviceInfo& device) {
+  // A step in doubles is bound by its six operations. One in floats is bound by loads, and takes as long as about 21.
+  constexpr double operations_ratio = 6.0 / 21;
+  if (report.plan.method != Method::Perturb || report.plan.precision != Precision::Double) return std::nullopt;
+  const double gain = operations_ratio * device.single_rate / device.double_rate;
+  if (gain < 2 || report.stages.compute() < Seconds(2)) return std::nullopt;
+  return fmt::format("on {}, --precision single may be about {:.0f} times as fast, and is exact enough for pictures",
+                     device.name, gain);
+}
 
 }  // namespace escapade

@@ -78,6 +78,7 @@ struct Report {
   Launches launches;
   unsigned programs_compiled = 0;
   StageTimes stages;
+  Milliseconds pixel_time{};
   Milliseconds total{};
   std::vector<std::string> warnings;
 
@@ -88,6 +89,9 @@ struct Report {
 };
 
 std::string to_json(const Report& report);
+
+// Says what single precision would gain, after a slow deep render on a GPU whose doubles are slow.
+std::optional<std::string> precision_advice(const Report& report, const DeviceInfo& device);
 
 // These functions serve reports that add to this one. A sum stays a whole number while it fits 64 bits.
 nlohmann::ordered_json json_of(const Report& report);

@@ -54,4 +54,22 @@ class StageTimer {
   std::optional<Stage> charged_;
 };
 
+// Measures the wall time from when the first program and reference are ready to the last iterated pixel. Waits for
+// later programs and references are left out.
+class PixelClock {
+ public:
+  void start() {
+    if (!running_) running_.emplace();
+  }
+  void leave_out(Milliseconds wait) { left_out_ += running_ ? wait : Milliseconds(); }
+  void add(const PixelClock& earlier) { left_out_ -= running_ ? Milliseconds() : earlier.time_; }
+  void note_pixels() { time_ = running_.value().elapsed() - left_out_; }
+  [[nodiscard]] Milliseconds time() const { return time_; }
+
+ private:
+  std::optional<Stopwatch> running_;
+  Milliseconds left_out_{};
+  Milliseconds time_{};
+};
+
 }  // namespace escapade

@@ -228,6 +228,7 @@ Survey take_survey(DeviceRenderer& renderer, const Batch& batch, const Progress&
                       {.channels = renderer.plan().workload.channels, .cycles = true});
     Survey survey = take_survey(with_cycles, {batch.method, bound_of(view), batch.frames}, progress, warnings);
     renderer.timer().add(with_cycles.timer().take());
+    renderer.workspace().pixel_clock.add(with_cycles.workspace().pixel_clock);
     return survey;
   }
   Survey survey;

@@ -136,6 +136,7 @@ class SequenceRun {
     const auto add = [&](const Report& part) {
       whole.stages += part.stages;
       whole.launches += part.launches;
+      whole.pixel_time = std::max(whole.pixel_time, part.pixel_time);
       if (memory_warnings.empty()) memory_warnings = part.warnings;
     };
     for (std::size_t device = 0; device < renderers_.size(); ++device) {

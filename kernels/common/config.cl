@@ -8,8 +8,12 @@
 #error "LANES: orbits that one work-item steps side by side; 1 on a GPU, a vector's worth on a CPU"
 #elif !defined(STRIDE) || !defined(SHORT_BLOCK)
 #error "STRIDE, SHORT_BLOCK: steps in a long and in a short block; a pass is a whole number of strides"
+#elif !defined(UNROLLED_STEPS)
+#error "UNROLLED_STEPS: steps in the body of a block's loop"
 #elif !defined(DOUBLE_BY_EXPONENT)
 #error "DOUBLE_BY_EXPONENT: 1 when twice_product_plus() may add to the exponent bits"
+#elif !defined(SPREADS)
+#error "SPREADS: 1 when a pass may leave work-items idle between its slots"
 #elif !defined(CYCLES)
 #error "CYCLES: 1 to stop orbits that have reached a cycle"
 #elif !defined(JULIA)

@@ -4,6 +4,8 @@
 #define FOR_EACH_LANE_IN_TURN(lane) _Pragma("unroll 1") for (int lane = 0; lane < LANES; ++lane)
 #define MAGNITUDE_BITS ((REAL_SIZED_INT)(~0UL >> (65 - 8 * sizeof(real))))
 
+#define PRAGMA(words) _Pragma(#words)
+#define UNROLL_BY(count) PRAGMA(unroll count)
 #define FOR_EACH_LANE(lane) _Pragma("unroll") for (int lane = 0; lane < LANES; ++lane)
 
 #if LANES == 1

@@ -59,13 +59,14 @@ kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ul
   const bool queued = pass.compacts && pass.done > 0;
   const uint end = queued ? min(pass.end, LENGTH(pass, 0)) : pass.end;
   const uint vectors = MOST_VECTORS > 1 ? pass.vectors : 1;
+  const uint spacing = SPREADS ? pass.spacing : 1;
   if (get_global_id(0) == 0) LENGTH(pass, 2) = 0;
-  if (pass.first + (uint)(get_group_id(0) * get_local_size(0)) * vectors * LANES >= end) return;
+  if (pass.first + (uint)(get_group_id(0) * get_local_size(0)) / spacing * vectors * LANES >= end) return;
 
   uint survivors[MOST_VECTORS * LANES];
   uint count = 0;
   for (uint vector = 0; vector < vectors; ++vector) {
-    const uint slot = pass.first + ((uint)get_global_id(0) * vectors + vector) * LANES;
+    const uint slot = pass.first + ((uint)get_global_id(0) / spacing * vectors + vector) * LANES;
     const uint first = min(slot, end - 1);
     const uint last = min(slot + LANES, end) - 1;
     Places places;
@@ -74,7 +75,7 @@ kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ul
     } else {
       place_slots(&places, &slots, first, last);
     }
-    const ints present = CONVERT(ints, slot + lane_numbers() < end);
+    const ints present = CONVERT(ints, slot + lane_numbers() < ((uint)get_global_id(0) % spacing == 0 ? end : 0));
     ints used = present;
     if (pass.done > 0 && !queued && ANY(used)) used = used && gather_status(state, places.index) == RUNNING;
 

@@ -9,8 +9,19 @@ SHARED_BEGIN
 #define FIRST_ENTRY 8
 // The shortest BLA covers this many steps, and each level of the table doubles that.
 #define BLA_STEPS 8
-// The fast path reads an entry as its columns and then its threshold, padded to whole pairs.
-#define REALS_OF_ENTRY(columns) (((columns) + 2) / 2 * 2)
+// The fast path reads an entry's columns padded to whole pairs.
+#define REALS_OF_ENTRY(columns) (((columns) + 1) / 2 * 2)
+// The entries are grouped in blocks of this many. Block 1 starts at FIRST_ENTRY.
+#define BLOCK_STEPS 16
+#define BLOCK_OF(entry) (((entry) + BLOCK_STEPS - FIRST_ENTRY) / BLOCK_STEPS)
+
+// A block says which moves the fast path can make from its first entry. Sizes are those of delta, by size_from().
+SHARED_STRUCT(Block) {
+  int bla_size;    // Below this size, a BLA that is worth taking holds.
+  int quiet_size;  // Below this size, no step of the block can escape or rebase.
+  int least_size;  // From this size on, no step from any of its entries underflows.
+  uint special;    // Bit k marks the block's entry k as an end, and bit BLOCK_STEPS + k as a near-bailout entry.
+};
 
 // Over its steps a BLA takes delta to a·delta + b·dc, as long as delta starts within the validity radius. A conformal
 // map is a complex number with two parts, and any other is a matrix with four.
@@ -21,6 +32,15 @@ SHARED_STRUCT(Bla) {
   int a_exponent, b_exponent;
   int size;  // This is the radius as size_from() gives it, which is quicker to compare.
   int padding;
+};
+
+// The approximation transform takes the reference's whole period as one step w → w² + c' of w = a·z, where
+// c' = center + slope·dc. Each complex number is given by its two parts.
+SHARED_TEMPLATE(class real)
+SHARED_STRUCT(Transform) {
+  OF_REAL(floatexp) a[2], center[2], slope[2];
+  real bound;  // The step holds while |w|² is below this, which is 0 when the transform cannot be used.
+  uint period;
 };
 
 SHARED_END

@@ -24,12 +24,16 @@ SHARED_STRUCT(Pass) {
   uint number;
   uint compacts;
   uint is_last;
-  uint vectors;  // One work-item takes this many vectors of orbits in turn.
-  uint early;    // These first steps run in short blocks, since many orbits escape early. They are a stride, or 0.
+  uint vectors;       // One work-item takes this many vectors of orbits in turn.
+  uint spacing;       // A slot goes to one of this many work-items, so that a few orbits share their warps with fewer.
+  uint fewest_lanes;  // Perturbed orbits in lockstep skip the rest of a half-done pass when fewer than this run.
+  uint early;         // These first steps run in short blocks, since many orbits escape early. They are a stride, or 0.
 };
 
 // The lengths of the queues of survivors form a ring of this many entries for each frame.
 #define QUEUE_RING 4
+// A perturbed orbit's key for regrouping has up to this many bits of its delta.
+#define DELTA_KEY_BITS 10
 // Cores contend for a queue's length, so a CPU's work-item takes up to this many vectors for each atomic add.
 #define MOST_CPU_VECTORS 16
 

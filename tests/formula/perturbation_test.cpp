@@ -6,6 +6,7 @@
 #include "device/launch.hpp"
 #include "formula/emit.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/remainder.hpp"
 #include "support/test_device.hpp"
 
 namespace escapade {
@@ -152,6 +153,42 @@ TEST(Perturbation, PolynomialsStayAccurateNearTheirCriticalPoints) {
 
 TEST(Perturbation, EachPhaseOfAHybridStaysAccurate) {
   expect_accurate_at_53_bits({"ship; z^3 - z + c; z*abs(z)^2 + c"}, {"0", "sqrt(1/3)", "0.7*i"});
+}
+
+BigFloat larger_part(const BigComplex& a) {
+  BigFloat size = mpfr_cmpabs(a.re.get(), a.im.get()) > 0 ? a.re : a.im;
+  mpfr_abs(size.get(), size.get(), MPFR_RNDN);
+  return size;
+}
+
+TEST(Perturbation, BoundsWhatAStepAddsToItsLinearPart) {
+  const std::vector<Nudge> nudges = nudges_near({"0", "0.7", "-0.7*i", "0.7 + 0.7*i", "sqrt(1/3)"});
+  for (const char* formula : {"mandelbrot", "ship", "celtic", "z^5 + c", "z^3 - c*z + c", "c*z*(1 - z)",
+                              "abs(re(z^3 - z)) + i*im(z^3 - z) + c", "z^2 + abs(re(z + 2*c))"}) {
+    const PerturbedStep step = perturbation_of(make_formula({formula})).steps.front();
+    Graph graph = step.deltas;
+    const ComplexNode bound = remainder_bound(graph, step.next, graph.input(PerturbedStep::first_tangent_input),
+                                              graph.input(PerturbedStep::first_tangent_input + 1));
+    for (const Nudge& nudge : nudges) {
+      SCOPED_TRACE(fmt::format("{} at 2^{}", formula, nudge.log2_size));
+      const auto moved_by = [&](long shift) {
+        const BigComplex next = exact_value(step.step, exact_sum(nudge.z, times_power_of_two(nudge.d, shift)),
+                                            exact_sum(nudge.c, times_power_of_two(nudge.dc, shift)));
+        return exact_sum(next, exact_value(step.step, nudge.z, nudge.c), -1, -shift);
+      };
+      const auto remainder = approximate(exact_sum(moved_by(0), moved_by(-100), -1));
+      Nudge radii = nudge;
+      radii.t = {larger_part(nudge.d), larger_part(nudge.dc)};
+      const std::vector<BigFloat> values = evaluate(graph, inputs_for(step, radii), oracle_bits);
+      const auto most = approximate({values[bound.re], values[bound.im]});
+      EXPECT_LE(std::abs(remainder.real()), most.real() * (1 + 1e-15L));
+      EXPECT_LE(std::abs(remainder.imag()), most.imag() * (1 + 1e-15L));
+      // Far from folds the bound is of second order, or no block would be quiet.
+      if (nudge.log2_size == -100) {
+        EXPECT_LT(std::abs(most), 0x1p-190L);
+      }
+    }
+  }
 }
 
 void expect_critical_points(const KnownPoints& known, const std::string& c_text, mpfr_prec_t bits) {

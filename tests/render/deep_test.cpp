@@ -92,6 +92,75 @@ TEST(DeepZoom, GivesOnePictureUnderAnyKernelOrderAndPass) {
   }
 }
 
+constexpr std::string_view seahorse_re = "-0.74364388703715870475219150611477977821525620794818129";
+constexpr std::string_view seahorse_im = "0.13182590420531197049313205638514067897295227932891897";
+
+// A lone lane, a vector and a regrouped vector meet quiet blocks, speculative ones and tested steps in different
+// places.
+TEST(DeepZoom, MakesTheSameMovesWhicheverLoopTakesThem) {
+  const std::string seahorse = fmt::format("center={},{} max-iter=60000 ", seahorse_re, seahorse_im);
+  for (const std::string& view :
+       {seahorse + "zoom=1e13", seahorse + "zoom=1e16", seahorse + "zoom=1e25 precision=single",
+        std::string("formula=burning-ship center=-1.75953653558585329756518125,-0.02012632350919928000468125 "
+                    "zoom=5e22 max-iter=6000"),
+        std::string("formula=z^2+c;burning-ship;z^3+c center=-0.2,0 zoom=1.6 max-iter=3000 method=perturb")}) {
+    const Drawing alone = draw(view + " size=48x27 kernel=plain order=linear schedule=static");
+    EXPECT_GT(std::set(alone.counts.begin(), alone.counts.end()).size(), 20) << view;
+    for (const auto& [how, pass_steps] :
+         {std::pair("order=tiled", 1U << 30), {"order=shuffled schedule=compact", 700}}) {
+      Wish wish(fmt::format("{} size=48x27 {}", view, how));
+      wish.execution.pass_steps = pass_steps;
+      const Drawing together = draw(wish);
+      EXPECT_EQ(together.counts, alone.counts) << view << " " << how;
+      EXPECT_TRUE(together.report.steps.taken == alone.report.steps.taken) << view << " " << how;
+    }
+  }
+}
+
+TEST(DeepZoom, IsTrueThroughLongRunsOfBlocks) {
+  for (const char* zoom : {"1e13", "1e25"}) {
+    expect_true_and_varied({std::string(seahorse_re), std::string(seahorse_im), zoom, 20000, {48, 27}, 0, 2, 256}, "",
+                           oracle::mandelbrot, 25);
+  }
+}
+
+TEST(DeepZoom, IsTrueWhereACriticalPointLiesOnOrOutsideTheBailoutCircle) {
+  for (const char* slope : {"4", "4.2"}) {
+    const auto step = [slope](const oracle::Complex& z, const oracle::Complex& c, std::int64_t) {
+      return z * (z + oracle::Complex{oracle::Real(slope), oracle::Real("0")}) + c;
+    };
+    expect_true_and_varied({"0", "0", "100", 100, {48, 27}, 10},
+                           fmt::format("formula=z*(z+{})+c method=perturb", slope), step, 100);
+  }
+}
+
+TEST(DeepZoom, TakesAPeriodAsOneMoveBesideAMinibrot) {
+  const oracle::Place place{
+      "-1.99999999999999999999998775408187877626974572395292895", "0", "2.5e46", 20000, {48, 27}, 20, 2, 400};
+  expect_true_and_varied(place, "", oracle::mandelbrot, 60);
+  // Inside, each period of 40 steps would otherwise take a step and some BLAs.
+  const Report inside = draw(place.words() + "zoom=1e49 cycles=off").report;
+  EXPECT_TRUE(inside.steps.iterations == place.size.area() * 20000);
+  EXPECT_TRUE(inside.steps.taken <= inside.steps.iterations / 39);
+
+  const HostRecords records = records_of(place.words() + "coloring=distance");
+  int compared = 0;
+  for (std::uint32_t row = 0; row < place.size.height; ++row) {
+    const float distance = records.details.at(row * place.size.width + 10).distance;
+    if (distance < 0.01) continue;
+    EXPECT_NEAR(distance / oracle::mandelbrot_distance_at(place, 10, row), 1, 1e-3) << row;
+    ++compared;
+  }
+  EXPECT_GT(compared, 10);
+}
+
+TEST(DeepZoom, ReportsAPixelTimeThatHoldsTheSurveyAndIteration) {
+  const Stopwatch whole;
+  const Report report = draw(beside_i(100).words()).report;
+  EXPECT_GE(report.pixel_time, report.stages[Stage::Survey] + report.stages[Stage::Iterate]);
+  EXPECT_LE(report.pixel_time, whole.elapsed() - report.stages[Stage::Compile]);
+}
+
 TEST(DeepZoom, EstimatesTheDistancesOfDirectIteration) {
   const std::string scene =
       "center=-0.10109636,0.95628651 zoom=1e6 rotate=40 size=40x30 max-iter=3000 coloring=distance method=";
@@ -133,7 +202,7 @@ TEST(DeepZoom, FindsTheInteriorOfAMinibrotAndItsPeriod) {
   EXPECT_LE(std::erase_if(periods, [](unsigned period) { return period != 40 && period != 80; }), 4);
   EXPECT_TRUE(std::ranges::is_sorted(periods, std::greater()));
 
-  const std::string scene = fmt::format("{} size=48x28 max-iter=100000", tip_minibrot);
+  const std::string scene = fmt::format("{} size=48x28 max-iter=1e6", tip_minibrot);
   const Drawing watched = draw(scene);
   const Drawing full = draw(scene + " cycles=off");
   EXPECT_EQ(watched.counts, full.counts);
@@ -151,6 +220,22 @@ TEST(DeepZoom, InSinglePrecisionNearlyAgreesWithDouble) {
   const int equal = std::transform_reduce(single.counts.begin(), single.counts.end(), exact.counts.begin(), 0,
                                           std::plus(), std::equal_to());
   EXPECT_GT(equal, 0.99 * static_cast<double>(exact.counts.size()));
+}
+
+TEST(PrecisionAdvice, ComesOnlyAfterASlowDeepRenderInSlowDoubles) {
+  const auto advice = [](double double_rate, Method method, Precision precision, double seconds) {
+    Report report;
+    report.plan.method = method;
+    report.plan.precision = precision;
+    report.stages[Stage::Iterate] = Seconds(seconds);
+    return precision_advice(report, {.name = "GPU", .double_rate = double_rate, .single_rate = 64});
+  };
+  EXPECT_THAT(advice(1, Method::Perturb, Precision::Double, 5),
+              testing::Optional(testing::HasSubstr("--precision single may be about 18 times")));
+  EXPECT_FALSE(advice(32, Method::Perturb, Precision::Double, 5));
+  EXPECT_FALSE(advice(1, Method::Direct, Precision::Double, 5));
+  EXPECT_FALSE(advice(1, Method::Perturb, Precision::Single, 5));
+  EXPECT_FALSE(advice(1, Method::Perturb, Precision::Double, 0.5));
 }
 
 TEST(DeepZoom, IsTrueWhereOrbitsPassACriticalPoint) {

@@ -31,6 +31,8 @@ void expect_same_layouts() {
   using ThisBla = Bla<Real, Parts>;
   const std::vector<SharedLayout> layouts{LAYOUT(floatexp, exponent, floatexp<Real>),
                                           LAYOUT(Bla, size, ThisBla),
+                                          LAYOUT(Block, special, Block),
+                                          LAYOUT(Transform, period, Transform<Real>),
                                           LAYOUT(Grid, rest_y, Grid<Real>),
                                           LAYOUT(FrameGrid, limit, FrameGrid<Real>),
                                           LAYOUT(Constants, far_squared, Constants<Real>),

@@ -20,6 +20,10 @@ std::array<std::size_t, 2> bytes_of_real_and_bla(const Job& job) {
   return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>)};
 }
 
+// A speculative block reads all its entries and the next block's description, even where the reference ends within it.
+std::uint64_t padded(std::uint64_t entries) { return entries + BLOCK_STEPS; }
+std::uint64_t blocks_of(std::uint64_t entries) { return BLOCK_OF(padded(entries)) + 1; }
+
 }  // namespace
 
 DeviceReference upload_reference(Device& device, const Job& job, const Reference& reference) {
@@ -32,15 +36,18 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
   const Precision precision = job.precision();
   const auto [real_bytes, bla_bytes] =
       (precision == Precision::Double ? bytes_of_real_and_bla<double> : bytes_of_real_and_bla<float>)(job);
-  const std::size_t blocks = (reference.entries() - FIRST_ENTRY) / BLA_STEPS;
+  const std::size_t leaves = (reference.entries() - FIRST_ENTRY) / BLA_STEPS;
   // These two are the largest, and allocating refuses those that the device cannot hold.
-  const cl::Buffer entries = device.allocate(reference.entries() * REALS_OF_ENTRY(reference.columns) * real_bytes);
-  const cl::Buffer bla_table = device.allocate(2 * blocks * bla_bytes);
+  const cl::Buffer entries =
+      device.allocate(padded(reference.entries()) * REALS_OF_ENTRY(reference.columns) * real_bytes);
+  const cl::Buffer bla_table = device.allocate(2 * leaves * bla_bytes);
   return {.cache_key = job.reference.value().cache_key,
           .is_cut = reference.is_cut,
           .columns = upload_floatexps(device, {reference.values.data(), reference.values.size()}, precision),
           .entries = entries,
+          .blocks = device.allocate(blocks_of(reference.entries()) * sizeof(Block)),
           .bla_table = bla_table,
+          .transform = device.allocate(sizeof(Transform<double>)),
           .origins = upload(device, reference.origins),
           .ends = upload(device, ends),
           .gaps = upload_floatexps(device, gaps, precision),
@@ -48,7 +55,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
           .near_bailout = {upload(device, reference.near_bailout),
                            upload_floatexps(device, reference.margins, precision), reference.near_bailout.size()},
           .end_count = static_cast<cl_uint>(ends.size()),
-          .blocks = static_cast<cl_uint>(blocks),
+          .leaves = static_cast<cl_uint>(leaves),
           .entry_count = reference.entries()};
 }
 
@@ -63,13 +70,17 @@ void build_bla_table(Workspace& work, OffsetBound bound) {
   };
   const InPrecision<Pair> view{{work.job->scene.iteration.bailout, work.job->formula.julia ? 0 : bound.radius},
                                work.is_double()};
-  run("make_bla_leaves", there.blocks, there.columns, there.phases, there.ends, there.end_count, there.near_bailout,
+  run("make_bla_leaves", there.leaves, there.columns, there.phases, there.ends, there.end_count, there.near_bailout,
       view, there.exponent, there.bla_table);
-  for (cl_int level = 1; there.blocks >> level > 0; ++level) {
-    run("join_bla_level", there.blocks >> level, level, view, there.exponent, there.bla_table);
+  for (cl_int level = 1; there.leaves >> level > 0; ++level) {
+    run("join_bla_level", there.leaves >> level, level, view, there.exponent, there.bla_table);
   }
-  run("make_entries", there.entry_count, there.columns, there.ends, there.end_count, there.near_bailout, there.blocks,
-      there.bla_table, there.entries);
+  run("make_transform", has_transform(*work.job) ? 1 : 0, there.columns, there.ends, there.gaps, there.near_bailout,
+      view, there.exponent, there.leaves, there.bla_table, there.transform);
+  const auto entries = static_cast<cl_uint>(there.entry_count);
+  run("make_blocks", blocks_of(entries), entries, there.columns, there.phases, there.ends, there.end_count,
+      there.near_bailout, view, there.exponent, there.leaves, there.bla_table, there.blocks);
+  run("make_entries", padded(entries), entries, there.columns, there.blocks, there.entries);
 }
 
 }  // namespace escapade

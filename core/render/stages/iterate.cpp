@@ -13,6 +13,12 @@ constexpr std::uint64_t few_orbits = 1U << 20;
 constexpr std::uint64_t usual_first_pass = 512;
 constexpr double shortest_first_pass = 192;
 constexpr double longest_first_pass = 4096;
+// A perturbed orbit is costly to store, and its count does not tell how many moves it needs.
+constexpr std::uint64_t first_perturbed_pass = 8192;
+// Regrouping costs little beside so many steps of each lane that the device runs at once.
+constexpr std::uint64_t steps_worth_a_sort = 1U << 18;
+// A few perturbed orbits are spread over up to so many times the warps that the device runs at once.
+constexpr std::uint64_t spread_warps = 8;
 // A CPU's work-item takes several vectors only while that leaves so many work-items to balance each core.
 constexpr std::uint64_t items_a_core = 512;
 // A lone lane waits for each operation's result.
@@ -35,6 +41,7 @@ IterationKernels build_kernels(Device& device, const Job& job, const Plan& plan)
   kernels.iterate = cl::Kernel(kernels.built, "iterate");
   kernels.measure = cl::Kernel(kernels.built, "measure");
   kernels.tally = cl::Kernel(kernels.built, "tally");
+  if (plan.method == Method::Perturb) kernels.key_survivors = cl::Kernel(kernels.built, "key_survivors");
   return kernels;
 }
 
@@ -53,6 +60,7 @@ class Passes {
         limit_(std::ranges::max(points.limits)),
         running_(std::uint64_t{points.count()} * points.frames()),
         longest_queue_(points.count()) {
+    if (is_perturbed()) first_pass_ = first_perturbed_pass;
     if (is_perturbed() || points.survey == nullptr || points.survey->quantiles.empty()) return;
     // Packing pays once most of the orbits that escape at all have done so.
     const std::vector<double>& counts = points.survey->quantiles;
@@ -83,11 +91,14 @@ class Passes {
  private:
   struct QueuedPass {
     std::uint32_t number = 0;
-    std::uint32_t steps = 0;
+    std::uint32_t sure_steps = 0;  // Every survivor has taken so many steps.
     std::vector<cl::Event> launches;
   };
 
   [[nodiscard]] bool is_perturbed() const { return plan_.method == Method::Perturb; }
+  [[nodiscard]] bool is_scattered() const {
+    return points_.order.kind == Order::Shuffled || points_.order.kind == Order::Given;
+  }
   [[nodiscard]] bool compacts() const { return plan_.schedule == Schedule::Compact; }
   // After so many steps every orbit has ended. A perturbed pass counts moves, which the limit does not bound.
   [[nodiscard]] std::uint64_t horizon() const { return is_perturbed() ? UINT64_MAX / 16 : limit_; }
@@ -106,33 +117,67 @@ class Passes {
     return plan_.lanes == 1 ? 1 : std::clamp<std::uint64_t>(slots / plan_.lanes / plenty, 1, MOST_CPU_VECTORS);
   }
 
+  [[nodiscard]] std::uint32_t spacing_for(std::uint64_t slots) const {
+    const std::uint64_t room = work_.device.info().tuning.lanes_at_once * spread_warps;
+    return spreads_orbits(plan_) ? std::bit_floor(std::clamp<std::uint64_t>(room / slots, 1, plan_.lockstep)) : 1;
+  }
+
+  // A warp gains by orbits at one entry of the reference. A CPU's vector does too, but in all except a scattered order
+  // the sort takes what it saves.
+  [[nodiscard]] bool regroups() const {
+    const Tuning& tuning = work_.device.info().tuning;
+    return is_perturbed() && compacts() && plan_.lockstep > 1 && points_.frames() == 1 &&
+           running_ > tuning.lanes_at_once && (is_scattered() || !tuning.runs_items_in_turn);
+  }
+
+  // Orbits drift apart again, so a pass is cut as short as is worth a sort.
+  [[nodiscard]] std::uint64_t steps_until_regrouping() const {
+    if (!regroups()) return UINT64_MAX;
+    if (done_ == 0) return is_scattered() ? usual_first_pass : UINT64_MAX;
+    const std::uint64_t worth_a_sort = work_.device.info().tuning.lanes_at_once * steps_worth_a_sort / running_;
+    return std::clamp(worth_a_sort, first_perturbed_pass / 2, first_perturbed_pass);
+  }
+
+  // Lanes may end their pass early where packing them would fill the device again.
+  [[nodiscard]] std::uint32_t fewest_lanes() const {
+    const bool is_crowded = running_ > 4 * work_.device.info().tuning.lanes_at_once;
+    return is_perturbed() && compacts() && is_crowded ? plan_.lockstep * 5 / 8 : 0;
+  }
+
   QueuedPass queue_pass() {
+    if (done_ > 0 && regroups()) regroup(work_, passes_, longest_queue_);
     const std::uint32_t frames = points_.frames();
     const std::uint64_t slots = compacts() ? longest_queue_ : points_.count();
     // One running orbit keeps all the lanes that step with it busy.
-    const std::uint64_t busy_lanes = std::min(compacts() ? running_ : slots * frames, running_ * plan_.lockstep);
+    const std::uint32_t spacing = spacing_for(slots * frames);
+    const std::uint64_t busy_lanes =
+        std::min((compacts() ? running_ : slots * frames) * spacing, running_ * plan_.lockstep);
     const std::uint64_t left = horizon() - done_;
-    const auto steps =
-        std::min<std::uint64_t>({steps_until_packing(left), pacer_.steps_for(busy_lanes), plan_.most_pass_steps});
-    QueuedPass queued{passes_++, static_cast<std::uint32_t>(round_up(steps, plan_.stride))};
+    const std::uint64_t steps = round_up(std::min<std::uint64_t>({steps_until_packing(left), steps_until_regrouping(),
+                                                                  pacer_.steps_for(busy_lanes), plan_.most_pass_steps}),
+                                         plan_.stride);
     Pass pass{.done = static_cast<long>(done_),
-              .steps = queued.steps,
-              .number = queued.number,
+              .steps = static_cast<std::uint32_t>(steps),
+              .number = passes_++,
               .compacts = compacts(),
-              .is_last = queued.steps >= left,
+              .is_last = steps >= left,
+              .spacing = spacing,
+              .fewest_lanes = spacing == 1 ? fewest_lanes() : 0,
               .early = done_ == 0 && many_escape_early_ ? plan_.stride : 0};
+    QueuedPass queued{pass.number, pass.fewest_lanes > 0 ? pass.steps / 2 : pass.steps};
 
     // A whole number of strides may be a little more than the pacer allowed, and that is no reason to cut the pass.
     const std::uint64_t fitting = pacer_.lanes_for(pass.steps) * 5 / 4;
     const std::uint64_t a_launch =
-        busy_lanes <= fitting ? slots : round_up(divide_up(fitting, frames), plan_.lanes * kernels_.group.size);
+        busy_lanes <= fitting ? slots
+                              : round_up(divide_up(fitting, frames * spacing), plan_.lanes * kernels_.group.size);
     const auto reference = is_perturbed() ? std::optional(work_.reference.value().arguments()) : std::nullopt;
     const BandBuffers& buffers = work_.band;
     for (; pass.first < slots; pass.first = pass.end) {
       pass.end = std::min(pass.first + a_launch, slots);
       const std::uint64_t count = pass.end - pass.first;
       pass.vectors = vectors_an_item(std::min(busy_lanes, count * frames));
-      const Items items{divide_up(count, plan_.lanes * pass.vectors), kernels_.group.size, frames, true};
+      const Items items{divide_up(count, plan_.lanes * pass.vectors) * spacing, kernels_.group.size, frames, true};
       queued.launches.push_back(launch(work_.device.queue(), kernels_.iterate, items, points_.arguments(),
                                        kernels_.constants, limit_, reference, buffers.state, work_.state_capacity(),
                                        pass, buffers.queue_lengths, buffers.queues.at(pass.number % 2),
@@ -146,13 +191,14 @@ class Passes {
   void await(const std::vector<QueuedPass>& passes) {
     const auto rings = read_buffer<QueueLengths>(work_.device, work_.band.queue_lengths, points_.frames());
     for (const QueuedPass& pass : passes) {
-      Pacer::Pass seen{pass.steps};
+      std::uint64_t survivors = 0;
       longest_queue_ = 0;
       for (const QueueLengths& ring : rings) {
-        const std::uint64_t survivors = ring.at((pass.number + 1) % ring.size());
-        seen.survivors += survivors;
-        longest_queue_ = std::max(longest_queue_, survivors);
+        const std::uint64_t length = ring.at((pass.number + 1) % ring.size());
+        survivors += length;
+        longest_queue_ = std::max(longest_queue_, length);
       }
+      Pacer::Pass seen{pass.sure_steps, survivors};
       for (const cl::Event& event : pass.launches) {
         seen.total += duration_of(event);
         seen.longest_launch = std::max<Seconds>(seen.longest_launch, duration_of(event));
@@ -160,8 +206,8 @@ class Passes {
       pacer_.learn(seen);
       work_.timer.add(Stage::Iterate, seen.total);
       work_.launches += {pass.launches.size(), seen.longest_launch};
-      survival_ = static_cast<double>(seen.survivors) / static_cast<double>(std::max<std::uint64_t>(running_, 1));
-      running_ = seen.survivors;
+      survival_ = static_cast<double>(survivors) / static_cast<double>(std::max<std::uint64_t>(running_, 1));
+      running_ = survivors;
     }
   }
 
@@ -187,16 +233,17 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
   if (std::exchange(work.plan.method, batch.method) != batch.method) work.iteration.reset();
   if (!work.iteration) work.iteration = work.compile([&] { return build_kernels(work.device, job, work.plan); });
   if (work.iteration->bound == batch.bound) return;
-  if (batch.method == Method::Perturb) {
-    if (!work.reference) {
-      const std::shared_ptr<ReferenceTask> task = references.get(job.reference.value());
-      const Reference& reference = task->wait(progress);
-      const Stopwatch uploading;
-      work.reference = upload_reference(work.device, job, reference);
-      work.timer.add(Stage::Reference, task->take_time() + uploading.elapsed());
-    }
-    build_bla_table(work, batch.bound);
+  if (batch.method == Method::Perturb && !work.reference) {
+    const Stopwatch waiting;
+    const std::shared_ptr<ReferenceTask> task = references.get(job.reference.value());
+    const Reference& reference = task->wait(progress);
+    const Stopwatch uploading;
+    work.reference = upload_reference(work.device, job, reference);
+    work.timer.add(Stage::Reference, task->take_time() + uploading.elapsed());
+    work.pixel_clock.leave_out(waiting.elapsed());
   }
+  work.pixel_clock.start();
+  if (batch.method == Method::Perturb) build_bla_table(work, batch.bound);
   work.iteration->constants = constants_of(job, batch.method, batch.bound.exponent);
   work.iteration->bound = batch.bound;
 }
@@ -211,6 +258,7 @@ void iterate(Workspace& work, const Points& points, const Progress& progress) {
   work.device.queue().enqueueFillBuffer(buffers.queue_lengths, cl_uint{0}, 0, points.frames() * sizeof(QueueLengths));
   progress.report("iterate", 0);
   Passes(work, points).run(progress);
+  work.pixel_clock.note_pixels();
 }
 
 }  // namespace escapade

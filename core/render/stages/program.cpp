@@ -47,13 +47,19 @@ void add_direct_iteration(IterationProgram& program, const Job& job, const Plan&
 
 void add_perturbation(IterationProgram& program, const Job& job, const Plan& plan) {
   const Perturbation& perturbation = job.reference.value().perturbation;
+  // Unrolling lets a GPU load a block's entries ahead of its steps. A long formula hides the loads by itself.
+  const bool is_unrolled =
+      plan.lanes == 1 && program.operations_per_step * static_cast<double>(job.formula.steps.size()) <= 24;
   program.source.define("COLUMNS", perturbation.columns())
       .define("CRITICAL_POINTS", perturbation.critical_points)
       .define("CRITICAL_AT_ZERO", perturbation.critical_at_zero)
       .define("DEGREE", perturbation.degree)
+      .define("UNROLLED_STEPS", is_unrolled ? BLOCK_STEPS : 1)
+      .define("HAS_TRANSFORM", has_transform(job))
       .include("iterate/perturb/floatexp.cl")
       .append("perturbed formula", emit_perturbed_step(perturbation, plan.precision).text);
-  for (const char* file : {"floatexp_vector", "reference", "bla", "moves", "orbit", "cycles", "fast_path", "advance"}) {
+  for (const char* file : {"floatexp_vector", "reference", "bla", "blocks", "moves", "orbit", "cycles", "transform",
+                           "lanes", "block_steps", "tested_steps", "fast_path", "advance", "regroup"}) {
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }
   // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.
@@ -90,6 +96,7 @@ StateLayout state_layout(const Job& job, const Plan& plan) {
            {"CHECKPOINT_Y", cycles},
            {"CHECKPOINT_PLACE", perturbed * cycles},
            {"CHECKPOINT_STEPS", perturbed * cycles},
+           {"CHECKPOINT_DUE", perturbed * cycles},
            {"ISSUED", one_if(plan.workload.is_instrumented)}}};
 }
 
@@ -134,6 +141,7 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("INSTRUMENTED", plan.workload.is_instrumented)
       .define("WARP_WIDTH", device.warp_width)
       .define("LANES", plan.lanes)
+      .define("SPREADS", spreads_orbits(plan))
       .define("STRIDE", plan.stride)
       .define("SHORT_BLOCK", plan.short_block)
       .define("DOUBLE_BY_EXPONENT", device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan))

@@ -32,6 +32,13 @@ struct IterationProgram {
 // A BLA's linear maps are complex numbers for a conformal formula, and else 2x2 matrices.
 inline int map_parts(const Job& job) { return job.traits.conformal ? 2 : 4; }
 
+inline bool has_transform(const Job& job) { return job.traits.is_quadratic && !job.formula.julia; }
+
+// A warp of perturbed orbits runs each kind of move that any of them needs, so a few orbits do best in many warps.
+inline bool spreads_orbits(const Plan& plan) {
+  return plan.method == Method::Perturb && plan.lanes == 1 && plan.lockstep > 1;
+}
+
 // The constants are for offsets in units of 2^exponent.
 InPrecision<Constants> constants_of(const Job& job, Method method, std::int64_t exponent);
 

@@ -40,6 +40,8 @@ Points permute(Workspace& work, Points points, const Band& band, std::uint32_t s
 
 // Runs passes until every orbit has ended.
 void iterate(Workspace& work, const Points& points, const Progress& progress);
+// Sorts the first `slots` of the queue that the pass with this number is about to read.
+void regroup(Workspace& work, std::uint32_t pass, std::uint32_t slots);
 
 // These two read the state that `iterate` left. The records last until the next call.
 Records measure(Workspace& work, const Points& points, const Channels& channels, bool counts_issued_steps = false);

@@ -14,7 +14,8 @@ namespace escapade {
 
 // These buffers are as large as a band. They grow when a run needs it, and go when memory runs short.
 struct BandBuffers {
-  cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, step_sums, sample_sums;
+  cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, queue_keys, step_sums,
+      sample_sums;
   std::array<cl::Buffer, 2> queues;
   PerChannel<cl::Buffer> records, unpermuted;
 };
@@ -31,15 +32,16 @@ struct RunBuffers {
 struct DeviceReference {
   std::string cache_key;
   bool is_cut = false;
-  cl::Buffer columns, entries, bla_table, origins, ends, gaps, phases;
+  cl::Buffer columns, entries, blocks, bla_table, transform, origins, ends, gaps, phases;
   std::tuple<cl::Buffer, cl::Buffer, cl_uint> near_bailout;  // These are the entries, their margins and their number.
   cl_uint end_count = 0;
-  cl_uint blocks = 0;
+  cl_uint leaves = 0;
   cl_int exponent = 0;
   std::uint64_t entry_count = 0;
 
   [[nodiscard]] auto arguments() const {
-    return std::tuple(columns, entries, bla_table, origins, ends, gaps, near_bailout, blocks, exponent);
+    return std::tuple(columns, entries, blocks, bla_table, transform, origins, ends, gaps, near_bailout, leaves,
+                      exponent);
   }
 };
 
@@ -47,7 +49,7 @@ struct IterationKernels {
   IterationProgram program;
   GroupShape group;  // The shape is the plan's, unless the compiler or the kernel cannot take that.
   cl::Program built;
-  cl::Kernel iterate, measure, tally;
+  cl::Kernel iterate, measure, tally, key_survivors;
   std::optional<OffsetBound> bound;  // The constants and the BLA table were made for this bound.
   InPrecision<Constants> constants;
 };
@@ -57,6 +59,7 @@ struct Workspace {
   const Job* job = nullptr;
   Plan plan;  // Its method is that of the latest batch.
   StageTimer timer;
+  PixelClock pixel_clock;
   Launches launches;
   BandBuffers band;
   RunBuffers run_buffers;
@@ -90,6 +93,7 @@ struct Workspace {
     const Stopwatch compiling;
     auto built = build();
     timer.add(Stage::Compile, compiling.elapsed());
+    pixel_clock.leave_out(compiling.elapsed());
     return built;
   }
   cl::Kernel& kernel(std::string_view file, const char* name, Precision precision, unsigned lanes) {

@@ -4,8 +4,6 @@
 #error "ESCAPE_IS_FINAL: 1 when an orbit that has left the bailout circle cannot come back"
 #elif !defined(KNOWN_INTERIOR)
 #error "KNOWN_INTERIOR: 1 to test for the main cardioid and the period-2 bulb"
-#elif !defined(UNROLLED_STEPS)
-#error "UNROLLED_STEPS: steps in the body of a block's loop"
 #endif
 
 typedef struct {

@@ -4,9 +4,6 @@
 // A pass runs these loops in order. Most orbits that escape do so early, where a long block would be mostly wasted.
 enum { EARLY_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 
-#define PRAGMA(words) _Pragma(#words)
-#define UNROLL_BY(count) PRAGMA(unroll count)
-
 // The returned norm is within the bailout only if the orbit stayed inside throughout the block.
 INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
   ints inside = MASK(true);

@@ -1,18 +1,16 @@
 // An orbit takes the fast path with the other lanes while it can. It takes the slow path alone for everything else: a
-// BLA, a delta too small for a real, a near-bailout entry, the end of a reference, a checkpoint or an escape.
+// delta too small for a real, a near-bailout entry, the end of a reference, a checkpoint or the limit.
 
-// A move on the slow path costs about this many steps of the fast path.
-#define SLOW_MOVE_COST 8
-
-enum { FAST_PATH_LOOP, SLOW_PATH_LOOP };
-
-INLINE bool may_take_fast_path(const Reference* reference, const Orbit* orbit) {
-  return norm_in(orbit->pixel.delta, 0) >= threshold_at(reference, orbit->pixel.entry) && !resembles_checkpoint(orbit);
-}
+// A move on the slow path costs about this many steps of a quiet block.
+#define SLOW_MOVE_COST 16
 
 INLINE void finish(Orbit* orbit, int status, floatexp2 kept) {
   orbit->status = status;
   orbit->pixel.delta = kept;
+}
+
+INLINE void finish_periodic(Orbit* orbit, long period) {
+  finish(orbit, PERIODIC, (floatexp2){(real)min(period, (long)INT_MAX), 0, 0});
 }
 
 // This takes a floatexp step from z, and returns whether the orbit goes on. If |z|² overflows, the orbit has escaped,
@@ -32,107 +30,145 @@ INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp
   return finish(orbit, ESCAPED, z), false;
 }
 
-// This moves the orbit until it has finished, has spent its budget, or may take the fast path, and returns true in the
-// last case. It does not change a state that the fast path could have stepped, so the moves are the same wherever a
-// pass ends. `overflows` says that the next step overflows on the fast path.
-INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool overflows, Meter* meter) {
+// This moves the orbit until it has finished, has spent its budget, or fits the fast path, and returns true in the last
+// case. It does not change a state that fits the fast path, unless that has refused the move. So the moves are the same
+// wherever a pass ends. The fast path has spent `spent` of the budget.
+INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, int spent, Meter* meter) {
+  const Reference* const reference = &params->reference;
   PerturbedState* const pixel = &orbit->pixel;
-  floatexp2 z;
+  if (HAS_TRANSFORM && pixel->steps == 0 && pixel->entry == FIRST_ENTRY) enter_transform(reference->transform, orbit);
 #pragma unroll 1
-  for (bool arrived = false;;) {
-    if (pixel->steps >= params->limit) {
-      pixel->steps = params->limit;
-      orbit->status = AT_LIMIT;
-      return false;
+  while (HAS_TRANSFORM && pixel->entry == TRANSFORMED_ENTRY && pixel->steps < params->limit) {
+    if (orbit->budget <= spent) return false;
+    const long moves = orbit->moves, period = iterate_transformed(params, orbit);
+    count_issued(meter, SLOW_PATH_LOOP, LANES == 1 ? orbit->moves - moves : 0);
+    if (period > 0) return finish_periodic(orbit, period), false;
+  }
+#pragma unroll 1
+  while (pixel->steps < params->limit) {
+    if (!is_refused) {
+      const long period = CYCLES ? watch_for_cycle(params, orbit) : 0;
+      if (period > 0) return finish_periodic(orbit, period), false;
+      if (orbit->budget <= spent) return false;
+      if (fits_fast_path(reference, pixel)) return true;
     }
+    is_refused = false;
     // A valid BLA rules out an escape, a rebase and an end, so a chain of BLAs need not read the reference.
-    const bool may_apply_bla = bla_holds(&params->reference, pixel);
-    if (!may_apply_bla && !arrived) {
+    if (bla_holds(reference, pixel, 0)) {
+      apply_bla(reference, pixel, &orbit->dc, DERIVATIVES);
+    } else {
+      const uint entry = pixel->entry;
+      floatexp2 z;
       if (!arrive(params, pixel, &z)) return finish(orbit, ESCAPED, z), false;
-      arrived = true;
-      continue;
+      if (pixel->entry != entry) continue;
+      if (!step_unless_overflowing(params, orbit, z)) return false;
     }
-    const long period = CYCLES ? watch_for_cycle(params, orbit) : 0;
-    if (period > 0) return finish(orbit, PERIODIC, (floatexp2){(real)min(period, (long)INT_MAX), 0, 0}), false;
-    if (orbit->budget <= 0) return false;
-    if (may_apply_bla) {
-      apply_bla(&params->reference, pixel, &orbit->dc, DERIVATIVES);
-    } else if (!overflows && may_take_fast_path(&params->reference, orbit)) {
-      return true;
-    } else if (!step_unless_overflowing(params, orbit, z)) {
-      return false;
-    }
-    arrived = overflows = false;
     ++orbit->moves;
     orbit->budget -= SLOW_MOVE_COST;
     count_issued(meter, SLOW_PATH_LOOP, LANES == 1);
   }
+  pixel->steps = params->limit;
+  orbit->status = AT_LIMIT;
+  return false;
 }
 
-INLINE void set_lane(FastPath* fast, int lane, const Params* params, const Orbit* orbit, bool active) {
+// A lane counts down from these two, which fit its integers.
+INLINE int steps_allowed(const Params* params, const Orbit* orbit) {
+  return min(params->limit - orbit->pixel.steps, 1L << 29);
+}
+INLINE int moves_allowed(const Orbit* orbit) { return min(orbit->checkpoint_due - orbit->moves, 1L << 29); }
+
+INLINE void set_parts(reals* x, reals* y, int lane, real2 parts) {
+  LANE_IN(real, *x, lane) = parts.x;
+  LANE_IN(real, *y, lane) = parts.y;
+}
+
+INLINE floatexp2 parts_of_lane(const reals* x, const reals* y, int lane) {
+  return floatexp2_scaled((real2)(LANE_IN(const real, *x, lane), LANE_IN(const real, *y, lane)), 0);
+}
+
+INLINE void set_lane(Lanes* lanes, int lane, const Params* params, const Orbit* orbit, bool active) {
   const PerturbedState* const pixel = &orbit->pixel;
-  const real2 delta = active ? parts_in(pixel->delta, 0) : 0;
-  const real2 dc = active ? parts_in(orbit->dc.value, 0) : 0;
-  fast->dx.lane[lane] = delta.x;
-  fast->dy.lane[lane] = delta.y;
-  fast->dcx.lane[lane] = dc.x;
-  fast->dcy.lane[lane] = dc.y;
+  Jet* const delta = &lanes->delta;
+  set_parts(&delta->x, &delta->y, lane, active ? parts_in(pixel->delta, 0) : 0);
+  set_parts(&lanes->dc.x, &lanes->dc.y, lane, active ? parts_in(orbit->dc.value, 0) : 0);
+  set_parts(&lanes->offset.x, &lanes->offset.y, lane, parts_in(orbit->dc.value, params->reference.exponent));
 #if DERIVATIVES
-  for (int axis = 0; axis < DERIVATIVES; ++axis) {
-    const real2 derivative = active ? parts_in(pixel->derivative[axis], 0) : 0;
-    fast->tx[axis].lane[lane] = derivative.x;
-    fast->ty[axis].lane[lane] = derivative.y;
-  }
+  for (int axis = 0; axis < DERIVATIVES; ++axis)
+    set_parts(&delta->dx[axis], &delta->dy[axis], lane, active ? parts_in(pixel->derivative[axis], 0) : 0);
 #endif
-  FOR_EACH_STATISTIC(k, fast->statistics[k].lane[lane] = pixel->statistics[k]);
-  fast->entry.lane[lane] = active ? pixel->entry : 0;
-  fast->active.lane[lane] = MASK(active);
-  fast->key.lane[lane] = key_of(orbit->checkpoint.delta);
-  fast->first_phase.lane[lane] = (phase_of(pixel) + PHASES - fast->clock % PHASES) % PHASES;
-  const long allowed = min(min(params->limit - pixel->steps, moves_to_checkpoint(orbit->moves)), (long)orbit->budget);
-  fast->due[lane] = active ? fast->clock + (int)allowed : INT_MAX;
+  FOR_EACH_STATISTIC(k, LANE_IN(real, delta->statistics[k], lane) = pixel->statistics[k]);
+  LANE_IN(LANE_INT, lanes->entry, lane) = active ? pixel->entry : 0;
+  LANE_IN(LANE_INT, lanes->lap, lane) = (pixel->steps - pixel->entry) & LAP_BITS;
+  LANE_IN(LANE_INT, lanes->phase, lane) = phase_of(pixel);
+  LANE_IN(LANE_INT, lanes->steps_left, lane) = steps_allowed(params, orbit);
+  LANE_IN(LANE_INT, lanes->moves_left, lane) = moves_allowed(orbit);
+  LANE_IN(LANE_INT, lanes->checkpoint_entry, lane) = orbit->checkpoint.entry;
+  LANE_IN(LANE_INT, lanes->checkpoint_key, lane) = key_of(orbit->checkpoint.delta);
+  LANE_IN(LANE_INT, lanes->has_moved, lane) = 0;
+  LANE_IN(LANE_INT, lanes->active, lane) = MASK(active);
+  LANE_IN(LANE_INT, lanes->stop, lane) = NOT_STOPPED;
 }
 
-INLINE void read_lane(const FastPath* fast, int lane, Orbit* orbit, int steps) {
-  orbit->pixel.delta = floatexp2_scaled((real2)(fast->dx.lane[lane], fast->dy.lane[lane]), 0);
+// The fast path may go a little past the limit, and an escape there does not count.
+INLINE void read_lane(const Lanes* lanes, int lane, const Params* params, Orbit* orbit) {
+  PerturbedState* const pixel = &orbit->pixel;
+  const Jet* const delta = &lanes->delta;
+  pixel->delta = parts_of_lane(&delta->x, &delta->y, lane);
 #if DERIVATIVES
-  for (int axis = 0; axis < DERIVATIVES; ++axis) {
-    orbit->pixel.derivative[axis] = floatexp2_scaled((real2)(fast->tx[axis].lane[lane], fast->ty[axis].lane[lane]), 0);
-  }
+  for (int axis = 0; axis < DERIVATIVES; ++axis)
+    pixel->derivative[axis] = parts_of_lane(&delta->dx[axis], &delta->dy[axis], lane);
 #endif
-  FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = fast->statistics[k].lane[lane]);
-  orbit->pixel.entry = fast->entry.lane[lane];
-  orbit->pixel.steps += steps;
-  orbit->moves += steps;
-  orbit->budget -= steps;
+  FOR_EACH_STATISTIC(k, pixel->statistics[k] = LANE_IN(const real, delta->statistics[k], lane));
+  pixel->entry = LANE_IN(const LANE_INT, lanes->entry, lane);
+  pixel->steps += steps_allowed(params, orbit) - (long)LANE_IN(const LANE_INT, lanes->steps_left, lane);
+  orbit->moves += moves_allowed(orbit) - LANE_IN(const LANE_INT, lanes->moves_left, lane);
+  if (pixel->steps >= params->limit) {
+    pixel->steps = params->limit;
+    orbit->status = AT_LIMIT;
+  } else if (LANE_IN(const LANE_INT, lanes->stop, lane) == HAS_ESCAPED) {
+    finish(orbit, ESCAPED, reference_plus_delta(&params->reference, pixel, 0));
+  }
+}
+
+// This takes a lane's orbit through the slow path, and returns whether it is back on the fast path.
+INLINE bool visit_slow_path(const Params* params, Lanes* lanes, int lane, Orbit* orbit, bool was_fast, int spent,
+                            Meter* meter) {
+  if (was_fast) read_lane(lanes, lane, params, orbit);
+  const long moves = orbit->moves;
+  const bool is_refused = was_fast && LANE_IN(LANE_INT, lanes->stop, lane) == REFUSED_MOVE;
+  const bool active = orbit->status == RUNNING && run_slow_path(params, orbit, is_refused, spent, meter);
+  // A vector's lanes take the slow path in turn, which is not idling, so the meter shares the moves among them.
+  if (LANES > 1) count_issued(meter, SLOW_PATH_LOOP, (orbit->moves - moves + lane) / LANES);
+  // A single lane that is not active is never read, and zeros for it would take registers from the slow path.
+  set_lane(lanes, lane, params, orbit, LANES == 1 || active);
+  return active;
 }
 
 INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* meter) {
-  FastPath fast;
-  fast.clock = 0;
-  fast.overflows.all = MASK(false);
-  int set_at[LANES];
+  Lanes lanes = {0};  // Undefined values would hold registers all through the slow path.
+  Pace pace = {.budget = pass.steps, .tested_steps = 1};
   uint on_fast_path = 0;  // This mask and `waiting` have a bit for each lane.
   uint waiting = ~0U >> (32 - LANES);
+#pragma unroll 1
   while (true) {
-    for (; waiting != 0; waiting &= waiting - 1) {
-      const int lane = LANES == 1 ? 0 : 31 - clz(waiting & -waiting);
-      Orbit* const orbit = &orbits->each[lane];
-      if (on_fast_path >> lane & 1) read_lane(&fast, lane, orbit, fast.clock - set_at[lane]);
-      const long moves = orbit->moves;
-      const bool active =
-          orbit->status == RUNNING && run_slow_path(params, orbit, MAY_OVERFLOW && fast.overflows.lane[lane], meter);
-      // A vector's lanes take the slow path in turn, which is not idling, so the meter shares the moves among them.
-      if (LANES > 1) count_issued(meter, SLOW_PATH_LOOP, (orbit->moves - moves + lane) / LANES);
-      set_lane(&fast, lane, params, orbit, active);
-      set_at[lane] = fast.clock;
+    for (; waiting != 0; waiting = LANES == 1 ? 0 : waiting & (waiting - 1)) {
+      const int lane = LANES == 1 ? 0 : first_lane_in(waiting);
+      const bool active = visit_slow_path(params, &lanes, lane, &orbits->each[lane], on_fast_path >> lane & 1,
+                                          pass.steps - pace.budget, meter);
+      pace.may_wait = true;
       on_fast_path = (on_fast_path & ~(1U << lane)) | (uint)active << lane;
     }
     if (on_fast_path == 0) break;
-    const int clock = fast.clock;
-    const ints stopped = run_fast_path(params, &fast);
-    count_issued(meter, FAST_PATH_LOOP, fast.clock - clock);
-    FOR_EACH_LANE(lane) waiting |= (uint)((LANE(stopped, lane) != 0) | (fast.due[lane] == fast.clock)) << lane;
+    // Lanes that are mostly idle are better packed again.
+    if (SEES_LOCKSTEP && pace.budget <= (int)pass.steps / 2 &&
+        popcount(ballot(STILL(lanes.active))) < pass.fewest_lanes)
+      pace.budget = 0;
+    move_lanes(params, &lanes, &pace, meter);
+    // A warp's lanes escape at different times, and are read together after the loop.
+    if (LANES == 1 && ANY(lanes.stop == HAS_ESCAPED)) break;
+    waiting = ANY(lanes.stop != NOT_STOPPED) ? bits_of_lanes(lanes.stop != NOT_STOPPED) : 0;
   }
+  if (LANES == 1 && on_fast_path != 0) read_lane(&lanes, 0, params, orbits->each);
   FOR_EACH_LANE(lane) LANE(orbits->status, lane) = orbits->each[lane].status;
 }

@@ -1,4 +1,4 @@
-// These kernels build the table of bilinear approximations (BLA), and the entries that the fast path reads.
+// These kernels build the table of bilinear approximations (BLA).
 
 // A BLA allows each of its steps a relative error of 2^TOLERANCE_EXPONENT.
 #define TOLERANCE_EXPONENT (-24)
@@ -38,18 +38,31 @@ INLINE floatexp length_of(floatexp x, floatexp y) {
   return floatexp_scaled(sqrt(norm_in(both, both.exponent)), both.exponent);
 }
 
-// A step is linear while delta is small beside the distance to a critical point, crosses no fold, and cannot escape.
-CPU_CALL Bilinear step_at(int phase, const floatexp* column, floatexp to_bailout, floatexp c_radius) {
-  floatexp radius = to_bailout;
+// The result is a length of delta within which z cannot escape. It is negative if Z has escaped.
+INLINE floatexp distance_to_bailout(const floatexp* column, NearBailout near_bailout, uint entry, real bailout) {
+  const int near = near_bailout_index(near_bailout, entry);
+  return near >= 0 ? floatexp_div(near_bailout.margins[near], floatexp_of(4 * bailout))
+                   : floatexp_sub(floatexp_of(bailout), length_of(column[0], column[1]));
+}
+
+INLINE floatexp distance_to_critical_points(const floatexp* column) {
+  floatexp least;
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const floatexp distance = length_of(column[CRITICAL_COLUMN(point)], column[CRITICAL_COLUMN(point) + 1]);
-    radius = floatexp_min(radius, floatexp_mul(distance, floatexp_scaled((real)2 / (DEGREE - 1), TOLERANCE_EXPONENT)));
+    least = point == 0 ? distance : floatexp_min(least, distance);
   }
+  return least;
+}
+
+// A step is linear while delta is small beside the distance to a critical point, crosses no fold, and cannot escape.
+CPU_CALL Bilinear step_at(int phase, const floatexp* column, floatexp to_bailout, floatexp c_radius) {
+  const floatexp tolerance = floatexp_scaled((real)2 / (DEGREE - 1), TOLERANCE_EXPONENT);
+  const floatexp radius = floatexp_min(to_bailout, floatexp_mul(distance_to_critical_points(column), tolerance));
   return (Bilinear){derivative_at(phase, column, false), derivative_at(phase, column, true),
                     within_folds(phase, column, radius, c_radius)};
 }
 
-INLINE bool is_end(global const uint2* ends, uint end_count, uint entry) {
+INLINE bool is_among_ends(global const uint2* ends, uint end_count, uint entry) {
   bool found = false;
   for (uint end = 0; end < end_count; ++end) found = found || ends[end].x == entry;
   return found;
@@ -67,7 +80,7 @@ INLINE void write_bla(global Bla* bla, Bilinear map) {
   const bool usable = !STATISTICS && map.radius.mantissa > 0;
   // A validity radius of 0 would let a delta of 0 through, so an unusable BLA gets a negative one.
   bla->radius = floatexp_select(floatexp_of(usable ? -1 : 1), map.radius, floatexp_of(-1));
-  bla->size = usable ? size_from(map.radius.mantissa * map.radius.mantissa, map.radius.exponent) : INT_MIN;
+  bla->size = usable ? size_from(map.radius.mantissa, map.radius.exponent) : INT_MIN;
 }
 
 INLINE Bilinear read_bla(global const Bla* bla) {
@@ -78,47 +91,28 @@ INLINE Bilinear read_bla(global const Bla* bla) {
 kernel void make_bla_leaves(uint count, global const floatexp* columns, global const uchar* phases,
                             global const uint2* ends, uint end_count, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent,
                             global Bla* bla_table) {
-  const uint block = get_global_id(0);
-  if (block >= count) return;
+  const uint leaf = get_global_id(0);
+  if (leaf >= count) return;
   const floatexp c_radius = floatexp_scaled(view.y, exponent);
   const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
   Bilinear all;
 #pragma unroll 1
   for (int step = 0; step < BLA_STEPS; ++step) {
-    const uint entry = FIRST_ENTRY + block * BLA_STEPS + step;
+    const uint entry = FIRST_ENTRY + leaf * BLA_STEPS + step;
     floatexp column[COLUMNS];
     read_columns(columns, entry, column);
-    const int near = near_bailout_index(near_bailout, entry);
-    floatexp to_bailout = floatexp_sub(floatexp_of(view.x), length_of(column[0], column[1]));
-    if (near >= 0) to_bailout = floatexp_div(near_bailout.margins[near], floatexp_of(4 * view.x));
+    const floatexp to_bailout = distance_to_bailout(column, near_bailout, entry, view.x);
     Bilinear one = step_at(PHASES > 1 ? phases[entry] : 0, column, to_bailout, c_radius);
-    if (is_end(ends, end_count, entry)) one.radius = floatexp_of(-1);
+    if (is_among_ends(ends, end_count, entry)) one.radius = floatexp_of(-1);
     all = step == 0 ? one : joined(all, one, c_radius);
   }
-  write_bla(&bla_table[bla_index(block, 0)], all);
+  write_bla(&bla_table[bla_index(leaf, 0)], all);
 }
 
 kernel void join_bla_level(uint count, int level, real2 view, int exponent, global Bla* bla_table) {
   if (get_global_id(0) >= count) return;
-  const uint block = (uint)get_global_id(0) << level;
-  const Bilinear first = read_bla(&bla_table[bla_index(block, level - 1)]);
-  const Bilinear second = read_bla(&bla_table[bla_index(block + (1U << (level - 1)), level - 1)]);
-  write_bla(&bla_table[bla_index(block, level)], joined(first, second, floatexp_scaled(view.y, exponent)));
-}
-
-kernel void make_entries(uint count, global const floatexp* columns, global const uint2* ends, uint end_count,
-                         NEAR_BAILOUT_ARGUMENTS, uint blocks, global const Bla* bla_table, global real* entries) {
-  const uint entry = get_global_id(0);
-  if (entry >= count) return;
-  global real* const values = entries + (ulong)entry * ENTRY_REALS;
-  for (int i = 0; i < ENTRY_REALS; ++i) values[i] = i < COLUMNS ? real_in(columns[(ulong)entry * COLUMNS + i], 0) : 0;
-
-  real radius = power_of_two(LEAST_PLAIN_EXPONENT + 1);
-  global const Bla* const bla = bla_from(bla_table, blocks, entry, LEAST_PLAIN_LEVEL);
-  // The extra 1% covers the rounding of sizes, so that every delta within the validity radius leaves the fast path.
-  if (bla != 0) radius = fmax(radius, 1.01f * real_in(bla->radius, 0));
-  const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
-  values[COLUMNS] = is_end(ends, end_count, entry)                 ? INFINITY
-                    : near_bailout_index(near_bailout, entry) >= 0 ? FLT_MAX
-                                                                   : radius * radius;
+  const uint leaf = (uint)get_global_id(0) << level;
+  const Bilinear first = read_bla(&bla_table[bla_index(leaf, level - 1)]);
+  const Bilinear second = read_bla(&bla_table[bla_index(leaf + (1U << (level - 1)), level - 1)]);
+  write_bla(&bla_table[bla_index(leaf, level)], joined(first, second, floatexp_scaled(view.y, exponent)));
 }

@@ -1,30 +1,21 @@
-// Brent's method finds periodic orbits, by comparing delta with a checkpoint at every move. An orbit's moves depend on
-// nothing but its own state, so no kernel, pass or schedule changes what is found.
+// Brent's method finds periodic orbits, by comparing delta with a checkpoint between blocks and slow moves. Those
+// depend on nothing but the orbit's own state, so no kernel, pass or schedule changes what is found.
 
-#define FIRST_CHECKPOINT_MOVES 128
 // Confirming a period cannot be resumed in a later pass, so this bounds the time that it adds to a launch.
 #define MOST_PERIOD_MOVES 4096
 
-// A key is the leading mantissa bits of |delta|². Keys are cheap to compare at every step, and seldom match by chance.
-INLINE ints keys_of(reals norm) {
+// A key is the leading mantissa bits of |x| + |y|. Keys are cheap to compare, and seldom match by chance.
+INLINE ints keys_of(reals length) {
 #if LANES > 1
-  return __builtin_astype(norm, ints) & (LANE_INT)(DOUBLE_PRECISION ? 0xfffff00000000L : 0x7fffe0);
+  return __builtin_astype(length, ints) & (LANE_INT)(DOUBLE_PRECISION ? 0xfffff00000000L : 0x7fffe0);
 #elif DOUBLE_PRECISION
-  return as_int2(norm).y & 0xfffff;
+  return as_int2(length).y & 0xfffff;
 #else
-  return as_int(norm) & 0x7fffe0;
+  return as_int(length) & 0x7fffe0;
 #endif
 }
 
-INLINE LANE_INT key_of(floatexp2 delta) { return LANE(keys_of(fma(delta.x, delta.x, delta.y * delta.y)), 0); }
-
-INLINE bool resembles_checkpoint(const Orbit* orbit) {
-  return CYCLES && key_of(orbit->pixel.delta) == key_of(orbit->checkpoint.delta);
-}
-
-INLINE long moves_to_checkpoint(long moves) {
-  return CYCLES ? max((long)FIRST_CHECKPOINT_MOVES, 1L << (64 - clz(moves))) - moves : LONG_MAX;
-}
+INLINE LANE_INT key_of(floatexp2 delta) { return LANE(keys_of(fabs(delta.x) + fabs(delta.y)), 0); }
 
 INLINE bool is_near(floatexp2 delta, floatexp2 other, real tolerance) {
   const floatexp2 gap = floatexp2_add(delta, (floatexp2){-other.x, -other.y, other.exponent});
@@ -32,11 +23,13 @@ INLINE bool is_near(floatexp2 delta, floatexp2 other, real tolerance) {
          norm_in(gap, delta.exponent) <= tolerance * tolerance * norm_in(delta, delta.exponent);
 }
 
+INLINE real fairly_close(real tolerance) { return fmin(tolerance * 4096, (real)0x1p-12f); }
+
 // This moves a copy of the state on by `lag` steps twice, and returns the period of the cycle that attracts it, or 0.
 // An orbit that spirals in comes back closest after several periods, so the period is the first fairly close return.
 CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, floatexp2 dc, long lag) {
-  const Checkpoint start = {pixel.delta, pixel.steps, pixel.entry};
-  const real fairly_close = fmin(params->constants.cycle_tolerance * 4096, (real)0x1p-12f);
+  Checkpoint start = {pixel.delta, pixel.steps, pixel.entry};
+  const real tolerance = fairly_close(params->constants.cycle_tolerance);
   long period = lag;
   const int columns = CONFORMAL ? 1 : 2;
   const Dc fixed = {dc, floatexp_of(0)};
@@ -50,9 +43,10 @@ CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, float
       floatexp2 z;
       if (!arrive(params, &pixel, &z)) return 0;
       const long taken = pixel.steps - start.steps;
-      if (pixel.entry == start.entry && taken > 0 && taken < period && is_near(pixel.delta, start.delta, fairly_close))
+      if (taken == 0) start = (Checkpoint){pixel.delta, pixel.steps, pixel.entry};
+      if (pixel.entry == start.entry && taken > 0 && taken < period && is_near(pixel.delta, start.delta, tolerance))
         period = taken;
-      if (bla_holds(&params->reference, &pixel)) {
+      if (bla_holds(&params->reference, &pixel, fits_fast_path(&params->reference, &pixel) ? LEAST_PLAIN_LEVEL : 0)) {
         apply_bla(&params->reference, &pixel, &fixed, columns);
       } else {
         take_floatexp_step(&params->reference, &pixel, &fixed, columns);
@@ -69,15 +63,17 @@ CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, float
 INLINE long watch_for_cycle(const Params* params, Orbit* orbit) {
   const PerturbedState* const pixel = &orbit->pixel;
   Checkpoint* const checkpoint = &orbit->checkpoint;
-  if (pixel->entry == checkpoint->entry && pixel->steps > checkpoint->steps && resembles_checkpoint(orbit) &&
+  if (pixel->entry == checkpoint->entry && pixel->steps > checkpoint->steps &&
+      key_of(pixel->delta) == key_of(checkpoint->delta) &&
       is_near(pixel->delta, checkpoint->delta, params->constants.cycle_tolerance)) {
     const long period = confirmed_period(params, *pixel, orbit->dc.value, pixel->steps - checkpoint->steps);
     if (period > 0) return period;
     // Each checkpoint gets one attempt at confirming, which keeps false positives cheap.
     *checkpoint = (Checkpoint){floatexp2_scaled(0, 0), 0, 0};
   }
-  if (orbit->moves >= FIRST_CHECKPOINT_MOVES && (orbit->moves & (orbit->moves - 1)) == 0) {
+  if (orbit->moves >= orbit->checkpoint_due) {
     *checkpoint = (Checkpoint){pixel->delta, pixel->steps, pixel->entry};
+    orbit->checkpoint_due = 1L << (64 - clz(orbit->moves));
   }
   return 0;
 }

@@ -1,193 +1,133 @@
-// The fast path takes perturbed steps in reals, in all lanes at once, until some lane needs the slow path.
+// The fast path applies BLAs, takes steps and rebases in reals, in all lanes at once. What a lane does depends on its
+// own state alone, so the lanes beside it change only when it moves.
 
-// A warp's lane that needs the slow path waits for the others, and this bounds the wait. A CPU's vector stops at once.
-#define MOST_FAST_STEPS (LANES == 1 ? 128 : INT_MAX)
+enum { BLOCK_LOOP, TESTED_LOOP, BLA_LOOP, SLOW_PATH_LOOP };
 
-// An idle lane has zeros, which stay zeros, and is not `active`.
+// A BLA in reals and a tested step cost about this many steps of a quiet block.
+#define BLA_COST 16
+#define TESTED_COST 2
+// A lane that has skipped more steps than this past another does not wait for it.
+#define LONGEST_WAIT 256
+// Where a warp cannot vote, a lane that leaves a run of blocks waits for the others, and this bounds the wait.
+#define MOST_STEPS_IN_BLOCKS (SEES_LOCKSTEP ? INT_MAX : 4 * BLOCK_STEPS)
+// Among chaotic orbits some lane rebases in nearly every block. So each time that speculation fails within
+// FEW_BLOCK_STEPS, the tested steps that follow it double, up to MOST_TESTED_STEPS.
+#define FEW_BLOCK_STEPS (2 * BLOCK_STEPS)
+#define MOST_TESTED_STEPS 256
+
+// A pace decides when lanes move, and never how.
 typedef struct {
-  RealsByLane dx, dy, dcx, dcy;
-#if DERIVATIVES
-  RealsByLane tx[DERIVATIVES], ty[DERIVATIVES];
-#endif
-#if STATISTICS
-  RealsByLane statistics[STATISTICS];
-#endif
-  UintsByLane entry;
-  IntsByLane active;
-  IntsByLane key;          // This is the checkpoint's key.
-  IntsByLane first_phase;  // The lane had this phase, or would have had it, when the clock was 0.
-  IntsByLane overflows;    // The lane has stopped before a step that overflows.
-  int due[LANES];          // The lane must return to the slow path when the clock reaches this.
-  int clock;               // The clock counts the fast path's steps in this pass.
-} FastPath;
+  int budget;        // This much of the pass is left, in steps of a quiet block.
+  bool may_wait;     // Some lane may have skipped past another. It is costly to look.
+  int tested_steps;  // So many steps are tested when speculation next fails.
+} Pace;
 
-typedef struct {
-  reals column[COLUMNS];
-  reals threshold;
-} Entries;
-
-INLINE void read_entry(Entries* entries, const Reference* reference, uint entry) {
-  global const real* const values = reference->entries + (ulong)entry * ENTRY_REALS;
-  for (int i = 0; i < COLUMNS; ++i) entries->column[i] = values[i];
-  entries->threshold = values[COLUMNS];
+INLINE Complexes image_in_reals(real4 map, Complexes a, Complexes added) {
+  return (Complexes){fused(map.x, a.x, fused(map.y, a.y, added.x)), fused(map.z, a.x, fused(map.w, a.y, added.y))};
 }
 
-INLINE void read_entries(Entries* entries, const Reference* reference, uints entry) {
-  FOR_EACH_LANE(lane) {
-    global const real2* const pairs =
-        (global const real2*)(reference->entries + (ulong)LANE(entry, lane) * ENTRY_REALS);
-#pragma unroll
-    for (int i = 0; i < COLUMNS; ++i) LANE(entries->column[i], lane) = i % 2 == 0 ? pairs[i / 2].x : pairs[i / 2].y;
-    LANE(entries->threshold, lane) = COLUMNS % 2 == 0 ? pairs[COLUMNS / 2].x : pairs[COLUMNS / 2].y;
-  }
-}
+// This applies the longest valid BLA to one of the chosen lanes, and to all others that need the same one. Those are
+// then no longer chosen.
+CPU_CALL void apply_bla_in_reals(const Params* params, Lanes* lanes, const ints* size, ints* chosen) {
+  const Reference* const reference = &params->reference;
+  const int lane = first_lane_in(bits_of_lanes(*chosen));
+  const int entry = LANE_IN(LANE_INT, lanes->entry, lane);
+  int longer_size;
+  const int level = longest_bla_level(reference, entry, LANE_IN(const LANE_INT, *size, lane), &longer_size);
+  global const Bla* const bla = &reference->bla_table[bla_index(leaf_of(entry), level)];
+  const ints alike = STILL(*chosen && lanes->entry == entry && *size < bla->size && *size >= longer_size);
+  *chosen = STILL(*chosen) && !alike;
 
-typedef struct {
-  Jet delta;
-  reals norm;  // This is |delta|².
-  uints entry;
-} Lanes;
-
-// This is rebase() of moves.cl for all lanes. It keeps `here` up to date, and returns whether any lane has rebased.
-INLINE bool rebase_lanes(const Reference* reference, Lanes* lanes, Entries* here, ints phase, ints active) {
-  const Jet delta = lanes->delta;
-  bool moved = false;
-  reals bound = lanes->norm * REBASING_RATIO_SQUARED;
-#pragma unroll
-  for (int point = 0; point < CRITICAL_POINTS; ++point) {
-    const reals x = here->column[CRITICAL_COLUMN(point)] + delta.x;
-    const reals y = here->column[CRITICAL_COLUMN(point) + 1] + delta.y;
-    const reals norm = norm_of(x, y);
-    const ints nearer = norm < bound && active;
-    if (!ANY(nearer)) continue;
-    moved = true;
-    lanes->delta.x = nearer ? x : lanes->delta.x;
-    lanes->delta.y = nearer ? y : lanes->delta.y;
-    lanes->norm = nearer ? norm : lanes->norm;
-    bound = nearer ? norm : bound;
-    uints origin;
-    FOR_EACH_LANE(lane)
-    LANE(origin, lane) = reference->origins[(PHASES > 1 ? LANE(phase, lane) : 0) * CRITICAL_POINTS + point];
-    lanes->entry = CONVERT(int_lanes, nearer) ? origin : lanes->entry;
-    if (PHASES * CRITICAL_POINTS > 1) continue;
-    Entries start;
-    read_entry(&start, reference, reference->origins[0]);
-    for (int i = 0; i < COLUMNS; ++i) here->column[i] = nearer ? start.column[i] : here->column[i];
-    here->threshold = nearer ? start.threshold : here->threshold;
-  }
-  if (PHASES * CRITICAL_POINTS > 1 && moved) read_entries(here, reference, lanes->entry);
-  return moved;
-}
-
-// A step is quiet when no lane escapes, rebases or needs the slow path. A vector tests that far faster than it makes
-// each mask: non-negative numbers are ordered like their bits, so the signs of their differences can be ORed together.
-INLINE bool is_quiet(const Params* params, const Lanes* lanes, const Entries* here, ints key, ints active) {
-#if LANES == 1
-  return false;
-#else
-  const ints norm = __builtin_astype(lanes->norm, ints);
-  const ints z_norm =
-      __builtin_astype(norm_of(here->column[0] + lanes->delta.x, here->column[1] + lanes->delta.y), ints);
-  ints signs =
-      (BITS_OF(params->constants.bailout_squared) - z_norm) | z_norm | (norm - __builtin_astype(here->threshold, ints));
-  const ints bound = __builtin_astype(lanes->norm * REBASING_RATIO_SQUARED, ints);
-  for (int point = 0; point < CRITICAL_POINTS; ++point) {
-    const reals* const from = &here->column[CRITICAL_COLUMN(point)];
-    signs |= __builtin_astype(norm_of(from[0] + lanes->delta.x, from[1] + lanes->delta.y), ints) - bound;
-  }
-  if (CYCLES) signs |= (keys_of(lanes->norm) ^ key) - 1;
-  return !ANY(signs & active);
-#endif
-}
-
-INLINE void step_lanes(Jet* delta, const Entries* here, Complexes dc, real seed, ints phase) {
-#pragma unroll
-  for (int each = 0; each < PHASES; ++each) {
-    if (PHASES > 1 && !ANY(phase == each)) continue;
-    Jet next = *delta;
-#if DERIVATIVES
-    for (int axis = 0; axis < DERIVATIVES; ++axis) {
-      perturb_tangent(each, here->column, next.x, next.y, dc.x, dc.y, &next.dx[axis], &next.dy[axis],
-                      axis == 0 ? seed : 0, axis == 1 ? seed : 0);
-    }
-#endif
-    perturb_step(each, here->column, &next.x, &next.y, dc.x, dc.y);
-    choose_jet(delta, PHASES > 1 ? phase == each : (ints)MASK(true), &next);
-  }
-}
-
-// The result marks the lanes that need the slow path, apart from those that have only reached their `due` time.
-INLINE ints run_fast_path(const Params* params, FastPath* fast) {
-  Lanes lanes;
-  lanes.delta.x = fast->dx.all;
-  lanes.delta.y = fast->dy.all;
-  lanes.entry = fast->entry.all;
-  FOR_EACH_STATISTIC(k, lanes.delta.statistics[k] = fast->statistics[k].all);
+  const real4 a = MATRIX_IN(bla->a) * power_of_two(bla->a_exponent);
+  const real4 b = JULIA ? 0 : MATRIX_IN(bla->b) * power_of_two(bla->b_exponent + reference->exponent);
+  Jet next = lanes->delta;
+  const Complexes zero = {(reals)0, (reals)0};
+  const Complexes delta = image_in_reals(a, (Complexes){next.x, next.y}, image_in_reals(b, lanes->offset, zero));
+  next.x = delta.x;
+  next.y = delta.y;
 #if DERIVATIVES
   for (int axis = 0; axis < DERIVATIVES; ++axis) {
-    lanes.delta.dx[axis] = fast->tx[axis].all;
-    lanes.delta.dy[axis] = fast->ty[axis].all;
+    const Complexes seed = {(reals)(axis == 0 ? b.x : b.y), (reals)(axis == 0 ? b.z : b.w)};
+    const Complexes derivative = image_in_reals(a, (Complexes){next.dx[axis], next.dy[axis]}, seed);
+    next.dx[axis] = derivative.x;
+    next.dy[axis] = derivative.y;
   }
 #endif
-  const ints active = LANES == 1 ? (ints)MASK(true) : fast->active.all;
-  int steps = MOST_FAST_STEPS;
-  uint least_entry = UINT_MAX, greatest_entry = 0;
-  FOR_EACH_LANE(lane) {
-    steps = min(steps, fast->due[lane] - fast->clock);
-    least_entry = min(least_entry, LANE(active, lane) ? fast->entry.lane[lane] : UINT_MAX);
-    greatest_entry = max(greatest_entry, fast->entry.lane[lane]);
-  }
-  // Neighboring pixels share an entry for many steps, and then a vector need not gather.
-  bool together = LANES > 1 && least_entry == greatest_entry;
+  const ints moves = alike && length_of_delta(&next) >= power_of_two(LEAST_LINEAR_EXPONENT);
+  lanes->stop = alike && !moves ? (ints)REFUSED_MOVE : lanes->stop;
+  choose_jet(&lanes->delta, moves, &next);
+  count_moves(lanes, moves & 1, moves ? (ints)(BLA_STEPS << level) : 0);
+}
 
-  ints stopped = MASK(false);
-  if (MAY_OVERFLOW) fast->overflows.all = MASK(false);
-  int step = 0;
+// Lanes at one entry share its load, and meet the blocks that need tests together. BLAs of unequal lengths would part
+// them for good, so a lane waits for those in its lap that are a little behind. The result is the steps to wait, or 0.
+INLINE ints steps_to_wait(const Lanes* lanes, ints active) {
+  ints least_lead = LONGEST_WAIT + 1;
+  for (uint left = ballot(active); left != 0;) {
+    const int lane = first_lane_in(left);
+    const ints lead = lanes->entry - broadcast(&lanes->entry, lane);
+    const ints in_lap = lanes->lap == broadcast(&lanes->lap, lane);
+    least_lead = in_lap & (lead > 0) ? least_of(least_lead, lead) : least_lead;
+    left &= ~(ballot(lead == 0) | 1U << lane);
+  }
+  return least_lead <= LONGEST_WAIT ? least_lead : 0;
+}
+
+// The result is the number of steps after which move_lanes() must look at a lane again.
+INLINE ints steps_unwatched(const Lanes* lanes) {
+  const ints steps = least_of(lanes->steps_left, lanes->moves_left);
+  const ints to_checkpoint = lanes->checkpoint_entry - lanes->entry;
+  return CYCLES && to_checkpoint > 0 ? least_of(steps, to_checkpoint) : steps;
+}
+
+// This applies BLAs while any hold, and then takes steps, unless some lane in lockstep stops first.
+INLINE void move_lanes(const Params* params, Lanes* lanes, Pace* pace, Meter* meter) {
+  const ints active = STILL(lanes->active);
+  Blocks blocks;
+  ints size, aligned;
 #pragma unroll 1
-  for (; step < steps; ++step) {
-    Entries here;
-    if (together) {
-      read_entry(&here, &params->reference, least_entry + step);
-    } else {
-      read_entries(&here, &params->reference, lanes.entry);
-    }
-    const ints phase = (fast->first_phase.all + (fast->clock + step)) % PHASES;
-    lanes.norm = norm_of(lanes.delta.x, lanes.delta.y);
-    if (!is_quiet(params, &lanes, &here, fast->key.all, active)) {
-      const ints escaped = !IS_INSIDE(params, here.column[0] + lanes.delta.x, here.column[1] + lanes.delta.y);
-      if (rebase_lanes(&params->reference, &lanes, &here, phase, active && !escaped)) together = false;
-      const ints needs_slow_path =
-          escaped || lanes.norm < here.threshold || (CYCLES && keys_of(lanes.norm) == fast->key.all);
-      if (ANY(needs_slow_path && active)) {
-        stopped = needs_slow_path && active;
-        break;
-      }
-    }
-    Jet next = lanes.delta;
-    FOR_EACH_STATISTIC(k, next.statistics[k] =
-                              next_statistic(k, next.statistics[k], here.column[0] + next.x, here.column[1] + next.y));
-    step_lanes(&next, &here, (Complexes){fast->dcx.all, fast->dcy.all}, JULIA ? 0 : params->constants.scale, phase);
-    if (MAY_OVERFLOW) {
-      fast->overflows.all = active && !(norm_of(next.x, next.y) < power_of_two(2 * OVERFLOWING_EXPONENT));
-      if (ANY(fast->overflows.all)) {
-        stopped = fast->overflows.all;
-        break;
-      }
-    }
-    lanes.delta = next;
-    lanes.entry += CONVERT(uints, active) & 1;
+  while (true) {
+    read_blocks(&blocks, &params->reference, &lanes->entry, shared_entry(&lanes->entry, active), 0);
+    const reals length = length_of_delta(&lanes->delta);
+    size = sizes_of(length);
+    ints leaves = !FITS_FAST_PATH(blocks, lanes->entry, size) | (lanes->steps_left <= 0) | (lanes->moves_left <= 0) |
+                  (ints)MASK(pace->budget <= 0);
+    leaves |= lanes->has_moved & FULL_MASK(resembles_checkpoint(lanes, lanes->entry, length));
+    lanes->stop = leaves & active & (lanes->stop == NOT_STOPPED) ? (ints)WANTS_SLOW_PATH : lanes->stop;
+    if (any_lane(lanes->stop != NOT_STOPPED)) return;
+    aligned = PLACE_IN_BLOCK(lanes->entry) == 0;
+    ints skips = active & aligned & MAY_SKIP(blocks, size);
+    if (!any_lane(skips)) break;
+    lanes->has_moved |= skips;
+    pace->budget -= BLA_COST;
+    pace->may_wait = true;
+    for (; ANY(skips); count_issued(meter, BLA_LOOP, 1)) apply_bla_in_reals(params, lanes, &size, &skips);
   }
 
-  fast->clock += step;
-  fast->dx.all = lanes.delta.x;
-  fast->dy.all = lanes.delta.y;
-  fast->entry.all = lanes.entry;
-  FOR_EACH_STATISTIC(k, fast->statistics[k].all = lanes.delta.statistics[k]);
-#if DERIVATIVES
-  for (int axis = 0; axis < DERIVATIVES; ++axis) {
-    fast->tx[axis].all = lanes.delta.dx[axis];
-    fast->ty[axis].all = lanes.delta.dy[axis];
+  ints wait = 0;
+  if (any_lane((ints)MASK(pace->may_wait))) {
+    wait = steps_to_wait(lanes, active);
+    pace->may_wait = ANY(wait > 0);
   }
-#endif
-  return stopped;
+  const ints ready = active & (wait == 0);
+  // Lanes within a block first catch up alone.
+  bool needs_tests = any_lane(ready & !aligned);
+  const ints chosen = needs_tests ? ready & !aligned : ready;
+  lanes->has_moved |= chosen;
+  int wanted = 1;
+  if (!needs_tests) {
+    const ints quiet = size < blocks.quiet_size;
+    const ints own = chosen ? steps_unwatched(lanes) : active ? wait : (ints)INT_MAX;
+    const ints most = least_of(own, (ints)min(pace->budget, MOST_STEPS_IN_BLOCKS));
+    const int steps = take_blocks(params, lanes, &chosen, &quiet, &most, &needs_tests);
+    count_issued(meter, BLOCK_LOOP, steps);
+    pace->budget -= steps;
+    if (steps >= FEW_BLOCK_STEPS) pace->tested_steps = 1;
+    if (!needs_tests) return;
+    wanted = pace->tested_steps;
+    if (steps < FEW_BLOCK_STEPS) pace->tested_steps = min(2 * wanted + BLOCK_STEPS, MOST_TESTED_STEPS);
+  }
+  const int steps = take_tested_steps(params, lanes, &chosen, wanted);
+  count_issued(meter, TESTED_LOOP, steps);
+  pace->budget -= TESTED_COST * max(steps, BLOCK_STEPS);
 }

@@ -43,10 +43,15 @@ INLINE bool is_shorter(floatexp2 a, floatexp2 b) {
   return norm_in(a, exponent) < norm_in(b, exponent);
 }
 
-// A size is about 16 log2 of a length. It is read off the bits of `norm`, the mantissa's square, which is from 1 to 8.
-INLINE int size_from(real norm, int exponent) {
-  return (int)(BITS_OF(norm) >> (MANTISSA_BITS - 3)) - 8 * EXPONENT_BIAS + 16 * max(exponent, ZERO_EXPONENT / 4);
+// A size is about 16 log2 of a length, and is read off the bits of its mantissa. A smaller size means a shorter length.
+#define SIZE_OF_POWER(exponent) (16 * (exponent))
+INLINE int size_from(real mantissa, int exponent) {
+  return (int)(BITS_OF(mantissa) >> (MANTISSA_BITS - 4)) +
+         SIZE_OF_POWER(max(exponent, ZERO_EXPONENT / 4) - EXPONENT_BIAS);
 }
+
+// A delta's size is that of |x| + |y|, which is at least its length and cannot underflow.
+INLINE int size_of(floatexp2 a) { return size_from(fabs(a.x) + fabs(a.y), a.exponent); }
 
 // This linear map is stored by rows. It is not normalized, but its largest part is near 1 unless all are 0.
 typedef struct {
@@ -68,8 +73,11 @@ INLINE floatexp2 column_of(floatexp2x2 map, int column) {
   return floatexp2_scaled(column == 0 ? map.parts.xz : map.parts.yw, map.exponent);
 }
 
-// The result is an upper bound on the map's operator norm.
+// The result is the map's operator norm.
 INLINE floatexp stretch_of(floatexp2x2 map) {
-  const real4 squares = map.parts * map.parts;
-  return floatexp_scaled(sqrt(squares.x + squares.z + (CONFORMAL ? 0 : squares.y + squares.w)), map.exponent);
+  const real4 m = map.parts;
+  if (CONFORMAL) return floatexp_scaled(sqrt(m.x * m.x + m.z * m.z), map.exponent);
+  // The map is the sum of a conformal and an anticonformal one, whose norms add up.
+  const real4 parts = (real4)(m.x + m.w, m.z - m.y, m.x - m.w, m.z + m.y), squares = parts * parts;
+  return floatexp_scaled(sqrt(squares.x + squares.y) + sqrt(squares.z + squares.w), map.exponent - 1);
 }

@@ -25,24 +25,27 @@ INLINE floatexp2 along_axis(floatexp length, int axis) {
   return (floatexp2){axis == 0 ? length.mantissa : 0, axis == 1 ? length.mantissa : 0, length.exponent};
 }
 
-INLINE uint block_of(const PerturbedState* pixel) { return (pixel->entry - FIRST_ENTRY) / BLA_STEPS; }
-INLINE int size_of(floatexp2 a) { return size_from(fma(a.x, a.x, a.y * a.y), a.exponent); }
+// These macros say what the fast path can do with a delta of this size. They take one orbit, or one for each lane.
+#define MAY_SKIP(block, size) (((size) < (block).bla_size) & ((size) >= SIZE_OF_POWER(LEAST_LINEAR_EXPONENT)))
+#define FITS_FAST_PATH(block, entry, size)                                  \
+  (((SPECIAL_ENTRIES((block).special) >> PLACE_IN_BLOCK(entry) & 1) == 0) & \
+   (((size) >= (block).least_size) | ((PLACE_IN_BLOCK(entry) == 0) & MAY_SKIP(block, size))))
 
-INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel) {
-  const int level = pixel->delta.exponent < LEAST_PLAIN_EXPONENT ? 0 : LEAST_PLAIN_LEVEL;
-  global const Bla* const bla = bla_from(reference->bla_table, reference->blocks, pixel->entry, level);
-  return bla != 0 && size_of(pixel->delta) < bla->size;
+INLINE bool fits_fast_path(const Reference* reference, const PerturbedState* pixel) {
+  const Block block = reference->blocks[BLOCK_OF(pixel->entry)];
+  const int size = size_of(pixel->delta);
+  return FITS_FAST_PATH(block, pixel->entry, size);
+}
+
+INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel, int level) {
+  return size_of(pixel->delta) < bla_size_at(reference->bla_table, reference->leaves, pixel->entry, level);
 }
 
 // This applies the longest valid BLA, and needs bla_holds(). No BLA passes an escape, a rebase or an end.
 INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
-  const uint block = block_of(pixel);
-  const int size = size_of(pixel->delta);
-  const uint aligned = block | 1U << (31 - clz(reference->blocks - block));
-  int level = 31 - clz(aligned & -aligned);
-  while (size >= reference->bla_table[bla_index(block, level)].size) --level;
-
-  global const Bla* const bla = &reference->bla_table[bla_index(block, level)];
+  int longer_size;
+  const int level = longest_bla_level(reference, pixel->entry, size_of(pixel->delta), &longer_size);
+  global const Bla* const bla = &reference->bla_table[bla_index(leaf_of(pixel->entry), level)];
   const real4 a = MATRIX_IN(bla->a), b = MATRIX_IN(bla->b);
   for (int column = 0; column < derivatives; ++column) {
     pixel->derivative[column] = floatexp2_add(image_of(a, bla->a_exponent, pixel->derivative[column]),
@@ -94,12 +97,11 @@ INLINE void rebase(const Reference* reference, PerturbedState* pixel, floatexp2 
 INLINE bool has_left(const Params* params, PerturbedState* pixel, floatexp2 z) {
   const Reference* const reference = &params->reference;
   const real bailout_squared = params->constants.bailout_squared;
-  const int near =
-      threshold_at(reference, pixel->entry) >= FLT_MAX ? near_bailout_index(reference->near_bailout, pixel->entry) : -1;
-  if (near < 0) return !(norm_in(z, 0) <= bailout_squared);
+  if (!is_near_bailout(reference, pixel->entry)) return !(norm_in(z, 0) <= bailout_squared);
 
-  global const real* const columns = reference->entries + (ulong)pixel->entry * ENTRY_REALS;
-  const real2 sum = (real2)(columns[0], columns[1]) + parts_in(z, 0);
+  const int near = near_bailout_index(reference->near_bailout, pixel->entry);
+  global const floatexp* const columns = reference->columns + (ulong)pixel->entry * COLUMNS;
+  const real2 sum = (real2)(real_in(columns[0], 0), real_in(columns[1], 0)) + parts_in(z, 0);
   const floatexp growth = floatexp_scaled(fma(sum.x, pixel->delta.x, sum.y * pixel->delta.y), pixel->delta.exponent);
   if (pixel->crossed < 0 && floatexp_sub(reference->near_bailout.margins[near], growth).mantissa < 0)
     pixel->crossed = pixel->steps;
@@ -113,7 +115,7 @@ INLINE bool arrive(const Params* params, PerturbedState* pixel, floatexp2* z) {
     *z = reference_plus_delta(reference, pixel, 0);
     if (has_left(params, pixel, *z)) return false;
     rebase(reference, pixel, *z);
-    if (threshold_at(reference, pixel->entry) < INFINITY) return true;
+    if (!is_end(reference, pixel->entry)) return true;
 
     int end = 0;
     while (reference->ends[end].x != pixel->entry) ++end;

@@ -8,14 +8,18 @@
 // - Floatexp. At depth δz underflows a real, so it carries an exponent of its own (floatexp.cl, floatexp_vector.cl).
 // - BLA. While |δz| is within a validity radius, many steps together are the bilinear approximation δz → A·δz + B·δc.
 //   bla.cl builds a binary tree of these over 8, 16, 32, ... steps, and moves.cl applies the longest that is valid.
+// - The approximation transform. Beside a minibrot of z² + c, a whole period is one step of direct iteration in the
+//   minibrot's own coordinates. An orbit starts with as many of those as hold (transform.cl).
 // - Near-bailout entries. Where Z lies almost on the bailout circle, Z + δz rounds too coarsely for the escape test. So
 //   (Z + z)·δz, a dot product, is compared with a margin bailout² − |Z|² that the host has computed (moves.cl).
 // - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
 //   must show that the cycle attracts (cycles.cl).
 //
-// A move is one step or one BLA. The fast path (fast_path.cl) steps and rebases in reals, in all lanes at once. A lane
-// leaves it when it escapes, may have met its checkpoint, or has |δz|² under its entry's threshold, which stands for a
-// valid BLA, a tiny δz, a near-bailout entry or an end. The slow path (advance.cl) then moves it alone, in floatexp.
+// A move is one step or one BLA. The fast path (fast_path.cl) moves all lanes at once, in reals. From the start of a
+// block of entries it applies a BLA if one holds. Else it takes a quiet block, which is all of the block's steps with
+// no test, if δz is within a radius that rules out an escape and a rebase (blocks.cl). Else it tests each step, up to
+// the next block. A lane leaves it for a tiny δz, a near-bailout entry, an end or a checkpoint. The slow path
+// (advance.cl) then moves it alone, in floatexp.
 //
 // This file holds the state of perturbed orbits, and starts, stores and resumes them. A running orbit stores δz in the
 // fields of z. A finished one stores z itself, as direct iteration does.
@@ -23,6 +27,8 @@
 INLINE long steps_past_count(Constants constants, State state, uint index) {
   return FIELD(state, long, FIELD_CROSSED, index);
 }
+
+#define FIRST_CHECKPOINT_MOVES 512
 
 // A periodic orbit comes back to this earlier state. Entry 0 means that there is no checkpoint.
 typedef struct {
@@ -36,9 +42,10 @@ typedef struct {
   PerturbedState pixel;
   Dc dc;
   Checkpoint checkpoint;
-  long moves;  // A step counts as one move, and so does a BLA of any length.
+  long moves;           // A step counts as one move, and so does a BLA of any length.
+  long checkpoint_due;  // The checkpoint is renewed after this many moves.
   int status;
-  int budget;  // This much of the pass is left, in fast-path steps.
+  int budget;  // The slow path has left this much of the pass, in fast-path steps.
 } Orbit;
 
 typedef struct {
@@ -67,6 +74,7 @@ INLINE void start_orbit(Orbit* orbit, const Params* params, real2 offset) {
   orbit->dc.seed = JULIA ? floatexp_of(0) : unit;
   orbit->checkpoint = (Checkpoint){floatexp2_scaled(0, 0), 0, 0};
   orbit->moves = 0;
+  orbit->checkpoint_due = CYCLES ? FIRST_CHECKPOINT_MOVES : LONG_MAX;
 }
 
 INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
@@ -86,6 +94,7 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
   const int2 checkpoint = FIELD(state, int2, FIELD_CHECKPOINT_PLACE, index);
   orbit->checkpoint = (Checkpoint){load_floatexp2(state, FIELD_CHECKPOINT_X, index, checkpoint.x),
                                    FIELD(state, long, FIELD_CHECKPOINT_STEPS, index), checkpoint.y};
+  orbit->checkpoint_due = FIELD(state, long, FIELD_CHECKPOINT_DUE, index);
 }
 
 INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
@@ -111,6 +120,7 @@ INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
   store_parts((real2)(orbit->checkpoint.delta.x, orbit->checkpoint.delta.y), state, FIELD_CHECKPOINT_X, index);
   FIELD(state, int2, FIELD_CHECKPOINT_PLACE, index) = (int2)(orbit->checkpoint.delta.exponent, orbit->checkpoint.entry);
   FIELD(state, long, FIELD_CHECKPOINT_STEPS, index) = orbit->checkpoint.steps;
+  FIELD(state, long, FIELD_CHECKPOINT_DUE, index) = orbit->checkpoint_due;
 }
 
 INLINE void load_orbits(Orbits* orbits, const Params* params, Pass pass, const Places* places, ints used, State state) {

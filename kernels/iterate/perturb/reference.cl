@@ -10,19 +10,26 @@
 #endif
 
 #define ENTRY_REALS REALS_OF_ENTRY(COLUMNS)
-// Leaving the fast path for a BLA of a lower level costs more than it saves.
+// A BLA of a lower level saves too little over a quiet block.
 #define LEAST_PLAIN_LEVEL 2
 // The two columns from this one hold Z minus a critical point.
 #define CRITICAL_COLUMN(point) (CRITICAL_AT_ZERO ? 0 : 2 + 2 * (point))
-// From 2^LEAST_PLAIN_EXPONENT on, a delta's highest power is so large that nothing lost to underflow can matter.
+// A step in reals needs z to be 2^LEAST_PLAIN_EXPONENT from the critical points. The highest power of that distance is
+// so large that nothing lost to underflow can matter.
 #define LEAST_PLAIN_EXPONENT (-(DOUBLE_PRECISION ? 800 : 72) / DEGREE)
+#define LEAST_PLAIN_NORM power_of_two(2 * LEAST_PLAIN_EXPONENT)
+// Steps and BLAs are then nearly linear in a short delta, so reals serve it down to 2^LEAST_LINEAR_EXPONENT.
+#define LEAST_LINEAR_EXPONENT (DOUBLE_PRECISION ? -900 : -90)
+// From this size on a delta takes steps in reals whatever its block says, so tested steps need not read the blocks.
+#define LONG_DELTA_EXPONENT (-20)
+#define LONG_DELTA_SIZE SIZE_OF_POWER(LONG_DELTA_EXPONENT)
 
 // From 2^OVERFLOWING_EXPONENT on, |delta|² may overflow. No Z is so large, so the orbit has escaped.
 #define OVERFLOWING_EXPONENT (DOUBLE_PRECISION ? 510 : 62)
 // An orbit rebases when z is within this many times |delta| of a critical point. A step loses up to (|Z| / |z|)^DEGREE
 // of delta's precision, so a high degree rebases early.
 #define REBASING_RATIO (DEGREE > 4 ? DEGREE / (real)4 : 1)
-#define REBASING_RATIO_SQUARED (REBASING_RATIO * REBASING_RATIO)
+#define REBASING_NORM(norm) (DEGREE > 4 ? (norm) * (REBASING_RATIO * REBASING_RATIO) : (norm))
 
 typedef struct {
   global const uint* entries;
@@ -49,15 +56,15 @@ INLINE int near_bailout_index(NearBailout near_bailout, uint entry) {
 
 typedef struct {
   global const floatexp* columns;
-  // The fast path reads the columns as reals, each entry followed by its threshold: a smaller |delta|² needs the slow
-  // path. The threshold of an end is infinite, and that of a near-bailout entry is FLT_MAX.
-  global const real* entries;
+  global const real* entries;  // The fast path reads the columns as reals.
+  global const Block* blocks;
   global const Bla* bla_table;
+  global const Transform* transform;
   global const uint* origins;
   global const uint2* ends;  // Each end holds its own entry, and the entry at which an orbit goes on.
   global const floatexp* gaps;
   NearBailout near_bailout;
-  uint blocks;   // A block has BLA_STEPS entries.
+  uint leaves;   // A leaf of the table covers BLA_STEPS entries.
   int exponent;  // The grid's offsets are in units of 2^exponent.
 } Reference;
 
@@ -67,29 +74,53 @@ typedef struct {
   Reference reference;
 } Params;
 
-#define PARAMS_ARGUMENTS                                                                                              \
-  Constants constants, long limit, global const floatexp *columns, global const real *entries,                        \
-      global const Bla *bla_table, global const uint *origins, global const uint2 *ends, global const floatexp *gaps, \
-      NEAR_BAILOUT_ARGUMENTS, uint blocks, int exponent
-#define PARAMS_FROM_ARGUMENTS                                                                         \
-  {                                                                                                   \
-    constants, limit, {                                                                               \
-      columns, entries, bla_table, origins, ends, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, blocks, exponent \
-    }                                                                                                 \
+#define PARAMS_ARGUMENTS                                                                                         \
+  Constants constants, long limit, global const floatexp *columns, global const real *entries,                   \
+      global const Block *blocks, global const Bla *bla_table, global const Transform *transform,                \
+      global const uint *origins, global const uint2 *ends, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, \
+      uint leaves, int exponent
+#define PARAMS_FROM_ARGUMENTS                                                                                   \
+  {                                                                                                             \
+    constants, limit, {                                                                                         \
+      columns, entries, blocks, bla_table, transform, origins, ends, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, leaves, \
+          exponent                                                                                              \
+    }                                                                                                           \
   }
 
-// The table is a binary tree stored in order. A BLA covers 2^level blocks, and starts at a multiple of that many.
-INLINE uint bla_index(uint block, int level) { return 2 * block + (1U << level) - 1; }
+// The table is a binary tree stored in order. A BLA covers 2^level leaves, and starts at a multiple of that many.
+INLINE uint bla_index(uint leaf, int level) { return 2 * leaf + (1U << level) - 1; }
+INLINE uint leaf_of(uint entry) { return (entry - FIRST_ENTRY) / BLA_STEPS; }
 
-// The result is the BLA of this level that starts at the entry, or null when there is none.
-INLINE global const Bla* bla_from(global const Bla* bla_table, uint blocks, uint entry, int level) {
-  const uint block = (entry - FIRST_ENTRY) / BLA_STEPS;
+// The result is the size below which a BLA of this level holds from the entry, or INT_MIN when none starts there.
+INLINE int bla_size_at(global const Bla* bla_table, uint leaves, uint entry, int level) {
   const bool is_aligned = ((entry - FIRST_ENTRY) & ((BLA_STEPS << level) - 1)) == 0;
-  return is_aligned && block + (1U << level) <= blocks ? &bla_table[bla_index(block, level)] : 0;
+  return is_aligned && leaf_of(entry) + (1U << level) <= leaves ? bla_table[bla_index(leaf_of(entry), level)].size
+                                                                : INT_MIN;
 }
 
-INLINE real threshold_at(const Reference* reference, uint entry) {
-  return reference->entries[(ulong)entry * ENTRY_REALS + COLUMNS];
+// The result is the highest level at which a BLA holds from the entry, and there must be one. `longer_size` gets the
+// size below which a longer BLA would hold.
+INLINE int longest_bla_level(const Reference* reference, uint entry, int size, int* longer_size) {
+  const uint leaf = leaf_of(entry);
+  const uint aligned = leaf | 1U << (31 - clz(reference->leaves - leaf));
+  *longer_size = INT_MIN;
+  for (int level = 31 - clz(aligned & -aligned);; --level) {
+    const int own_size = reference->bla_table[bla_index(leaf, level)].size;
+    if (size < own_size) return level;
+    *longer_size = own_size;
+  }
+}
+
+// These macros take one entry, or one for each lane.
+#define PLACE_IN_BLOCK(entry) (((entry)-FIRST_ENTRY) & (BLOCK_STEPS - 1))
+#define SPECIAL_ENTRIES(special) (((special) | (special) >> BLOCK_STEPS) & ((1 << BLOCK_STEPS) - 1))
+
+INLINE uint marks_of(const Reference* reference, uint entry) {
+  return reference->blocks[BLOCK_OF(entry)].special >> PLACE_IN_BLOCK(entry);
+}
+INLINE bool is_end(const Reference* reference, uint entry) { return marks_of(reference, entry) & 1; }
+INLINE bool is_near_bailout(const Reference* reference, uint entry) {
+  return marks_of(reference, entry) >> BLOCK_STEPS & 1;
 }
 
 INLINE void read_columns(global const floatexp* columns, uint entry, floatexp* column) {

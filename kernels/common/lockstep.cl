@@ -1,0 +1,67 @@
+// The lanes in lockstep are those of a CPU's vector, or those of a warp that are here together. A device whose warps
+// cannot vote sees each lane alone, so what these functions tell may decide when work is done, but never its result.
+
+#include "common/lanes.cl"
+
+#define WARP_VOTES (LANES == 1 && SUB_GROUPS_PTX)
+#define SEES_LOCKSTEP (LANES > 1 || WARP_VOTES)
+
+INLINE int first_lane_in(uint bits) { return 31 - clz(bits & -bits); }
+
+// The result has a bit for each lane of this work-item.
+INLINE uint bits_of_lanes(ints mask) {
+#if LANES == 1
+  return mask != 0;
+#else
+  const uints each = CONVERT(uints, mask) & (uints)1 << lane_numbers();
+  uint bits = 0;
+  FOR_EACH_LANE(lane) bits |= each[lane];
+  return bits;
+#endif
+}
+
+// This macro runs its statement for each lane of the mask. A single lane must be in the mask.
+#if LANES == 1
+#define FOR_EACH_LANE_OF(lane, mask) FOR_EACH_LANE(lane)
+#else
+#define FOR_EACH_LANE_OF(lane, mask) \
+  for (uint left = bits_of_lanes(mask), lane; lane = first_lane_in(left), left != 0; left &= left - 1)
+#endif
+
+// The result has a bit for each lane in lockstep.
+INLINE uint ballot(ints mask) {
+#if WARP_VOTES
+  uint votes;
+  __asm__ volatile("{.reg .pred p; .reg .b32 m; setp.ne.u32 p, %1, 0; activemask.b32 m; vote.sync.ballot.b32 %0, p, m;}"
+                   : "=r"(votes)
+                   : "r"(mask));
+  return votes;
+#else
+  return bits_of_lanes(mask);
+#endif
+}
+
+// A vote needs code for a warp that has split, and activemask does not.
+INLINE bool any_lane(ints mask) {
+#if WARP_VOTES
+  uint all, unmarked = 0;
+  __asm__ volatile("{.reg .pred p; setp.eq.u32 p, %2, 0; activemask.b32 %0; @p activemask.b32 %1;}"
+                   : "=&r"(all), "+r"(unmarked)
+                   : "r"(mask));
+  return all != unmarked;
+#else
+  return ANY(mask);
+#endif
+}
+
+// This macro gives one lane of a vector that lies in memory.
+#define LANE_IN(type, vector, lane) ((type*)&(vector))[LANES > 1 ? (lane) : 0]
+
+// The lane is numbered as in a ballot.
+INLINE LANE_INT broadcast(const ints* values, int lane) {
+  LANE_INT value = LANE_IN(const LANE_INT, *values, lane);
+#if WARP_VOTES
+  __asm__ volatile("{.reg .b32 m; activemask.b32 m; shfl.sync.idx.b32 %0, %0, %1, 31, m;}" : "+r"(value) : "r"(lane));
+#endif
+  return value;
+}

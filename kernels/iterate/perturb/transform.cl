@@ -1,0 +1,145 @@
+// The approximation transform serves z² + c where the reference is one period, from 0 to an end Z_N near 0. Its first
+// step is exact and the others are one BLA, so a period takes z to A·(z² + dc) + B·dc + Z_N. With w = A·z that is
+// w → w² + c', where c' = A·Z_N + A·(A + B)·dc: the Mandelbrot set again, with no reference to read.
+
+#if !defined(HAS_TRANSFORM)
+#error "HAS_TRANSFORM: 1 when the formula is z^2 + c, and c is the point"
+#endif
+
+#define ORIGIN_ENTRY (FIRST_ENTRY - 1)
+// An orbit at this entry, which is padding, holds w as its delta, and the derivative of w by c'.
+#define TRANSFORMED_ENTRY 1
+// Neither w nor c' may be longer than 2^LARGEST_TRANSFORMED, so that a step cannot overflow a float.
+#define LARGEST_TRANSFORMED 24
+
+INLINE floatexp2 product_of(floatexp2 a, floatexp2 b) {
+  return floatexp2_scaled((real2)(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)), a.exponent + b.exponent);
+}
+
+INLINE floatexp2 inverse_of(floatexp2 a) {
+  return floatexp2_scaled((real2)(a.x, -a.y) / norm_in(a, a.exponent), -a.exponent);
+}
+
+INLINE floatexp2 complex_in(global const floatexp* parts) { return floatexp2_of(parts[0], parts[1]); }
+
+#if HAS_TRANSFORM
+// `view` holds the bailout, and then the largest |dc| in units of 2^exponent.
+kernel void make_transform(uint count, global const floatexp* columns, global const uint2* ends,
+                           global const floatexp* gaps, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent, uint leaves,
+                           global const Bla* bla_table, global Transform* transform) {
+  if (get_global_id(0) >= count) return;
+  const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
+  const floatexp c_radius = floatexp_scaled(view.y, exponent);
+  const uint end = ends[0].x;
+  transform->bound = 0;
+  if (ends[0].y != ORIGIN_ENTRY || end <= FIRST_ENTRY) return;
+  Bilinear all;
+#pragma unroll 1
+  for (uint entry = FIRST_ENTRY, steps; entry < end; entry += steps) {
+    Bilinear part;
+    const int level = 31 - clz((end - entry) / BLA_STEPS);
+    steps = level >= 0 ? BLA_STEPS << level : 1;
+    if (level >= 0) {
+      part = read_bla(&bla_table[bla_index(leaf_of(entry), level)]);
+    } else {
+      floatexp column[COLUMNS];
+      read_columns(columns, entry, column);
+      part = step_at(0, column, distance_to_bailout(column, near_bailout, entry, view.x), c_radius);
+    }
+    all = entry == FIRST_ENTRY ? part : joined(all, part, c_radius);
+    if (!(all.radius.mantissa > 0)) return;
+  }
+
+  const floatexp2 a = column_of(all.a, 0);
+  const floatexp2 center = product_of(a, complex_in(gaps));
+  const floatexp2 slope = product_of(a, floatexp2_add(a, column_of(all.b, 0)));
+  // Pixels must stay about as far apart in c', beside its size, as they are in the view.
+  if (a.exponent == ZERO_EXPONENT || center.exponent > slope.exponent + c_radius.exponent + 8) return;
+  const floatexp stretch = stretch_of(all.a);
+  const floatexp bound = floatexp_mul(floatexp_mul(stretch, stretch), floatexp_sub(all.radius, c_radius));
+  *transform = (Transform){{x_of(a), y_of(a)},
+                           {x_of(center), y_of(center)},
+                           {x_of(slope), y_of(slope)},
+                           real_in(floatexp_min(bound, floatexp_scaled(1, 2 * LARGEST_TRANSFORMED)), 0),
+                           end - ORIGIN_ENTRY};
+}
+#endif
+
+INLINE floatexp2 transformed_c(global const Transform* transform, const Orbit* orbit) {
+  return floatexp2_add(complex_in(transform->center), product_of(complex_in(transform->slope), orbit->dc.value));
+}
+
+// An orbit that has just started takes its first period, if the transform holds for it.
+INLINE void enter_transform(global const Transform* transform, Orbit* orbit) {
+  if (!(transform->bound > 4)) return;
+  const floatexp2 c = transformed_c(transform, orbit);
+  if (c.exponent >= LARGEST_TRANSFORMED) return;
+  orbit->pixel.delta = c;
+  orbit->pixel.derivative[0] = along_axis(floatexp_of(1), 0);
+  orbit->pixel.entry = TRANSFORMED_ENTRY;
+  orbit->pixel.steps = transform->period - 1;
+  ++orbit->moves;
+}
+
+INLINE real2 squared_plus(real2 w, real2 c) {
+  return (real2)(fma(w.x, w.x, fma(-w.y, w.y, c.x)), fma(w.x + w.x, w.y, c.y));
+}
+INLINE real2 twice_times_plus(real2 w, real2 d, real added) {
+  return (real2)(fma(w.x + w.x, d.x, fma(-(w.y + w.y), d.y, added)), fma(w.x + w.x, d.y, (w.y + w.y) * d.x));
+}
+INLINE bool is_close(real2 a, real2 b, real tolerance) { return fabs(a.x - b.x) + fabs(a.y - b.y) <= tolerance; }
+
+// This is confirmed_period() for w, which has come back to within the tolerance after `lag` steps.
+INLINE int confirmed_transformed_period(real2 w, real2 c, int lag, real tolerance) {
+  const real2 start = w;
+  int period = lag;
+  real4 first = 0, second = 0;
+#pragma unroll 1
+  for (int round = 0; round < 2; ++round) {
+    real2 multiplier = (real2)(1, 0);
+#pragma unroll 1
+    for (int step = 1; step <= lag; ++step) {
+      multiplier = twice_times_plus(w, multiplier, 0);
+      w = squared_plus(w, c);
+      if (step < period && is_close(w, start, fairly_close(tolerance))) period = step;
+    }
+    first = second;
+    second = matrix_of(multiplier, multiplier);
+  }
+  return contracts(first, second) ? period : 0;
+}
+
+// This takes about as many steps of w as the orbit has taken, which makes its start a checkpoint of Brent's method. An
+// orbit that leaves the bound goes on from the reference's origin. The result is the period if there is one, or else 0.
+INLINE long iterate_transformed(const Params* params, Orbit* orbit) {
+  global const Transform* const transform = params->reference.transform;
+  PerturbedState* const pixel = &orbit->pixel;
+  const long periods_left = (params->limit - pixel->steps - 1) / transform->period + 1;
+  const int most = min(clamp(orbit->moves, 16L, (long)MOST_PERIOD_MOVES), periods_left);
+  const real2 c = parts_in(transformed_c(transform, orbit), 0), start = parts_in(pixel->delta, 0);
+  const real bound = transform->bound, tolerance = params->constants.cycle_tolerance;
+  real2 w = start, derivative = parts_in(pixel->derivative[0], 0);
+  int steps = 0, lag = 0;
+#pragma unroll 1
+  while (steps < most && fma(w.x, w.x, w.y * w.y) < bound) {
+    if (DERIVATIVES) derivative = twice_times_plus(w, derivative, 1);
+    w = squared_plus(w, c);
+    ++steps;
+    if (CYCLES && lag == 0 && is_close(w, start, tolerance)) lag = steps;
+  }
+  pixel->delta = floatexp2_scaled(w, 0);
+  pixel->derivative[0] = floatexp2_scaled(derivative, 0);
+  pixel->steps += (long)steps * transform->period;
+  orbit->moves += steps;
+  orbit->budget -= steps;
+  if (steps == most) {
+    const bool may_be_periodic = lag > 0 && pixel->steps < params->limit;
+    return may_be_periodic ? (long)confirmed_transformed_period(w, c, lag, tolerance) * transform->period : 0;
+  }
+  const floatexp2 to_z = inverse_of(complex_in(transform->a));
+  const floatexp2 by_offset = product_of(complex_in(transform->slope), along_axis(orbit->dc.seed, 0));
+  pixel->delta = product_of(pixel->delta, to_z);
+  pixel->derivative[0] = product_of(product_of(pixel->derivative[0], by_offset), to_z);
+  pixel->entry = ORIGIN_ENTRY;
+  return 0;
+}
