@@ -2,16 +2,18 @@
 # Usage: scripts/bench.sh [SECTION...]
 # Prints the figures of docs/performance.md for the default device, or for the one in ESCAPADE_DEVICE.
 # With ESCAPADE_BIN set it takes the programs from that folder, and builds nothing. Each figure is a median of RUNS.
-# The deep section also times the scene files in the folder ESCAPADE_DEEP_SCENES.
+# The sections deep, pixels and precision also take the scene files in the folder ESCAPADE_DEEP_SCENES.
 set -euo pipefail
 export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices orders cycles single picture library cold large deep reference frames reuse baseline scan addressing)
+all_sections=(kernel choices orders cycles single picture library cold large deep pixels precision reference frames reuse baseline scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
+scenes=()
+[[ -z ${ESCAPADE_DEEP_SCENES:-} ]] || scenes=("$ESCAPADE_DEEP_SCENES"/*.toml)
 
 declare -A views=(
   [home]="--center -0.5,0 --zoom 1.333 --max-iter 1000"
@@ -20,6 +22,10 @@ declare -A views=(
   [valley-long]="--center -0.7453,0.1127 --zoom 615 --max-iter 100000"
   [minibrot]="--center -1.7548776662,0 --zoom 100 --max-iter 1e6"
   [seahorse-1e25]="--center -0.743643887037158704752191506114774,0.131825904205311970493132056385139 --zoom 4e25 --max-iter 50000"
+  [miniship]="--formula burning-ship --center -1.749990000000341695322961892317,0 --zoom 5e20 --max-iter 50000"
+  [minihybrid]="--formula mandelbrot;burning-ship;mandelbrot --center -1.749990000000341695322961892317,0 --zoom 5e20 --max-iter 50000"
+  [chaotic-ship]="--formula burning-ship --center -1.75953653558585329756518125,-0.02012632350919928000468125 --zoom 5e22 --max-iter 20000"
+  [chaotic-hybrid]="--formula mandelbrot;burning-ship;mandelbrot --center -1.03011707501582154628409375,-0.27414021479326056873446875 --zoom 1e22 --max-iter 20000"
   [elephants]="--center 0.2925,0.0149 --zoom 300 --max-iter 5000"
   [dendrite]="--center -0.1011,0.9563 --zoom 2000 --max-iter 2000"
   [needle]="--center -1.7687,0.0017 --zoom 4000 --max-iter 30000"
@@ -122,14 +128,29 @@ section_large() {
 
 section_deep() {
   echo "Deep views at $deep_size to PNG, in ms"
-  local view scenes=()
-  [[ -z ${ESCAPADE_DEEP_SCENES:-} ]] || scenes=("$ESCAPADE_DEEP_SCENES"/*.toml)
+  local view
   for view in seahorse-1e25 "${scenes[@]}"; do
     measure "$view" --size "$deep_size"
     printf '  %-14s' "$(basename -- "$view" .toml)"
     calculate " whole process %5.0f, after opening %7.0f, reference %5.0f, iterate %7.0f, longest launch %3.0f\n" \
       "1000 * $(figure whole), $(after_open), $(figure reference), $(figure iterate), $(figure longest_launch_ms)"
   done
+}
+
+section_pixels() {
+  echo "Deep views at $pixels_size, in ms"
+  local view
+  for view in seahorse-1e25 miniship minihybrid chaotic-ship chaotic-hybrid "${scenes[@]}"; do
+    measure "$view" --size "$pixels_size" --samples 1
+    printf '  %-18s' "$(basename -- "$view" .toml)"
+    calculate " pixel time %7.1f, survey %6.1f, iterate %7.1f, longest launch %3.0f; %5.0f G moves/s\n" \
+      "$(figure pixel_ms), $(figure survey), $(figure iterate), $(figure longest_launch_ms), $(figure steps_per_second) / 1e9"
+  done
+}
+
+section_precision() {
+  echo "How far single precision moves a picture of 1920x1080, in pixels"
+  "$bin/bench_precision" "$device" "$root/renders/abyss.toml" "${scenes[@]}"
 }
 
 # At -0.75 + ei the center escapes after about pi / e steps.
@@ -254,9 +275,9 @@ trap 'rm -rf "$scratch"' EXIT
 
 runs=1 measure home --size 64x64
 name=$(values device)
-size=4096x4096 small_size=4096x4096 deep_size=3840x2160 frame_size=1920x1080 movie_size=${MOVIE_SIZE:-960x540}
+size=4096x4096 small_size=4096x4096 deep_size=3840x2160 pixels_size=1920x1080 frame_size=1920x1080 movie_size=${MOVIE_SIZE:-960x540}
 if "$bin/escapade" devices | grep -F "cpu  ${name//\"/}" >/dev/null; then
-  size=1024x1024 small_size=320x180 deep_size=960x540 frame_size=160x90 movie_size=64x36
+  size=1024x1024 small_size=320x180 deep_size=960x540 pixels_size=480x270 frame_size=160x90 movie_size=64x36
 fi
 echo "Device: $name"
 for section in "${@:-${all_sections[@]}}"; do "section_$section"; done

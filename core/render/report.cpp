@@ -53,8 +53,10 @@ std::optional<std::string> precision_advice(const Report& report, const DeviceIn
   if (report.plan.method != Method::Perturb || report.plan.precision != Precision::Double) return std::nullopt;
   const double gain = operations_ratio * device.single_rate / device.double_rate;
   if (gain < 2 || report.stages.compute() < Seconds(2)) return std::nullopt;
-  return fmt::format("on {}, --precision single may be about {:.0f} times as fast, and is exact enough for pictures",
-                     device.name, gain);
+  return fmt::format(
+      "on {}, --precision single may be about {:.0f} times as fast, and moves most pictures by under a tenth of a "
+      "pixel",
+      device.name, gain);
 }
 
 }  // namespace escapade

@@ -16,6 +16,7 @@ escapade_benchmark(encode escapade_image escapade_stb)
 escapade_benchmark(fidelity escapade_base escapade_stb)
 escapade_benchmark(library escapade::escapade fmt::fmt)
 escapade_benchmark(peak escapade_device nlohmann_json::nlohmann_json)
+escapade_benchmark(precision escapade_render escapade_interop)
 escapade_benchmark(reference escapade_reference)
 
 find_path(BOOST_COMPUTE_FOLDER boost/compute.hpp)

@@ -97,7 +97,7 @@ constexpr std::string_view seahorse_im = "0.131825904205311970493132056385140678
 
 // A lone lane, a vector and a regrouped vector meet quiet blocks, speculative ones and tested steps in different
 // places.
-TEST(DeepZoom, MakesTheSameMovesWhicheverLoopTakesThem) {
+TEST(DeepLoops, MakeTheSameMovesWhicheverTakesThem) {
   const std::string seahorse = fmt::format("center={},{} max-iter=60000 ", seahorse_re, seahorse_im);
   for (const std::string& view :
        {seahorse + "zoom=1e13", seahorse + "zoom=1e16", seahorse + "zoom=1e25 precision=single",
@@ -152,6 +152,30 @@ TEST(DeepZoom, TakesAPeriodAsOneMoveBesideAMinibrot) {
     ++compared;
   }
   EXPECT_GT(compared, 10);
+}
+
+TEST(DeepZoom, TakesAPeriodAsOneMoveAtTheEdgeOfAMinibrot) {
+  for (const char* zoom : {"2.5e48", "2.5e52"}) {
+    const oracle::Place place{"-1.99999999999999999999998775408187877626974572397478777963",
+                              "-0.00000000000000000000000000000000000000000000002407186667",
+                              zoom,
+                              100000,
+                              {48, 27},
+                              0,
+                              2,
+                              400};
+    const Drawing drawing = draw(place.words());
+    EXPECT_TRUE(drawing.report.steps.taken < drawing.report.steps.iterations / 25) << zoom;
+    // Most pixels that escape late are unstable here, so a sample of the early ones is compared.
+    std::vector<std::uint32_t> pixels(drawing.counts.size());
+    std::iota(pixels.begin(), pixels.end(), 0);
+    std::ranges::stable_sort(pixels, {}, [&](std::uint32_t pixel) { return drawing.counts[pixel]; });
+    for (std::size_t rank = 0; rank < 40; rank += 5) {
+      const auto [row, column] = std::div(static_cast<int>(pixels[rank]), static_cast<int>(place.size.width));
+      EXPECT_EQ(drawing.counts[pixels[rank]], oracle::count_at(place, oracle::mandelbrot, column, row)) << zoom;
+      EXPECT_LT(drawing.counts[pixels[rank]], 100000) << zoom;
+    }
+  }
 }
 
 TEST(DeepZoom, ReportsAPixelTimeThatHoldsTheSurveyAndIteration) {

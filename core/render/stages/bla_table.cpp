@@ -20,6 +20,23 @@ std::array<std::size_t, 2> bytes_of_real_and_bla(const Job& job) {
   return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>)};
 }
 
+// Lists the entries at which the center's orbit comes far nearer to 0 than ever before, and its end if it goes on from
+// 0. Those end the periods of the minibrots that a zoom to the center passes.
+std::vector<cl_uint> dips_of(const Reference& reference) {
+  constexpr int least_bits = 8;
+  const OrbitEnd& end = reference.ends.front();
+  std::vector<cl_uint> dips;
+  int lowest = 0;
+  for (std::size_t entry = FIRST_ENTRY + 1; entry <= end.entry; ++entry) {
+    const FloatExp* const z = &reference.values[entry * reference.columns];
+    const int exponent = std::max(z[0].exponent, z[1].exponent);
+    if (exponent <= lowest - least_bits || (entry == end.entry && end.next == reference.origins.front()))
+      dips.push_back(entry);
+    lowest = std::min(lowest, exponent);
+  }
+  return dips;
+}
+
 // A speculative block reads all its entries and the next block's description, even where the reference ends within it.
 std::uint64_t padded(std::uint64_t entries) { return entries + BLOCK_STEPS; }
 std::uint64_t blocks_of(std::uint64_t entries) { return BLOCK_OF(padded(entries)) + 1; }
@@ -33,6 +50,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
     ends.push_back({end.entry, end.next});
     gaps.insert(gaps.end(), {end.gap_x, end.gap_y});
   }
+  const std::vector<cl_uint> dips = has_transform(job) ? dips_of(reference) : std::vector<cl_uint>();
   const Precision precision = job.precision();
   const auto [real_bytes, bla_bytes] =
       (precision == Precision::Double ? bytes_of_real_and_bla<double> : bytes_of_real_and_bla<float>)(job);
@@ -52,6 +70,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
           .ends = upload(device, ends),
           .gaps = upload_floatexps(device, gaps, precision),
           .phases = upload(device, reference.phases),
+          .dips = {upload(device, dips), dips.size()},
           .near_bailout = {upload(device, reference.near_bailout),
                            upload_floatexps(device, reference.margins, precision), reference.near_bailout.size()},
           .end_count = static_cast<cl_uint>(ends.size()),
@@ -75,8 +94,8 @@ void build_bla_table(Workspace& work, OffsetBound bound) {
   for (cl_int level = 1; there.leaves >> level > 0; ++level) {
     run("join_bla_level", there.leaves >> level, level, view, there.exponent, there.bla_table);
   }
-  run("make_transform", has_transform(*work.job) ? 1 : 0, there.columns, there.ends, there.gaps, there.near_bailout,
-      view, there.exponent, there.leaves, there.bla_table, there.transform);
+  run("make_transform", has_transform(*work.job) ? 1 : 0, there.columns, there.dips, there.near_bailout, view,
+      there.exponent, there.bla_table, there.transform);
   const auto entries = static_cast<cl_uint>(there.entry_count);
   run("make_blocks", blocks_of(entries), entries, there.columns, there.phases, there.ends, there.end_count,
       there.near_bailout, view, there.exponent, there.leaves, there.bla_table, there.blocks);

@@ -48,8 +48,8 @@ void add_direct_iteration(IterationProgram& program, const Job& job, const Plan&
 void add_perturbation(IterationProgram& program, const Job& job, const Plan& plan) {
   const Perturbation& perturbation = job.reference.value().perturbation;
   // Unrolling lets a GPU load a block's entries ahead of its steps. A long formula hides the loads by itself.
-  const bool is_unrolled =
-      plan.lanes == 1 && program.operations_per_step * static_cast<double>(job.formula.steps.size()) <= 24;
+  const bool is_unrolled = plan.lanes == 1 && plan.lockstep > 1 &&
+                           program.operations_per_step * static_cast<double>(job.formula.steps.size()) <= 24;
   program.source.define("COLUMNS", perturbation.columns())
       .define("CRITICAL_POINTS", perturbation.critical_points)
       .define("CRITICAL_AT_ZERO", perturbation.critical_at_zero)

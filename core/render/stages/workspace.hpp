@@ -33,6 +33,7 @@ struct DeviceReference {
   std::string cache_key;
   bool is_cut = false;
   cl::Buffer columns, entries, blocks, bla_table, transform, origins, ends, gaps, phases;
+  std::tuple<cl::Buffer, cl_uint> dips;
   std::tuple<cl::Buffer, cl::Buffer, cl_uint> near_bailout;  // These are the entries, their margins and their number.
   cl_uint end_count = 0;
   cl_uint leaves = 0;

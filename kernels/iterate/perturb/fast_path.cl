@@ -3,7 +3,7 @@
 
 enum { BLOCK_LOOP, TESTED_LOOP, BLA_LOOP, SLOW_PATH_LOOP };
 
-// A BLA in reals and a tested step cost about this many steps of a quiet block.
+// A BLA in reals and a tested step cost about this many steps of a block.
 #define BLA_COST 16
 #define TESTED_COST 2
 // A lane that has skipped more steps than this past another does not wait for it.

@@ -7,7 +7,7 @@ enum { NOT_STOPPED, WANTS_SLOW_PATH, REFUSED_MOVE, HAS_ESCAPED };
 
 #define LAP_BITS 0x3fffffff
 
-// An idle lane is not `active`. It has zeros, which stay zeros.
+// An idle lane is not `active`.
 typedef struct {
   Jet delta;
   Complexes dc;

@@ -15,11 +15,12 @@
 // - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
 //   must show that the cycle attracts (cycles.cl).
 //
-// A move is one step or one BLA. The fast path (fast_path.cl) moves all lanes at once, in reals. From the start of a
-// block of entries it applies a BLA if one holds. Else it takes a quiet block, which is all of the block's steps with
-// no test, if δz is within a radius that rules out an escape and a rebase (blocks.cl). Else it tests each step, up to
-// the next block. A lane leaves it for a tiny δz, a near-bailout entry, an end or a checkpoint. The slow path
-// (advance.cl) then moves it alone, in floatexp.
+// A move is a step, a BLA or a transformed period. The fast path (fast_path.cl) moves all lanes at once, in reals. From
+// the start of a block of entries it applies a BLA if one holds, and else takes the block's steps (block_steps.cl). A
+// block is quiet, and needs no test, if δz is within a radius that rules out an escape and a rebase (blocks.cl). Where
+// something does happen, each step is tested (tested_steps.cl). A lane leaves the fast path for a tiny δz, a z very
+// near a critical point, a near-bailout entry, an end or a checkpoint. The slow path (advance.cl) then moves it alone,
+// in floatexp. Between passes, orbits at one entry are brought together (regroup.cl).
 //
 // This file holds the state of perturbed orbits, and starts, stores and resumes them. A running orbit stores δz in the
 // fields of z. A finished one stores z itself, as direct iteration does.

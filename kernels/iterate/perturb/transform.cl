@@ -1,6 +1,6 @@
-// The approximation transform serves z² + c where the reference is one period, from 0 to an end Z_N near 0. Its first
-// step is exact and the others are one BLA, so a period takes z to A·(z² + dc) + B·dc + Z_N. With w = A·z that is
-// w → w² + c', where c' = A·Z_N + A·(A + B)·dc: the Mandelbrot set again, with no reference to read.
+// The approximation transform serves z² + c where the reference comes back from 0 to a Z_N near 0. The first
+// step of that period is exact and the others are one BLA, so a period takes z to A·(z² + dc) + B·dc + Z_N. With w =
+// A·z that is w → w² + c', where c' = A·Z_N + A·(A + B)·dc: the Mandelbrot set again, with no reference to read.
 
 #if !defined(HAS_TRANSFORM)
 #error "HAS_TRANSFORM: 1 when the formula is z^2 + c, and c is the point"
@@ -11,6 +11,8 @@
 #define TRANSFORMED_ENTRY 1
 // Neither w nor c' may be longer than 2^LARGEST_TRANSFORMED, so that a step cannot overflow a float.
 #define LARGEST_TRANSFORMED 24
+// A view may be 2^MOST_TRANSFORMED_ZOOM times smaller than c'.
+#define MOST_TRANSFORMED_ZOOM (DOUBLE_PRECISION ? 18 : 4)
 
 INLINE floatexp2 product_of(floatexp2 a, floatexp2 b) {
   return floatexp2_scaled((real2)(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)), a.exponent + b.exponent);
@@ -23,16 +25,9 @@ INLINE floatexp2 inverse_of(floatexp2 a) {
 INLINE floatexp2 complex_in(global const floatexp* parts) { return floatexp2_of(parts[0], parts[1]); }
 
 #if HAS_TRANSFORM
-// `view` holds the bailout, and then the largest |dc| in units of 2^exponent.
-kernel void make_transform(uint count, global const floatexp* columns, global const uint2* ends,
-                           global const floatexp* gaps, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent, uint leaves,
-                           global const Bla* bla_table, global Transform* transform) {
-  if (get_global_id(0) >= count) return;
-  const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
-  const floatexp c_radius = floatexp_scaled(view.y, exponent);
-  const uint end = ends[0].x;
-  transform->bound = 0;
-  if (ends[0].y != ORIGIN_ENTRY || end <= FIRST_ENTRY) return;
+// The result is the BLA from the first entry to `end`. Its radius is not positive if there is none.
+INLINE Bilinear bla_to(uint end, global const floatexp* columns, NearBailout near_bailout, real bailout,
+                       floatexp c_radius, global const Bla* bla_table) {
   Bilinear all;
 #pragma unroll 1
   for (uint entry = FIRST_ENTRY, steps; entry < end; entry += steps) {
@@ -44,24 +39,42 @@ kernel void make_transform(uint count, global const floatexp* columns, global co
     } else {
       floatexp column[COLUMNS];
       read_columns(columns, entry, column);
-      part = step_at(0, column, distance_to_bailout(column, near_bailout, entry, view.x), c_radius);
+      part = step_at(0, column, distance_to_bailout(column, near_bailout, entry, bailout), c_radius);
     }
     all = entry == FIRST_ENTRY ? part : joined(all, part, c_radius);
-    if (!(all.radius.mantissa > 0)) return;
+    if (!(all.radius.mantissa > 0)) break;
   }
+  return all;
+}
 
-  const floatexp2 a = column_of(all.a, 0);
-  const floatexp2 center = product_of(a, complex_in(gaps));
-  const floatexp2 slope = product_of(a, floatexp2_add(a, column_of(all.b, 0)));
-  // Pixels must stay about as far apart in c', beside its size, as they are in the view.
-  if (a.exponent == ZERO_EXPONENT || center.exponent > slope.exponent + c_radius.exponent + 8) return;
-  const floatexp stretch = stretch_of(all.a);
-  const floatexp bound = floatexp_mul(floatexp_mul(stretch, stretch), floatexp_sub(all.radius, c_radius));
-  *transform = (Transform){{x_of(a), y_of(a)},
-                           {x_of(center), y_of(center)},
-                           {x_of(slope), y_of(slope)},
-                           real_in(floatexp_min(bound, floatexp_scaled(1, 2 * LARGEST_TRANSFORMED)), 0),
-                           end - ORIGIN_ENTRY};
+// This takes the longest of the periods that end at `dips` whose minibrot the view is beside. `view` holds the bailout,
+// and then the largest |dc| in units of 2^exponent.
+kernel void make_transform(uint count, global const floatexp* columns, global const uint* dips, uint dip_count,
+                           NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent, global const Bla* bla_table,
+                           global Transform* transform) {
+  if (get_global_id(0) >= count) return;
+  const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
+  const floatexp c_radius = floatexp_scaled(view.y, exponent);
+  transform->bound = 0;
+#pragma unroll 1
+  for (uint dip = dip_count; dip-- > 0;) {
+    const uint end = dips[dip];
+    const Bilinear all = bla_to(end, columns, near_bailout, view.x, c_radius, bla_table);
+    const floatexp2 a = column_of(all.a, 0);
+    if (!(all.radius.mantissa > 0) || a.exponent == ZERO_EXPONENT) continue;
+    const floatexp2 center = product_of(a, complex_in(columns + (ulong)end * COLUMNS));
+    const floatexp2 slope = product_of(a, floatexp2_add(a, column_of(all.b, 0)));
+    const floatexp stretch = stretch_of(all.a);
+    const floatexp most = floatexp_mul(floatexp_mul(stretch, stretch), floatexp_sub(all.radius, c_radius));
+    const real bound = real_in(floatexp_min(most, floatexp_scaled(1, 2 * LARGEST_TRANSFORMED)), 0);
+    const int reach = slope.exponent + c_radius.exponent;
+    if (!(bound > 4) || center.exponent > max(reach, 0) + 2) continue;
+    // Rounding shifts c', and so does the BLA's error, which shrinks as the bound grows. The view must be far wider.
+    if (center.exponent - reach > min(most.exponent + 2, MOST_TRANSFORMED_ZOOM)) continue;
+    *transform = (Transform){
+        {x_of(a), y_of(a)}, {x_of(center), y_of(center)}, {x_of(slope), y_of(slope)}, bound, end - ORIGIN_ENTRY};
+    return;
+  }
 }
 #endif
 
@@ -71,7 +84,7 @@ INLINE floatexp2 transformed_c(global const Transform* transform, const Orbit* o
 
 // An orbit that has just started takes its first period, if the transform holds for it.
 INLINE void enter_transform(global const Transform* transform, Orbit* orbit) {
-  if (!(transform->bound > 4)) return;
+  if (transform->bound == 0) return;
   const floatexp2 c = transformed_c(transform, orbit);
   if (c.exponent >= LARGEST_TRANSFORMED) return;
   orbit->pixel.delta = c;
