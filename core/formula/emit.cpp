@@ -165,15 +165,16 @@ StepCode emit_expression_body(const Graph& graph, const std::vector<Statement>& 
   return {writer.code().text + assignments, writer.code().operations};
 }
 
-StepCode emit_step(const Formula& formula, Precision precision) {
+StepCode emit_step(const Formula& formula, Precision precision, bool is_y_first) {
   std::vector<std::string> step_bodies;
   std::vector<std::string> tangent_bodies;
   double operations = 0;
   for (const Tree& tree : formula.steps) {
     StepGraph step = graph_of(tree);
     Graph& graph = step.graph;
-    const StepCode body =
-        emit_expression_body(graph, {{"*x", step.next.re}, {"*y", step.next.im}}, {"*x", "*y", "cx", "cy"}, precision);
+    std::vector<Statement> parts{{"*x", step.next.re}, {"*y", step.next.im}};
+    if (is_y_first) std::ranges::reverse(parts);
+    const StepCode body = emit_expression_body(graph, parts, {"*x", "*y", "cx", "cy"}, precision);
     step_bodies.push_back(body.text);
     operations += body.operations;
 

@@ -14,6 +14,8 @@
 #error "DOUBLE_BY_EXPONENT: 1 when twice_product_plus() may add to the exponent bits"
 #elif !defined(SPREADS)
 #error "SPREADS: 1 when a pass may leave work-items idle between its slots"
+#elif !defined(POOLS)
+#error "POOLS: 1 when a work-item runs its vectors together, by run_pool(), and 0 when it runs each by advance()"
 #elif !defined(CYCLES)
 #error "CYCLES: 1 to stop orbits that have reached a cycle"
 #elif !defined(JULIA)

@@ -6,26 +6,37 @@
 #define WARP_VOTES (LANES == 1 && SUB_GROUPS_PTX)
 #define SEES_LOCKSTEP (LANES > 1 || WARP_VOTES)
 
-INLINE int first_lane_in(uint bits) { return 31 - clz(bits & -bits); }
+// OpenCL C 1.2 has no ctz(), but every compiler that takes our vectors has it built in. Some bit must be set.
+INLINE int first_lane_in(uint bits) {
+#if LANES > 1
+  return __builtin_ctz(bits);
+#else
+  return 31 - clz(bits & -bits);
+#endif
+}
 
-// The result has a bit for each lane of this work-item.
+// The result has a bit for each lane of this work-item. The mask may be loose.
 INLINE uint bits_of_lanes(ints mask) {
 #if LANES == 1
   return mask != 0;
 #else
-  const uints each = CONVERT(uints, mask) & (uints)1 << lane_numbers();
-  uint bits = 0;
+  const ints each = mask ? CONVERT(ints, (uints)1 << lane_numbers()) : 0;
+  LANE_INT bits = 0;
   FOR_EACH_LANE(lane) bits |= each[lane];
   return bits;
 #endif
 }
 
+INLINE ints lanes_of_bits(uint bits) { return (CONVERT(ints, (uints)1 << lane_numbers()) & (LANE_INT)bits) != 0; }
+
+#define FOR_EACH_BIT(bit, bits) \
+  for (uint left = bits, bit; left != 0 && (bit = first_lane_in(left), true); left &= left - 1)
+
 // This macro runs its statement for each lane of the mask. A single lane must be in the mask.
 #if LANES == 1
 #define FOR_EACH_LANE_OF(lane, mask) FOR_EACH_LANE(lane)
 #else
-#define FOR_EACH_LANE_OF(lane, mask) \
-  for (uint left = bits_of_lanes(mask), lane; lane = first_lane_in(left), left != 0; left &= left - 1)
+#define FOR_EACH_LANE_OF(lane, mask) FOR_EACH_BIT(lane, bits_of_lanes(mask))
 #endif
 
 // The result has a bit for each lane in lockstep.

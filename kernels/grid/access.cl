@@ -95,3 +95,18 @@ INLINE void place_slots(Places* places, const Slots* slots, uint first, uint las
   }
   place_indices(places, slots, index);
 }
+
+// This places the lanes at the slots from `slot` on, which are entries of the queue if `queued`. Lanes from `end` on
+// repeat the last slot.
+INLINE void place_vector(Places* places, const Slots* slots, bool queued, global const uint* queue, uint slot,
+                         uint end) {
+  const uint first = min(slot, end - 1);
+  const uint last = min(slot + LANES, end) - 1;
+  if (queued) {
+    uints index = consecutive(first, last);
+    FOR_EACH_LANE(lane) LANE(index, lane) = queue[LANE(index, lane)];
+    place_indices(places, slots, index);
+  } else {
+    place_slots(places, slots, first, last);
+  }
+}

@@ -29,12 +29,7 @@ INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
 #endif
 }
 
-INLINE void place_queued(Places* places, const Slots* slots, global const uint* queue, uint first, uint last) {
-  uints index = consecutive(first, last);
-  FOR_EACH_LANE(lane) LANE(index, lane) = queue[LANE(index, lane)];
-  place_indices(places, slots, index);
-}
-
+#if !POOLS
 CPU_CALL ints run_lanes(const Params* params, Pass pass, const Places* places, ints used, State state, Meter* meter) {
   Orbits orbits;
   load_orbits(&orbits, params, pass, places, used, state);
@@ -42,6 +37,7 @@ CPU_CALL ints run_lanes(const Params* params, Pass pass, const Places* places, i
   store_orbits(&orbits, pass, places->index, used, state);
   return orbits.status == RUNNING;
 }
+#endif
 
 #define MOST_VECTORS (LANES > 1 ? MOST_CPU_VECTORS : 1)
 
@@ -64,17 +60,15 @@ kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ul
   if (pass.first + (uint)(get_group_id(0) * get_local_size(0)) / spacing * vectors * LANES >= end) return;
 
   uint survivors[MOST_VECTORS * LANES];
+#if POOLS
+  const uint slot = pass.first + (uint)get_global_id(0) * vectors * LANES;
+  const uint count = run_pool(&params, pass, &slots, queue, slot, end, state, survivors);
+#else
   uint count = 0;
   for (uint vector = 0; vector < vectors; ++vector) {
     const uint slot = pass.first + ((uint)get_global_id(0) / spacing * vectors + vector) * LANES;
-    const uint first = min(slot, end - 1);
-    const uint last = min(slot + LANES, end) - 1;
     Places places;
-    if (queued) {
-      place_queued(&places, &slots, queue, first, last);
-    } else {
-      place_slots(&places, &slots, first, last);
-    }
+    place_vector(&places, &slots, queued, queue, slot, end);
     const ints present = CONVERT(ints, slot + lane_numbers() < ((uint)get_global_id(0) % spacing == 0 ? end : 0));
     ints used = present;
     if (pass.done > 0 && !queued && ANY(used)) used = used && gather_status(state, places.index) == RUNNING;
@@ -88,6 +82,7 @@ kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ul
       count += LANE(running, lane) & 1;
     }
   }
+#endif
 
   if (pass.is_last) return;
   const uint place = reserve(&LENGTH(pass, 1), count, scratch);

@@ -7,6 +7,11 @@ typedef struct {
   uint steps[METERED_LOOPS];
 } Meter;
 
+INLINE void add_issued(Pass pass, State state, uint index, long issued) {
+  global long* const sum = &FIELD(state, long, FIELD_ISSUED, index);
+  *sum = pass.done == 0 ? issued : *sum + issued;
+}
+
 #if INSTRUMENTED
 #define METERS_DECLARATION local Meter meters[GROUP_SIZE]
 #define CHARGE_METER(meter, pass, index, present, state) charge(meter, meters, pass, index, present, state)
@@ -26,9 +31,7 @@ INLINE void charge(Meter meter, local Meter* meters, Pass pass, uints index, int
     issued += most;
   }
   FOR_EACH_LANE(lane) {
-    if (!LANE(present, lane)) continue;
-    global long* const sum = &FIELD(state, long, FIELD_ISSUED, LANE(index, lane));
-    *sum = pass.done == 0 ? issued : *sum + issued;
+    if (LANE(present, lane)) add_issued(pass, state, LANE(index, lane), issued);
   }
 }
 #else

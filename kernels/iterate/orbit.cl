@@ -1,5 +1,6 @@
 // Both methods share the jet, which is an orbit's z with its derivatives and statistics, and one step of it.
 
+#include "common/lockstep.cl"
 #include "grid/access.cl"
 #include "iterate/state.cl"
 
@@ -81,6 +82,9 @@ INLINE void choose_jet(Jet* z, ints chosen, const Jet* other) {
 #endif
 }
 
+// Assigning a jet of vectors would call memcpy.
+INLINE void copy_jet(Jet* z, const Jet* other) { choose_jet(z, MASK(true), other); }
+
 INLINE Jet load_jet(State state, uints index) {
   Jet z;
   z.x = gather(state, FIELD_X, index);
@@ -96,13 +100,13 @@ INLINE Jet load_jet(State state, uints index) {
 }
 
 INLINE void store_jet(const Jet* z, int lane, State state, uint index) {
-  FIELD(state, real, FIELD_X, index) = LANE(z->x, lane);
-  FIELD(state, real, FIELD_Y, index) = LANE(z->y, lane);
-  FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = LANE(z->statistics[k], lane));
+  FIELD(state, real, FIELD_X, index) = LANE_IN(const real, z->x, lane);
+  FIELD(state, real, FIELD_Y, index) = LANE_IN(const real, z->y, lane);
+  FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = LANE_IN(const real, z->statistics[k], lane));
 #if DERIVATIVES
   for (int column = 0; column < DERIVATIVES; ++column) {
-    FIELD(state, real, FIELD_DERIVATIVES + 2 * column, index) = LANE(z->dx[column], lane);
-    FIELD(state, real, FIELD_DERIVATIVES + 2 * column + 1, index) = LANE(z->dy[column], lane);
+    FIELD(state, real, FIELD_DERIVATIVES + 2 * column, index) = LANE_IN(const real, z->dx[column], lane);
+    FIELD(state, real, FIELD_DERIVATIVES + 2 * column + 1, index) = LANE_IN(const real, z->dy[column], lane);
   }
 #endif
 }

@@ -24,7 +24,7 @@ SHARED_STRUCT(Pass) {
   uint number;
   uint compacts;
   uint is_last;
-  uint vectors;       // One work-item takes this many vectors of orbits in turn.
+  uint vectors;       // One work-item takes this many vectors of orbits.
   uint spacing;       // A slot goes to one of this many work-items, so that a few orbits share their warps with fewer.
   uint fewest_lanes;  // Perturbed orbits in lockstep skip the rest of a half-done pass when fewer than this run.
   uint early;         // These first steps run in short blocks, since many orbits escape early. They are a stride, or 0.
@@ -34,7 +34,7 @@ SHARED_STRUCT(Pass) {
 #define QUEUE_RING 4
 // A perturbed orbit's key for regrouping has up to this many bits of its delta.
 #define DELTA_KEY_BITS 10
-// Cores contend for a queue's length, so a CPU's work-item takes up to this many vectors for each atomic add.
+// A CPU's work-item takes up to this many vectors, which share an atomic add. A pool of so many fits the first cache.
 #define MOST_CPU_VECTORS 16
 
 // Each work-item of the tally kernel gives these sums over its orbits.

@@ -42,6 +42,20 @@ TEST(Formulas, GiveThePlainKernelsPictureUnderAnyOrderAndPass) {
   }
 }
 
+// Only a large picture gives each work-item of a CPU a whole pool.
+TEST(Formulas, GiveThePlainKernelsPictureWhenManyVectorsSharePools) {
+  for (const char* scene : {"formula=z^2+c;burning-ship;z^3+c coloring=period", "center=-0.7453,0.1127 zoom=300"}) {
+    const std::string words = fmt::format("{} size=641x361 max-iter=1111", scene);
+    const Drawing plain = draw(words + " kernel=plain schedule=static");
+    for (const char* how : {" schedule=compact", " schedule=compact order=shuffled", " schedule=static"}) {
+      const Drawing tuned = draw(words + how);
+      EXPECT_TRUE(tuned.counts == plain.counts) << scene << how;
+      EXPECT_TRUE(tuned.colors == plain.colors) << scene << how;
+      EXPECT_TRUE(tuned.report.steps.taken == plain.report.steps.taken) << scene << how;
+    }
+  }
+}
+
 TEST(Formulas, TypedOrNamedShareOneProgram) {
   const Drawing named = draw("size=32x18 max-iter=100");
   const Drawing typed = draw("size=32x18 max-iter=100 formula=c+z*z center=-0.65,0 zoom=1.5");

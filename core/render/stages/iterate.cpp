@@ -19,8 +19,10 @@ constexpr std::uint64_t first_perturbed_pass = 8192;
 constexpr std::uint64_t steps_worth_a_sort = 1U << 18;
 // A few perturbed orbits are spread over up to so many times the warps that the device runs at once.
 constexpr std::uint64_t spread_warps = 8;
-// A CPU's work-item takes several vectors only while that leaves so many work-items to balance each core.
+// A CPU's work-item takes several vectors only while that leaves so many work-items to balance each core. A pool
+// gains more by them.
 constexpr std::uint64_t items_a_core = 512;
+constexpr std::uint64_t pools_a_core = 32;
 // A lone lane waits for each operation's result.
 constexpr double lane_operations_per_second = 1e8;
 
@@ -108,12 +110,15 @@ class Passes {
   [[nodiscard]] std::uint64_t steps_until_packing(std::uint64_t left) const {
     if (!compacts() || running_ <= work_.device.info().tuning.lanes_at_once) return left;
     const std::uint64_t growth = survival_ > 0.97 ? 7 : survival_ > 0.75 ? 3 : 1;
-    const std::uint64_t steps = done_ == 0 ? first_pass_ : done_ * growth;
+    // A pool packs its own orbits, until too few are left to fill a vector.
+    const std::uint64_t pooling = pools_orbits(plan_) ? divide_up(vectors_an_item(running_), 4) : 1;
+    const std::uint64_t steps = done_ == 0 ? first_pass_ * pooling : done_ * growth;
     return left < steps + steps / 2 ? left : steps;
   }
 
   [[nodiscard]] std::uint32_t vectors_an_item(std::uint64_t slots) const {
-    const std::uint64_t plenty = std::uint64_t{work_.device.info().compute_units} * plan_.iterate_group * items_a_core;
+    const std::uint64_t plenty = std::uint64_t{work_.device.info().compute_units} * plan_.iterate_group *
+                                 (pools_orbits(plan_) ? pools_a_core : items_a_core);
     return plan_.lanes == 1 ? 1 : std::clamp<std::uint64_t>(slots / plan_.lanes / plenty, 1, MOST_CPU_VECTORS);
   }
 

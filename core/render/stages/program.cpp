@@ -39,8 +39,10 @@ void add_direct_iteration(IterationProgram& program, const Job& job, const Plan&
       .define("ESCAPE_IS_FINAL", escape_is_final(job.formula, iteration.bailout))
       .define("UNROLLED_STEPS", unrolled_steps(job, plan, program.operations_per_step))
       .include("iterate/direct/orbit.cl")
-      .include("iterate/direct/cycles.cl")
-      .include(fmt::format("iterate/direct/{}.cl", name_of(kernel_names, plan.kernel)));
+      .include("iterate/direct/cycles.cl");
+  if (plan.kernel == Kernel::Tuned) program.source.include("iterate/direct/blocks.cl");
+  program.source.include(
+      fmt::format("iterate/direct/{}.cl", pools_orbits(plan) ? "pool" : name_of(kernel_names, plan.kernel)));
   if (plan.kernel == Kernel::Plain) program.operations_per_step += 4;
   if (plan.kernel == Kernel::Polar) program.operations_per_step = 400;
 }
@@ -126,7 +128,8 @@ InPrecision<Constants> constants_of(const Job& job, Method method, std::int64_t 
 
 IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,
                                    std::optional<GroupShape> groups) {
-  const StepCode step = emit_step(job.formula, plan.precision);
+  // A CPU's FMA overwrites an operand, and with y first the step of z² + c need not copy any.
+  const StepCode step = emit_step(job.formula, plan.precision, plan.lanes > 1);
   const bool direct = plan.method == Method::Direct;
   IterationProgram program{
       .source = group_scan_program(groups.value_or(GroupShape{best_sub_groups(device), plan.iterate_group})),
@@ -142,6 +145,7 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("WARP_WIDTH", device.warp_width)
       .define("LANES", plan.lanes)
       .define("SPREADS", spreads_orbits(plan))
+      .define("POOLS", pools_orbits(plan))
       .define("STRIDE", plan.stride)
       .define("SHORT_BLOCK", plan.short_block)
       .define("DOUBLE_BY_EXPONENT", device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan))

@@ -34,6 +34,9 @@ inline int map_parts(const Job& job) { return job.traits.conformal ? 2 : 4; }
 
 inline bool has_transform(const Job& job) { return job.traits.is_quadratic && !job.formula.julia; }
 
+// A CPU packs the lanes of its vectors after every block of direct steps.
+inline bool pools_orbits(const Plan& plan) { return plan.method == Method::Direct && plan.lanes > 1; }
+
 // A warp of perturbed orbits runs each kind of move that any of them needs, so a few orbits do best in many warps.
 inline bool spreads_orbits(const Plan& plan) {
   return plan.method == Method::Perturb && plan.lanes == 1 && plan.lockstep > 1;

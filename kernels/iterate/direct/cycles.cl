@@ -63,14 +63,14 @@ INLINE ints confirmed_periods(const Params* params, Complexes c, Complexes start
   return period;
 }
 
-// Comparing x alone is a cheap filter before the full test.
-INLINE bool nears_checkpoint(const Params* params, const Orbits* orbits, const Jet* z, ints going) {
-  return ANY(STILL(going) & is_within(absolute(z->x - orbits->checkpoint.x), params->constants.cycle_tolerance));
+// Comparing x alone is a cheap filter before the full test. The result is a loose mask.
+INLINE ints nears_checkpoint(const Params* params, const Orbits* orbits, const Jet* z) {
+  return is_within(absolute(z->x - orbits->checkpoint.x), params->constants.cycle_tolerance);
 }
 
-INLINE long strides_to_checkpoint(long steps) {
-  const long strides = steps / STRIDE;
-  return CYCLES ? (1L << (64 - clz(strides))) - strides : LONG_MAX;
+INLINE bool renews_checkpoint(long steps) {
+  const ulong strides = (ulong)steps / STRIDE;
+  return (strides & (strides - 1)) == 0 && strides > 1;
 }
 
 // The `going` lanes are at `z` after `steps` steps in all, which is a whole number of strides. The result says whether
@@ -79,7 +79,7 @@ INLINE bool watch_for_cycles(const Params* params, Orbits* orbits, const Jet* z,
                              ints* periods) {
   const real tolerance = params->constants.cycle_tolerance;
   bool found = false;
-  if (nears_checkpoint(params, orbits, z, going) && steps < params->limit) {
+  if (ANY(STILL(going) & nears_checkpoint(params, orbits, z)) && steps < params->limit) {
     const reals gap = absolute(z->x - orbits->checkpoint.x) + absolute(z->y - orbits->checkpoint.y);
     const ints suspects = FULL_MASK(going) && gap <= tolerance;
     if (ANY(suspects)) {
@@ -92,7 +92,6 @@ INLINE bool watch_for_cycles(const Params* params, Orbits* orbits, const Jet* z,
       orbits->checkpoint.x = suspects ? (reals)INFINITY : orbits->checkpoint.x;
     }
   }
-  const ulong strides = (ulong)steps / STRIDE;
-  if ((strides & (strides - 1)) == 0 && strides > 1) orbits->checkpoint = (Complexes){z->x, z->y};
+  if (renews_checkpoint(steps)) orbits->checkpoint = (Complexes){z->x, z->y};
   return found;
 }

@@ -76,13 +76,17 @@ INLINE void apply_limit(const Params* params, Pass pass, Orbits* orbits) {
   orbits->status = over ? (ints)AT_LIMIT : orbits->status;
 }
 
-INLINE void store_orbits(const Orbits* orbits, Pass pass, uints index, ints chosen, State state) {
-  FOR_EACH_LANE(lane) {
-    if (!LANE(chosen, lane)) continue;
-    state.words[LANE(index, lane)] = progress_word(pass.done + LANE(orbits->taken, lane), LANE(orbits->status, lane));
-    store_jet(&orbits->z, lane, state, LANE(index, lane));
-    if (!CYCLES || LANE(orbits->status, lane) != RUNNING) continue;
-    FIELD(state, real, FIELD_CHECKPOINT_X, LANE(index, lane)) = LANE(orbits->checkpoint.x, lane);
-    FIELD(state, real, FIELD_CHECKPOINT_Y, LANE(index, lane)) = LANE(orbits->checkpoint.y, lane);
-  }
+INLINE void store_orbit(const Orbits* orbits, int lane, Pass pass, uint index, State state) {
+  const int status = LANE_IN(const LANE_INT, orbits->status, lane);
+  state.words[index] = progress_word(pass.done + LANE_IN(const LANE_INT, orbits->taken, lane), status);
+  store_jet(&orbits->z, lane, state, index);
+  if (!CYCLES || status != RUNNING) return;
+  FIELD(state, real, FIELD_CHECKPOINT_X, index) = LANE_IN(const real, orbits->checkpoint.x, lane);
+  FIELD(state, real, FIELD_CHECKPOINT_Y, index) = LANE_IN(const real, orbits->checkpoint.y, lane);
 }
+
+#if !POOLS
+INLINE void store_orbits(const Orbits* orbit, Pass pass, uint index, int chosen, State state) {
+  if (chosen) store_orbit(orbit, 0, pass, index, state);
+}
+#endif

@@ -1,46 +1,7 @@
-// The tuned kernel iterates in blocks. The escape test costs nearly as much as a step, so it runs once a block, and the
-// block in which an orbit escaped is replayed in smaller pieces.
+// A work-item with a single lane takes its orbit through the loops of blocks.cl in turn.
 
-// A pass runs these loops in order. Most orbits that escape do so early, where a long block would be mostly wasted.
-enum { EARLY_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
-
-// The returned norm is within the bailout only if the orbit stayed inside throughout the block.
-INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
-  ints inside = MASK(true);
-  UNROLL_BY(UNROLLED_STEPS)
-  for (int step = 0; step < length; ++step) {
-    if (!ESCAPE_IS_FINAL) inside &= is_within(norm_of(z->x, z->y), params->constants.bailout_squared);
-    step_jet(step % PHASES, z, c, 1);
-  }
-  z->y = without_residue(z->y, c.y);
-  return inside ? norm_of(z->x, z->y) : (reals)INFINITY;
-}
-
-// This takes up to `most` long blocks, until a `going` lane escapes or nears its checkpoint, and returns their number.
-// `before` gets z before the last block, and `z` and `norm` the values after it. Vectors need every register, and only
-// in a function of its own is the loop sure to get them.
-NOINLINE int take_quiet_blocks(const Params* params, const Orbits* orbits, const ints* going, int most, Jet* z,
-                               Jet* before, reals* norm) {
-  Jet own = *z;
-  int blocks = 0;
-  bool quiet = true;
-  while (quiet && blocks++ < most) {
-    *before = own;
-    *norm = take_block(params, &own, orbits->c, STRIDE);
-    quiet = !ANY(*going & UNLESS(is_within(*norm, params->constants.bailout_squared))) &&
-            !(CYCLES && nears_checkpoint(params, orbits, &own, *going));
-  }
-  *z = own;
-  return min(blocks, most);
-}
-
-INLINE void keep(Orbits* orbits, ints chosen, const Jet* z, int taken) {
-  choose_jet(&orbits->z, chosen, z);
-  orbits->taken = chosen ? orbits->taken + taken : orbits->taken;
-}
-
-// The `going` lanes take `steps` steps in blocks, after `done` steps, and the result marks those still running. A lane
-// that escapes is saved as it was before that block and iterates garbage, so that the usual block needs no select.
+// An orbit that is `going` takes `steps` steps in blocks, after `done` steps, and the result says whether it is still
+// running. An orbit that escapes is saved as it was before that block.
 INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const int loop, long done, int steps,
                        Meter* meter) {
   const int length = loop == LONG_BLOCKS ? STRIDE : SHORT_BLOCK;
@@ -48,16 +9,8 @@ INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const i
   Jet z = orbits->z;
 #pragma unroll 1
   for (int taken = 0; taken < steps; taken += length) {
-    Jet before = z;
-    reals norm;
-    if (LANES > 1 && loop == LONG_BLOCKS) {
-      const int most = min((long)(steps - taken) / STRIDE, strides_to_checkpoint(done + taken));
-      const int passed_over = (take_quiet_blocks(params, orbits, &going, most, &z, &before, &norm) - 1) * STRIDE;
-      taken += passed_over;
-      count_issued(meter, loop, passed_over);
-    } else {
-      norm = take_block(params, &z, orbits->c, length);
-    }
+    const Jet before = z;
+    const reals norm = take_block(params, &z, orbits->c, length);
     count_issued(meter, loop, length);
     const ints escaped = STILL(going) & UNLESS(is_within(norm, params->constants.bailout_squared));
     if (ANY(escaped)) {
@@ -79,7 +32,7 @@ INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const i
 
 // A bookmark is a copy of z at each quarter of a long block. On a GPU it costs no instruction, and spares most of the
 // replay. More bookmarks would cost occupancy.
-#define HAS_BOOKMARKS (LANES == 1 && ESCAPE_IS_FINAL && !DERIVATIVES && UNROLLED_STEPS == STRIDE)
+#define HAS_BOOKMARKS (ESCAPE_IS_FINAL && !DERIVATIVES && UNROLLED_STEPS == STRIDE)
 #define BOOKMARKS 4
 
 #if HAS_BOOKMARKS
@@ -116,21 +69,6 @@ INLINE bool run_marked_blocks(const Params* params, Orbits* orbit, long done, in
 }
 #endif
 
-// Single steps take the lanes to their escape, which is at most a short block away.
-INLINE void find_escapes(const Params* params, Orbits* orbits, ints going, Meter* meter) {
-  orbits->status = going ? (ints)ESCAPED : orbits->status;
-  Jet z = orbits->z;
-#pragma unroll 1
-  for (int step = 0; step < SHORT_BLOCK; ++step) {
-    going &= is_within(norm_of(z.x, z.y), params->constants.bailout_squared);
-    if (!ANY(going)) break;
-    step_jet(step % PHASES, &z, orbits->c, 1);
-    choose_jet(&orbits->z, MAY_OVERFLOW ? FULL_MASK(going) && IS_FINITE(z.x, z.y) : going, &z);
-    orbits->taken = going ? orbits->taken + 1 : orbits->taken;
-    count_issued(meter, SINGLE_STEPS, 1);
-  }
-}
-
 INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* meter) {
   const int early = pass.early;
   const ints lasted = run_blocks(params, orbits, orbits->status == RUNNING, EARLY_BLOCKS, 0, early, meter);
@@ -142,6 +80,6 @@ INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* mete
   const ints escaping = orbits->status == RUNNING && !through;
   run_blocks(params, orbits, escaping && lasted, REPLAYED_BLOCKS, 0,
              (HAS_BOOKMARKS ? STRIDE / BOOKMARKS : STRIDE) - SHORT_BLOCK, meter);
-  find_escapes(params, orbits, escaping, meter);
+  find_escapes(params, orbits, escaping, SHORT_BLOCK, meter);
   apply_limit(params, pass, orbits);
 }

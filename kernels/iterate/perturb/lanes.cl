@@ -1,7 +1,5 @@
 // The fast path keeps its orbits in these lanes, and reads the reference for all of them at once.
 
-#include "common/lockstep.cl"
-
 // A lane stops for one of these reasons. A refused move is one that would leave a real's range.
 enum { NOT_STOPPED, WANTS_SLOW_PATH, REFUSED_MOVE, HAS_ESCAPED };
 

@@ -1,0 +1,38 @@
+// The tuned kernel iterates in blocks. The escape test costs nearly as much as a step, so it runs once a block, and the
+// block in which an orbit escaped is replayed in smaller pieces. A GPU does that for one orbit (tuned.cl), and a CPU
+// for a pool of them (pool.cl).
+
+// A pass runs these loops. Most orbits that escape do so early, where a long block would be mostly wasted.
+enum { EARLY_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
+
+// The returned norm is within the bailout only if the orbit stayed inside throughout the block.
+INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
+  ints inside = MASK(true);
+  UNROLL_BY(UNROLLED_STEPS)
+  for (int step = 0; step < length; ++step) {
+    if (!ESCAPE_IS_FINAL) inside &= is_within(norm_of(z->x, z->y), params->constants.bailout_squared);
+    step_jet(step % PHASES, z, c, 1);
+  }
+  z->y = without_residue(z->y, c.y);
+  return inside ? norm_of(z->x, z->y) : (reals)INFINITY;
+}
+
+INLINE void keep(Orbits* orbits, ints chosen, const Jet* z, int taken) {
+  choose_jet(&orbits->z, chosen, z);
+  orbits->taken = chosen ? orbits->taken + taken : orbits->taken;
+}
+
+// Single steps take the lanes to their escape, which is at most `most` steps away.
+INLINE void find_escapes(const Params* params, Orbits* orbits, ints going, const int most, Meter* meter) {
+  orbits->status = going ? (ints)ESCAPED : orbits->status;
+  Jet z = orbits->z;
+#pragma unroll 1
+  for (int step = 0; step < most; ++step) {
+    going &= is_within(norm_of(z.x, z.y), params->constants.bailout_squared);
+    if (!ANY(going)) break;
+    step_jet(step % PHASES, &z, orbits->c, 1);
+    choose_jet(&orbits->z, MAY_OVERFLOW ? FULL_MASK(going) && IS_FINITE(z.x, z.y) : going, &z);
+    orbits->taken = going ? orbits->taken + 1 : orbits->taken;
+    count_issued(meter, SINGLE_STEPS, 1);
+  }
+}
