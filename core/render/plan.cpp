@@ -10,6 +10,8 @@ namespace {
 
 // Kernels reach a band's 16-byte records by 32-bit offsets.
 constexpr std::uint64_t most_band_pixels = 1U << 28;
+// Perturbed orbits part at BLAs and rebases, and then a wider vector has more idle lanes and longer gathers.
+constexpr std::uint32_t most_perturbed_lanes = 16;
 
 // Whole records include distances, whatever the look.
 bool needs_derivatives(const Job& job, const Channels& channels) {
@@ -61,6 +63,13 @@ RecordLayout layout_of(const Job& job, const Channels& channels) {
 Size tile_for(std::uint32_t lockstep) {
   if (lockstep >= 64) return {8, 8};
   return lockstep >= 32 ? Size{8, 4} : Size{4, 4};
+}
+
+void Plan::set_method(Method next) {
+  const std::uint32_t warp_width = lockstep / lanes;
+  method = next;
+  lanes = method == Method::Direct ? direct_lanes : perturbed_lanes;
+  lockstep = lanes * warp_width;
 }
 
 std::uint32_t Plan::band_height(Size picture) const {
@@ -117,14 +126,17 @@ Plan make_plan(const Job& job, const Execution& execution, const DeviceInfo& dev
   plan.seed = execution.seed;
   const std::uint32_t lanes =
       job.precision() == Precision::Double ? device.tuning.double_lanes : device.tuning.single_lanes;
-  plan.lanes = lanes == 1 || plan.kernel != Kernel::Tuned ? 1 : execution.lanes.value_or(lanes);
-  plan.lockstep = plan.lanes * device.warp_width;
+  if (lanes > 1 && plan.kernel == Kernel::Tuned) {
+    plan.direct_lanes = execution.lanes.value_or(lanes);
+    plan.perturbed_lanes = execution.lanes.value_or(std::min(lanes, most_perturbed_lanes));
+  }
+  plan.lockstep = device.warp_width;
+  plan.set_method(job.method());
   plan.tile = execution.tile.value_or(tile_for(plan.lockstep));
   plan.iterate_group = execution.group_size.value_or(device.tuning.iterate_group);
   // Cycles are looked for once a stride, so it depends on the scene alone. Each block starts at the first phase.
   plan.short_block = round_up(8, job.formula.steps.size());
   plan.stride = 8 * plan.short_block;
-  plan.method = job.method();
   plan.precision = job.precision();
   plan.finds_cycles = workload.cycles.value_or(job.scene.iteration.cycles) && plan.kernel != Kernel::Polar;
   plan.derivatives = !needs_derivatives(job, workload.channels) ? 0 : job.traits.conformal ? 1 : 2;

@@ -44,7 +44,8 @@ struct Plan {
   unsigned derivatives = 0;  // Orbits carry so many columns of dz/dc.
   Size tile;
   std::uint64_t seed = 0;
-  std::uint32_t lanes = 1;          // A work-item has so many orbits.
+  std::uint32_t direct_lanes = 1, perturbed_lanes = 1;
+  std::uint32_t lanes = 1;          // A work-item has so many orbits under the present method.
   std::uint32_t lockstep = 1;       // So many orbits step together, in a warp or a vector.
   std::uint32_t iterate_group = 1;  // A group of the iterate kernel has so many work-items.
   std::uint32_t short_block = 1;
@@ -52,6 +53,7 @@ struct Plan {
   std::uint32_t most_pass_steps = 0;
   std::uint64_t band_pixels = 0;  // No band has more pixels than this.
 
+  void set_method(Method next);
   // A launch is a list of a strip's points, rows of one frame, or several frames.
   [[nodiscard]] unsigned dimensions() const { return workload.strip ? 1 : workload.frames > 1 ? 3 : 2; }
   [[nodiscard]] std::uint32_t band_height(Size picture) const;

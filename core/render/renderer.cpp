@@ -105,7 +105,7 @@ Report DeviceRenderer::take_report() {
                 .programs_compiled = device().programs_compiled() - compiled_before_,
                 .stages = timer().take(),
                 .pixel_time = work_.pixel_clock.time()};
-  report.plan.method = job().method();
+  report.plan.set_method(job().method());
   if (has_shrunk_) {
     report.warnings = {
         fmt::format("device memory ran short, so this run took smaller bands; --band-pixels {} starts with them",

@@ -9,6 +9,8 @@ SHARED_BEGIN
 #define FIRST_ENTRY 8
 // The shortest BLA covers this many steps, and each level of the table doubles that.
 #define BLA_STEPS 8
+// A BLA of a lower level saves too little over a quiet block. Only the slow path applies it, and it has no series.
+#define LEAST_PLAIN_LEVEL 2
 // The fast path reads an entry's columns padded to whole pairs.
 #define REALS_OF_ENTRY(columns) (((columns) + 1) / 2 * 2)
 // The entries are grouped in blocks of this many. Block 1 starts at FIRST_ENTRY.
@@ -30,8 +32,25 @@ SHARED_STRUCT(Bla) {
   real a[MAP_PARTS], b[MAP_PARTS];
   OF_REAL(floatexp) radius;
   int a_exponent, b_exponent;
-  int size;  // This is the radius as size_from() gives it, which is quicker to compare.
-  int padding;
+  int size;         // The BLA holds below this size, by size_from(). A series makes that more than the radius.
+  int linear_size;  // From this size on, the series must be added.
+};
+
+// The kernels' series.cl describes these two. The polynomials F, G and H have 5, 3 and 3 complex terms.
+#define SERIES_F_TERMS 5
+#define SERIES_G_TERMS 3
+SHARED_TEMPLATE(class real)
+SHARED_STRUCT(SeriesBounds) {
+  OF_REAL(floatexp) curvature, drift, coupling;
+  OF_REAL(floatexp) to_bailout;  // Within this radius, the linear part takes no step past the bailout.
+};
+SHARED_TEMPLATE(class real)
+SHARED_STRUCT(Series) {
+  real terms[2 * (SERIES_F_TERMS + 2 * SERIES_G_TERMS)];
+  OF_REAL(SeriesBounds) bounds;
+  int exponent;
+  int has_bounds, has_terms;
+  int is_coupled;  // G and H are 0 unless this is set.
 };
 
 // The approximation transform takes the reference's whole period as one step w → w² + c' of w = a·z, where

@@ -92,13 +92,10 @@ TEST(DeepZoom, GivesOnePictureUnderAnyKernelOrderAndPass) {
   }
 }
 
-constexpr std::string_view seahorse_re = "-0.74364388703715870475219150611477977821525620794818129";
-constexpr std::string_view seahorse_im = "0.13182590420531197049313205638514067897295227932891897";
-
 // A lone lane, a vector and a regrouped vector meet quiet blocks, speculative ones and tested steps in different
 // places.
 TEST(DeepLoops, MakeTheSameMovesWhicheverTakesThem) {
-  const std::string seahorse = fmt::format("center={},{} max-iter=60000 ", seahorse_re, seahorse_im);
+  const std::string seahorse = fmt::format("center={},{} max-iter=60000 ", oracle::seahorse_re, oracle::seahorse_im);
   for (const std::string& view :
        {seahorse + "zoom=1e13", seahorse + "zoom=1e16", seahorse + "zoom=1e25 precision=single",
         std::string("formula=burning-ship center=-1.75953653558585329756518125,-0.02012632350919928000468125 "
@@ -119,7 +116,7 @@ TEST(DeepLoops, MakeTheSameMovesWhicheverTakesThem) {
 
 TEST(DeepZoom, IsTrueThroughLongRunsOfBlocks) {
   for (const char* zoom : {"1e13", "1e25"}) {
-    expect_true_and_varied({std::string(seahorse_re), std::string(seahorse_im), zoom, 20000, {48, 27}, 0, 2, 256}, "",
+    expect_true_and_varied({oracle::seahorse_re, oracle::seahorse_im, zoom, 20000, {48, 27}, 0, 2, 256}, "",
                            oracle::mandelbrot, 25);
   }
 }

@@ -10,6 +10,10 @@
 
 namespace escapade::oracle {
 
+// A minibrot of period 8,007 lies here in Seahorse Valley, and the way there passes one of period 998.
+constexpr const char* seahorse_re = "-0.74364388703715870475219150611477977821525620794818129";
+constexpr const char* seahorse_im = "0.13182590420531197049313205638514067897295227932891897";
+
 // Compares seeded random pixels. One may differ only where moving by a thousandth of a pixel changes the true count,
 // and there must be few of those.
 inline void expect_true_counts(const Place& place, const Drawing& drawing, const Step& step = mandelbrot,

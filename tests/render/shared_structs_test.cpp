@@ -30,7 +30,8 @@ template <class Real, int Parts>
 void expect_same_layouts() {
   using ThisBla = Bla<Real, Parts>;
   const std::vector<SharedLayout> layouts{LAYOUT(floatexp, exponent, floatexp<Real>),
-                                          LAYOUT(Bla, size, ThisBla),
+                                          LAYOUT(Bla, linear_size, ThisBla),
+                                          LAYOUT(Series, is_coupled, Series<Real>),
                                           LAYOUT(Block, special, Block),
                                           LAYOUT(Transform, period, Transform<Real>),
                                           LAYOUT(Grid, rest_y, Grid<Real>),

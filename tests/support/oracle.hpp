@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "base/size.hpp"
@@ -118,17 +119,30 @@ inline std::int64_t count_at(const Place& place, const Step& step, double column
   return count;
 }
 
-// The estimate |z| ln |z| / |dz/dc| for a pixel that escapes, in pixels.
-inline double mandelbrot_distance_at(const Place& place, double column, double row) {
-  const Complex c = point_at(place, column, row);
-  Complex z = c;
+struct Exterior {
+  double smooth = 0;    // This is n - log2 ln |z_n|, for any large n.
+  double distance = 0;  // This is the estimate |z| ln |z| / |dz/dc|, in pixels.
+};
+
+// The pixel must escape under z^2 + c, where c is the pixel's point unless it is given.
+inline Exterior quadratic_exterior_at(const Place& place, double column, double row,
+                                      const std::optional<Complex>& julia = {}) {
+  Complex z = point_at(place, column, row);
+  const Complex c = julia.value_or(z);
   Complex derivative{1, 0};
-  while (norm(z) <= 1e40) {
-    derivative = Complex{2, 0} * z * derivative + Complex{1, 0};
+  double steps = 0;
+  for (; norm(z) <= 1e40; ++steps) {
+    derivative = (z + z) * derivative + Complex{julia ? 0.0 : 1.0, 0};
     z = z * z + c;
   }
   const Real pixels_a_unit = Real(place.zoom) * place.size.height / 4;
-  return std::sqrt((norm(z) / norm(derivative) * pixels_a_unit * pixels_a_unit).value()) * norm(z).log() / 2;
+  const double height = norm(z).log() / 2;
+  return {steps - std::log2(height),
+          std::sqrt((norm(z) / norm(derivative) * pixels_a_unit * pixels_a_unit).value()) * height};
+}
+
+inline double mandelbrot_distance_at(const Place& place, double column, double row) {
+  return quadratic_exterior_at(place, column, row).distance;
 }
 
 }  // namespace escapade::oracle

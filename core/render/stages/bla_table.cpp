@@ -16,8 +16,9 @@ cl::Buffer upload_floatexps(Device& device, std::span<const FloatExp> values, Pr
 }
 
 template <class Real>
-std::array<std::size_t, 2> bytes_of_real_and_bla(const Job& job) {
-  return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>)};
+std::array<std::size_t, 3> bytes_of_real_bla_and_series(const Job& job) {
+  return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>),
+          has_series(job) ? sizeof(Series<Real>) : 0};
 }
 
 // Lists the entries at which the center's orbit comes far nearer to 0 than ever before, and its end if it goes on from
@@ -52,8 +53,9 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
   }
   const std::vector<cl_uint> dips = has_transform(job) ? dips_of(reference) : std::vector<cl_uint>();
   const Precision precision = job.precision();
-  const auto [real_bytes, bla_bytes] =
-      (precision == Precision::Double ? bytes_of_real_and_bla<double> : bytes_of_real_and_bla<float>)(job);
+  const auto [real_bytes, bla_bytes, series_bytes] =
+      (precision == Precision::Double ? bytes_of_real_bla_and_series<double>
+                                      : bytes_of_real_bla_and_series<float>)(job);
   const std::size_t leaves = (reference.entries() - FIRST_ENTRY) / BLA_STEPS;
   // These two are the largest, and allocating refuses those that the device cannot hold.
   const cl::Buffer entries =
@@ -65,6 +67,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
           .entries = entries,
           .blocks = device.allocate(blocks_of(reference.entries()) * sizeof(Block)),
           .bla_table = bla_table,
+          .series_table = device.allocate(2 * (leaves >> LEAST_PLAIN_LEVEL) * series_bytes),
           .transform = device.allocate(sizeof(Transform<double>)),
           .origins = upload(device, reference.origins),
           .ends = upload(device, ends),
@@ -93,6 +96,10 @@ void build_bla_table(Workspace& work, OffsetBound bound) {
       view, there.exponent, there.bla_table);
   for (cl_int level = 1; there.leaves >> level > 0; ++level) {
     run("join_bla_level", there.leaves >> level, level, view, there.exponent, there.bla_table);
+  }
+  for (cl_int level = LEAST_PLAIN_LEVEL; has_series(*work.job) && there.leaves >> level > 0; ++level) {
+    run("make_series", there.leaves >> level, level, there.columns, there.ends, there.end_count, there.near_bailout,
+        view, there.exponent, there.bla_table, there.series_table);
   }
   run("make_transform", has_transform(*work.job) ? 1 : 0, there.columns, there.dips, there.near_bailout, view,
       there.exponent, there.bla_table, there.transform);

@@ -235,7 +235,8 @@ class Passes {
 
 void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& references, const Progress& progress) {
   const Job& job = *work.job;
-  if (std::exchange(work.plan.method, batch.method) != batch.method) work.iteration.reset();
+  if (work.plan.method != batch.method) work.iteration.reset();
+  work.plan.set_method(batch.method);
   if (!work.iteration) work.iteration = work.compile([&] { return build_kernels(work.device, job, work.plan); });
   if (work.iteration->bound == batch.bound) return;
   if (batch.method == Method::Perturb && !work.reference) {

@@ -57,11 +57,13 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
       .define("CRITICAL_AT_ZERO", perturbation.critical_at_zero)
       .define("DEGREE", perturbation.degree)
       .define("UNROLLED_STEPS", is_unrolled ? BLOCK_STEPS : 1)
+      .define("HAS_SERIES", has_series(job))
       .define("HAS_TRANSFORM", has_transform(job))
       .include("iterate/perturb/floatexp.cl")
       .append("perturbed formula", emit_perturbed_step(perturbation, plan.precision).text);
-  for (const char* file : {"floatexp_vector", "reference", "bla", "blocks", "moves", "orbit", "cycles", "transform",
-                           "lanes", "block_steps", "tested_steps", "fast_path", "advance", "regroup"}) {
+  for (const char* file :
+       {"floatexp_vector", "reference", "bla", "series", "series_table", "blocks", "moves", "orbit", "cycles",
+        "transform", "lanes", "block_steps", "tested_steps", "fast_path", "advance", "regroup"}) {
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }
   // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.

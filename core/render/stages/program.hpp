@@ -32,6 +32,8 @@ struct IterationProgram {
 // A BLA's linear maps are complex numbers for a conformal formula, and else 2x2 matrices.
 inline int map_parts(const Job& job) { return job.traits.conformal ? 2 : 4; }
 
+// A statistic must see every step, so then no BLA is used.
+inline bool has_series(const Job& job) { return job.traits.is_quadratic && job.statistics.empty(); }
 inline bool has_transform(const Job& job) { return job.traits.is_quadratic && !job.formula.julia; }
 
 // A CPU packs the lanes of its vectors after every block of direct steps.

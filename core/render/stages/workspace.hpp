@@ -32,7 +32,7 @@ struct RunBuffers {
 struct DeviceReference {
   std::string cache_key;
   bool is_cut = false;
-  cl::Buffer columns, entries, blocks, bla_table, transform, origins, ends, gaps, phases;
+  cl::Buffer columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, phases;
   std::tuple<cl::Buffer, cl_uint> dips;
   std::tuple<cl::Buffer, cl::Buffer, cl_uint> near_bailout;  // These are the entries, their margins and their number.
   cl_uint end_count = 0;
@@ -41,8 +41,8 @@ struct DeviceReference {
   std::uint64_t entry_count = 0;
 
   [[nodiscard]] auto arguments() const {
-    return std::tuple(columns, entries, blocks, bla_table, transform, origins, ends, gaps, near_bailout, leaves,
-                      exponent);
+    return std::tuple(columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, near_bailout,
+                      leaves, exponent);
   }
 };
 

@@ -81,6 +81,7 @@ INLINE void write_bla(global Bla* bla, Bilinear map) {
   // A validity radius of 0 would let a delta of 0 through, so an unusable BLA gets a negative one.
   bla->radius = floatexp_select(floatexp_of(usable ? -1 : 1), map.radius, floatexp_of(-1));
   bla->size = usable ? size_from(map.radius.mantissa, map.radius.exponent) : INT_MIN;
+  bla->linear_size = INT_MAX;
 }
 
 INLINE Bilinear read_bla(global const Bla* bla) {

@@ -6,6 +6,8 @@
 
 // Radii are lowered by this factor, which covers the rounding of the bound and of the steps.
 #define RADIUS_SAFETY 0.995f
+// No block asks for a longer delta than 2^GREATEST_LEAST_EXPONENT. Steps from such a delta are refused if need be.
+#define GREATEST_LEAST_EXPONENT (-20)
 
 CPU_CALL real remainder_within(int phase, const floatexp* column, real radius, real c_radius) {
   reals plain[COLUMNS], x, y;
@@ -67,9 +69,10 @@ kernel void make_blocks(uint count, uint entry_count, global const floatexp* col
     least_of_rest = clamp(least_of_rest / least_stretch, power_of_two(LEAST_LINEAR_EXPONENT), (real)1);
     least = fmax(least, least_of_rest);
   }
-  blocks[block] = (Block){min(bla_size_at(bla_table, leaves, first, LEAST_PLAIN_LEVEL), LONG_DELTA_SIZE),
-                          radius > 0 ? size_from(radius, 0) : INT_MIN,
-                          min(size_from(fmax(least, least_of_rest), 0), LONG_DELTA_SIZE), special};
+  blocks[block] =
+      (Block){min(bla_size_at(bla_table, leaves, first, LEAST_PLAIN_LEVEL), SIZE_OF_POWER(LONG_DELTA_EXPONENT)),
+              radius > 0 ? size_from(radius, 0) : INT_MIN,
+              min(size_from(fmax(least, least_of_rest), 0), SIZE_OF_POWER(GREATEST_LEAST_EXPONENT)), special};
 }
 
 // A special entry is not a number, so that a tested step fails there.

@@ -4,7 +4,7 @@
 enum { BLOCK_LOOP, TESTED_LOOP, BLA_LOOP, SLOW_PATH_LOOP };
 
 // A BLA in reals and a tested step cost about this many steps of a block.
-#define BLA_COST 16
+#define BLA_COST (HAS_SERIES ? 32 : 16)
 #define TESTED_COST 2
 // A lane that has skipped more steps than this past another does not wait for it.
 #define LONGEST_WAIT 256
@@ -53,6 +53,13 @@ CPU_CALL void apply_bla_in_reals(const Params* params, Lanes* lanes, const ints*
     next.dy[axis] = derivative.y;
   }
 #endif
+  const ints needs_series = alike && *size >= bla->linear_size;
+  if (HAS_SERIES && ANY(needs_series)) {
+    Jet summed;
+    copy_jet(&summed, &next);
+    add_series(&summed, &reference->series_table[series_index(leaf_of(entry), level)], lanes->offset);
+    choose_jet(&next, STILL(needs_series), &summed);
+  }
   const ints moves = alike && length_of_delta(&next) >= power_of_two(LEAST_LINEAR_EXPONENT);
   lanes->stop = alike && !moves ? (ints)REFUSED_MOVE : lanes->stop;
   choose_jet(&lanes->delta, moves, &next);

@@ -56,3 +56,4 @@ INLINE floatexp floatexp_select(floatexp test, floatexp if_negative, floatexp ot
 }
 
 INLINE floatexp floatexp_min(floatexp a, floatexp b) { return floatexp_select(floatexp_sub(a, b), a, b); }
+INLINE floatexp floatexp_max(floatexp a, floatexp b) { return floatexp_select(floatexp_sub(a, b), b, a); }

@@ -43,6 +43,20 @@ INLINE bool is_shorter(floatexp2 a, floatexp2 b) {
   return norm_in(a, exponent) < norm_in(b, exponent);
 }
 
+INLINE floatexp2 along_axis(floatexp length, int axis) {
+  return (floatexp2){axis == 0 ? length.mantissa : 0, axis == 1 ? length.mantissa : 0, length.exponent};
+}
+
+INLINE floatexp2 product_of(floatexp2 a, floatexp2 b) {
+  return floatexp2_scaled((real2)(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)), a.exponent + b.exponent);
+}
+
+INLINE floatexp2 inverse_of(floatexp2 a) {
+  return floatexp2_scaled((real2)(a.x, -a.y) / norm_in(a, a.exponent), -a.exponent);
+}
+
+INLINE floatexp2 complex_in(global const floatexp* parts) { return floatexp2_of(parts[0], parts[1]); }
+
 // A size is about 16 log2 of a length, and is read off the bits of its mantissa. A smaller size means a shorter length.
 #define SIZE_OF_POWER(exponent) (16 * (exponent))
 INLINE int size_from(real mantissa, int exponent) {

@@ -21,10 +21,6 @@ typedef struct {
 
 INLINE int phase_of(const PerturbedState* pixel) { return (ulong)pixel->steps % PHASES; }
 
-INLINE floatexp2 along_axis(floatexp length, int axis) {
-  return (floatexp2){axis == 0 ? length.mantissa : 0, axis == 1 ? length.mantissa : 0, length.exponent};
-}
-
 // These macros say what the fast path can do with a delta of this size. They take one orbit, or one for each lane.
 #define MAY_SKIP(block, size) (((size) < (block).bla_size) & ((size) >= SIZE_OF_POWER(LEAST_LINEAR_EXPONENT)))
 #define FITS_FAST_PATH(block, entry, size)                                  \
@@ -43,8 +39,9 @@ INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel, i
 
 // This applies the longest valid BLA, and needs bla_holds(). No BLA passes an escape, a rebase or an end.
 INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
+  const int size = size_of(pixel->delta);
   int longer_size;
-  const int level = longest_bla_level(reference, pixel->entry, size_of(pixel->delta), &longer_size);
+  const int level = longest_bla_level(reference, pixel->entry, size, &longer_size);
   global const Bla* const bla = &reference->bla_table[bla_index(leaf_of(pixel->entry), level)];
   const real4 a = MATRIX_IN(bla->a), b = MATRIX_IN(bla->b);
   for (int column = 0; column < derivatives; ++column) {
@@ -52,6 +49,11 @@ INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const D
                                               image_of(b, bla->b_exponent, along_axis(dc->seed, column)));
   }
   pixel->delta = floatexp2_add(image_of(a, bla->a_exponent, pixel->delta), image_of(b, bla->b_exponent, dc->value));
+  if (HAS_SERIES && size >= bla->linear_size) {
+    add_series_in_floatexp(&pixel->delta, pixel->derivative, derivatives,
+                           &reference->series_table[series_index(leaf_of(pixel->entry), level)],
+                           parts_in(dc->value, reference->exponent), real_in(dc->seed, reference->exponent));
+  }
   pixel->entry += BLA_STEPS << level;
   pixel->steps += BLA_STEPS << level;
 }

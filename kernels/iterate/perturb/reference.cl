@@ -10,8 +10,6 @@
 #endif
 
 #define ENTRY_REALS REALS_OF_ENTRY(COLUMNS)
-// A BLA of a lower level saves too little over a quiet block.
-#define LEAST_PLAIN_LEVEL 2
 // The two columns from this one hold Z minus a critical point.
 #define CRITICAL_COLUMN(point) (CRITICAL_AT_ZERO ? 0 : 2 + 2 * (point))
 // A step in reals needs z to be 2^LEAST_PLAIN_EXPONENT from the critical points. The highest power of that distance is
@@ -21,8 +19,7 @@
 // Steps and BLAs are then nearly linear in a short delta, so reals serve it down to 2^LEAST_LINEAR_EXPONENT.
 #define LEAST_LINEAR_EXPONENT (DOUBLE_PRECISION ? -900 : -90)
 // From this size on a delta takes steps in reals whatever its block says, so tested steps need not read the blocks.
-#define LONG_DELTA_EXPONENT (-20)
-#define LONG_DELTA_SIZE SIZE_OF_POWER(LONG_DELTA_EXPONENT)
+#define LONG_DELTA_EXPONENT (HAS_SERIES ? -12 : -20)
 
 // From 2^OVERFLOWING_EXPONENT on, |delta|² may overflow. No Z is so large, so the orbit has escaped.
 #define OVERFLOWING_EXPONENT (DOUBLE_PRECISION ? 510 : 62)
@@ -59,6 +56,7 @@ typedef struct {
   global const real* entries;  // The fast path reads the columns as reals.
   global const Block* blocks;
   global const Bla* bla_table;
+  global const Series* series_table;
   global const Transform* transform;
   global const uint* origins;
   global const uint2* ends;  // Each end holds its own entry, and the entry at which an orbit goes on.
@@ -74,17 +72,17 @@ typedef struct {
   Reference reference;
 } Params;
 
-#define PARAMS_ARGUMENTS                                                                                         \
-  Constants constants, long limit, global const floatexp *columns, global const real *entries,                   \
-      global const Block *blocks, global const Bla *bla_table, global const Transform *transform,                \
-      global const uint *origins, global const uint2 *ends, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, \
-      uint leaves, int exponent
-#define PARAMS_FROM_ARGUMENTS                                                                                   \
-  {                                                                                                             \
-    constants, limit, {                                                                                         \
-      columns, entries, blocks, bla_table, transform, origins, ends, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, leaves, \
-          exponent                                                                                              \
-    }                                                                                                           \
+#define PARAMS_ARGUMENTS                                                                          \
+  Constants constants, long limit, global const floatexp *columns, global const real *entries,    \
+      global const Block *blocks, global const Bla *bla_table, global const Series *series_table, \
+      global const Transform *transform, global const uint *origins, global const uint2 *ends,    \
+      global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint leaves, int exponent
+#define PARAMS_FROM_ARGUMENTS                                                                                         \
+  {                                                                                                                   \
+    constants, limit, {                                                                                               \
+      columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, \
+          leaves, exponent                                                                                            \
+    }                                                                                                                 \
   }
 
 // The table is a binary tree stored in order. A BLA covers 2^level leaves, and starts at a multiple of that many.
@@ -107,7 +105,7 @@ INLINE int longest_bla_level(const Reference* reference, uint entry, int size, i
   for (int level = 31 - clz(aligned & -aligned);; --level) {
     const int own_size = reference->bla_table[bla_index(leaf, level)].size;
     if (size < own_size) return level;
-    *longer_size = own_size;
+    *longer_size = HAS_SERIES ? max(*longer_size, own_size) : own_size;
   }
 }
 

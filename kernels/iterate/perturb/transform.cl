@@ -14,16 +14,6 @@
 // A view may be 2^MOST_TRANSFORMED_ZOOM times smaller than c'.
 #define MOST_TRANSFORMED_ZOOM (DOUBLE_PRECISION ? 18 : 4)
 
-INLINE floatexp2 product_of(floatexp2 a, floatexp2 b) {
-  return floatexp2_scaled((real2)(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)), a.exponent + b.exponent);
-}
-
-INLINE floatexp2 inverse_of(floatexp2 a) {
-  return floatexp2_scaled((real2)(a.x, -a.y) / norm_in(a, a.exponent), -a.exponent);
-}
-
-INLINE floatexp2 complex_in(global const floatexp* parts) { return floatexp2_of(parts[0], parts[1]); }
-
 #if HAS_TRANSFORM
 // The result is the BLA from the first entry to `end`. Its radius is not positive if there is none.
 INLINE Bilinear bla_to(uint end, global const floatexp* columns, NearBailout near_bailout, real bailout,
