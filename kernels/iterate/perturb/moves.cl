@@ -52,7 +52,7 @@ INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const D
   if (HAS_SERIES && size >= bla->linear_size) {
     add_series_in_floatexp(&pixel->delta, pixel->derivative, derivatives,
                            &reference->series_table[series_index(leaf_of(pixel->entry), level)],
-                           parts_in(dc->value, reference->exponent), real_in(dc->seed, reference->exponent));
+                           parts_in(dc->value, reference->exponent));
   }
   pixel->entry += BLA_STEPS << level;
   pixel->steps += BLA_STEPS << level;

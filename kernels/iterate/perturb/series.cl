@@ -42,9 +42,9 @@ INLINE Complexes by_horner(global const real2* terms, const int count, Complexes
   return value;
 }
 
-// These are P and its two derivatives.
+// These are P and its derivative by t. That by g is too small for a distance estimate to show.
 typedef struct {
-  Complexes value, by_t, by_g;
+  Complexes value, by_t;
 } SeriesSum;
 
 INLINE void sum_series(SeriesSum* sum, global const Series* series, Complexes t, Complexes g) {
@@ -54,7 +54,6 @@ INLINE void sum_series(SeriesSum* sum, global const Series* series, Complexes t,
   const Complexes over_t = times(t, f);
   sum->value = times(t, over_t);
   sum->by_t = times_plus(t, times_plus(t, slope, f), over_t);
-  sum->by_g = in_every_lane(0);
   if (JULIA || !series->is_coupled) return;
   const Complexes mixed = by_horner(terms + SERIES_F_TERMS, SERIES_G_TERMS, t, &slope);
   const Complexes mixed_by_t = times_plus(t, slope, mixed);
@@ -62,7 +61,6 @@ INLINE void sum_series(SeriesSum* sum, global const Series* series, Complexes t,
   const Complexes over_g = times_plus(g, h, times(t, mixed));
   sum->value = times_plus(g, over_g, sum->value);
   sum->by_t = times_plus(g, times_plus(g, slope, mixed_by_t), sum->by_t);
-  sum->by_g = times_plus(g, h, over_g);
 }
 
 // This adds the series to the result of a BLA's linear part, in reals.
@@ -75,21 +73,19 @@ INLINE void add_series(Jet* delta, global const Series* series, Complexes g) {
 #if DERIVATIVES
   const Complexes linear = {delta->dx[0], delta->dy[0]};
   const Complexes derivative = times_plus(sum.by_t, linear, linear);
-  delta->dx[0] = fused(sum.by_g.x, unit, derivative.x);
-  delta->dy[0] = fused(sum.by_g.y, unit, derivative.y);
+  delta->dx[0] = derivative.x;
+  delta->dy[0] = derivative.y;
 #endif
 }
 
 INLINE real2 first_lane_of(Complexes a) { return (real2)(LANE(a.x, 0), LANE(a.y, 0)); }
 
-// This is add_series() in floatexp. `g_seed` is the derivative of g by the variable that `derivative` is by.
+// This is add_series() in floatexp.
 CPU_CALL void add_series_in_floatexp(floatexp2* delta, floatexp2* derivative, const int derivatives,
-                                     global const Series* series, real2 g, real g_seed) {
+                                     global const Series* series, real2 g) {
   SeriesSum sum;
   sum_series(&sum, series, in_every_lane(parts_in(*delta, -series->exponent)), in_every_lane(g));
   *delta = floatexp2_add(*delta, floatexp2_scaled(first_lane_of(sum.value), -series->exponent));
-  if (derivatives == 0) return;
-  const floatexp2 factor = floatexp2_scaled(first_lane_of(sum.by_t) + (real2)(1, 0), 0);
-  *derivative = floatexp2_add(product_of(*derivative, factor),
-                              floatexp2_scaled(first_lane_of(sum.by_g) * g_seed, -series->exponent));
+  if (derivatives > 0)
+    *derivative = product_of(*derivative, floatexp2_scaled(first_lane_of(sum.by_t) + (real2)(1, 0), 0));
 }
