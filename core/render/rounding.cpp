@@ -176,6 +176,9 @@ class RoundingSearch {
 
   double run() {
     search_around({}, 1);
+    // Views are often centered on a critical point. A pixel that lies there stands for the points within the tolerance.
+    const Size size = question_.view.size;
+    if (size.width % 2 == 1 && size.height % 2 == 1) followed({0.8 * question_.tolerated, 0.6 * question_.tolerated});
     return worst_;
   }
 
@@ -225,8 +228,11 @@ class RoundingSearch {
     const auto off_lattice = [](double pixels, std::uint32_t side, double shift) {
       return std::round(std::clamp(pixels, side / -2.0, side / 2.0)) + shift;
     };
-    RoundingProbe probe{off_lattice(across, question_.view.size.width, 0.4),
-                        off_lattice(up, question_.view.size.height, 0.3)};
+    return followed(
+        {off_lattice(across, question_.view.size.width, 0.4), off_lattice(up, question_.view.size.height, 0.3)});
+  }
+
+  RoundingProbe followed(RoundingProbe probe) {
     if (worst_ >= question_.tolerated) return probe;
     orbit_.start(question_.view, probe.across, probe.up);
     const double displacement = follow_orbit();

@@ -292,6 +292,20 @@ TEST(DeepZoom, IsTrueWhereOrbitsPassCriticalPointsTwiceInARow) {
                          fmt::format("formula=z^2;z^2+c julia={},{}", re, im), step, 60);
 }
 
+// The pixels round it are far enough from the critical point for direct iteration.
+TEST(DeepZoom, IsTrueAtTheOnePixelThatLiesOnACriticalPoint) {
+  const std::string re = "0.6299605249474365824", im = "-1.0911236359717214036";
+  const auto step = [&](const oracle::Complex& z, const oracle::Complex&, std::int64_t count) {
+    return count % 2 == 0 ? z * z : z * z + oracle::Complex{oracle::Real(re), oracle::Real(im)};
+  };
+  const oracle::Place place{"0", "0", "20", 2000, {65, 37}, 0, 4, 256};
+  const std::string words = place.words() + fmt::format("formula=z^2;z^2+c julia={},{}", re, im);
+  const std::int64_t truth = oracle::count_at(place, step, 32, 18);
+  ASSERT_EQ(oracle::count_at(place, step, 32.001, 18), truth);
+  EXPECT_EQ(draw(words).counts.at(18 * 65 + 32), truth);
+  EXPECT_EQ(job_of(Wish(words + " size=64x36").scene).method(), Method::Direct);
+}
+
 TEST(DeepZoom, IsTrueWhereTheCriticalOrbitLandsOnTheBailoutCircle) {
   for (const auto& [re, im] : {std::pair("1", "0"), {"0", "2"}}) {
     const oracle::Place place{"0", "0", "1e9", 100, {64, 36}, 10, 2, 256};

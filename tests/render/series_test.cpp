@@ -65,7 +65,8 @@ TEST(DeepZoomSeries, ShiftsNoPointOfAJuliaSet) {
 }
 
 TEST(DeepZoomSeries, LeavesFewMovesAmongNestedMinibrots) {
-  const Report report = draw(fmt::format("center={},0 zoom=1e12 size=12x8 max-iter=2e6", feigenbaum)).report;
+  const Report report =
+      draw(fmt::format("center={},0 zoom=1e12 size=12x8 max-iter=2e6 method=perturb", feigenbaum)).report;
   EXPECT_TRUE(report.steps.taken < report.steps.iterations / 20);
 }
 
