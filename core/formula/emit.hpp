@@ -33,7 +33,8 @@ std::string phased_function(std::string_view signature, const std::vector<std::s
 // Defines PHASES and these, where the tangent is the derivative along (dx, dy, dcx, dcy) at the z before the step:
 //   void take_step(int phase, reals* x, reals* y, reals cx, reals cy);
 //   void take_tangent(int phase, reals x, reals y, reals cx, reals cy, reals* dx, reals* dy, reals dcx, reals dcy);
-// The operations are those of take_step, as a mean over the phases. The order of its parts changes no rounding.
+// The operations are those of take_step, as a mean over the phases. `is_y_first` computes y before x, which changes no
+// rounding.
 StepCode emit_step(const Formula& formula, Precision precision, bool is_y_first = false);
 
 // Defines these, where (dx, dy) is z - Z, (dcx, dcy) is c - C, and `column` is the reference's entry before the step:

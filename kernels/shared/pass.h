@@ -34,7 +34,7 @@ SHARED_STRUCT(Pass) {
 #define QUEUE_RING 4
 // A perturbed orbit's key for regrouping has up to this many bits of its delta.
 #define DELTA_KEY_BITS 10
-// A CPU's work-item takes up to this many vectors, which share an atomic add. A pool of so many fits the first cache.
+// A CPU's work-item takes up to this many vectors, which share an atomic add. A pool of so many fits the L1 cache.
 #define MOST_CPU_VECTORS 16
 
 // Each work-item of the tally kernel gives these sums over its orbits.

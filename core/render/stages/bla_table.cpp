@@ -15,10 +15,11 @@ cl::Buffer upload_floatexps(Device& device, std::span<const FloatExp> values, Pr
   return upload(device, floats);
 }
 
+// A reference may be kept for a job with other statistics, so the sizes depend on the formula alone.
 template <class Real>
 std::array<std::size_t, 3> bytes_of_real_bla_and_series(const Job& job) {
   return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>),
-          has_series(job) ? sizeof(Series<Real>) : 0};
+          job.traits.is_quadratic ? sizeof(Series<Real>) : 0};
 }
 
 // Lists the entries at which the center's orbit comes far nearer to 0 than ever before, and its end if it goes on from

@@ -19,8 +19,8 @@ constexpr std::uint64_t first_perturbed_pass = 8192;
 constexpr std::uint64_t steps_worth_a_sort = 1U << 18;
 // A few perturbed orbits are spread over up to so many times the warps that the device runs at once.
 constexpr std::uint64_t spread_warps = 8;
-// A CPU's work-item takes several vectors only while that leaves so many work-items to balance each core. A pool
-// gains more by them.
+// A CPU's work-item takes several vectors only while that leaves so many work-items to balance each core. A pool gains
+// more from further vectors, so it makes do with fewer work-items.
 constexpr std::uint64_t items_a_core = 512;
 constexpr std::uint64_t pools_a_core = 32;
 // A lone lane waits for each operation's result.

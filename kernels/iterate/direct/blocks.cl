@@ -2,7 +2,8 @@
 // block in which an orbit escaped is replayed in smaller pieces. A GPU does that for one orbit (tuned.cl), and a CPU
 // for a pool of them (pool.cl).
 
-// A pass runs these loops. Most orbits that escape do so early, where a long block would be mostly wasted.
+// A pass runs these loops. Most orbits that escape do so early, where a long block would be mostly wasted. A pool
+// meters its early blocks with the long ones.
 enum { EARLY_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 
 // The returned norm is within the bailout only if the orbit stayed inside throughout the block.

@@ -25,10 +25,11 @@ typedef struct {
   Meter meter;
 } Pool;
 
-// This macro copies one lane of each vector in a struct.
+// This macro copies one lane of each vector in a struct, whether that holds reals or integers.
+typedef LANE_INT __attribute__((may_alias)) LaneBits;
 #define COPY_LANE(to, to_lane, from, from_lane)                                               \
-  _Pragma("unroll") for (ulong part = 0; part < sizeof(to) / sizeof(LANE_INT); part += LANES) \
-      LANE_IN(LANE_INT, to, part + (to_lane)) = LANE_IN(const LANE_INT, from, part + (from_lane))
+  _Pragma("unroll") for (ulong part = 0; part < sizeof(to) / sizeof(LaneBits); part += LANES) \
+      LANE_IN(LaneBits, to, part + (to_lane)) = LANE_IN(const LaneBits, from, part + (from_lane))
 
 NOINLINE void store_lanes(const Orbits* orbits, const Pass* pass, const ints* index, uint chosen, const State* state) {
   FOR_EACH_BIT(lane, chosen) store_orbit(orbits, lane, *pass, LANE_IN(const LANE_INT, *index, lane), *state);
@@ -160,7 +161,7 @@ INLINE void advance_pool(const Params* params, const Pass* pass, Pool* pool, con
   if (pool->escaper_count > 0) replay(params, pass, pool, &pool->escapers, (1U << pool->escaper_count) - 1, state);
 }
 
-// The result is the steps that a lane could not have been spared in this pass. Under the static schedule it has waited
+// The result is the steps for which an orbit held its lane in this pass. Under the static schedule it has waited
 // for the slowest of its vector.
 INLINE long steps_held(Pass pass, const UintsByLane* index, uint lane, State state) {
   long most = 0;

@@ -6,7 +6,7 @@
 
 // Radii are lowered by this factor, which covers the rounding of the bound and of the steps.
 #define RADIUS_SAFETY 0.995f
-// No block asks for a longer delta than 2^GREATEST_LEAST_EXPONENT. Steps from such a delta are refused if need be.
+// A block's least_size is at most that of 2^GREATEST_LEAST_EXPONENT. Steps from such a delta are refused if need be.
 #define GREATEST_LEAST_EXPONENT (-20)
 
 CPU_CALL real remainder_within(int phase, const floatexp* column, real radius, real c_radius) {

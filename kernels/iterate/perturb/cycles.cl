@@ -25,6 +25,13 @@ INLINE bool is_near(floatexp2 delta, floatexp2 other, real tolerance) {
 
 INLINE real fairly_close(real tolerance) { return fmin(tolerance * 4096, (real)0x1p-12f); }
 
+// A copy of an orbit must make the orbit's own moves, or it could pass over the end of a period.
+INLINE bool next_move_is_bla(const Reference* reference, const PerturbedState* pixel) {
+  const bool is_fast = fits_fast_path(reference, pixel);
+  if (HAS_SERIES && is_fast && size_of(pixel->delta) >= SIZE_OF_POWER(LONG_DELTA_EXPONENT)) return false;
+  return bla_holds(reference, pixel, is_fast ? LEAST_PLAIN_LEVEL : 0);
+}
+
 // This moves a copy of the state on by `lag` steps twice, and returns the period of the cycle that attracts it, or 0.
 // An orbit that spirals in comes back closest after several periods, so the period is the first fairly close return.
 CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, floatexp2 dc, long lag) {
@@ -46,7 +53,7 @@ CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, float
       if (taken == 0) start = (Checkpoint){pixel.delta, pixel.steps, pixel.entry};
       if (pixel.entry == start.entry && taken > 0 && taken < period && is_near(pixel.delta, start.delta, tolerance))
         period = taken;
-      if (bla_holds(&params->reference, &pixel, fits_fast_path(&params->reference, &pixel) ? LEAST_PLAIN_LEVEL : 0)) {
+      if (next_move_is_bla(&params->reference, &pixel)) {
         apply_bla(&params->reference, &pixel, &fixed, columns);
       } else {
         take_floatexp_step(&params->reference, &pixel, &fixed, columns);

@@ -60,7 +60,9 @@ CPU_CALL void apply_bla_in_reals(const Params* params, Lanes* lanes, const ints*
     add_series(&summed, &reference->series_table[series_index(leaf_of(entry), level)], lanes->offset);
     choose_jet(&next, STILL(needs_series), &summed);
   }
-  const ints moves = alike && length_of_delta(&next) >= power_of_two(LEAST_LINEAR_EXPONENT);
+  // Under a huge bailout, a series can serve a BLA whose A is too large for a float.
+  const ints is_in_range = MASK(DOUBLE_PRECISION || !HAS_SERIES || bla->a_exponent < EXPONENT_BIAS - 1);
+  const ints moves = alike && is_in_range && length_of_delta(&next) >= power_of_two(LEAST_LINEAR_EXPONENT);
   lanes->stop = alike && !moves ? (ints)REFUSED_MOVE : lanes->stop;
   choose_jet(&lanes->delta, moves, &next);
   count_moves(lanes, moves & 1, moves ? (ints)(BLA_STEPS << level) : 0);

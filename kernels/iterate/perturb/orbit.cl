@@ -8,8 +8,8 @@
 // - Floatexp. At depth δz underflows a real, so it carries an exponent of its own (floatexp.cl, floatexp_vector.cl).
 // - BLA. While |δz| is within a validity radius, many steps together are the bilinear approximation δz → A·δz + B·δc.
 //   bla.cl builds a binary tree of these over 8, 16, 32, ... steps, and moves.cl applies the longest that is valid.
-// - Series. For z² + c a BLA also has the next terms of its Taylor series, and then holds until δz is nearly as long as
-//   Z (series.cl, series_table.cl).
+// - Series. For z² + c a BLA also has the next terms of its Taylor series, and then holds for a δz of up to 2^-12, or
+//   2/7 of Z if that is less (series.cl, series_table.cl).
 // - The approximation transform. Beside a minibrot of z² + c, a whole period is one step of direct iteration in the
 //   minibrot's own coordinates. An orbit starts with as many of those as hold (transform.cl).
 // - Near-bailout entries. Where Z lies almost on the bailout circle, Z + δz rounds too coarsely for the escape test. So

@@ -8,7 +8,8 @@
 // A_k / 2Z_k. The series of x / (1 − |κ|·x) bounds that of x + κ·x², and such maps compose by adding their |κ|. So with
 // the `curvature` S = Σ|κ|, the terms past x^n sum to less than (S·x)^n / (1 − S·x) of x. δc moves x by at most `drift`
 // times its length, and the linear part treats that as done before the first step. The `coupling` M sums each |κ| times
-// the part that really comes later. G and H undo that error to first order, and leave about (2·M·δc)² of x.
+// the part that really comes later. G and H undo that error to first order, and leave about (2·M·δc)² of x,
+// besides their own terms past t³.
 
 #if !defined(HAS_SERIES)
 #error "HAS_SERIES: 1 when the formula is z^2 + c, and BLAs are in use"
@@ -42,7 +43,7 @@ INLINE Complexes by_horner(global const real2* terms, const int count, Complexes
   return value;
 }
 
-// These are P and its derivative by t. That by g is too small for a distance estimate to show.
+// These are P and its derivative by t. The derivative by g is too small for a distance estimate to show.
 typedef struct {
   Complexes value, by_t;
 } SeriesSum;

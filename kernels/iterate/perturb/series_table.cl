@@ -1,4 +1,4 @@
-// This kernel works out the series of BLAs, which series.cl describes, and widens their validity radii.
+// This kernel works out the series of BLAs, which series.cl describes, and sets the sizes below which they hold.
 
 #if HAS_SERIES
 // A span is a run of steps, with its linear part and the bounds of its series.
@@ -177,7 +177,7 @@ kernel void make_series(uint count, int level, global const floatexp* columns, g
 
   const SeriesBounds bounds = span.bounds;
   const floatexp c_radius = floatexp_scaled(view.y, exponent), drift = floatexp_mul(bounds.drift, c_radius);
-  const int coupling = floatexp_mul(bounds.coupling, c_radius).exponent + 2;
+  const int coupling_exponent = floatexp_mul(bounds.coupling, c_radius).exponent + 2;
   const floatexp reach = floatexp_sub(floatexp_div(floatexp_scaled(1, SERIES_REACH_EXPONENT), bounds.curvature), drift);
   if (span.a.exponent == ZERO_EXPONENT) return;
   series->bounds = bounds;
@@ -185,7 +185,7 @@ kernel void make_series(uint count, int level, global const floatexp* columns, g
   // The errors of the steps may all add up, as they do beside a parabolic point.
   const int linear_size =
       size_of_radius(floatexp_sub(floatexp_div(floatexp_scaled(1, TOLERANCE_EXPONENT), bounds.curvature), drift));
-  if (!parts_have_terms || !(reach.mantissa > 0) || 2 * coupling > TOLERANCE_EXPONENT) {
+  if (!parts_have_terms || !(reach.mantissa > 0) || 2 * coupling_exponent > TOLERANCE_EXPONENT) {
     bla->size = min(bla->size, linear_size);
     return;
   }
@@ -195,7 +195,7 @@ kernel void make_series(uint count, int level, global const floatexp* columns, g
   bla->linear_size = linear_size;
   series->exponent = bounds.curvature.exponent - span.a.exponent;
   series->has_terms = true;
-  series->is_coupled = coupling >= NEGLIGIBLE_EXPONENT;
+  series->is_coupled = coupling_exponent >= NEGLIGIBLE_EXPONENT;
 
   Expansion expansion = {.unit = inverse_of(span.a), .rows = series->is_coupled ? 3 : 1, .g_exponent = exponent};
   expansion.unit.exponent -= series->exponent;
