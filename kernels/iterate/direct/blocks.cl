@@ -6,15 +6,24 @@
 // meters its early blocks with the long ones.
 enum { EARLY_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 
+// Vectors of z and c can fill all of a CPU's registers. Its compiler then spills z, and each step waits for that store.
+// So c is read anew for each step, through a volatile pointer. Hybrids and derivatives lose more by that than they
+// gain.
+#if LANES > 1 && PHASES == 1 && !DERIVATIVES
+typedef const Complexes* volatile PointerToC;
+#else
+typedef const Complexes* PointerToC;
+#endif
+
 // The returned norm is within the bailout only if the orbit stayed inside throughout the block.
-INLINE reals take_block(const Params* params, Jet* z, Complexes c, int length) {
+INLINE reals take_block(const Params* params, Jet* z, PointerToC c, int length) {
   ints inside = MASK(true);
   UNROLL_BY(UNROLLED_STEPS)
   for (int step = 0; step < length; ++step) {
     if (!ESCAPE_IS_FINAL) inside &= is_within(norm_of(z->x, z->y), params->constants.bailout_squared);
-    step_jet(step % PHASES, z, c, 1);
+    step_jet(step % PHASES, z, *c, 1);
   }
-  z->y = without_residue(z->y, c.y);
+  z->y = without_residue(z->y, c->y);
   return inside ? norm_of(z->x, z->y) : (reals)INFINITY;
 }
 

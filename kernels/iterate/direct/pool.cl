@@ -46,7 +46,7 @@ NOINLINE void replay(const Params* params, const Pass* pass, Pool* pool, const V
 #pragma unroll 1
   for (int length = pool->length / 2; length >= SHORTEST_REPLAY; length /= 2) {
     Jet z = orbits.z;
-    const reals norm = take_block(params, &z, orbits.c, length);
+    const reals norm = take_block(params, &z, &vector->orbits.c, length);
     keep(&orbits, is_within(norm, params->constants.bailout_squared), &z, length);
     count_issued(&pool->meter, REPLAYED_BLOCKS, length);
   }
@@ -102,7 +102,7 @@ NOINLINE uint take_blocks(const Params* params, Pool* pool) {
     Jet z;
     copy_jet(&z, &vector->orbits.z);
     copy_jet(&vector->before, &z);
-    const reals norm = take_block(params, &z, vector->orbits.c, pool->length);
+    const reals norm = take_block(params, &z, &vector->orbits.c, pool->length);
     copy_jet(&vector->orbits.z, &z);
     vector->escaped = vector->running & ~bits_of_lanes(is_within(norm, params->constants.bailout_squared));
     vector->near_checkpoint =

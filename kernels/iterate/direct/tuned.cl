@@ -10,7 +10,7 @@ INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const i
 #pragma unroll 1
   for (int taken = 0; taken < steps; taken += length) {
     const Jet before = z;
-    const reals norm = take_block(params, &z, orbits->c, length);
+    const reals norm = take_block(params, &z, &orbits->c, length);
     count_issued(meter, loop, length);
     const ints escaped = STILL(going) & UNLESS(is_within(norm, params->constants.bailout_squared));
     if (ANY(escaped)) {
