@@ -294,7 +294,8 @@ TEST(DeepZoom, IsTrueWhereOrbitsPassCriticalPointsTwiceInARow) {
 
 // The pixels round it are far enough from the critical point for direct iteration.
 TEST(DeepZoom, IsTrueAtTheOnePixelThatLiesOnACriticalPoint) {
-  const std::string re = "0.6299605249474365824", im = "-1.0911236359717214036";
+  const std::string re = "0.6299605249474365824";
+  const std::string im = "-1.0911236359717214036";
   const auto step = [&](const oracle::Complex& z, const oracle::Complex&, std::int64_t count) {
     return count % 2 == 0 ? z * z : z * z + oracle::Complex{oracle::Real(re), oracle::Real(im)};
   };
