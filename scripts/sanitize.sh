@@ -19,6 +19,8 @@ build_targets all
 
 # A finding must not pass for the exit code 1 that some tests expect.
 export ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
+# Clang 16 can misread the bounds of a loaded library's thread-local block, and its leak check then crashes at exit.
+ASAN_OPTIONS+=:intercept_tls_get_addr=0
 export LSAN_OPTIONS=suppressions=$root/tests/support/library_leaks.txt:print_suppressions=0
 # Those left out load another driver, or link a program that has no sanitizer.
 exec ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$cores" -E '^(order_.*|install)$' "$@"
