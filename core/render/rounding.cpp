@@ -179,23 +179,19 @@ class RoundingSearch {
     // Views are often centered on a critical point. A pixel that lies there stands for the points within the tolerance.
     const Size size = question_.view.size;
     if (size.width % 2 == 1 && size.height % 2 == 1) followed({0.8 * question_.tolerated, 0.6 * question_.tolerated});
+    search_for_scattered_pixels();
     return worst_;
   }
 
  private:
+  static constexpr int probes_a_side = 8;
+
   // Searches a window that has this share of the view's width and height.
   void search_around(RoundingProbe middle, double share) {
-    constexpr int probes_a_side = 8;
     constexpr int climbs = 3;
-    const double width = share * question_.view.size.width;
-    const double height = share * question_.view.size.height;
-    const double gap = std::max(width, height) / probes_a_side;
+    const double gap = gap_in(share);
     std::vector<RoundingProbe> probes(probes_a_side * probes_a_side);
-    // Steps by the plastic ratio and its square cover the window evenly, and start in its middle.
-    for (int k = 0; k < probes_a_side * probes_a_side; ++k) {
-      probes[k] = probe(middle.across + width * std::remainder(k * 0.7548776662466927, 1),
-                        middle.up + height * std::remainder(k * 0.5698402909980532, 1));
-    }
+    for (int k = 0; k < probes_a_side * probes_a_side; ++k) probes[k] = even_probe(middle, share, k);
     std::ranges::stable_sort(probes, std::greater(), &RoundingProbe::displacement);
     const bool may_pay = probes.front().displacement * greatest_gain(gap) >= question_.tolerated;
     for (int k = 0; may_pay && k < climbs; ++k) climb_from(probes[k], gap / 2);
@@ -204,6 +200,26 @@ class RoundingSearch {
     const auto near = std::ranges::count_if(probes, [gap](const RoundingProbe& each) { return each.distance < gap; });
     if (near < probes_a_side && gap > 2)
       search_around(std::ranges::min(probes, {}, &RoundingProbe::distance), share / 3);
+  }
+
+  // Orbits that meet a critical point late leave harmed pixels that are scattered, and that no climb leads to. A larger
+  // sample looks for those if some probe was moved far more than one rounding would move it.
+  void search_for_scattered_pixels() {
+    constexpr int all_probes = 512;
+    constexpr double suspect_roundings = 256;
+    const double one_rounding = orbit_.typical_error() / std::exp2(question_.view.log2_spacing());
+    if (worst_ < suspect_roundings * one_rounding || worst_ * greatest_gain(gap_in(1)) < question_.tolerated) return;
+    for (int k = probes_a_side * probes_a_side; k < all_probes; ++k) even_probe({}, 1, k);
+  }
+
+  [[nodiscard]] double gap_in(double share) const {
+    return share * std::max(question_.view.size.width, question_.view.size.height) / probes_a_side;
+  }
+
+  // Steps by the plastic ratio and its square cover a window evenly, and start in its middle.
+  RoundingProbe even_probe(RoundingProbe middle, double share, int number) {
+    return probe(middle.across + share * question_.view.size.width * std::remainder(number * 0.7548776662466927, 1),
+                 middle.up + share * question_.view.size.height * std::remainder(number * 0.5698402909980532, 1));
   }
 
   // Near a critical point of degree d, displacement goes with the distance to the power 1 - d. This allows one more.

@@ -307,6 +307,21 @@ TEST(DeepZoom, IsTrueAtTheOnePixelThatLiesOnACriticalPoint) {
   EXPECT_EQ(job_of(Wish(words + " size=64x36").scene).method(), Method::Direct);
 }
 
+// Direct iteration moves most pixels here by 0.00002 of a pixel, and a few lone ones by far more than one.
+TEST(DeepZoom, IsTrueAtScatteredPixelsThatMeetACriticalPointLate) {
+  const std::string re = "0.6747896174281369649777662152";
+  const std::string im = "0.6898043998230415120158577023";
+  const auto step = [&](const oracle::Complex& z, const oracle::Complex&, std::int64_t count) {
+    const oracle::Complex c{oracle::Real(re), oracle::Real(im)};
+    const oracle::Complex shifted = z - oracle::Complex{0.25, 0};
+    return count % 3 == 2 ? shifted * shifted + c * c : oracle::raised(z, count % 3 == 0 ? 2 : 16);
+  };
+  const oracle::Place place{"-0.57673365128967", "-0.42281376756679", "9.923e6", 1500, {33, 19}, 33, 2, 400};
+  const Drawing drawing = draw(place.words() + fmt::format("formula=z^2;z^16;(z-0.25)^2+c^2 julia={},{}", re, im));
+  EXPECT_EQ(drawing.counts.at(18 * 33 + 14), oracle::count_at(place, step, 14, 18));
+  oracle::expect_true_counts(place, drawing, step);
+}
+
 TEST(DeepZoom, IsTrueWhereTheCriticalOrbitLandsOnTheBailoutCircle) {
   for (const auto& [re, im] : {std::pair("1", "0"), {"0", "2"}}) {
     const oracle::Place place{"0", "0", "1e9", 100, {64, 36}, 10, 2, 256};
