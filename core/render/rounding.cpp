@@ -193,7 +193,7 @@ class RoundingSearch {
     std::vector<RoundingProbe> probes(probes_a_side * probes_a_side);
     for (int k = 0; k < probes_a_side * probes_a_side; ++k) probes[k] = even_probe(middle, share, k);
     std::ranges::stable_sort(probes, std::greater(), &RoundingProbe::displacement);
-    const bool may_pay = probes.front().displacement * greatest_gain(gap) >= question_.tolerated;
+    const bool may_pay = may_reach_tolerance(probes.front().displacement, gap);
     for (int k = 0; may_pay && k < climbs; ++k) climb_from(probes[k], gap / 2);
 
     // Where the set is a small part of the window, the probes may all have missed it.
@@ -208,7 +208,7 @@ class RoundingSearch {
     constexpr int all_probes = 512;
     constexpr double suspect_roundings = 256;
     const double one_rounding = orbit_.typical_error() / std::exp2(question_.view.log2_spacing());
-    if (worst_ < suspect_roundings * one_rounding || worst_ * greatest_gain(gap_in(1)) < question_.tolerated) return;
+    if (worst_ < suspect_roundings * one_rounding || !may_reach_tolerance(worst_, gap_in(1))) return;
     for (int k = probes_a_side * probes_a_side; k < all_probes; ++k) even_probe({}, 1, k);
   }
 
@@ -222,11 +222,12 @@ class RoundingSearch {
                  middle.up + share * question_.view.size.height * std::remainder(number * 0.5698402909980532, 1));
   }
 
-  // Near a critical point of degree d, displacement goes with the distance to the power 1 - d. This allows one more.
-  [[nodiscard]] double greatest_gain(double gap) const {
+  // The result tells whether a pixel between probes so far apart may be moved by the tolerance. Near a critical point
+  // of degree d, displacement goes with the distance to the power 1 - d. This allows one more.
+  [[nodiscard]] bool may_reach_tolerance(double displacement, double gap) const {
     double gain = 1;
     for (unsigned power = 0; power < question_.degree && gain < 1e100; ++power) gain *= 2 * gap;
-    return gain;
+    return displacement * gain >= question_.tolerated;
   }
 
   void climb_from(RoundingProbe best, double stride) {
