@@ -54,12 +54,14 @@ SHARED_STRUCT(Series) {
 };
 
 // The approximation transform takes the reference's whole period as one step w → w² + c' of w = a·z, where
-// c' = center + slope·dc. Each complex number is given by its two parts.
+// c' = center + slope·dc. A quadratic one adds vv·w⁴ + vc·w²·dc + cc·dc². Each complex number is given by its two
+// parts.
 SHARED_TEMPLATE(class real)
 SHARED_STRUCT(Transform) {
-  OF_REAL(floatexp) a[2], center[2], slope[2];
+  OF_REAL(floatexp) a[2], center[2], slope[2], vv[2], vc[2], cc[2];
   real bound;  // The step holds while |w|² is below this, which is 0 when the transform cannot be used.
   uint period;
+  int is_quadratic;
 };
 
 SHARED_END

@@ -33,7 +33,7 @@ void expect_same_layouts() {
                                           LAYOUT(Bla, linear_size, ThisBla),
                                           LAYOUT(Series, is_coupled, Series<Real>),
                                           LAYOUT(Block, special, Block),
-                                          LAYOUT(Transform, period, Transform<Real>),
+                                          LAYOUT(Transform, is_quadratic, Transform<Real>),
                                           LAYOUT(Grid, rest_y, Grid<Real>),
                                           LAYOUT(FrameGrid, limit, FrameGrid<Real>),
                                           LAYOUT(Constants, far_squared, Constants<Real>),

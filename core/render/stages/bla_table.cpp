@@ -103,7 +103,7 @@ void build_bla_table(Workspace& work, OffsetBound bound) {
         view, there.exponent, there.bla_table, there.series_table);
   }
   run("make_transform", has_transform(*work.job) ? 1 : 0, there.columns, there.dips, there.near_bailout, view,
-      there.exponent, there.bla_table, there.transform);
+      there.exponent, there.bla_table, there.series_table, there.transform);
   const auto entries = static_cast<cl_uint>(there.entry_count);
   run("make_blocks", blocks_of(entries), entries, there.columns, there.phases, there.ends, there.end_count,
       there.near_bailout, view, there.exponent, there.leaves, there.bla_table, there.blocks);

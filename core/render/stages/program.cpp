@@ -63,7 +63,7 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
       .append("perturbed formula", emit_perturbed_step(perturbation, plan.precision).text);
   for (const char* file :
        {"floatexp_vector", "reference", "bla", "series", "series_table", "blocks", "moves", "orbit", "cycles",
-        "transform", "lanes", "block_steps", "tested_steps", "fast_path", "advance", "regroup"}) {
+        "transform", "transform_table", "lanes", "block_steps", "tested_steps", "fast_path", "advance", "regroup"}) {
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }
   // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.

@@ -47,6 +47,10 @@ INLINE floatexp2 along_axis(floatexp length, int axis) {
   return (floatexp2){axis == 0 ? length.mantissa : 0, axis == 1 ? length.mantissa : 0, length.exponent};
 }
 
+INLINE real2 product_plus(real2 a, real2 b, real2 added) {
+  return (real2)(fma(a.x, b.x, fma(-a.y, b.y, added.x)), fma(a.x, b.y, fma(a.y, b.x, added.y)));
+}
+
 INLINE floatexp2 product_of(floatexp2 a, floatexp2 b) {
   return floatexp2_scaled((real2)(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)), a.exponent + b.exponent);
 }

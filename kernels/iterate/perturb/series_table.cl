@@ -56,10 +56,6 @@ typedef struct {
       _Pragma("unroll") for (int power = 0; power <= SERIES_F_TERMS + 1; \
                              ++power) if (row < (rows) && power <= HIGHEST_POWER(row))
 
-INLINE real2 product_plus(real2 a, real2 b, real2 added) {
-  return (real2)(fma(a.x, b.x, fma(-a.y, b.y, added.x)), fma(a.x, b.y, fma(a.y, b.x, added.y)));
-}
-
 // Neither factor has a constant term.
 CPU_CALL void multiply(Polynomial* product, const Polynomial* a, const Polynomial* b, int rows) {
   FOR_EACH_TERM(row, power, rows) {

@@ -1,9 +1,12 @@
 // The approximation transform serves z² + c where the reference comes back from 0 to a Z_N near 0. The first
 // step of that period is exact and the others are one BLA, so a period takes z to A·(z² + dc) + B·dc + Z_N. With w =
 // A·z that is w → w² + c', where c' = A·Z_N + A·(A + B)·dc: the Mandelbrot set again, with no reference to read.
+//
+// The smaller the minibrot, the more nearly linear those steps are. For a large one the period also has its terms of
+// the second degree in v = w² and dc, and then holds for a v that is 2^12 times as long.
 
 #if !defined(HAS_TRANSFORM)
-#error "HAS_TRANSFORM: 1 when the formula is z^2 + c, and c is the point"
+#error "HAS_TRANSFORM: 1 when the formula is z^2 + c, c is the point, and BLAs are in use"
 #endif
 
 #define ORIGIN_ENTRY (FIRST_ENTRY - 1)
@@ -11,65 +14,12 @@
 #define TRANSFORMED_ENTRY 1
 // Neither w nor c' may be longer than 2^LARGEST_TRANSFORMED, so that a step cannot overflow a float.
 #define LARGEST_TRANSFORMED 24
-// A view may be 2^MOST_TRANSFORMED_ZOOM times smaller than c'.
-#define MOST_TRANSFORMED_ZOOM (DOUBLE_PRECISION ? 18 : 4)
-
-#if HAS_TRANSFORM
-// The result is the BLA from the first entry to `end`. Its radius is not positive if there is none.
-INLINE Bilinear bla_to(uint end, global const floatexp* columns, NearBailout near_bailout, real bailout,
-                       floatexp c_radius, global const Bla* bla_table) {
-  Bilinear all;
-#pragma unroll 1
-  for (uint entry = FIRST_ENTRY, steps; entry < end; entry += steps) {
-    Bilinear part;
-    const int level = 31 - clz((end - entry) / BLA_STEPS);
-    steps = level >= 0 ? BLA_STEPS << level : 1;
-    if (level >= 0) {
-      part = read_bla(&bla_table[bla_index(leaf_of(entry), level)]);
-    } else {
-      floatexp column[COLUMNS];
-      read_columns(columns, entry, column);
-      part = step_at(0, column, distance_to_bailout(column, near_bailout, entry, bailout), c_radius);
-    }
-    all = entry == FIRST_ENTRY ? part : joined(all, part, c_radius);
-    if (!(all.radius.mantissa > 0)) break;
-  }
-  return all;
-}
-
-// This takes the longest of the periods that end at `dips` whose minibrot the view is beside. `view` holds the bailout,
-// and then the largest |dc| in units of 2^exponent.
-kernel void make_transform(uint count, global const floatexp* columns, global const uint* dips, uint dip_count,
-                           NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent, global const Bla* bla_table,
-                           global Transform* transform) {
-  if (get_global_id(0) >= count) return;
-  const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
-  const floatexp c_radius = floatexp_scaled(view.y, exponent);
-  transform->bound = 0;
-#pragma unroll 1
-  for (uint dip = dip_count; dip-- > 0;) {
-    const uint end = dips[dip];
-    const Bilinear all = bla_to(end, columns, near_bailout, view.x, c_radius, bla_table);
-    const floatexp2 a = column_of(all.a, 0);
-    if (!(all.radius.mantissa > 0) || a.exponent == ZERO_EXPONENT) continue;
-    const floatexp2 center = product_of(a, complex_in(columns + (ulong)end * COLUMNS));
-    const floatexp2 slope = product_of(a, floatexp2_add(a, column_of(all.b, 0)));
-    const floatexp stretch = stretch_of(all.a);
-    const floatexp most = floatexp_mul(floatexp_mul(stretch, stretch), floatexp_sub(all.radius, c_radius));
-    const real bound = real_in(floatexp_min(most, floatexp_scaled(1, 2 * LARGEST_TRANSFORMED)), 0);
-    const int reach = slope.exponent + c_radius.exponent;
-    if (!(bound > 4) || center.exponent > max(reach, 0) + 2) continue;
-    // Rounding shifts c', and so does the BLA's error, which shrinks as the bound grows. The view must be far wider.
-    if (center.exponent - reach > min(most.exponent + 2, MOST_TRANSFORMED_ZOOM)) continue;
-    *transform = (Transform){
-        {x_of(a), y_of(a)}, {x_of(center), y_of(center)}, {x_of(slope), y_of(slope)}, bound, end - ORIGIN_ENTRY};
-    return;
-  }
-}
-#endif
 
 INLINE floatexp2 transformed_c(global const Transform* transform, const Orbit* orbit) {
-  return floatexp2_add(complex_in(transform->center), product_of(complex_in(transform->slope), orbit->dc.value));
+  const floatexp2 dc = orbit->dc.value;
+  floatexp2 slope = complex_in(transform->slope);
+  if (transform->is_quadratic) slope = floatexp2_add(slope, product_of(complex_in(transform->cc), dc));
+  return floatexp2_add(complex_in(transform->center), product_of(slope, dc));
 }
 
 // An orbit that has just started takes its first period, if the transform holds for it.
@@ -84,16 +34,40 @@ INLINE void enter_transform(global const Transform* transform, Orbit* orbit) {
   ++orbit->moves;
 }
 
+// One pixel's period is w → c + v + v·(by_v + by_vv·v).
+typedef struct {
+  real2 c, by_v, by_vv;
+  bool is_quadratic;
+} ReturnMap;
+
+INLINE ReturnMap return_map_of(global const Transform* transform, const Orbit* orbit) {
+  return (ReturnMap){parts_in(transformed_c(transform, orbit), 0),
+                     parts_in(product_of(complex_in(transform->vc), orbit->dc.value), 0),
+                     parts_in(complex_in(transform->vv), 0), transform->is_quadratic};
+}
+
 INLINE real2 squared_plus(real2 w, real2 c) {
   return (real2)(fma(w.x, w.x, fma(-w.y, w.y, c.x)), fma(w.x + w.x, w.y, c.y));
 }
-INLINE real2 twice_times_plus(real2 w, real2 d, real added) {
-  return (real2)(fma(w.x + w.x, d.x, fma(-(w.y + w.y), d.y, added)), fma(w.x + w.x, d.y, (w.y + w.y) * d.x));
+
+INLINE real2 after_period(const ReturnMap* map, real2 w) {
+  if (!map->is_quadratic) return squared_plus(w, map->c);
+  const real2 v = squared_plus(w, 0);
+  return product_plus(v, product_plus(map->by_vv, v, map->by_v), v + map->c);
 }
+
+// The result is `derivative` after a period from w, where `seed` is the derivative of c.
+INLINE real2 derivative_after_period(const ReturnMap* map, real2 w, real2 derivative, real seed) {
+  real2 twice = w + w;
+  if (map->is_quadratic)
+    twice = product_plus(twice, product_plus(2 * map->by_vv, squared_plus(w, 0), map->by_v), twice);
+  return product_plus(twice, derivative, (real2)(seed, 0));
+}
+
 INLINE bool is_close(real2 a, real2 b, real tolerance) { return fabs(a.x - b.x) + fabs(a.y - b.y) <= tolerance; }
 
 // This is confirmed_period() for w, which has come back to within the tolerance after `lag` steps.
-INLINE int confirmed_transformed_period(real2 w, real2 c, int lag, real tolerance) {
+INLINE int confirmed_transformed_period(const ReturnMap* map, real2 w, int lag, real tolerance) {
   const real2 start = w;
   int period = lag;
   real4 first = 0, second = 0;
@@ -102,8 +76,8 @@ INLINE int confirmed_transformed_period(real2 w, real2 c, int lag, real toleranc
     real2 multiplier = (real2)(1, 0);
 #pragma unroll 1
     for (int step = 1; step <= lag; ++step) {
-      multiplier = twice_times_plus(w, multiplier, 0);
-      w = squared_plus(w, c);
+      multiplier = derivative_after_period(map, w, multiplier, 0);
+      w = after_period(map, w);
       if (step < period && is_close(w, start, fairly_close(tolerance))) period = step;
     }
     first = second;
@@ -119,14 +93,15 @@ INLINE long iterate_transformed(const Params* params, Orbit* orbit) {
   PerturbedState* const pixel = &orbit->pixel;
   const long periods_left = (params->limit - pixel->steps - 1) / transform->period + 1;
   const int most = min(clamp(orbit->moves, 16L, (long)MOST_PERIOD_MOVES), periods_left);
-  const real2 c = parts_in(transformed_c(transform, orbit), 0), start = parts_in(pixel->delta, 0);
+  const ReturnMap map = return_map_of(transform, orbit);
+  const real2 start = parts_in(pixel->delta, 0);
   const real bound = transform->bound, tolerance = params->constants.cycle_tolerance;
   real2 w = start, derivative = parts_in(pixel->derivative[0], 0);
   int steps = 0, lag = 0;
 #pragma unroll 1
   while (steps < most && fma(w.x, w.x, w.y * w.y) < bound) {
-    if (DERIVATIVES) derivative = twice_times_plus(w, derivative, 1);
-    w = squared_plus(w, c);
+    if (DERIVATIVES) derivative = derivative_after_period(&map, w, derivative, 1);
+    w = after_period(&map, w);
     ++steps;
     if (CYCLES && lag == 0 && is_close(w, start, tolerance)) lag = steps;
   }
@@ -137,7 +112,7 @@ INLINE long iterate_transformed(const Params* params, Orbit* orbit) {
   orbit->budget -= steps;
   if (steps == most) {
     const bool may_be_periodic = lag > 0 && pixel->steps < params->limit;
-    return may_be_periodic ? (long)confirmed_transformed_period(w, c, lag, tolerance) * transform->period : 0;
+    return may_be_periodic ? (long)confirmed_transformed_period(&map, w, lag, tolerance) * transform->period : 0;
   }
   const floatexp2 to_z = inverse_of(complex_in(transform->a));
   const floatexp2 by_offset = product_of(complex_in(transform->slope), along_axis(orbit->dc.seed, 0));
