@@ -33,7 +33,8 @@ std::size_t place_of_control(std::vector<Execution>& controls, Execution control
   return controls.size() - 1;
 }
 
-// The control does as many steps as the picture did, so that memory access weighs as much in both.
+// The control of equal work does as many steps as the picture did, so that memory access weighs as much in both. At
+// depth its lanes would all read one entry of the reference, and miss what real lanes lose by reading different ones.
 void run_controls(const Study& study, Comparison& comparison, const Progress& progress) {
   constexpr std::uint64_t fewest_steps = 64;
   const Trial& sample = comparison.rows.front().trials.front();
@@ -46,9 +47,12 @@ void run_controls(const Study& study, Comparison& comparison, const Progress& pr
     for (const Access access : {Access::Packed, Access::Indirect, row.plan.access}) {
       places.emplace_back(&row.control[access], place_of_control(controls, row.execution, access));
     }
+    if (comparison.is_perturbed())
+      row.control_cost = static_cast<double>(study.count_lanes(row.execution, false, true).cost);
   }
   const auto trials = run_in_rounds(controls, comparison.repeats, "control", progress, [&](const Execution& control) {
-    return study.run_equal_work(control, sample.slowest, comparison.control_steps);
+    return comparison.is_perturbed() ? study.run_tested_steps(control)
+                                     : study.run_equal_work(control, sample.slowest, comparison.control_steps);
   });
   for (const auto& [time, place] : places) *time = stage_summary(trials[place], Stage::Iterate);
 }
@@ -71,11 +75,17 @@ const ComparedRow& Comparison::fastest() const {
   return *std::ranges::min_element(rows, {}, [](const ComparedRow& row) { return row.compute().median; });
 }
 
+double Comparison::control_ratio(const ComparedRow& row, Access access, Access baseline_access) const {
+  const ComparedRow& base = rows[row.baseline];
+  return ratio_of(row.control.at(access).median * base.control_cost,
+                  base.control.at(baseline_access).median * row.control_cost);
+}
+
 Slowdown Comparison::slowdown(const ComparedRow& row) const {
   const ComparedRow& base = rows[row.baseline];
   return {ratio_of(row.stage(Stage::Iterate).median, base.stage(Stage::Iterate).median),
-          ratio_of(static_cast<double>(row.lanes.issued), static_cast<double>(base.lanes.issued)),
-          ratio_of(row.control.at(row.plan.access).median, base.control.at(base.plan.access).median),
+          ratio_of(static_cast<double>(row.lanes.cost), static_cast<double>(base.lanes.cost)),
+          control_ratio(row, row.plan.access, base.plan.access),
           on_cpu() ? ratio_of(base.cores_busy(), row.cores_busy()) : 1};
 }
 

@@ -15,8 +15,10 @@ struct ComparedRow {
   Plan plan;
   std::vector<Trial> trials;
   LaneUse lanes;
-  // A control times the iterate stage with equal work in all pixels, under packed, indirect and the row's own access.
+  // A control times the iterate stage without divergence, under packed, indirect and the row's own access. Direct
+  // orbits all do equal work in it. Perturbed ones test every step, and their time is taken over what those cost.
   std::map<Access, Summary> control;
+  double control_cost = 1;
   bool identical = true;     // Every run gave the counts of the first row that rounds as this one does.
   std::size_t baseline = 0;  // Slowdowns are measured against the row with this index.
 
@@ -31,8 +33,8 @@ struct ComparedRow {
 // Each member is a ratio of a row to its baseline. The three causes multiply to about the measured slowdown.
 struct Slowdown {
   double measured = 1;    // This compares the times of the iterate stage.
-  double divergence = 1;  // This compares the issued steps, and is the predicted slowdown.
-  double memory = 1;      // This compares the times of the controls.
+  double divergence = 1;  // This compares the costs of the issued steps, and is the predicted slowdown.
+  double memory = 1;      // This compares the controls.
   double balance = 1;     // This is the inverse ratio of busy cores, and is 1 unless the device is a CPU.
 };
 
@@ -50,6 +52,8 @@ struct Comparison {
   [[nodiscard]] double relative_time(const ComparedRow& row) const {
     return ratio_of(row.compute().median, fastest().compute().median);
   }
+  [[nodiscard]] bool is_perturbed() const { return rows.front().plan.method == Method::Perturb; }
+  [[nodiscard]] double control_ratio(const ComparedRow& row, Access access, Access baseline_access) const;
   [[nodiscard]] Slowdown slowdown(const ComparedRow& row) const;
 };
 

@@ -35,9 +35,8 @@ Table cause_table(const Comparison& comparison) {
   for (const ComparedRow& row : comparison.rows) {
     const Slowdown slowdown = comparison.slowdown(row);
     const auto control = [&](Access access) {
-      const double time = row.control.at(access).median;
-      return fmt::format("{:.2f} ms {:>6}", time,
-                         precise_factor(ratio_of(time, comparison.rows[row.baseline].control.at(access).median)));
+      return fmt::format("{:.2f} ms {:>6}", row.control.at(access).median,
+                         precise_factor(comparison.control_ratio(row, access, access)));
     };
     table.push_back({row.label, hundredths(row.stage(Stage::Iterate).median), percent(row.lanes.busy()),
                      precise_factor(slowdown.divergence), precise_factor(slowdown.measured), control(Access::Packed),
@@ -108,13 +107,16 @@ Document findings_of(const Comparison& comparison) {
   const bool one_baseline =
       std::ranges::all_of(comparison.rows, [&](const ComparedRow& row) { return row.baseline == first.baseline; });
   const ComparedRow& base = comparison.rows[first.baseline];
+  const std::string control =
+      comparison.is_perturbed()
+          ? "every step is tested, and the ratios are of the time for equal work"
+          : fmt::format("every pixel does the same work, up to {} steps", comparison.control_steps);
   Document document;
-  document.blocks = {
-      fmt::format("{}: {}", comparison.device.name, conditions_of(comparison)), time_table(comparison),
-      fmt::format("Slowdowns are against {}{}. In the control every pixel does the same work, up to {} steps.",
-                  one_baseline ? base.label : order_label(base.execution),
-                  one_baseline ? "" : " under the same settings", comparison.control_steps),
-      cause_table(comparison)};
+  document.blocks = {fmt::format("{}: {}", comparison.device.name, conditions_of(comparison)), time_table(comparison),
+                     fmt::format("Slowdowns are against {}{}. In the control {}.",
+                                 one_baseline ? base.label : order_label(base.execution),
+                                 one_baseline ? "" : " under the same settings", control),
+                     cause_table(comparison)};
   const std::vector<std::string> verdict = verdict_of(comparison);
   document.blocks.insert(document.blocks.end(), verdict.begin(), verdict.end());
 

@@ -101,8 +101,14 @@ Trial Study::run_equal_work(const Execution& execution, Pixel pixel, std::uint64
   return time_bands(*this, steps, [](const Band&, const Records&, Trial&) {});
 }
 
-LaneUse Study::count_lanes(const Execution& execution, bool with_map) const {
-  renderer.begin(job, execution, {.wants_one_band = true, .is_instrumented = true});
+Trial Study::run_tested_steps(const Execution& execution) const {
+  renderer.begin(job, execution, {.wants_one_band = true, .tests_every_step = true});
+  return time_bands(*this, batch.frames.front().limit, [](const Band&, const Records&, Trial&) {});
+}
+
+LaneUse Study::count_lanes(const Execution& execution, bool with_map, bool tests_every_step) const {
+  renderer.begin(job, execution,
+                 {.wants_one_band = true, .is_instrumented = true, .tests_every_step = tests_every_step});
   const Progress unobserved;
   Iteration iteration = renderer.iteration(batch, unobserved);
   const FrameParams frame{job.view, batch.frames.front().limit};
@@ -113,8 +119,13 @@ LaneUse Study::count_lanes(const Execution& execution, bool with_map) const {
     const Records records = iteration.records(band, 0, unobserved);
     use.useful += records.steps.front().taken;
     const BandCounts counts = records.download<std::int64_t>(renderer.device(), Channel::Count);
-    const BandCounts issued = iteration.issued_steps().download<std::int64_t>(renderer.device(), Channel::Count);
-    use.issued = std::accumulate(issued.begin(), issued.end(), use.issued);
+    const auto add_up = [&](std::string_view metered, StepSum& sum) {
+      BandCounts each = iteration.metered(metered).download<std::int64_t>(renderer.device(), Channel::Count);
+      sum = std::accumulate(each.begin(), each.end(), sum);
+      return each;
+    };
+    const BandCounts issued = add_up("ISSUED", use.issued);
+    add_up("COST", use.cost);
     if (with_map) add_to_map(use.map, job.view.size, band, counts, issued);
   }
   return use;

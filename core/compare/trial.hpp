@@ -1,4 +1,4 @@
-// Runs one variant once, either timed, or instrumented to count the steps that lanes idle for.
+// Runs one variant once, either timed, or instrumented to count the steps that are issued to its lanes.
 #pragma once
 
 #include "render/renderer.hpp"
@@ -23,6 +23,7 @@ struct LaneUse {
   StepSum useful = 0;
   StepSum issued = 0;
   IdleMap map;
+  StepSum cost = 0;  // This weighs each issued step by its kind. All direct steps weigh 1.
 
   [[nodiscard]] double busy() const {
     return issued > 0 ? static_cast<double>(useful) / static_cast<double>(issued) : 1;
@@ -40,7 +41,9 @@ struct Study {
   [[nodiscard]] Trial run_trial(const Execution& execution) const;
   // Measures only times. Every slot takes `steps` steps of one pixel's orbit, or fewer if it escapes first.
   [[nodiscard]] Trial run_equal_work(const Execution& execution, Pixel pixel, std::uint64_t steps) const;
-  [[nodiscard]] LaneUse count_lanes(const Execution& execution, bool with_map) const;
+  // Measures only times. Perturbed orbits make their own moves and read their own entries, but test every step.
+  [[nodiscard]] Trial run_tested_steps(const Execution& execution) const;
+  [[nodiscard]] LaneUse count_lanes(const Execution& execution, bool with_map, bool tests_every_step = false) const;
 };
 
 }  // namespace escapade

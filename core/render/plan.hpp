@@ -24,6 +24,7 @@ struct Workload {
   bool wants_one_band = false;
   bool is_instrumented = false;     // The kernel counts the steps issued to each lane, which takes time.
   std::optional<Pixel> only_pixel;  // Every slot gets this pixel's point, so that all lanes do equal work.
+  bool tests_every_step = false;    // Perturbed orbits take no blocks, so that all their steps cost the same.
 };
 
 // A record layout gives the bytes of a pixel in each channel, or 0 for a channel that is left out.

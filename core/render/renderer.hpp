@@ -27,10 +27,10 @@ class Iteration final : public RecordSource {
   Records strip(std::uint32_t first, std::uint32_t count, const Progress& progress);
   // Gives the records of a small grid of the renderer's own.
   Records probe(const Band& band);
-  // These two tell more of the latest records. The second needs an instrumented plan, and puts its steps in place of
-  // counts.
+  // These two tell more of the latest records. The second needs an instrumented plan, and puts the meter's "ISSUED"
+  // or "COST" in place of counts.
   std::vector<StepCounts> steps() { return count_steps(work_, points_); }
-  Records issued_steps() { return unpermute(work_, measure(work_, points_, only_counts, true)); }
+  Records metered(std::string_view name) { return unpermute(work_, measure(work_, points_, only_counts, name)); }
 
   // Estimates, from the scene and never by timing, how many steps a lone orbit takes in a second.
   std::uint64_t long_probe_steps();

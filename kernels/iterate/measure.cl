@@ -92,9 +92,10 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, Stat
 }
 
 // A channel that no output needs has a null buffer. Escape angles and statistics need a launch of a single frame.
+// A field of the meter takes the place of the counts, if one is given.
 kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
-                    uint counts_issued_steps, global long* counts, global RecordDetail* details,
-                    global uint* escape_angles, global float* statistics) {
+                    uint metered_field, global long* counts, global RecordDetail* details, global uint* escape_angles,
+                    global float* statistics) {
   ENTER_FRAME;
   counts += FRAME_START;
   const Slots slots = ACCESS_FROM_PARAMETERS;
@@ -104,9 +105,7 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
   const uint lanes = min((uint)LANES, count - first);
   for (uint index = first; index < first + lanes; ++index) {
     counts[index] = status_at(state, index) == ESCAPED ? steps_at(state, index) : limit;
-#if INSTRUMENTED
-    if (counts_issued_steps) counts[index] = FIELD(state, long, FIELD_ISSUED, index);
-#endif
+    if (INSTRUMENTED && metered_field > 0) counts[index] = FIELD(state, long, metered_field, index);
     FOR_EACH_STATISTIC(k, if (statistics != 0) statistics[(ulong)index * STATISTICS + k] =
                               status_at(state, index) == ESCAPED ? FIELD(state, real, FIELD_STATISTICS + k, index) : 0);
   }

@@ -57,7 +57,7 @@ ComparedRow made_up_row(Order order, const Slowdown& slowdown, std::uint64_t dig
   row.plan.access = Access::Packed;
   row.trials = {{.cores_busy = 0.25 / slowdown.balance, .digest = digest}};
   row.trials[0].stages[Stage::Iterate] = Milliseconds(slowdown.measured);
-  row.lanes = {500, static_cast<StepSum>(1000 * slowdown.divergence), {{2, 1}, {0, 100}}};
+  row.lanes = {500, 1000, {{2, 1}, {0, 100}}, static_cast<StepSum>(1000 * slowdown.divergence)};
   row.control = {{Access::Packed, {slowdown.memory}}, {Access::Indirect, {1}}};
   return row;
 }

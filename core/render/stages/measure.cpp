@@ -9,7 +9,7 @@ constexpr std::uint32_t tally_group = 32;
 
 }  // namespace
 
-Records measure(Workspace& work, const Points& points, const Channels& channels, bool counts_issued_steps) {
+Records measure(Workspace& work, const Points& points, const Channels& channels, std::string_view metered) {
   IterationKernels& kernels = work.iteration.value();
   const std::uint32_t lanes = work.plan.lanes;
   Records records = work.reserve(work.band.records, channels, std::uint64_t{points.count()} * points.frames());
@@ -17,9 +17,9 @@ Records measure(Workspace& work, const Points& points, const Channels& channels,
   const Items items{divide_up(points.count(), lanes), lanes > 1 ? 1 : work.device.info().tuning.stage_group,
                     points.frames()};
   work.run(Stage::Color, kernels.measure, items, points.arguments(), kernels.constants, std::ranges::max(points.limits),
-           work.band.state, work.state_capacity(), points.count(), cl_uint{counts_issued_steps},
-           buffers[Channel::Count], buffers[Channel::Detail], buffers[Channel::EscapeAngle],
-           buffers[Channel::Statistics]);
+           work.band.state, work.state_capacity(), points.count(),
+           metered.empty() ? 0 : kernels.program.state.start_of(metered), buffers[Channel::Count],
+           buffers[Channel::Detail], buffers[Channel::EscapeAngle], buffers[Channel::Statistics]);
   return records;
 }
 

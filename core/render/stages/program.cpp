@@ -52,6 +52,7 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
   // Unrolling lets a GPU load a block's entries ahead of its steps. A long formula hides the loads by itself.
   const bool is_unrolled = plan.lanes == 1 && plan.lockstep > 1 &&
                            program.operations_per_step * static_cast<double>(job.formula.steps.size()) <= 24;
+  const StepCode step = emit_perturbed_step(perturbation, plan.precision);
   program.source.define("COLUMNS", perturbation.columns())
       .define("CRITICAL_POINTS", perturbation.critical_points)
       .define("CRITICAL_AT_ZERO", perturbation.critical_at_zero)
@@ -59,8 +60,10 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
       .define("UNROLLED_STEPS", is_unrolled ? BLOCK_STEPS : 1)
       .define("HAS_SERIES", has_series(job))
       .define("HAS_TRANSFORM", has_transform(job))
+      .define("STEP_OPERATIONS", std::lround(step.operations * (1 + plan.derivatives)))
+      .define("TESTS_EVERY_STEP", plan.workload.tests_every_step)
       .include("iterate/perturb/floatexp.cl")
-      .append("perturbed formula", emit_perturbed_step(perturbation, plan.precision).text);
+      .append("perturbed formula", step.text);
   for (const char* file :
        {"floatexp_vector", "reference", "bla", "series", "series_table", "blocks", "moves", "orbit", "cycles",
         "transform", "transform_table", "lanes", "block_steps", "tested_steps", "fast_path", "advance", "regroup"}) {
@@ -101,7 +104,8 @@ StateLayout state_layout(const Job& job, const Plan& plan) {
            {"CHECKPOINT_PLACE", perturbed * cycles},
            {"CHECKPOINT_STEPS", perturbed * cycles},
            {"CHECKPOINT_DUE", perturbed * cycles},
-           {"ISSUED", one_if(plan.workload.is_instrumented)}}};
+           {"ISSUED", one_if(plan.workload.is_instrumented)},
+           {"COST", one_if(plan.workload.is_instrumented)}}};
 }
 
 unsigned StateLayout::start_of(std::string_view name) const {

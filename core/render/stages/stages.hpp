@@ -43,8 +43,9 @@ void iterate(Workspace& work, const Points& points, const Progress& progress);
 // Sorts the first `slots` of the queue that the pass with this number is about to read.
 void regroup(Workspace& work, std::uint32_t pass, std::uint32_t slots);
 
-// These two read the state that `iterate` left. The records last until the next call.
-Records measure(Workspace& work, const Points& points, const Channels& channels, bool counts_issued_steps = false);
+// These two read the state that `iterate` left. The records last until the next call. The state's array of the
+// name `metered` takes the place of the counts.
+Records measure(Workspace& work, const Points& points, const Channels& channels, std::string_view metered = {});
 std::vector<StepCounts> count_steps(Workspace& work, const Points& points);
 
 // Puts the records of the slots into reading order.

@@ -15,6 +15,8 @@ typedef struct {
 #define PARAMS_FROM_ARGUMENTS \
   { constants, limit }
 
+INLINE uint cost_of_step(int loop) { return 1; }
+
 // An escaped orbit's stored z is this many steps past its count. After an overflow z is still inside, one step short.
 INLINE long steps_past_count(Constants constants, State state, uint index) {
   const real x = FIELD(state, real, FIELD_X, index), y = FIELD(state, real, FIELD_Y, index);

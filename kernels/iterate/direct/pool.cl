@@ -177,7 +177,8 @@ INLINE void charge_pool(Meter meter, Pass pass, const UintsByLane* indices, uint
   for (uint k = 0; k < count; ++k) others -= steps_held(pass, &indices[k / LANES], k % LANES, state);
   for (uint k = 0; k < count; ++k) {
     const UintsByLane* const index = &indices[k / LANES];
-    add_issued(pass, state, index->lane[k % LANES], steps_held(pass, index, k % LANES, state) + (others + k) / count);
+    const long issued = steps_held(pass, index, k % LANES, state) + (others + k) / count;
+    add_issued(pass, state, index->lane[k % LANES], issued, issued);
   }
 }
 

@@ -40,8 +40,7 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
 #pragma unroll 1
   while (HAS_TRANSFORM && pixel->entry == TRANSFORMED_ENTRY && pixel->steps < params->limit) {
     if (orbit->budget <= spent) return false;
-    const long moves = orbit->moves, period = iterate_transformed(params, orbit);
-    count_issued(meter, SLOW_PATH_LOOP, LANES == 1 ? orbit->moves - moves : 0);
+    const long period = iterate_transformed(params, orbit, meter);
     if (period > 0) return finish_periodic(orbit, period), false;
   }
 #pragma unroll 1

@@ -50,7 +50,7 @@ INLINE ints step_through_block(const Params* params, const Lanes* lanes, Jet* de
 // one of them may have something else to do, or some lane has seen `most` steps go by. `needs_tests` says whether the
 // next block needs tested steps. The result is the number of steps.
 CPU_CALL int take_blocks(const Params* params, Lanes* lanes, const ints* chosen, const ints* quiet, const ints* most,
-                         bool* needs_tests) {
+                         bool* needs_tests, Meter* meter) {
   // The other lanes go along from the first entry, and what they compute is dropped.
   const ints entry = *chosen ? lanes->entry : 0;
   const int shared = shared_entry(&entry, *chosen);
@@ -64,8 +64,10 @@ CPU_CALL int take_blocks(const Params* params, Lanes* lanes, const ints* chosen,
     tried = delta;
     if (any_lane(doubtful)) {
       failed = doubtful & step_through_block(params, lanes, &tried, &entry, shared, blocks, true);
+      count_issued(meter, SPECULATIVE_LOOP, BLOCK_STEPS);
     } else {
       failed = step_through_block(params, lanes, &tried, &entry, shared, blocks, false);
+      count_issued(meter, QUIET_LOOP, BLOCK_STEPS);
     }
     const ints size = sizes_of(length_of_delta(&tried));
     doubtful = *chosen & (size >= next.quiet_size);

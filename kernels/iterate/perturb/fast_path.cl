@@ -1,7 +1,9 @@
 // The fast path applies BLAs, takes steps and rebases in reals, in all lanes at once. What a lane does depends on its
 // own state alone, so the lanes beside it change only when it moves.
 
-enum { BLOCK_LOOP, TESTED_LOOP, BLA_LOOP, SLOW_PATH_LOOP };
+#if !defined(TESTS_EVERY_STEP)
+#error "TESTS_EVERY_STEP: 1 to take no blocks, so that a step costs the same beside any other lanes"
+#endif
 
 // A BLA in reals and a tested step cost about this many steps of a block.
 #define BLA_COST (HAS_SERIES ? 32 : 16)
@@ -124,19 +126,17 @@ INLINE void move_lanes(const Params* params, Lanes* lanes, Pace* pace, Meter* me
   const ints chosen = needs_tests ? ready & !aligned : ready;
   lanes->has_moved |= chosen;
   int wanted = 1;
-  if (!needs_tests) {
+  if (!needs_tests && !TESTS_EVERY_STEP) {
     const ints quiet = size < blocks.quiet_size;
     const ints own = chosen ? steps_unwatched(lanes) : active ? wait : (ints)INT_MAX;
     const ints most = least_of(own, (ints)min(pace->budget, MOST_STEPS_IN_BLOCKS));
-    const int steps = take_blocks(params, lanes, &chosen, &quiet, &most, &needs_tests);
-    count_issued(meter, BLOCK_LOOP, steps);
+    const int steps = take_blocks(params, lanes, &chosen, &quiet, &most, &needs_tests, meter);
     pace->budget -= steps;
     if (steps >= FEW_BLOCK_STEPS) pace->tested_steps = 1;
     if (!needs_tests) return;
     wanted = pace->tested_steps;
     if (steps < FEW_BLOCK_STEPS) pace->tested_steps = min(2 * wanted + BLOCK_STEPS, MOST_TESTED_STEPS);
   }
-  const int steps = take_tested_steps(params, lanes, &chosen, wanted);
-  count_issued(meter, TESTED_LOOP, steps);
+  const int steps = take_tested_steps(params, lanes, &chosen, wanted, meter);
   pace->budget -= TESTED_COST * max(steps, BLOCK_STEPS);
 }

@@ -89,7 +89,7 @@ INLINE ints has_arrived(const TestedLanes* tested, const Lanes* lanes, ints due,
 
 // The chosen lanes step until they stop, or until they reach the start of a block after `wanted` steps or more. They
 // end at an earlier block if anything but steps may be due there. The result is the most steps that a lane took.
-CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* chosen, int wanted) {
+CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* chosen, int wanted, Meter* meter) {
   const Reference* const reference = &params->reference;
   const int first_origin = reference->origins[0];
   // A vector saves a test at each rebase by knowing this.
@@ -143,6 +143,7 @@ CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* c
     tested.phase = next_phase(tested.phase);
     tested.entry += LANES == 1 ? 1 : FULL_MASK(tested.going) & 1;
     ++tested.steps;
+    count_issued(meter, TESTED_LOOP, 1);
     shared += shared >= 0;
   }
   if (LANES == 1) hand_back(&tested, lanes, (ints)MASK(true));

@@ -88,7 +88,7 @@ INLINE int confirmed_transformed_period(const ReturnMap* map, real2 w, int lag, 
 
 // This takes about as many steps of w as the orbit has taken, which makes its start a checkpoint of Brent's method. An
 // orbit that leaves the bound goes on from the reference's origin. The result is the period if there is one, or else 0.
-INLINE long iterate_transformed(const Params* params, Orbit* orbit) {
+INLINE long iterate_transformed(const Params* params, Orbit* orbit, Meter* meter) {
   global const Transform* const transform = params->reference.transform;
   PerturbedState* const pixel = &orbit->pixel;
   const long periods_left = (params->limit - pixel->steps - 1) / transform->period + 1;
@@ -103,6 +103,7 @@ INLINE long iterate_transformed(const Params* params, Orbit* orbit) {
     if (DERIVATIVES) derivative = derivative_after_period(&map, w, derivative, 1);
     w = after_period(&map, w);
     ++steps;
+    count_issued(meter, QUIET_LOOP, LANES == 1);
     if (CYCLES && lag == 0 && is_close(w, start, tolerance)) lag = steps;
   }
   pixel->delta = floatexp2_scaled(w, 0);
