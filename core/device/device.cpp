@@ -77,9 +77,16 @@ Device::Device(FoundDevice found)
       queue_(context_, found_.handle, CL_QUEUE_PROFILING_ENABLE),
       download_queue_(context_, found_.handle, CL_QUEUE_PROFILING_ENABLE) {}
 
+Device Device::beside() const {
+  Device other = *this;
+  std::swap(other.queue_, other.download_queue_);
+  return other;
+}
+
 cl::Program Device::program(const ProgramSource& source) {
-  const std::lock_guard lock(building_);
-  if (const auto known = programs_.find(source.text()); known != programs_.end()) return known->second;
+  const std::lock_guard lock(programs_->building);
+  std::map<std::string, cl::Program>& programs = programs_->by_source;
+  if (const auto known = programs.find(source.text()); known != programs.end()) return known->second;
 
   const std::filesystem::path folder = cache_folder();
   const ProgramCache cache(folder.empty() ? folder : folder / "programs");
@@ -90,19 +97,19 @@ cl::Program Device::program(const ProgramSource& source) {
     if (binary && info().is_pocl) check_pocl_program(folder, *binary);
     return binary ? load_binary(*this, *binary, options) : std::nullopt;
   };
-  if (const auto loaded = load()) return programs_[source.text()] = *loaded;
+  if (const auto loaded = load()) return programs[source.text()] = *loaded;
 
-  compiler_observer_(true);
-  const auto tell_of_end = [](Device* device) { device->compiler_observer_(false); };
+  programs_->observer(true);
+  const auto tell_of_end = [](Device* device) { device->programs_->observer(false); };
   const std::unique_ptr<Device, decltype(tell_of_end)> compiling(this, tell_of_end);
   // One process compiles while the others wait, since PoCL can crash in packing a binary that another is running.
   const Descriptor turn = cache.lock(key);
-  if (const auto loaded = load()) return programs_[source.text()] = *loaded;
+  if (const auto loaded = load()) return programs[source.text()] = *loaded;
   if (info().is_pocl) sweep_pocl_cache(folder);
   const cl::Program built = compile(*this, source.text(), options);
-  ++programs_compiled_;
+  ++programs_->compiled;
   if (const std::string binary = binary_of(built); !binary.empty()) cache.store(key, binary);
-  return programs_[source.text()] = built;
+  return programs[source.text()] = built;
 }
 
 std::uint32_t Device::group_limit(cl::Program program) const {

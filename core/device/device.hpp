@@ -4,6 +4,7 @@
 #include <CL/opencl.hpp>
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -33,27 +34,33 @@ class Device {
   // Both queues are in order and have profiling on. Downloads have their own, so that they overlap kernels.
   cl::CommandQueue& queue() { return queue_; }
   cl::CommandQueue& download_queue() { return download_queue_; }
+  // Gives this device with its queues swapped, for kernels that are to run beside this one's. They share programs.
+  [[nodiscard]] Device beside() const;
 
   // Returns the built program from memory, else from the cache on disk, else from the compiler. Throws BuildFailure.
   cl::Program program(const ProgramSource& source);
   // Returns the largest work-group size that all of the program's kernels accept.
   [[nodiscard]] std::uint32_t group_limit(cl::Program program) const;
   // The observer is called with true before a compilation, which may take seconds, and with false after it.
-  void observe_compiler(std::function<void(bool)> observer) { compiler_observer_ = std::move(observer); }
+  void observe_compiler(std::function<void(bool)> observer) { programs_->observer = std::move(observer); }
   // Counts the programs that were found in no cache.
-  [[nodiscard]] unsigned programs_compiled() const { return programs_compiled_; }
+  [[nodiscard]] unsigned programs_compiled() const { return programs_->compiled; }
 
   [[nodiscard]] cl::Buffer allocate(std::size_t bytes) const;
 
  private:
+  struct Programs {
+    std::mutex building;
+    std::map<std::string, cl::Program> by_source;
+    unsigned compiled = 0;
+    std::function<void(bool)> observer = [](bool) {};
+  };
+
   FoundDevice found_;
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::CommandQueue download_queue_;
-  std::mutex building_;
-  std::map<std::string, cl::Program> programs_;
-  unsigned programs_compiled_ = 0;
-  std::function<void(bool)> compiler_observer_ = [](bool) {};
+  std::shared_ptr<Programs> programs_ = std::make_shared<Programs>();
 };
 
 }  // namespace escapade

@@ -10,17 +10,43 @@ namespace {
 // Reading stored records is the slow part of recoloring, and small bands let encoding overlap it.
 constexpr std::uint64_t recoloring_band_pixels = 1U << 20;
 
-Batch surveyed_batch(DeviceRenderer& renderer, const Progress& progress, std::vector<std::string>& warnings) {
-  const Job& job = renderer.job();
-  const std::optional<std::uint64_t> max_iter = job.scene.iteration.max_iter;
-  Batch batch{job.method(), bound_of(job.view), {{job.view, 0, job.scene.survey, job.scene.look.palette_offset}}};
-  FrameParams& frame = batch.frames.front();
-  if (!frame.survey && (renderer.plan().workload.channels.needs_shading() || !max_iter)) {
-    frame.survey = take_survey(renderer, batch, progress, warnings);
-  }
-  frame.limit = max_iter ? *max_iter : frame.survey.value().max_iter;
-  return batch;
+Batch batch_of(const Job& job) {
+  const std::optional<Survey>& survey = job.scene.survey;
+  const std::uint64_t limit = job.scene.iteration.max_iter.value_or(survey ? survey->max_iter : 0);
+  return {job.method(), bound_of(job.view), {{job.view, limit, survey, job.scene.look.palette_offset}}};
 }
+
+bool needs_survey(const DeviceRenderer& renderer) {
+  const Scene& scene = renderer.job().scene;
+  return !scene.survey && (renderer.plan().workload.channels.needs_shading() || !scene.iteration.max_iter);
+}
+
+void add_survey(Batch& batch, DeviceRenderer& renderer, const Progress& progress, std::vector<std::string>& warnings) {
+  FrameParams& frame = batch.frames.front();
+  frame.survey = take_survey(renderer, batch, progress, warnings);
+  frame.limit = renderer.job().scene.iteration.max_iter.value_or(frame.survey->max_iter);
+}
+
+// Gives the records of an iteration. The first are made by a call that `around_first` is given to make.
+class WrappedIteration final : public RecordSource {
+ public:
+  using Wrapper = std::function<void(const std::function<void()>&)>;
+
+  WrappedIteration(Iteration iteration, Wrapper around_first)
+      : iteration_(std::move(iteration)), around_first_(std::move(around_first)) {}
+
+  Records records(const Band& band, std::uint32_t sample, const Progress& progress) override {
+    if (!around_first_) return iteration_.records(band, sample, progress);
+    Records first;
+    around_first_([&] { first = iteration_.records(band, sample, progress); });
+    around_first_ = nullptr;
+    return first;
+  }
+
+ private:
+  Iteration iteration_;
+  Wrapper around_first_;
+};
 
 ImageHeader header_of(const Job& job, const FrameParams& frame) {
   Scene scene = job.scene;
@@ -38,10 +64,22 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
   const Execution recoloring{.band_pixels = execution.band_pixels.value_or(recoloring_band_pixels)};
   renderer.begin(job, stored != nullptr ? recoloring : execution, {channels_of(sinks)});
   std::vector<std::string> warnings;
-  const Batch batch = surveyed_batch(renderer, progress, warnings);
-  ImageHeader header = header_of(job, batch.frames.front());
-  if (stored != nullptr) header.statistics.clear();  // Stored records are read without their statistics.
-  for (Sink* sink : sinks) sink->begin(header);
+  Batch batch = batch_of(job);
+  const auto begin_sinks = [&] {
+    ImageHeader header = header_of(job, batch.frames.front());
+    if (stored != nullptr) header.statistics.clear();  // Stored records are read without their statistics.
+    for (Sink* sink : sinks) sink->begin(header);
+  };
+  WrappedIteration::Wrapper survey_during;
+  if (needs_survey(renderer) && stored == nullptr && may_survey_meanwhile(job, renderer.device().info())) {
+    survey_during = [&](const std::function<void()>& work) {
+      batch.frames.front().survey = take_survey_during(work, renderer, batch, progress, warnings);
+      begin_sinks();
+    };
+  } else {
+    if (needs_survey(renderer)) add_survey(batch, renderer, progress, warnings);
+    begin_sinks();
+  }
 
   StageTimes times;
   const RowWriter write = [&](std::uint64_t /*first_row*/, const Rows& rows) {
@@ -53,7 +91,7 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
   StepCounts steps;
   try {
     steps = stored != nullptr ? draw(StoredRecords(renderer.workspace(), *stored))
-                              : draw(renderer.iteration(batch, progress));
+                              : draw(WrappedIteration(renderer.iteration(batch, progress), survey_during));
     times[Stage::Download] = renderer.readback().finish();
   } catch (...) {
     renderer.readback().abandon();
@@ -64,7 +102,7 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
   times[Stage::Encode] += finishing.elapsed();
 
   Report report = renderer.take_report();
-  report.max_iter = header.limit;
+  report.max_iter = batch.frames.front().limit;
   report.steps = steps;
   report.stages += times;
   report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
@@ -76,7 +114,9 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
 Batch batch_with_limit(DeviceRenderer& renderer, const Job& job, const Progress& progress,
                        std::vector<std::string>& warnings) {
   renderer.begin(job, {.band_pixels = survey_band_pixels}, {});
-  return surveyed_batch(renderer, progress, warnings);
+  Batch batch = batch_of(job);
+  if (needs_survey(renderer)) add_survey(batch, renderer, progress, warnings);
+  return batch;
 }
 
 }  // namespace escapade

@@ -1,6 +1,8 @@
 #include "render/renderer.hpp"
 
+#include <future>
 #include <numeric>
+#include <thread>
 
 #include "device/opencl_error.hpp"
 
@@ -73,6 +75,24 @@ void DeviceRenderer::within_memory(const std::function<void()>& work) {
   }
 }
 
+void DeviceRenderer::probe_during(const std::function<void()>& work, const Batch& batch, std::uint64_t probes,
+                                  const Progress& progress, const std::function<void(Iteration&)>& probe) {
+  prepare_iteration(work_, batch, references_, progress);
+  share_iteration(work_, work_beside_, probes);
+  std::packaged_task<void(std::stop_token)> task([&](const std::stop_token& abandoned) {
+    const Progress untold = progress.observed_by([&](const Status&) { Progress({}, abandoned).throw_if_stopped(); });
+    Iteration iteration(work_beside_, references_, batch, untold);
+    work_beside_.timer.charge_to(Stage::Survey, [&] { probe(iteration); });
+  });
+  std::future<void> probed = task.get_future();
+  const std::jthread thread(std::move(task));
+  work();
+  probed.get();
+  work_.timer.add(work_beside_.timer.take());
+  work_.launches += work_beside_.launches;
+  work_.pixel_clock.join(work_beside_.pixel_clock);
+}
+
 void DeviceRenderer::resample(const Batch& batch, std::span<const double> depths, const StripShape& shape,
                               const RowWriter& write) {
   for_each_band(batch, write, [&](const Band& band, const Film& film) {
@@ -89,6 +109,7 @@ void DeviceRenderer::begin(const Job& job, const Execution& execution, const Wor
   work_.run_buffers = {};
   work_.kernels.clear();
   work_.iteration.reset();
+  work_beside_.reference.reset();
   if (work_.reference && (!job.reference || job.reference->cache_key != work_.reference->cache_key))
     work_.reference.reset();
   readback_.begin(job, plan());

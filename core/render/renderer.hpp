@@ -69,7 +69,11 @@ class StoredRecords final : public RecordSource {
 class DeviceRenderer {
  public:
   DeviceRenderer(Device& device, ReferenceCache& references)
-      : work_{device}, references_(references), readback_(device) {}
+      : work_{device},
+        device_beside_(device.beside()),
+        work_beside_{device_beside_},
+        references_(references),
+        readback_(device) {}
 
   // Starts a run. The job must outlive it, and have a precision that the device has.
   void begin(const Job& job, const Execution& execution, const Workload& workload);
@@ -85,6 +89,10 @@ class DeviceRenderer {
   void within_memory(const std::function<void()>& work);
 
   Iteration iteration(const Batch& batch, const Progress& progress) { return {work_, references_, batch, progress}; }
+  // Calls `work`, and meanwhile `probe` on another thread and queue, with an iteration of the batch that has bands of
+  // up to `probes` points. Its time counts as the survey's.
+  void probe_during(const std::function<void()>& work, const Batch& batch, std::uint64_t probes,
+                    const Progress& progress, const std::function<void(Iteration&)>& probe);
   // Tells of the run so far, but for its steps and its limit. The times of its stages start afresh.
   Report take_report();
 
@@ -101,6 +109,8 @@ class DeviceRenderer {
                                         const std::function<void(const Band&, Film&)>& draw);
 
   Workspace work_;
+  Device device_beside_;
+  Workspace work_beside_;
   ReferenceCache& references_;
   Readback readback_;
   Execution execution_;

@@ -1,6 +1,7 @@
 // Times the stages of a render.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -63,6 +64,8 @@ class PixelClock {
   }
   void leave_out(Milliseconds wait) { left_out_ += running_ ? wait : Milliseconds(); }
   void add(const PixelClock& earlier) { left_out_ -= running_ ? Milliseconds() : earlier.time_; }
+  // A copy of this clock has timed other pixels meanwhile.
+  void join(const PixelClock& copy) { time_ = std::max(time_, copy.time_); }
   void note_pixels() { time_ = running_.value().elapsed() - left_out_; }
   [[nodiscard]] Milliseconds time() const { return time_; }
 

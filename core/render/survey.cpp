@@ -216,6 +216,25 @@ Size survey_size(const Job& job) {
           static_cast<std::uint32_t>(std::lround(std::sqrt(probes) / stretch))};
 }
 
+bool may_survey_meanwhile(const Job& job, const DeviceInfo& device) {
+  // Direct passes are suited to the survey, and a few probes keep all of a CPU busy.
+  return job.scene.iteration.max_iter && job.method() == Method::Perturb && !device.tuning.runs_items_in_turn &&
+         !getenv("K_SERIAL");
+}
+
+Survey take_survey_during(const std::function<void()>& work, DeviceRenderer& renderer, const Batch& batch,
+                          const Progress& progress, std::vector<std::string>& warnings) {
+  const Job& job = renderer.job();
+  const Size size = survey_size(job);
+  Survey survey;
+  std::vector<std::string> own_warnings;  // These are dropped if the work fails, since it may be tried again.
+  renderer.probe_during(
+      work, batch, std::max<std::uint64_t>(size.area(), job.view.size.width), progress,
+      [&](Iteration& iteration) { survey = survey_to_limit(iteration, job, batch.frames.front().view, own_warnings); });
+  std::ranges::move(own_warnings, std::back_inserter(warnings));
+  return survey;
+}
+
 Survey take_survey(DeviceRenderer& renderer, const Batch& batch, const Progress& progress,
                    std::vector<std::string>& warnings) {
   const Job& job = renderer.job();

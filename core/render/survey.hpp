@@ -15,4 +15,10 @@ Size survey_size(const Job& job);
 Survey take_survey(DeviceRenderer& renderer, const Batch& batch, const Progress& progress,
                    std::vector<std::string>& warnings);
 
+// A survey of perturbed orbits mostly waits for its slowest probe. Where it only fits the palette, a GPU can iterate
+// the batch meanwhile, which `work` does.
+bool may_survey_meanwhile(const Job& job, const DeviceInfo& device);
+Survey take_survey_during(const std::function<void()>& work, DeviceRenderer& renderer, const Batch& batch,
+                          const Progress& progress, std::vector<std::string>& warnings);
+
 }  // namespace escapade

@@ -34,17 +34,22 @@ Pacer first_guess(const DeviceInfo& device, const Plan& plan, double operations)
           lane_operations_per_second / operations};
 }
 
+// A kernel holds its arguments, so two threads cannot share one.
+IterationKernels with_own_kernels(IterationKernels kernels, Method method) {
+  kernels.iterate = cl::Kernel(kernels.built, "iterate");
+  kernels.measure = cl::Kernel(kernels.built, "measure");
+  kernels.tally = cl::Kernel(kernels.built, "tally");
+  if (method == Method::Perturb) kernels.key_survivors = cl::Kernel(kernels.built, "key_survivors");
+  return kernels;
+}
+
 IterationKernels build_kernels(Device& device, const Job& job, const Plan& plan) {
   IterationKernels kernels{.group = {best_sub_groups(device.info()), plan.iterate_group}};
   kernels.built = build_for_groups(device, kernels.group, [&](const GroupShape& tried) {
     kernels.program = iteration_program(job, plan, device.info(), tried);
     return kernels.program.source;
   });
-  kernels.iterate = cl::Kernel(kernels.built, "iterate");
-  kernels.measure = cl::Kernel(kernels.built, "measure");
-  kernels.tally = cl::Kernel(kernels.built, "tally");
-  if (plan.method == Method::Perturb) kernels.key_survivors = cl::Kernel(kernels.built, "key_survivors");
-  return kernels;
+  return with_own_kernels(std::move(kernels), plan.method);
 }
 
 // Queues the passes of one band, and sizes each by what the earlier ones did.
@@ -252,6 +257,22 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
   if (batch.method == Method::Perturb) build_bla_table(work, batch.bound);
   work.iteration->constants = constants_of(job, batch.method, batch.bound.exponent);
   work.iteration->bound = batch.bound;
+}
+
+void share_iteration(Workspace& work, Workspace& other, std::uint64_t band_pixels) {
+  other.job = work.job;
+  other.plan = work.plan;
+  other.plan.band_pixels = std::min(work.plan.band_pixels, band_pixels);
+  other.timer = {};
+  other.pixel_clock = work.pixel_clock;
+  other.launches = {};
+  other.iteration = with_own_kernels(work.iteration.value(), work.plan.method);
+  other.reference = work.reference;
+  // The other queue must not read the tables before this one has made them.
+  std::vector<cl::Event> made(1);
+  work.device.queue().enqueueMarkerWithWaitList(nullptr, made.data());
+  work.device.queue().flush();
+  other.device.queue().enqueueBarrierWithWaitList(&made);
 }
 
 void iterate(Workspace& work, const Points& points, const Progress& progress) {

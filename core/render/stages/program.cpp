@@ -65,7 +65,7 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
       .include("iterate/perturb/floatexp.cl")
       .append("perturbed formula", step.text);
   for (const char* file :
-       {"floatexp_vector", "reference", "bla", "series", "series_table", "blocks", "moves", "orbit", "cycles",
+       {"floatexp_vector", "costs", "reference", "bla", "series", "series_table", "blocks", "moves", "orbit", "cycles",
         "transform", "transform_table", "lanes", "block_steps", "tested_steps", "fast_path", "advance", "regroup"}) {
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }

@@ -27,6 +27,8 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
 void build_bla_table(Workspace& work, OffsetBound bound);
 // Builds the method's program, waits for its reference, and makes the BLA table, unless that is all done.
 void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& references, const Progress& progress);
+// Lets a workspace on the device's other queue iterate bands of up to this size, with what `work` has prepared.
+void share_iteration(Workspace& work, Workspace& other, std::uint64_t band_pixels);
 
 // Lays a grid over the band, moved to where this sample lies in each pixel.
 Points make_grid(Workspace& work, const Band& band, std::uint32_t sample);

@@ -1,22 +1,5 @@
 // The fast path keeps its orbits in these lanes, and reads the reference for all of them at once.
 
-#if !defined(STEP_OPERATIONS)
-#error "STEP_OPERATIONS: the floating-point operations of a perturbed step, with its derivatives"
-#endif
-
-enum { QUIET_LOOP, SPECULATIVE_LOOP, TESTED_LOOP, BLA_LOOP, SLOW_PATH_LOOP };
-
-// These estimates are in floating-point operations, each of which takes about as long as two other instructions.
-INLINE uint cost_of_step(int loop) {
-  switch (loop) {
-    case QUIET_LOOP: return STEP_OPERATIONS + 1;
-    case SPECULATIVE_LOOP: return STEP_OPERATIONS + 10;
-    case TESTED_LOOP: return STEP_OPERATIONS + 24;
-    case BLA_LOOP: return HAS_SERIES ? 200 : 140;
-    default: return 200;
-  }
-}
-
 // A lane stops for one of these reasons. A refused move is one that would leave a real's range.
 enum { NOT_STOPPED, WANTS_SLOW_PATH, REFUSED_MOVE, HAS_ESCAPED };
 
