@@ -33,7 +33,7 @@ SHARED_STRUCT(Pass) {
 // The lengths of the queues of survivors form a ring of this many entries for each frame.
 #define QUEUE_RING 4
 // A perturbed orbit's key for regrouping has up to this many bits of its delta.
-#define DELTA_KEY_BITS 10
+#define DELTA_KEY_BITS 20
 // A CPU's work-item takes up to this many vectors, which share an atomic add. A pool of so many fits the L1 cache.
 #define MOST_CPU_VECTORS 16
 

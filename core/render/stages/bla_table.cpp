@@ -39,6 +39,13 @@ std::vector<cl_uint> dips_of(const Reference& reference) {
   return dips;
 }
 
+bool has_special_origin(const Reference& reference) {
+  return std::ranges::any_of(reference.origins, [&](std::uint64_t origin) {
+    return std::ranges::count(reference.ends, origin, &OrbitEnd::entry) > 0 ||
+           std::ranges::binary_search(reference.near_bailout, origin);
+  });
+}
+
 // A speculative block reads all its entries and the next block's description, even where the reference ends within it.
 std::uint64_t padded(std::uint64_t entries) { return entries + BLOCK_STEPS; }
 std::uint64_t blocks_of(std::uint64_t entries) { return BLOCK_OF(padded(entries)) + 1; }
@@ -78,6 +85,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
           .near_bailout = {upload(device, reference.near_bailout),
                            upload_floatexps(device, reference.margins, precision), reference.near_bailout.size()},
           .end_count = static_cast<cl_uint>(ends.size()),
+          .has_special_origin = has_special_origin(reference),
           .leaves = static_cast<cl_uint>(leaves),
           .entry_count = reference.entries()};
 }

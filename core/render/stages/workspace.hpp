@@ -36,13 +36,14 @@ struct DeviceReference {
   std::tuple<cl::Buffer, cl_uint> dips;
   std::tuple<cl::Buffer, cl::Buffer, cl_uint> near_bailout;  // These are the entries, their margins and their number.
   cl_uint end_count = 0;
+  cl_uint has_special_origin = 0;
   cl_uint leaves = 0;
   cl_int exponent = 0;
   std::uint64_t entry_count = 0;
 
   [[nodiscard]] auto arguments() const {
     return std::tuple(columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, near_bailout,
-                      leaves, exponent);
+                      has_special_origin, leaves, exponent);
   }
 };
 

@@ -62,8 +62,9 @@ typedef struct {
   global const uint2* ends;  // Each end holds its own entry, and the entry at which an orbit goes on.
   global const floatexp* gaps;
   NearBailout near_bailout;
-  uint leaves;   // A leaf of the table covers BLA_STEPS entries.
-  int exponent;  // The grid's offsets are in units of 2^exponent.
+  uint has_special_origin;  // Some origin is an end or a near-bailout entry, so only the slow path may rebase.
+  uint leaves;              // A leaf of the table covers BLA_STEPS entries.
+  int exponent;             // The grid's offsets are in units of 2^exponent.
 } Reference;
 
 typedef struct {
@@ -76,12 +77,12 @@ typedef struct {
   Constants constants, long limit, global const floatexp *columns, global const real *entries,    \
       global const Block *blocks, global const Bla *bla_table, global const Series *series_table, \
       global const Transform *transform, global const uint *origins, global const uint2 *ends,    \
-      global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint leaves, int exponent
+      global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint has_special_origin, uint leaves, int exponent
 #define PARAMS_FROM_ARGUMENTS                                                                                         \
   {                                                                                                                   \
     constants, limit, {                                                                                               \
       columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, \
-          leaves, exponent                                                                                            \
+          has_special_origin, leaves, exponent                                                                        \
     }                                                                                                                 \
   }
 

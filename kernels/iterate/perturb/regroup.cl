@@ -1,14 +1,18 @@
 // Orbits in lockstep do best at one entry of the reference: they share its load, and meet the blocks that need tests
 // together. Rebases and BLAs part them, so between passes the queue is sorted by these keys.
 
-#define DIRECTION_BITS 4
+// A key gives delta's octave, which repeats, and its eighth of a turn. Then its length and direction take turns to give
+// FINE_BITS further bits each.
+#define FINE_BITS ((DELTA_KEY_BITS - 8) / 2)
 
-// Orbits whose deltas have the same octave and direction tend to stay together. The octaves repeat.
+// Orbits whose deltas are near each other tend to stay together.
 INLINE uint key_of_delta(floatexp2 delta) {
-  const float x = delta.x, y = delta.y, cosine = x / (fabs(x) + fabs(y) + FLT_MIN);
-  const float quarter_turns = y < 0 ? 3 + cosine : 1 - cosine;
-  const uint direction = (uint)(quarter_turns * (1 << (DIRECTION_BITS - 2))) % (1 << DIRECTION_BITS);
-  return ((uint)size_of(delta) / SIZE_OF_POWER(1) << DIRECTION_BITS | direction) % (1 << DELTA_KEY_BITS);
+  const float x = delta.x, y = delta.y, length = fabs(x) + fabs(y), cosine = x / (length + FLT_MIN);
+  const uint direction = (uint)((y < 0 ? 3 + cosine : 1 - cosine) * (2 << FINE_BITS)) % (8 << FINE_BITS);
+  const uint size = (as_uint(length) >> (FLT_MANT_DIG - 1 - FINE_BITS)) + ((uint)delta.exponent << FINE_BITS);
+  uint key = size >> FINE_BITS << 3 | direction >> FINE_BITS;
+  for (int bit = FINE_BITS - 1; bit >= 0; --bit) key = key << 2 | (size >> bit & 1) << 1 | (direction >> bit & 1);
+  return key % (1 << DELTA_KEY_BITS);
 }
 
 // A key holds the orbit's block, and below that `delta_bits` of its delta. The slots past the length of the pass's

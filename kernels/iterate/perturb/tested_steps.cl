@@ -1,6 +1,11 @@
 // Tested steps serve where something happens within a block: before each step, a lane may escape or rebase. The masks
 // in this file are loose.
 
+// A GPU compares integers sooner than doubles. The value must not be negative, though it may be a NaN of either sign.
+INLINE ints is_below_power(reals value, int exponent) {
+  return is_less(leading_bits(value), leading_bits((reals)power_of_two(exponent)));
+}
+
 typedef struct {
   Complexes from;  // This is z minus the point.
   reals norm;
@@ -31,8 +36,8 @@ INLINE ints must_rebase(const Jet* delta, const CriticalPoint* nearest) {
 INLINE void move_to_origins(const Reference* reference, int first_origin, ints chosen, ints number, ints* entry,
                             Entries* here) {
   if (PHASES * CRITICAL_POINTS == 1) {
-    Entries first;
-    read_entries(&first, reference, entry, first_origin, 0);
+    Entries first = {{0}};
+    if (COLUMNS > 2 || !CRITICAL_AT_ZERO) read_entries(&first, reference, entry, first_origin, 0);
     *entry = chosen ? (ints)first_origin : *entry;
     for (int i = 0; i < COLUMNS; ++i) here->column[i] = chosen ? first.column[i] : here->column[i];
   } else {
@@ -49,34 +54,43 @@ INLINE ints is_special(const Entries* here) { return UNLESS(is_within(absolute(h
 typedef struct {
   Jet delta;
   ints entry, phase;
-  ints going, stop;
+  ints going;
   int steps;
 } TestedLanes;
 
-INLINE void hand_back(const TestedLanes* tested, Lanes* lanes, ints marked) {
+INLINE void hand_back(const TestedLanes* tested, Lanes* lanes, ints marked, ints stop) {
   choose_jet(&lanes->delta, marked, &tested->delta);
   const ints steps = marked ? (ints)tested->steps : 0;
   count_moves(lanes, steps, steps);
   lanes->lap = marked ? (lanes->lap + lanes->entry - tested->entry) & LAP_BITS : lanes->lap;
   lanes->entry = marked ? tested->entry : lanes->entry;
-  lanes->stop = marked ? tested->stop : lanes->stop;
+  lanes->stop = marked ? stop : lanes->stop;
 }
 
-// The marked lanes leave the loop, and the result says whether that ends it. A vector's lanes hand their state back at
+// The marked lanes of a vector leave the loop, and the result says whether that ends it. They hand their state back at
 // once, since they go on stepping with the others.
 INLINE bool leave(TestedLanes* tested, Lanes* lanes, ints marked, ints stop) {
-  tested->stop = stop;
-  if (LANES == 1) return true;
-  hand_back(tested, lanes, marked);
+  hand_back(tested, lanes, marked, stop);
   tested->going &= UNLESS(marked);
   return !ANY(tested->going);
+}
+
+// These two masks hold what the tests found before a step.
+typedef struct {
+  ints inside, arrived;
+} Findings;
+
+INLINE ints reason_to_leave(const Findings* found, const Entries* here) {
+  const ints failure = is_special(here) ? (ints)WANTS_SLOW_PATH
+                       : found->inside  ? (ints)REFUSED_MOVE
+                                        : (ints)HAS_ESCAPED;
+  return found->arrived ? (ints)NOT_STOPPED : failure;
 }
 
 // The result marks the lanes that may have more to do than step, if they are at the start of a block.
 INLINE ints may_have_more_to_do(const Jet* delta, const Lanes* lanes) {
   const reals length = length_of_delta(delta);
-  return is_below(length, power_of_two(LONG_DELTA_EXPONENT)) |
-         (CYCLES ? is_zero(keys_of(length) ^ lanes->checkpoint_key) : 0);
+  return is_below_power(length, LONG_DELTA_EXPONENT) | (CYCLES ? is_zero(keys_of(length) ^ lanes->checkpoint_key) : 0);
 }
 
 // The result marks the lanes at the start of a block that have taken enough steps, or may have more to do there. Lanes
@@ -92,53 +106,50 @@ INLINE ints has_arrived(const TestedLanes* tested, const Lanes* lanes, ints due,
 CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* chosen, int wanted, Meter* meter) {
   const Reference* const reference = &params->reference;
   const int first_origin = reference->origins[0];
-  // A vector saves a test at each rebase by knowing this.
-  const bool may_have_special_origin =
-      LANES == 1 || PHASES * CRITICAL_POINTS > 1 || isnan(reference->entries[first_origin * ENTRY_REALS]);
   const ints due = least_of(lanes->steps_left, lanes->moves_left);
   int shared = shared_entry(&lanes->entry, *chosen);
   TestedLanes tested = {lanes->delta, lanes->entry, lanes->phase, *chosen};
   Jet* const delta = &tested.delta;
   const int least_enough = min(wanted, least_lane(*chosen ? due : (ints)INT_MAX));
   if (!ANY(*chosen)) return 0;
+  Entries here;
+  Findings found;
+  bool has_overflowed = false;
+  // A single lane leaves the loop at one place, and works out why afterwards. That keeps its steps short.
 #pragma unroll 1
   while (true) {
-    Entries here;
     read_entries(&here, reference, &tested.entry, LANES == 1 ? LANE(tested.entry, 0) : shared, 0);
     CriticalPoint nearest;
     find_nearest(&nearest, delta, &here);
-    const reals norm = norm_of(here.column[0] + delta->x, here.column[1] + delta->y);
-    const ints inside = is_within(norm, params->constants.bailout_squared);
-    const ints fails = UNLESS(inside) | is_below(nearest.norm, LEAST_PLAIN_NORM);
-    // A vector rules most arrivals out with less work than it takes to find them.
-    if (LANES == 1 || tested.steps >= least_enough || ANY(tested.going & (fails | may_have_more_to_do(delta, lanes)))) {
-      const ints arrived = has_arrived(&tested, lanes, due, wanted);
-      const ints leaves = STILL(tested.going) & (arrived | fails);
-      if (ANY(leaves)) {
-        const ints failure = is_special(&here) ? (ints)WANTS_SLOW_PATH
-                             : inside          ? (ints)REFUSED_MOVE
-                                               : (ints)HAS_ESCAPED;
-        if (leave(&tested, lanes, leaves, arrived ? (ints)NOT_STOPPED : failure)) break;
-      }
+    found.inside =
+        is_within(norm_of(here.column[0] + delta->x, here.column[1] + delta->y), params->constants.bailout_squared);
+    const ints fails = UNLESS(found.inside) | is_below_power(nearest.norm, 2 * LEAST_PLAIN_EXPONENT);
+    if (LANES == 1) {
+      found.arrived = has_arrived(&tested, lanes, due, wanted);
+      if (ANY(found.arrived | fails | (must_rebase(delta, &nearest) & (ints)reference->has_special_origin))) break;
+    } else if (tested.steps >= least_enough || ANY(tested.going & (fails | may_have_more_to_do(delta, lanes)))) {
+      // A vector rules most arrivals out with less work than it takes to find them.
+      found.arrived = has_arrived(&tested, lanes, due, wanted);
+      const ints leaves = STILL(tested.going) & (found.arrived | fails);
+      if (ANY(leaves) && leave(&tested, lanes, leaves, reason_to_leave(&found, &here))) break;
     }
 
     const ints rebases = STILL(tested.going) & must_rebase(delta, &nearest);
-    if (ANY(rebases)) {
+    if (LANES > 1 && reference->has_special_origin) {
+      if (ANY(rebases) && leave(&tested, lanes, rebases, REFUSED_MOVE)) break;
+    } else if (ANY(rebases)) {
       delta->x = STILL(rebases) ? nearest.from.x : delta->x;
       delta->y = STILL(rebases) ? nearest.from.y : delta->y;
       const ints origin = tested.phase * CRITICAL_POINTS + nearest.point;
       move_to_origins(reference, first_origin, STILL(rebases), origin, &tested.entry, &here);
       shared = -1;
     }
-    if (may_have_special_origin && (LANES == 1 || shared < 0)) {
-      const ints refused = STILL(tested.going) & is_special(&here);
-      if (ANY(refused) && leave(&tested, lanes, refused, REFUSED_MOVE)) break;
-    }
 
     Jet next = *delta;
     step_lanes(params, &next, &here, lanes->dc, tested.phase);
     const ints refused = MAY_OVERFLOW ? STILL(tested.going) & overflows(&next) : 0;
-    if (ANY(refused) && leave(&tested, lanes, refused, REFUSED_MOVE)) break;
+    has_overflowed = ANY(refused);
+    if (has_overflowed && (LANES == 1 || leave(&tested, lanes, refused, REFUSED_MOVE))) break;
     *delta = next;
     tested.phase = next_phase(tested.phase);
     tested.entry += LANES == 1 ? 1 : FULL_MASK(tested.going) & 1;
@@ -146,6 +157,7 @@ CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* c
     count_issued(meter, TESTED_LOOP, 1);
     shared += shared >= 0;
   }
-  if (LANES == 1) hand_back(&tested, lanes, (ints)MASK(true));
+  if (LANES == 1)
+    hand_back(&tested, lanes, (ints)MASK(true), has_overflowed ? (ints)REFUSED_MOVE : reason_to_leave(&found, &here));
   return tested.steps;
 }
