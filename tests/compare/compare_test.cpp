@@ -171,6 +171,31 @@ TEST(Comparison, CountsTheStepsThatLockstepCosts) {
   EXPECT_EQ(comparison.control_steps, static_cast<std::uint64_t>(useful) / counts.size());
 }
 
+TEST(Verdict, TakesADeepControlsTimeOverItsCost) {
+  Comparison comparison = made_up_comparison(DeviceKind::Gpu, {2.5, 2, 1.5});
+  comparison.rows[0].control_cost = 1.2;
+  EXPECT_DOUBLE_EQ(comparison.slowdown(comparison.rows[0]).memory, 1.25);
+}
+
+// Shuffled lanes are at different entries, so more of their steps need tests. In the control all steps have them.
+TEST(Comparison, WeighsTheKindsOfPerturbedSteps) {
+  const Wish wish("center=-0.7436438870371587,0.131825904205314 zoom=1e16 size=64x48 max-iter=20000 cycles=off");
+  const Job job = job_of(wish.scene);
+  const Comparison comparison =
+      compare(test_renderer(), job, variants_of({}, {{"order", "tiled,shuffled"}}), {0, 1}, false);
+  const ComparedRow& tiled = comparison.rows[0];
+  const ComparedRow& shuffled = comparison.rows[1];
+  const auto cost_a_step = [](const LaneUse& use) {
+    return static_cast<double>(use.cost) / static_cast<double>(use.issued);
+  };
+  EXPECT_GT(cost_a_step(shuffled.lanes), cost_a_step(tiled.lanes));
+  EXPECT_GT(tiled.control_cost, static_cast<double>(tiled.lanes.cost));
+  EXPECT_TRUE(shuffled.identical);
+
+  const Study study{test_renderer(), job, {job.method(), bound_of(job.view), {{job.view, 20000}}}};
+  EXPECT_TRUE(study.count_lanes(shuffled.execution, false, true).useful == tiled.lanes.useful);
+}
+
 // The study checks every form against the host's result, and throws if one differs.
 TEST(Addressing, EveryFormMovesTheRightBytes) {
   const AddressingStudy study =

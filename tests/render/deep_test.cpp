@@ -4,6 +4,7 @@
 #include <set>
 
 #include "render/oracle.hpp"
+#include "render/survey.hpp"
 
 namespace escapade {
 namespace {
@@ -178,8 +179,41 @@ TEST(DeepZoom, TakesAPeriodAsOneMoveAtTheEdgeOfAMinibrot) {
 TEST(DeepZoom, ReportsAPixelTimeThatHoldsTheSurveyAndIteration) {
   const Stopwatch whole;
   const Report report = draw(beside_i(100).words()).report;
-  EXPECT_GE(report.pixel_time, report.stages[Stage::Survey] + report.stages[Stage::Iterate]);
+  EXPECT_GE(report.pixel_time, std::max(report.stages[Stage::Survey], report.stages[Stage::Iterate]));
   EXPECT_LE(report.pixel_time, whole.elapsed() - report.stages[Stage::Compile]);
+}
+
+// A GPU's pictures take their surveys in this way.
+class SurveyBesideIteration : public testing::Test {
+ protected:
+  SurveyBesideIteration() { renderer.begin(job, {}, {}); }
+
+  DeviceRenderer& renderer = test_renderer();
+  const Wish wish{fmt::format("{} size=200x120 max-iter=5000", tip_minibrot)};
+  const Job job = job_of(wish.scene);
+  const Batch batch{job.method(), bound_of(job.view), {{job.view, 5000}}};
+  const Progress progress;
+  std::vector<std::string> warnings;
+};
+
+TEST_F(SurveyBesideIteration, ChangesNeitherOfThem) {
+  std::vector<std::int64_t> counts;
+  const auto iterate = [&] {
+    counts = renderer.iteration(batch, progress)
+                 .records({batch.frames, 0, job.view.size}, 0, progress)
+                 .download<std::int64_t>(test_device(), Channel::Count);
+  };
+  const Survey survey = take_survey_during(iterate, renderer, batch, progress, warnings);
+  EXPECT_GT(renderer.take_report().stages[Stage::Survey].count(), 0);
+  EXPECT_GT(std::set(survey.quantiles.begin(), survey.quantiles.end()).size(), 30);
+  EXPECT_EQ(survey.quantiles, take_survey(renderer, batch, progress, warnings).quantiles);
+  EXPECT_EQ(counts, draw(wish).counts);
+}
+
+TEST_F(SurveyBesideIteration, CanBeTakenAgainAfterTheIterationFails) {
+  EXPECT_THROW(take_survey_during([] { throw Stopped(); }, renderer, batch, progress, warnings), Stopped);
+  const Survey survey = take_survey_during([] {}, renderer, batch, progress, warnings);
+  EXPECT_EQ(survey.quantiles, take_survey(renderer, batch, progress, warnings).quantiles);
 }
 
 TEST(DeepZoom, EstimatesTheDistancesOfDirectIteration) {

@@ -70,15 +70,32 @@ TEST(DeepZoomSeries, LeavesFewMovesAmongNestedMinibrots) {
   EXPECT_TRUE(report.steps.taken < report.steps.iterations / 20);
 }
 
-// This minibrot is too shallow for the approximation transform, so the multiplier is a product of series' derivatives.
+// These minibrots, of periods 25, 477 and 998, are too large for a linear transform. Each picture passes along the
+// side of one, where orbits stay for many periods.
+TEST(DeepZoomSeries, ShiftsNoPointBesideALargeMinibrot) {
+  expect_small_shifts(wide("-1.543692061437", "0.0000000000055", "2e14", 20000), 12);
+  expect_small_shifts(wide("-1.250659646176394", "0.02011996311289", "6e16", 100000), 12);
+  expect_small_shifts(wide("-0.7436438870371585", "0.1318259042053120", "2e18", 200000), 8);
+}
+
+TEST(DeepZoomSeries, TakesAPeriodOfALargeMinibrotAsOneMove) {
+  const Report report =
+      draw("center=-1.250659646176394,0.020119963112871 zoom=1e15 size=8x8 max-iter=477000 cycles=off").report;
+  EXPECT_TRUE(report.steps.taken <= 64 * 1001 && report.steps.iterations == 64 * 477000);
+}
+
+// The multiplier is a product of the derivatives of series for the first minibrot, which is too large for the
+// transform, and of quadratic periods for the second.
 TEST(DeepZoomSeries, ConfirmsThePeriodOfAShallowMinibrot) {
-  const std::string words =
-      fmt::format("center={},{} zoom=1e16 size=32x18 max-iter=3e6", oracle::seahorse_re, oracle::seahorse_im);
-  const HostRecords records = records_of(words);
-  EXPECT_EQ(records.counts, records_of(words + " cycles=off").counts);
-  const auto interior = std::ranges::count(records.counts, 3'000'000);
-  EXPECT_GT(interior, 50);
-  EXPECT_GT(std::ranges::count(records.details, 998, &RecordDetail::period), interior * 2 / 3);
+  for (const auto& [view, period] : {std::pair("center=-0.7436423016,0.1318265198 zoom=1.5e6", 39),
+                                     {"center=-0.7436438870371587,0.131825904205312 zoom=1e16", 998}}) {
+    const std::string words = fmt::format("{} size=32x18 max-iter={} method=perturb", view, 3000 * period);
+    const HostRecords records = records_of(words);
+    EXPECT_EQ(records.counts, records_of(words + " cycles=off").counts);
+    const auto interior = std::ranges::count(records.counts, 3000 * period);
+    EXPECT_GT(interior, 50);
+    EXPECT_GT(std::ranges::count(records.details, period, &RecordDetail::period), interior * 2 / 3);
+  }
 }
 
 }  // namespace
