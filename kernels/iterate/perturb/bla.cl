@@ -39,7 +39,7 @@ INLINE floatexp length_of(floatexp x, floatexp y) {
 }
 
 // The result is a length of delta within which z cannot escape. It is negative if Z has escaped.
-INLINE floatexp distance_to_bailout(const floatexp* column, NearBailout near_bailout, uint entry, real bailout) {
+CPU_CALL floatexp distance_to_bailout(const floatexp* column, NearBailout near_bailout, uint entry, real bailout) {
   const int near = near_bailout_index(near_bailout, entry);
   return near >= 0 ? floatexp_div(near_bailout.margins[near], floatexp_of(4 * bailout))
                    : floatexp_sub(floatexp_of(bailout), length_of(column[0], column[1]));

@@ -84,7 +84,7 @@ INLINE void add_dc(Expansion* expansion, floatexp2 factor) {
   if (expansion->rows > 1) expansion->u.term[1][0] += unless_negligible(term);
 }
 
-INLINE void expand_step(Expansion* expansion, floatexp2 a) {
+CPU_CALL void expand_step(Expansion* expansion, floatexp2 a) {
   const floatexp2 factor = product_of(expansion->unit, inverse_of(a));
   if (factor.exponent >= NEGLIGIBLE_EXPONENT) {
     Polynomial square;
@@ -96,7 +96,7 @@ INLINE void expand_step(Expansion* expansion, floatexp2 a) {
 }
 
 // The part's own t is `ratio` times u, so u grows by P(ratio·u) / ratio.
-INLINE void expand_bla(Expansion* expansion, const Span* part, global const Series* series) {
+CPU_CALL void expand_bla(Expansion* expansion, const Span* part, global const Series* series) {
   expansion->unit = product_of(expansion->unit, part->a);
   add_dc(expansion, part->b);
   const floatexp2 exact_ratio = {expansion->unit.x, expansion->unit.y, expansion->unit.exponent + series->exponent};

@@ -43,16 +43,16 @@ INLINE void append_terms(Period* period, floatexp2 a, QuadraticTerms own) {
 }
 
 // The result is how long z² may be for the terms up to this degree to hold. It is not positive if they never do.
-INLINE floatexp radius_of_period(const SeriesBounds* bounds, int degree, floatexp c_radius) {
+CPU_CALL floatexp radius_of_period(const SeriesBounds* bounds, int degree, floatexp c_radius) {
   const floatexp reach = floatexp_div(floatexp_scaled(1, TOLERANCE_EXPONENT / degree), bounds->curvature);
   return floatexp_sub(floatexp_min(reach, floatexp_mul(bounds->to_bailout, floatexp_of(0.75f))),
                       floatexp_mul(floatexp_add(bounds->drift, floatexp_of(1)), c_radius));
 }
 
 // This joins the steps from the first entry to `end`, and returns whether they hold anywhere.
-INLINE bool join_period(Period* period, uint end, global const floatexp* columns, NearBailout near_bailout,
-                        real bailout, floatexp c_radius, int exponent, global const Bla* bla_table,
-                        global const Series* series_table) {
+CPU_CALL bool join_period(Period* period, uint end, global const floatexp* columns, NearBailout near_bailout,
+                          real bailout, floatexp c_radius, int exponent, global const Bla* bla_table,
+                          global const Series* series_table) {
   const floatexp2 zero = floatexp2_scaled(0, 0);
   period->terms = (QuadraticTerms){zero, zero, zero};
 #pragma unroll 1
