@@ -26,10 +26,12 @@ SHARED_STRUCT(Pass) {
   uint is_last;
   uint vectors;       // One work-item takes this many vectors of orbits.
   uint spacing;       // A slot goes to one of this many work-items, so that a few orbits share their warps with fewer.
-  uint fewest_lanes;  // Perturbed orbits in lockstep skip the rest of a half-done pass when fewer than this run.
+  uint fewest_lanes;  // Perturbed orbits in lockstep skip all but the sure steps when fewer than this run.
   uint early;         // These first steps run in short blocks, since many orbits escape early. They are a stride, or 0.
 };
 
+// So many of a pass's steps are taken however few lanes run.
+#define SURE_STEPS(steps) ((steps) / 4)
 // The lengths of the queues of survivors form a ring of this many entries for each frame.
 #define QUEUE_RING 4
 // A perturbed orbit's key for regrouping has up to this many bits of its delta.

@@ -6,15 +6,17 @@
 namespace escapade {
 namespace {
 
-// Reading the queue's length stalls the device, which matters for short passes. With fewer orbits than this, two passes
-// are queued before each read.
+// Reading the queue's length stalls the device, which matters for short passes. With fewer direct orbits than this, two
+// passes are queued before each read. A perturbed pass gains more from knowing how many orbits it has.
 constexpr std::uint64_t few_orbits = 1U << 20;
 // Without a survey, the first pass of the compact schedule has so many steps.
 constexpr std::uint64_t usual_first_pass = 512;
 constexpr double shortest_first_pass = 192;
 constexpr double longest_first_pass = 4096;
 // A perturbed orbit is costly to store, and its count does not tell how many moves it needs.
-constexpr std::uint64_t first_perturbed_pass = 8192;
+constexpr std::uint64_t first_perturbed_pass = 2048;
+constexpr std::uint64_t shortest_regrouped_pass = 1024;
+constexpr std::uint64_t longest_regrouped_pass = 8192;
 // Regrouping costs little beside so many steps of each lane that the device runs at once.
 constexpr std::uint64_t steps_worth_a_sort = 1U << 18;
 // A few perturbed orbits are spread over up to so many times the warps that the device runs at once.
@@ -83,7 +85,8 @@ class Passes {
     while (running_ > 0) {
       const std::uint64_t done_before = done_;
       std::vector<QueuedPass> passes{queue_pass()};
-      if (compacts() && done_before > 0 && running_ < few_orbits && done_ < horizon()) passes.push_back(queue_pass());
+      if (compacts() && !is_perturbed() && done_before > 0 && running_ < few_orbits && done_ < horizon())
+        passes.push_back(queue_pass());
       await(passes);
 
       const auto running = static_cast<double>(running_);
@@ -107,6 +110,8 @@ class Passes {
     return points_.order.kind == Order::Shuffled || points_.order.kind == Order::Given;
   }
   [[nodiscard]] bool compacts() const { return plan_.schedule == Schedule::Compact; }
+  // With fewer orbits, a pass lasts about as long as its slowest warp, however full the others are.
+  [[nodiscard]] bool is_crowded() const { return running_ > 4 * work_.device.info().tuning.lanes_at_once; }
   // After so many steps every orbit has ended. A perturbed pass counts moves, which the limit does not bound.
   [[nodiscard]] std::uint64_t horizon() const { return is_perturbed() ? UINT64_MAX / 16 : limit_; }
 
@@ -135,9 +140,8 @@ class Passes {
   // A warp gains by orbits at one entry of the reference. A CPU's vector does too, but in all except a scattered order
   // the sort takes what it saves.
   [[nodiscard]] bool regroups() const {
-    const Tuning& tuning = work_.device.info().tuning;
-    return is_perturbed() && compacts() && plan_.lockstep > 1 && points_.frames() == 1 &&
-           running_ > tuning.lanes_at_once && (is_scattered() || !tuning.runs_items_in_turn);
+    return is_perturbed() && compacts() && plan_.lockstep > 1 && points_.frames() == 1 && is_crowded() &&
+           (is_scattered() || !work_.device.info().tuning.runs_items_in_turn);
   }
 
   // Orbits drift apart again, so a pass is cut as short as is worth a sort.
@@ -145,13 +149,12 @@ class Passes {
     if (!regroups()) return UINT64_MAX;
     if (done_ == 0) return is_scattered() ? usual_first_pass : UINT64_MAX;
     const std::uint64_t worth_a_sort = work_.device.info().tuning.lanes_at_once * steps_worth_a_sort / running_;
-    return std::clamp(worth_a_sort, first_perturbed_pass / 2, first_perturbed_pass);
+    return std::clamp(worth_a_sort, shortest_regrouped_pass, longest_regrouped_pass);
   }
 
   // Lanes may end their pass early where packing them would fill the device again.
   [[nodiscard]] std::uint32_t fewest_lanes() const {
-    const bool is_crowded = running_ > 4 * work_.device.info().tuning.lanes_at_once;
-    return is_perturbed() && compacts() && is_crowded ? plan_.lockstep * 5 / 8 : 0;
+    return is_perturbed() && compacts() && is_crowded() ? plan_.lockstep * 5 / 8 : 0;
   }
 
   QueuedPass queue_pass() {
@@ -174,7 +177,7 @@ class Passes {
               .spacing = spacing,
               .fewest_lanes = spacing == 1 ? fewest_lanes() : 0,
               .early = done_ == 0 && many_escape_early_ ? plan_.stride : 0};
-    QueuedPass queued{pass.number, pass.fewest_lanes > 0 ? pass.steps / 2 : pass.steps};
+    QueuedPass queued{pass.number, pass.fewest_lanes > 0 ? SURE_STEPS(pass.steps) : pass.steps};
 
     // A whole number of strides may be a little more than the pacer allowed, and that is no reason to cut the pass.
     const std::uint64_t fitting = pacer_.lanes_for(pass.steps) * 5 / 4;

@@ -160,7 +160,7 @@ INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* mete
     }
     if (on_fast_path == 0) break;
     // Lanes that are mostly idle are better packed again.
-    if (SEES_LOCKSTEP && pace.budget <= (int)pass.steps / 2 &&
+    if (SEES_LOCKSTEP && pace.budget <= (int)(pass.steps - SURE_STEPS(pass.steps)) &&
         popcount(ballot(STILL(lanes.active))) < pass.fewest_lanes)
       pace.budget = 0;
     move_lanes(params, &lanes, &pace, meter);
