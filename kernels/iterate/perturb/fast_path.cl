@@ -13,7 +13,8 @@
 // Where a warp cannot vote, a lane that leaves a run of blocks waits for the others, and this bounds the wait.
 #define MOST_STEPS_IN_BLOCKS (SEES_LOCKSTEP ? INT_MAX : 4 * BLOCK_STEPS)
 // Among chaotic orbits some lane rebases in nearly every block. So each time that speculation fails within
-// FEW_BLOCK_STEPS, the tested steps that follow it double, up to MOST_TESTED_STEPS.
+// FEW_BLOCK_STEPS, the tested steps that follow it double, up to MOST_TESTED_STEPS. A longer run of
+// blocks or a BLA starts them afresh.
 #define FEW_BLOCK_STEPS (2 * BLOCK_STEPS)
 #define MOST_TESTED_STEPS 256
 
@@ -112,6 +113,7 @@ INLINE void move_lanes(const Params* params, Lanes* lanes, Pace* pace, Meter* me
     lanes->has_moved |= skips;
     pace->budget -= BLA_COST;
     pace->may_wait = true;
+    pace->tested_steps = 1;
     for (; ANY(skips); count_issued(meter, BLA_LOOP, 1)) apply_bla_in_reals(params, lanes, &size, &skips);
   }
 
