@@ -99,6 +99,7 @@ set_tests_properties(
     SKIP_RETURN_CODE 77 COST 60 LABELS slow
     ENVIRONMENT
     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>;MOCK_GPU=$<TARGET_FILE:mock_gpu>")
+set_property(TEST vendors_gpu_form APPEND PROPERTY ENVIRONMENT "FAULTY_OPENCL=$<TARGET_FILE:faulty_opencl>")
 
 set(ESCAPADE_NEWER_FFMPEG "" CACHE PATH "The prefix of an ffmpeg of version 7.1 or later")
 escapade_optional_run(

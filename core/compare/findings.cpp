@@ -76,6 +76,8 @@ Json row_record(const Comparison& comparison, const ComparedRow& row) {
   record.update({{"steps_per_second", row.steps_per_second()},
                  {"steps_taken", static_cast<double>(row.lanes.useful)},
                  {"steps_issued", static_cast<double>(row.lanes.issued)},
+                 {"steps_cost", static_cast<double>(row.lanes.cost)},
+                 {"control_cost", comparison.is_perturbed() ? Json(row.control_cost) : Json()},
                  {"lanes_busy", row.lanes.busy()},
                  {"cores_busy", comparison.on_cpu() ? Json(row.cores_busy()) : Json()},
                  {"identical", row.identical},

@@ -67,8 +67,9 @@ void DeviceRenderer::within_memory(const std::function<void()>& work) {
     // A driver frees a buffer only after the commands that use it. A lost device, which may look like a full one, fails
     // here.
     device().queue().finish();
+    device_beside_.queue().finish();
     readback_.release_films();
-    work_.band = {};
+    work_.band = work_beside_.band = {};
     work_.iteration.reset();
     work_.timer.abandon();
     has_shrunk_ = true;

@@ -218,8 +218,7 @@ Size survey_size(const Job& job) {
 
 bool may_survey_meanwhile(const Job& job, const DeviceInfo& device) {
   // Direct passes are suited to the survey, and a few probes keep all of a CPU busy.
-  return job.scene.iteration.max_iter && job.method() == Method::Perturb && !device.tuning.runs_items_in_turn &&
-         !getenv("K_SERIAL");
+  return job.scene.iteration.max_iter && job.method() == Method::Perturb && !device.tuning.runs_items_in_turn;
 }
 
 Survey take_survey_during(const std::function<void()>& work, DeviceRenderer& renderer, const Batch& batch,

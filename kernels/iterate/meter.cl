@@ -4,7 +4,7 @@
 #include "common/lockstep.cl"
 
 // Lanes in lockstep leave a loop together, so each loop of advance() is counted separately.
-#define METERED_LOOPS 5
+#define METERED_LOOPS 6
 
 typedef struct {
   uint steps[METERED_LOOPS];

@@ -7,6 +7,10 @@
 namespace escapade {
 namespace {
 
+std::vector<OrbitStatistic> two_statistics() {
+  return {{"least", "1e30f", "x * x + y * y < value ? x * x + y * y : value"}, {"sum", "0", "value + x"}};
+}
+
 // Gives the least |z|² and the sum of Re z, over the values from the pixel's own to the last before the escape.
 std::array<double, 2> true_statistics(const oracle::Place& place, std::size_t pixel, std::int64_t count) {
   const std::size_t row = pixel / place.size.width;
@@ -24,7 +28,7 @@ void expect_true_statistics(const oracle::Place& place, Method method, const std
   const Wish wish(place.words() + more_words);
   Job job = job_of(wish.scene);
   ASSERT_EQ(job.method(), method);
-  job.statistics = {{"least", "1e30f", "x * x + y * y < value ? x * x + y * y : value"}, {"sum", "0", "value + x"}};
+  job.statistics = two_statistics();
   const Drawing drawing = draw(job, wish.execution);
   ASSERT_EQ(drawing.statistics.size(), 2 * place.size.area());
   std::size_t compared = 0;
@@ -47,6 +51,15 @@ TEST(OrbitStatistics, MatchMpfrDirectly) {
 TEST(OrbitStatistics, MatchMpfrAtDepth) {
   expect_true_statistics({.re = "0", .im = "1", .zoom = "1e40", .limit = 2000, .size = {24, 16}, .bits = 256},
                          Method::Perturb, "");
+}
+
+// The renderer keeps a reference for the next job, which may use the transform though a statistic does not.
+TEST(OrbitStatistics, LeaveAReferenceFitForAJobWithoutThem) {
+  const Wish wish("center=-1.543692061437618,0 zoom=1e13 size=4x4 max-iter=2500");
+  Job job = job_of(wish.scene);
+  job.statistics = two_statistics();
+  EXPECT_TRUE(draw(job, wish.execution).report.steps.taken > 16 * 500);
+  EXPECT_TRUE(draw(wish).report.steps.taken <= 16 * 101);
 }
 
 }  // namespace

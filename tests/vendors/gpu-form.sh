@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs every kernel in the form that GPUs get, on PoCL behind a mock of AMD's driver. Then compiles those programs with
-# Clang for AMD's GPUs and for SPIR, which Intel's compiler takes. ESCAPADE and MOCK_GPU name the program and the mock.
+# Clang for AMD's GPUs and for SPIR, which Intel's compiler takes. ESCAPADE names the program, and MOCK_GPU and
+# FAULTY_OPENCL the libraries of tests/support.
 set -euo pipefail
 # shellcheck source=tests/vendors/support.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/support.sh"
@@ -21,6 +22,12 @@ draw small-groups sorted "${on_mock[@]}" MOCK_KERNEL_GROUP=64
 expect_like_default small-groups sorted
 draw refused sorted "${on_mock[@]}" "MOCK_REFUSE=#define SUB_GROUPS_KHRONOS 1"
 expect_like_default refused sorted
+
+# This picture's survey runs beside its first band, and neither fits the memory at first.
+commands[short]="render $deep --size 400x200"
+draw short short env "LD_PRELOAD=$MOCK_GPU $FAULTY_OPENCL" "FAULT=launch 200000 0" 2>messages
+grep -q 'memory ran short' messages || fail "no allocation failed: $(<messages)"
+expect_like_default short short
 
 "${on_mock[@]}" MOCK_C_VERSION=1.1 "$program" render --size 8x8 -o old.png 2>messages && fail "OpenCL C 1.1 was used"
 grep -q 'Mock GPU.*OpenCL C 1\.1' messages || fail "nothing says why the device is passed over: $(<messages)"

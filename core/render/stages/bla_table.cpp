@@ -15,7 +15,7 @@ cl::Buffer upload_floatexps(Device& device, std::span<const FloatExp> values, Pr
   return upload(device, floats);
 }
 
-// A reference may be kept for a job with other statistics, so the sizes depend on the formula alone.
+// A reference may be kept for a job with other statistics, so the sizes and the dips depend on the formula alone.
 template <class Real>
 std::array<std::size_t, 3> bytes_of_real_bla_and_series(const Job& job) {
   return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>),
@@ -59,7 +59,8 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
     ends.push_back({end.entry, end.next});
     gaps.insert(gaps.end(), {end.gap_x, end.gap_y});
   }
-  const std::vector<cl_uint> dips = has_transform(job) ? dips_of(reference) : std::vector<cl_uint>();
+  const std::vector<cl_uint> dips =
+      job.traits.is_quadratic && !job.formula.julia ? dips_of(reference) : std::vector<cl_uint>();
   const Precision precision = job.precision();
   const auto [real_bytes, bla_bytes, series_bytes] =
       (precision == Precision::Double ? bytes_of_real_bla_and_series<double>

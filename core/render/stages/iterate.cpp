@@ -273,7 +273,7 @@ void share_iteration(Workspace& work, Workspace& other, std::uint64_t band_pixel
   other.reference = work.reference;
   // The other queue must not read the tables before this one has made them.
   std::vector<cl::Event> made(1);
-  work.device.queue().enqueueMarkerWithWaitList(nullptr, made.data());
+  work.device.queue().enqueueBarrierWithWaitList(nullptr, made.data());
   work.device.queue().flush();
   other.device.queue().enqueueBarrierWithWaitList(&made);
 }

@@ -1,7 +1,7 @@
 // Tested steps serve where something happens within a block: before each step, a lane may escape or rebase. The masks
 // in this file are loose.
 
-// A GPU compares integers sooner than doubles. The value must not be negative, though it may be a NaN of either sign.
+// A GPU compares integers sooner than doubles. The value must not be negative, and a NaN gives either result.
 INLINE ints is_below_power(reals value, int exponent) {
   return is_less(leading_bits(value), leading_bits((reals)power_of_two(exponent)));
 }

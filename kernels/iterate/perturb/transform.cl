@@ -103,7 +103,7 @@ INLINE long iterate_transformed(const Params* params, Orbit* orbit, Meter* meter
     if (DERIVATIVES) derivative = derivative_after_period(&map, w, derivative, 1);
     w = after_period(&map, w);
     ++steps;
-    count_issued(meter, QUIET_LOOP, LANES == 1);
+    count_issued(meter, TRANSFORMED_LOOP, LANES == 1);
     if (CYCLES && lag == 0 && is_close(w, start, tolerance)) lag = steps;
   }
   pixel->delta = floatexp2_scaled(w, 0);

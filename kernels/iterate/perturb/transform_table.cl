@@ -9,7 +9,7 @@ typedef struct {
   floatexp2 xx, xc, cc;
 } QuadraticTerms;
 
-// The next two functions give the terms by the result of the linear part, as a series does.
+// The next two functions take x to be the result of a part's linear terms, as a series does.
 INLINE QuadraticTerms terms_of_step(floatexp2 a) {
   const floatexp2 square = inverse_of(product_of(a, a));
   return (QuadraticTerms){square, {-square.x, -square.y, square.exponent + 1}, square};
@@ -22,7 +22,7 @@ INLINE QuadraticTerms terms_of_series(global const Series* series, int g_exponen
                           floatexp2_scaled(terms[SERIES_F_TERMS + SERIES_G_TERMS], -series->exponent - 2 * g_exponent)};
 }
 
-// A period holds its steps after the first. Its terms are by x = z², which the first step takes to x + dc.
+// A period holds its steps after the first. Its terms are in powers of x = z², which the first step takes to x + dc.
 typedef struct {
   Span span;
   QuadraticTerms terms;
