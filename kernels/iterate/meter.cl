@@ -26,8 +26,9 @@ INLINE void add_issued(Pass pass, State state, uint index, long issued, long cos
 #define METERS_DECLARATION local Meter meters[GROUP_SIZE]
 #define CHARGE_METER(meter, pass, index, present, state) charge(meter, meters, pass, index, present, state)
 
-// Where a warp can vote, the first of its lanes that are here counts for them all. Elsewhere the lane that counts most
-// stands for the warp, which misses the steps that others take while it waits.
+// Where a warp can vote, the first of its lanes that are here counts for them all, so a loop must count in each round,
+// and not its total at the end. Elsewhere the lane that counts most stands for the warp, which misses the steps that
+// others take while it waits.
 INLINE void count_issued(Meter* meter, int loop, uint steps) {
   if (!WARP_VOTES || first_lane_in(ballot(MASK(true))) == get_local_id(0) % WARP_WIDTH) meter->steps[loop] += steps;
 }

@@ -147,6 +147,26 @@ TEST(Trial, DigestFollowsTheCountsAndNotTheBands) {
   EXPECT_EQ(trial("band-pixels=640").slowest.row, trial("").slowest.row);
 }
 
+// Each lane in lockstep waits for the slowest. The counts are those of a view in linear order.
+double steps_of_slowest_lanes(const std::vector<std::int64_t>& counts, std::uint32_t width) {
+  double steps = 0;
+  for (auto lane = counts.begin(); lane != counts.end(); lane += width) {
+    steps += static_cast<double>(width * *std::max_element(lane, lane + width));
+  }
+  return steps;
+}
+
+TEST(Comparison, IssuesTheSlowestLanesStepsInKernelsWithoutBlocks) {
+  const Job job = job_of(Wish(small_view).scene);
+  for (const std::string kernel : {"plain", "polar"}) {
+    const ComparedRow row =
+        compare(test_renderer(), job, variants_of({}, {{"order", "linear"}, {"kernel", kernel}}), {0, 1}, false)
+            .rows[0];
+    const std::vector<std::int64_t> counts = draw(fmt::format("{} kernel={}", small_view, kernel)).counts;
+    EXPECT_EQ(static_cast<double>(row.lanes.issued), steps_of_slowest_lanes(counts, row.plan.lockstep)) << kernel;
+  }
+}
+
 // Lanes in lockstep are issued at least the steps of the slowest, and at most a block and its replay more.
 TEST(Comparison, CountsTheStepsThatLockstepCosts) {
   const Wish wish(small_view);
@@ -155,11 +175,7 @@ TEST(Comparison, CountsTheStepsThatLockstepCosts) {
       compare(test_renderer(), job, variants_of({}, {{"order", "linear,shuffled"}}), {0, 1}, true);
   const std::vector<std::int64_t> counts = draw(std::string(small_view) + " schedule=static order=linear").counts;
   const ComparedRow& linear = comparison.rows[0];
-  const std::uint32_t width = linear.plan.lockstep;
-  double least = 0;
-  for (auto lane = counts.begin(); lane != counts.end(); lane += width) {
-    least += static_cast<double>(width * *std::max_element(lane, lane + width));
-  }
+  const double least = steps_of_slowest_lanes(counts, linear.plan.lockstep);
   const auto issued = static_cast<double>(linear.lanes.issued);
   const double useful = std::accumulate(counts.begin(), counts.end(), 0.0);
   EXPECT_GE(issued, least);
