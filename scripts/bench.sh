@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices orders cycles single picture library cold large deep pixels precision reference frames reuse baseline scan addressing)
+all_sections=(kernel choices orders cycles single picture library cold large deep pixels precision reference frames reuse movie baseline scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -22,6 +22,7 @@ declare -A views=(
   [valley-long]="--center -0.7453,0.1127 --zoom 615 --max-iter 100000"
   [minibrot]="--center -1.7548776662,0 --zoom 100 --max-iter 1e6"
   [seahorse-1e25]="--center -0.743643887037158704752191506114774,0.131825904205311970493132056385139 --zoom 4e25 --max-iter 50000"
+  [seahorse-minibrot]="--center -0.74364388703715870475219150611477977821525620794818129,0.13182590420531197049313205638514067897295227932891897 --zoom 1.67671e32 --rotate 146.198 --max-iter 8007000"
   [miniship]="--formula burning-ship --center -1.74999000000034169532296189231720734699581,0 --zoom 5e20 --max-iter 50000"
   [minihybrid]="--formula mandelbrot;burning-ship;mandelbrot --center -1.74999000000034169532296189231720734699581,0 --zoom 5e20 --max-iter 50000"
   [chaotic-ship]="--formula burning-ship --center -1.75953653558585329756518125,-0.02012632350919928000468125 --zoom 5e22 --max-iter 20000"
@@ -140,7 +141,7 @@ section_deep() {
 section_pixels() {
   echo "Deep views at $pixels_size, in ms"
   local view
-  for view in seahorse-1e25 miniship minihybrid chaotic-ship chaotic-hybrid "${scenes[@]}"; do
+  for view in seahorse-1e25 seahorse-minibrot miniship minihybrid chaotic-ship chaotic-hybrid "${scenes[@]}"; do
     measure "$view" --size "$pixels_size" --samples 1
     printf '  %-18s' "$(basename -- "$view" .toml)"
     calculate " pixel time %7.1f, survey %6.1f, iterate %7.1f, longest launch %3.0f; %5.0f G moves/s\n" \
@@ -191,7 +192,8 @@ section_frames() {
   for reuse in off on; do
     zoom spiral frames --frames 2 --size 320x180 --zoom 1 --reuse $reuse >/dev/null
     for count in 600 6000; do
-      echo "  $count frames of 320x180, reuse $reuse: s, KiB: $(zoom spiral frames --frames $count --size 320x180 --reuse $reuse)"
+      printf '  %s frames of 320x180, reuse %s: s, KiB: ' $count $reuse
+      zoom spiral frames --frames $count --size 320x180 --reuse $reuse --report "$scratch/1.json"
     done
   done
 }
@@ -216,6 +218,19 @@ section_reuse() {
     zoom "$scene" reuse "${flags[@]}" --frame-range $range --reuse on >/dev/null
     "$bin/bench_fidelity" "$scratch"/{truth,one-sample,reuse}
   done
+}
+
+section_movie() {
+  echo "300 frames of $frame_size to seahorse-minibrot with --reuse on, as raw video"
+  local flags run
+  read -ra flags <<<"${views[seahorse-minibrot]}"
+  rm -f "$scratch"/*.json
+  for run in cold warm; do
+    "$bin/escapade" zoom "${flags[@]}" --frames 300 --size "$frame_size" --reuse on --device "$device" --quiet -o - \
+      --report "$scratch/whole.json" >/dev/null
+  done
+  calculate "  survey %.2f s, iterate %.2f s, whole process %.1f s\n" \
+    "$(figure survey) / 1e3, $(figure iterate) / 1e3, $(figure total_ms) / 1e3"
 }
 
 # Needs a python3 with PyOpenCL, NumPy and Pillow.
