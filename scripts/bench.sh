@@ -192,10 +192,15 @@ section_frames() {
   for reuse in off on; do
     zoom spiral frames --frames 2 --size 320x180 --zoom 1 --reuse $reuse >/dev/null
     for count in 600 6000; do
-      printf '  %s frames of 320x180, reuse %s: s, KiB: ' $count $reuse
-      zoom spiral frames --frames $count --size 320x180 --reuse $reuse --report "$scratch/1.json"
+      echo "  $count frames of 320x180, reuse $reuse: s, KiB: $(zoom spiral frames --frames $count --size 320x180 --reuse $reuse)"
     done
   done
+}
+
+# raw_video ARGUMENT... renders a sequence as raw video, and keeps only its report.
+raw_video() {
+  rm -f "$scratch"/*.json
+  "$bin/escapade" zoom "$@" --device "$device" --quiet -o - --report "$scratch/whole.json" >/dev/null
 }
 
 # At 60 frames a doubling, 1e100 is 19,933 frames away.
@@ -203,10 +208,8 @@ section_reuse() {
   echo "To 1e100 at 60 frames a doubling, $movie_size"
   local scene=$root/renders/abyss.toml reuse range times=()
   local flags=(--zoom 1e100 --frames 19933 --size "$movie_size" --samples 1)
-  rm -f "$scratch"/*.json
   for reuse in off on; do
-    "$bin/escapade" zoom "$scene" "${flags[@]}" --device "$device" --quiet --reuse $reuse -o - \
-      --report "$scratch/whole.json" >/dev/null
+    raw_video "$scene" "${flags[@]}" --reuse $reuse
     times+=("$(values compute_ms | sed -n 1p)")
     calculate "  reuse $reuse: compute %.2f s, whole process %.1f s\n" "${times[-1]} / 1e3, $(figure total_ms) / 1e3"
   done
@@ -224,11 +227,7 @@ section_movie() {
   echo "300 frames of $frame_size to seahorse-minibrot with --reuse on, as raw video"
   local flags run
   read -ra flags <<<"${views[seahorse-minibrot]}"
-  rm -f "$scratch"/*.json
-  for run in cold warm; do
-    "$bin/escapade" zoom "${flags[@]}" --frames 300 --size "$frame_size" --reuse on --device "$device" --quiet -o - \
-      --report "$scratch/whole.json" >/dev/null
-  done
+  for run in cold warm; do raw_video "${flags[@]}" --frames 300 --size "$frame_size" --reuse on; done
   calculate "  survey %.2f s, iterate %.2f s, whole process %.1f s\n" \
     "$(figure survey) / 1e3, $(figure iterate) / 1e3, $(figure total_ms) / 1e3"
 }
