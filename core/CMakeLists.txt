@@ -18,7 +18,7 @@ escapade_part(color escapade_base escapade_stb)
 escapade_part(scene escapade_formula escapade_color)
 target_link_libraries(escapade_scene PRIVATE PkgConfig::toml)
 escapade_part(interop escapade_scene escapade_image)
-escapade_part(reference escapade_scene)
+escapade_part(reference escapade_scene escapade_device)
 escapade_part(minibrot escapade_reference)
 escapade_part(order escapade_device)
 escapade_part(render escapade_reference escapade_order escapade_image nlohmann_json::nlohmann_json)
@@ -56,5 +56,6 @@ set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 # GCC 12 vectorises the row filters only at -O3.
 set_source_files_properties(image/png.cpp image/exr_row.cpp
                             PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
-# Its arithmetic is exact, so fusing changes no result.
-set_source_files_properties(reference/steppers/digit_square.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
+# Their results are exact integers, so fusing changes none.
+set_source_files_properties(reference/steppers/digit_square.cpp reference/steppers/fft_square.cpp
+                            PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi" SKIP_PRECOMPILE_HEADERS ON)

@@ -97,14 +97,22 @@ Progress ProgressBar::progress() {
 void ProgressBar::show(const Status& status) {
   const std::lock_guard lock(console_mutex);
   share_ = std::clamp(status.share, 0.0, 1.0);
-  // A new stage starts a new estimate of the time left.
-  if (status.stage != label_ || share_ < first_share_) {
+  const bool is_reference = status.stage == "reference";
+  // A new stage starts a new estimate of the time left, and so does a reference that goes on from the cache.
+  if (status.stage != label_ || share_ < first_share_ || status.done < first_done_ || (is_reference && first_done_ == 0)) {
     label_ = status.stage;
     first_share_ = share_;
+    first_done_ = status.done;
     since_label_ = {};
   }
   const double pace = share_ > first_share_ ? (share_ - first_share_) / Seconds(since_label_.elapsed()).count() : 0;
-  if (status.total > 0) {
+  if (is_reference) {
+    const auto done = static_cast<double>(status.done);
+    const double rate = (done - static_cast<double>(first_done_)) / Seconds(since_label_.elapsed()).count();
+    figures_ = fmt::format("{} steps  {}/s", with_prefix(done), with_prefix(rate > 0 ? rate : 0));
+    const bool has_end = status.total > 0 && rate > 0;
+    left_ = has_end ? std::optional(Seconds((static_cast<double>(status.total) - done) / rate)) : std::nullopt;
+  } else if (status.total > 0) {
     figures_ =
         fmt::format("{}/{}  {}/s", status.done, status.total, with_prefix(pace * static_cast<double>(status.total)));
     left_ = status.time_left;

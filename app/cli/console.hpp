@@ -52,6 +52,7 @@ class ProgressBar {
   std::string label_ = "starting";
   double share_ = 0;
   double first_share_ = 0;  // The current stage began with this share.
+  std::uint64_t first_done_ = 0;
   std::string figures_;
   std::optional<Seconds> left_;
   Stopwatch since_start_;

@@ -114,7 +114,7 @@ void compare_orders(Arguments arguments) {
   StudyOutputs outputs(arguments, wanted.scene);
 
   Engine& engine = start_engine(variants.front().device);
-  const Job job = engine.prepare(wanted);
+  const Job job = engine.prepare(wanted, variants.front());
   const Comparison comparison =
       compare(engine.renderer(), job, variants, repeats, outputs.wants_plot(), ProgressBar().progress());
   outputs.publish(findings_of(comparison), &comparison);

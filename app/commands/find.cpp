@@ -23,7 +23,9 @@ void print_minibrot(const Arguments& arguments, const Scene& scene, const View& 
   const double part = parse_flag(arguments, "part", "1", parse_real, 0, 1);
   const std::uint64_t max_period =
       parse_flag(arguments, "max-period", default_max_period, parse_count, 1, largest_max_period);
-  const Minibrot minibrot = find_minibrot(formula_of(scene), view, max_period, ProgressBar().progress());
+  const Execution execution = execution_from(arguments);
+  const auto processors = [&](mpfr_prec_t bits) { return start_engine(execution.device).processors(execution.reference_place, bits); };
+  const Minibrot minibrot = find_minibrot(formula_of(scene), view, max_period, ProgressBar().progress(), processors);
 
   std::string comments;
   for (const std::string& line :
@@ -62,6 +64,7 @@ Command find_command() {
       {"pixel", "Find", "X,Y", "Do not search, but center on this column and row, from the top left"},
       {"magnify", "Find", "F", "With --pixel, multiply the zoom by F (1)"}};
   add_flags(flags, scene_settings());
+  add_flags(flags, execution_settings().first(2));
   flags.push_back({"quiet", "Output", "", "Print only the scene, warnings and errors", 'q'});
   return {"find", "Print a scene that frames the view's lowest-period minibrot, or one of its pixels", scene_operand,
           flags, run_find};

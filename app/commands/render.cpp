@@ -83,7 +83,7 @@ void run_render(const Arguments& arguments) {
   check_execution(wanted, execution, channels_of(outputs.sinks));
 
   Engine& engine = start_engine(execution.device);
-  const Job job = records ? wanted : engine.prepare(wanted);
+  const Job job = records ? wanted : engine.prepare(wanted, execution);
   // The kernel is written first, because it is most wanted when it does not build.
   if (outputs.kernel) {
     outputs.kernel->write(engine.kernel_source(job, execution, channels_of(outputs.sinks)));

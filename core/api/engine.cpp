@@ -82,10 +82,25 @@ DeviceRenderer& Engine::renderer() {
   return *renderers_.front();
 }
 
-Job Engine::prepare(const Job& wanted, bool is_sequence) {
+Processors Engine::processors(ReferencePlace place, mpfr_prec_t bits) {
+  try {
+    return processors_for(place, may_use_device(place, bits) ? &renderer().device() : nullptr);
+  } catch (const RunError&) {
+    // The CPU needs no driver, so a machine without one is no reason to fail.
+    if (place == ReferencePlace::Device) throw;
+    return processors_for(place, nullptr);
+  }
+}
+
+Job Engine::prepare(const Job& wanted, const Execution& execution, bool is_sequence) {
   for (const std::string& warning : wanted.warnings) warn_(warning);
   // The reference is computed while the device opens and compiles. It has the device's precision, if that is known.
-  if (wanted.reference && renderers_.empty()) references_.get(*wanted.reference);
+  const ReferencePlace place = execution.reference_place;
+  const bool needs_device = wanted.reference && is_plain_square(*wanted.reference) && may_use_device(place, reference_bits(*wanted.reference));
+  if (wanted.reference && renderers_.empty() && !needs_device) {
+    references_.use(means_for(place, nullptr, execution.uses_reference_cache));
+    references_.get(*wanted.reference);
+  }
   open(&wanted, is_sequence);
   const DeviceInfo& device = renderer().device().info();
   // The warning comes first, since it explains why a view may then be refused as too deep.
@@ -94,6 +109,7 @@ Job Engine::prepare(const Job& wanted, bool is_sequence) {
                       device.name));
   }
   Job job = fitted_to(device, wanted);
+  if (job.reference || is_sequence) references_.use(means_for(place, &renderer().device(), execution.uses_reference_cache));
   if (job.reference) references_.get(*job.reference);
   return job;
 }

@@ -16,9 +16,12 @@ class Engine {
 
   // Gives the job's warnings, starts its reference, and opens the device that suits it. Returns the job as that device
   // can run it, which without FP64 is in single precision. Only a sequence may take several devices.
-  Job prepare(const Job& wanted, bool is_sequence = false);
+  Job prepare(const Job& wanted, const Execution& execution = {}, bool is_sequence = false);
   // Gives the renderer of the first device, which is the fastest one if no job has been prepared.
   DeviceRenderer& renderer();
+
+  // Gives the processors for steps of z² + c at this precision, and opens a device only if they may use it.
+  Processors processors(ReferencePlace place, mpfr_prec_t bits);
 
   // These two take a prepared job, unless its records are `stored`. Committing the sinks is the caller's part.
   Report render(const Job& job, const Execution& execution, std::span<Sink* const> sinks, const Progress& progress = {},
@@ -38,8 +41,8 @@ class Engine {
   std::string choice_;
   Warn warn_;
   std::function<void(bool)> on_compile_;
-  ReferenceCache references_;
   std::vector<std::unique_ptr<Device>> devices_;
+  ReferenceCache references_;
   std::vector<std::unique_ptr<DeviceRenderer>> renderers_;
   Milliseconds open_time_{};  // The next report takes it.
 };

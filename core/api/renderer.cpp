@@ -98,7 +98,7 @@ struct Renderer::State {
 
     Picture picture;
     PictureSink sink(picture);
-    Report report = engine.render(engine.prepare(wanted), execution, std::array<Sink*, 1>{&sink}, progress);
+    Report report = engine.render(engine.prepare(wanted, execution), execution, std::array<Sink*, 1>{&sink}, progress);
     report.stages[Stage::Open] = {};  // The constructor has opened the device.
     report.total = whole.elapsed();
     picture.report = to_json(report);

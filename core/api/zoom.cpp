@@ -94,7 +94,7 @@ class Engine::ZoomRun {
   // A frame's stamp depends on the precision, so a device that lowers the precision makes another sequence.
   void open_devices() {
     if (may_have_long_tails(files_.sequence)) expect_extra_queues();
-    const Precision precision = engine_.prepare(files_.sequence.deepest, true).precision();
+    const Precision precision = engine_.prepare(files_.sequence.deepest, request_.execution, true).precision();
     for (const auto& renderer : engine_.renderers_) renderers_.push_back(renderer.get());
     if (precision == files_.sequence.deepest.precision()) return;
     files_ = files_of(request_, precision, request_.reuse);

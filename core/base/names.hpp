@@ -1,6 +1,7 @@
 // Handles the tables that name an enum's values, from which parsing, help and reports all come.
 #pragma once
 
+#include <array>
 #include <algorithm>
 #include <string>
 #include <string_view>
@@ -49,5 +50,7 @@ const auto* row_for_extension(const Table& table, std::string_view path) {
   const auto found = std::ranges::find_if(table, [&](const auto& row) { return lower_case(path).ends_with(row.name); });
   return found == table.end() ? nullptr : &*found;
 }
+
+constexpr std::array<Named<bool>, 2> switches{{{"on", true}, {"off", false}}};
 
 }  // namespace escapade

@@ -14,7 +14,7 @@ namespace escapade {
 struct Status {
   std::string_view stage;
   double share = 0;  // The share of the stage that is done, from 0 to 1.
-  // A stage that counts frames gives these too.
+  // A stage that counts frames or steps gives these too. The total is 0 where it is not known.
   std::uint64_t done = 0;
   std::uint64_t total = 0;
   std::optional<Seconds> time_left;  // It is set where the work knows better than its share would tell.

@@ -10,7 +10,7 @@
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "device/pocl_cache.hpp"
-#include "device/program_cache.hpp"
+#include "device/disk_cache.hpp"
 
 namespace escapade {
 namespace {
@@ -95,7 +95,7 @@ cl::Program Device::program(const ProgramSource& source) {
   if (const auto known = programs.find(source.text()); known != programs.end()) return known->second;
 
   const std::filesystem::path folder = cache_folder();
-  const ProgramCache cache(folder.empty() ? folder : folder / "programs");
+  const DiskCache cache(folder.empty() ? folder : folder / "programs");
   const std::string options = build_options(info(), source);
   const std::string key = program_key(info(), options, source.text());
   const auto load = [&] {

@@ -10,7 +10,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "device/program_cache.hpp"
+#include "device/disk_cache.hpp"
 #include "device/small_files.hpp"
 
 namespace escapade {

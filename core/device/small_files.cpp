@@ -20,8 +20,11 @@ std::optional<std::string> try_read(const fs::path& path, std::uintmax_t max_byt
   return std::nullopt;
 }
 
-bool try_replace(const fs::path& path, std::string_view bytes) try {
-  replace_file(path, bytes);
+bool try_replace(const fs::path& path, std::string_view bytes, std::string_view more_bytes) try {
+  OutputFile file(path);
+  file.write(bytes);
+  file.write(more_bytes);
+  file.commit();
   return true;
 } catch (const Error&) {
   return false;

@@ -14,7 +14,7 @@ namespace escapade {
 std::optional<std::string> try_read(const std::filesystem::path& path, std::uintmax_t max_bytes);
 
 // Replaces the file atomically, so that other processes see the old file or the whole new one.
-bool try_replace(const std::filesystem::path& path, std::string_view bytes);
+bool try_replace(const std::filesystem::path& path, std::string_view bytes, std::string_view more_bytes = {});
 
 // Makes the folder if need be, and tells whether files can be made in it.
 bool try_make_folder(const std::filesystem::path& folder);

@@ -1,6 +1,7 @@
-// Evaluates a graph's nodes in MPFR.
+// Evaluates a graph's nodes in MPFR, and those of a polynomial in any number type.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,21 @@ constexpr mpfr_prec_t constant_bits = 256;
 // Sets `result` to an operation's value, from `values` of earlier nodes. It allocates nothing of its own, so it suits a
 // loop. An Input leaves `result` as it is.
 void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat& result);
+
+// Gives the value of an operation that a polynomial formula or its derivative may have, from `values` of earlier nodes.
+template <class Number>
+[[gnu::always_inline]] inline Number polynomial_value(const Node& node, const Number* values) {
+  using std::abs, std::signbit;
+  const Number a = values[node.operands[0]], b = values[node.operands[1]];
+  switch (node.op) {
+    case Op::Neg: return -a;
+    case Op::Abs: return abs(a);
+    case Op::Add: return a + b;
+    case Op::Sub: return a + -b;
+    case Op::Mul: return a * b;
+    default: return signbit(a) ? b : values[node.operands[2]];
+  }
+}
 
 // Gives the value of every node, by id. An input that is not given is NaN.
 std::vector<BigFloat> evaluate(const Graph& graph, std::span<const BigFloat> inputs, mpfr_prec_t bits);

@@ -62,6 +62,12 @@ std::optional<std::uint64_t> KeyFile::count(std::string_view key, std::uint64_t 
   return number;
 }
 
+std::optional<std::uint64_t> KeyFile::hint(std::string_view key) const try {
+  return count(key, 0, most_steps);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 std::optional<bool> KeyFile::flag(std::string_view key) const {
   if (!has(key)) return std::nullopt;
   const std::string word = lower_case(text(key).value_or(""));

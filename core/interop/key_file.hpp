@@ -28,6 +28,8 @@ class KeyFile {
   [[nodiscard]] std::optional<double> real(std::string_view key, double least, double most) const;
   [[nodiscard]] std::optional<std::uint64_t> count(std::string_view key, std::uint64_t least, std::uint64_t most) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
+  // Reads a count on which no picture depends, so a bad one is passed over.
+  [[nodiscard]] std::optional<std::uint64_t> hint(std::string_view key) const;
   // Calls `use` with the value if there is one, and puts the line and the key in front of an InputError from it.
   void read(std::string_view key, const std::function<void(const std::string&)>& use) const;
   // The file must have the key.

@@ -42,14 +42,16 @@ Cell cell_of(const View& view) {
   return {{}, PlaneVector(m.xx, m.yx) * (view.size.width / 2.0), PlaneVector(m.xy, m.yy) * (view.size.height / 2.0)};
 }
 
+mpfr_prec_t bits_of(const View& view) { return std::max<mpfr_prec_t>(0, -view.exponent) + 128; }
+
 // Cells wait in the order of the lowest period that they may still hold, so the first minibrot found has the lowest.
 class PeriodSearch {
  public:
-  PeriodSearch(const View& view, unsigned power)
+  PeriodSearch(const View& view, unsigned power, const ProcessorsFor& processors_for)
       : power_(power),
         unit_(view.exponent),
         whole_(cell_of(view)),
-        orbits_(view.center, power, std::max<mpfr_prec_t>(0, -view.exponent) + 128) {
+        orbits_(view.center, power, bits_of(view), processors_for(bits_of(view))) {
     enqueue(whole_, 1);
   }
 
@@ -160,8 +162,8 @@ struct NewtonPass {
 };
 
 NewtonPass newton_pass(const BigComplex& c, unsigned power, std::uint64_t period, std::string_view stage,
-                       const Progress& progress) {
-  CriticalOrbit orbit(c, power, c.re.bits());
+                       const Progress& progress, const Processors& processors) {
+  CriticalOrbit orbit(c, power, c.re.bits(), processors);
   ComponentShape shape(power);
   for (std::uint64_t steps = 1; steps < period; ++steps) {
     shape.add(orbit.next());
@@ -182,7 +184,7 @@ BigComplex newton_derivative(const NewtonPass& pass, const std::optional<NewtonP
   return big_of(rough);
 }
 
-Minibrot refined(const View& view, unsigned power, const RoughNucleus& rough, const Progress& progress) {
+Minibrot refined(const View& view, unsigned power, const RoughNucleus& rough, const Progress& progress, const ProcessorsFor& processors_for) {
   constexpr int most_passes = 64;
   constexpr double finer_than_size = 80;
   constexpr double guard_bits = 64;
@@ -191,7 +193,7 @@ Minibrot refined(const View& view, unsigned power, const RoughNucleus& rough, co
   std::optional<NewtonPass> before;
   for (int count = 1; count <= most_passes; ++count) {
     NewtonPass pass =
-        newton_pass(c, power, rough.period, fmt::format("period {}, pass {}", rough.period, count), progress);
+        newton_pass(c, power, rough.period, fmt::format("period {}, pass {}", rough.period, count), progress, processors_for(c.re.bits()));
     const BigComplex miss = pass.z / newton_derivative(pass, before);
     c = c - miss;
 
@@ -241,9 +243,11 @@ std::optional<unsigned> multibrot_power(const Tree& step) {
   return complex_of(gap).exponent < -bits / 2 ? std::optional(power) : std::nullopt;
 }
 
-Minibrot find_minibrot(const Formula& formula, const View& view, std::uint64_t max_period, const Progress& progress) {
+Minibrot find_minibrot(const Formula& formula, const View& view, std::uint64_t max_period, const Progress& progress, const ProcessorsFor& processors_for) {
   const unsigned power = searchable_power(formula);
-  return refined(view, power, PeriodSearch(view, power).run(max_period, progress), progress);
+  const ProcessorsFor for_power = [&](mpfr_prec_t bits) { return power == 2 ? processors_for(bits) : Processors(); };
+  const RoughNucleus rough = PeriodSearch(view, power, for_power).run(max_period, progress);
+  return refined(view, power, rough, progress, for_power);
 }
 
 }  // namespace escapade

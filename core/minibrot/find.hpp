@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.hpp"
-#include "numbers/floatexp.hpp"
+#include "reference/steppers/stepper.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {
@@ -20,10 +20,13 @@ struct Minibrot {
 // Gives the p of a step that equals z^p + c, however it is written.
 std::optional<unsigned> multibrot_power(const Tree& step);
 
+// Gives the processors for the steps of z² + c at a precision.
+using ProcessorsFor = std::function<Processors(mpfr_prec_t)>;
+
 // Bulbs do not count, and of several minibrots with the lowest period this gives the nearest to the center. Throws
 // InputError for a formula other than z^p + c or a view with none up to `max_period`, and RunError if Newton's method
 // does not converge.
 Minibrot find_minibrot(const Formula& formula, const View& view, std::uint64_t max_period,
-                       const Progress& progress = {});
+                       const Progress& progress = {}, const ProcessorsFor& processors_for = [](mpfr_prec_t) { return Processors(); });
 
 }  // namespace escapade

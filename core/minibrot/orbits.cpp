@@ -10,10 +10,10 @@ constexpr double linear_error = 1.0 / 16;
 
 }  // namespace
 
-CriticalOrbit::CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bits)
-    : c_(rounded_to(c, bits)), power_(power), z_{BigFloat(bits), BigFloat(bits)} {
-  if (power != 2) return;
-  squares_ = quadratic_stepper({c_, true, bits, {}}, 8);
+CriticalOrbit::CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bits, const Processors& processors)
+    : c_(rounded_to(c, bits)), power_(power), pool_(processors.threads), z_{BigFloat(bits), BigFloat(bits)} {
+  if (power != 2 || complex_of(c_).exponent > largest_fixed_exponent) return;
+  squares_ = quadratic_stepper(c_, bits, processors, pool_);
   squares_->move_to(z_, 0);
 }
 
@@ -23,8 +23,7 @@ ComplexExp CriticalOrbit::next() {
     z_ = raised(z_, power_) + c_;
     return rounded_ = complex_of(z_);
   }
-  MatrixExp unused;
-  squares_->step(unused);
+  squares_->step();
   std::array<FloatExp, 2> entry;
   squares_->write_entry(entry.data());
   return rounded_ = complex_of(entry[0], entry[1]);

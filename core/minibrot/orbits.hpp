@@ -10,17 +10,18 @@ namespace escapade {
 // The critical orbit is z_0 = 0, z_1 = c, and so on.
 class CriticalOrbit {
  public:
-  CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bits);
+  CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bits, const Processors& processors);
 
   // Takes a step, unless the orbit has escaped, and gives z.
   ComplexExp next();
   // The bound is well past radius 2, so that all orbits close to this one have escaped too.
   [[nodiscard]] bool has_escaped() const { return rounded_.exponent >= 2; }
-  [[nodiscard]] BigComplex position() const { return squares_ ? squares_->position() : z_; }
+  [[nodiscard]] BigComplex position() { return squares_ ? squares_->position() : z_; }
 
  private:
   BigComplex c_;
   unsigned power_;
+  SpinPool pool_;
   std::unique_ptr<Stepper> squares_;  // At power 2 this faster stepper takes the place of z_.
   BigComplex z_;
   ComplexExp rounded_;
@@ -37,8 +38,8 @@ struct NearbyOrbit {
 // The center's orbit is computed only as far as it is needed.
 class NearbyOrbits {
  public:
-  NearbyOrbits(const BigComplex& center, unsigned power, mpfr_prec_t bits)
-      : power_(power), center_(center, power, bits) {}
+  NearbyOrbits(const BigComplex& center, unsigned power, mpfr_prec_t bits, const Processors& processors = {})
+      : power_(power), center_(center, power, bits, processors) {}
 
   [[nodiscard]] unsigned power() const { return power_; }
 

@@ -22,19 +22,19 @@ using FloatExp = floatexp<double>;
 inline bool operator==(FloatExp a, FloatExp b) { return a.mantissa == b.mantissa && a.exponent == b.exponent; }
 
 // The result is 0 below the normal doubles, and the largest power of two above them.
-inline double power_of_two(std::int64_t exponent) {
+[[gnu::always_inline]] inline double power_of_two(std::int64_t exponent) {
   return std::bit_cast<double>((std::clamp<std::int64_t>(exponent, -1023, 1023) + 1023) << 52);
 }
 
 // Gives the whole part of log2 |value|, for a normal double.
-inline int exponent_of(double value) {
+[[gnu::always_inline]] inline int exponent_of(double value) {
   return static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 2047) - 1023;
 }
 
 inline double to_double(FloatExp value) { return value.mantissa * power_of_two(value.exponent); }
 
 // Gives value · 2^exponent, for a value that is 0 or a normal double.
-inline FloatExp floatexp_of(double value, std::int64_t exponent = 0) {
+[[gnu::always_inline]] inline FloatExp floatexp_of(double value, std::int64_t exponent = 0) {
   const int own = exponent_of(value);
   exponent += own;
   if (value == 0 || exponent <= zero_exponent) return {};
@@ -51,6 +51,10 @@ inline FloatExp floatexp_of(const BigFloat& value) {
   const auto size = static_cast<double>(static_cast<std::int64_t>(limbs[(value.bits() - 1) / 64] >> 1 | 1));
   return floatexp_of(mpfr_signbit(number) ? -size : size, mpfr_get_exp(number) - 63);
 }
+
+inline FloatExp operator-(FloatExp a) { return {-a.mantissa, a.exponent}; }
+inline FloatExp abs(FloatExp a) { return {std::abs(a.mantissa), a.exponent}; }
+inline bool signbit(FloatExp a) { return a.mantissa < 0; }
 
 inline FloatExp operator*(FloatExp a, FloatExp b) {
   return floatexp_of(a.mantissa * b.mantissa, std::int64_t{a.exponent} + b.exponent);
@@ -73,7 +77,7 @@ struct ComplexExp {
   std::int64_t exponent = zero_exponent;
 };
 
-inline ComplexExp complex_of(double re, double im = 0, std::int64_t exponent = 0) {
+[[gnu::always_inline]] inline ComplexExp complex_of(double re, double im = 0, std::int64_t exponent = 0) {
   const int own = exponent_of(std::max(std::abs(re), std::abs(im)));
   if (own == exponent_of(0) || exponent + own <= zero_exponent) return {};
   const double scale = power_of_two(-own);

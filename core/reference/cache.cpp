@@ -2,11 +2,14 @@
 
 namespace escapade {
 
-ReferenceTask::ReferenceTask(ReferenceRequest request) : request_(std::move(request)) {
-  result_ = std::async(std::launch::async, [this] {
+ReferenceTask::ReferenceTask(ReferenceRequest request, ReferenceMeans means) : request_(std::move(request)) {
+  result_ = std::async(std::launch::async, [this, means = std::move(means)] {
     const Stopwatch stopwatch;
-    Reference reference = compute_reference(
-        request_, Progress([this](const Status& status) { share_ = status.share; }, stop_.get_token()));
+    const auto note = [this](const Status& status) {
+      const std::lock_guard lock(mutex_);
+      status_ = status;
+    };
+    Reference reference = compute_reference(request_, means, Progress(note, stop_.get_token()));
     time_ = stopwatch.elapsed();
     return reference;
   });
@@ -18,16 +21,25 @@ ReferenceTask::~ReferenceTask() {
 }
 
 const Reference& ReferenceTask::wait(const Progress& progress) const {
-  while (result_.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
-    progress.report("reference", share_);
+  while (result_.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+    std::unique_lock lock(mutex_);
+    const Status status = status_;
+    lock.unlock();
+    progress.report(status);
+  }
   return result_.get();
+}
+
+void ReferenceCache::use(ReferenceMeans means) {
+  const std::lock_guard lock(mutex_);
+  means_ = std::move(means);
 }
 
 std::shared_ptr<ReferenceTask> ReferenceCache::get(const ReferenceRequest& request) {
   const std::lock_guard lock(mutex_);
   if (!latest_ || request.cache_key.empty() || latest_->request().cache_key != request.cache_key) {
     latest_.reset();  // The memory budget holds for one reference at a time.
-    latest_ = std::make_shared<ReferenceTask>(request);
+    latest_ = std::make_shared<ReferenceTask>(request, means_);
   }
   return latest_;
 }

@@ -14,7 +14,7 @@ namespace escapade {
 // A task starts when it is made, and destroying it cancels it at once.
 class ReferenceTask {
  public:
-  explicit ReferenceTask(ReferenceRequest request);
+  explicit ReferenceTask(ReferenceRequest request, ReferenceMeans means = {});
   ReferenceTask(const ReferenceTask&) = delete;
   ReferenceTask& operator=(const ReferenceTask&) = delete;
   ~ReferenceTask();
@@ -29,7 +29,8 @@ class ReferenceTask {
  private:
   ReferenceRequest request_;
   std::stop_source stop_;
-  std::atomic<double> share_ = 0;
+  mutable std::mutex mutex_;
+  Status status_{"reference"};
   std::atomic<Milliseconds> time_{Milliseconds(0)};
   std::shared_future<Reference> result_;
 };
@@ -37,6 +38,8 @@ class ReferenceTask {
 // Threads may share the cache.
 class ReferenceCache {
  public:
+  // The references that are started from now on have these means.
+  void use(ReferenceMeans means);
   // Starts the reference, unless it is the one that was last asked for.
   std::shared_ptr<ReferenceTask> get(const ReferenceRequest& request);
   // Forgets the latest reference, which cancels it if nothing else holds it.
@@ -44,6 +47,7 @@ class ReferenceCache {
 
  private:
   std::mutex mutex_;
+  ReferenceMeans means_;
   std::shared_ptr<ReferenceTask> latest_;
 };
 

@@ -1,8 +1,5 @@
 #include "reference/dynamics.hpp"
 
-#include "base/parallel.hpp"
-#include "formula/traits.hpp"
-
 namespace escapade {
 namespace {
 
@@ -34,15 +31,11 @@ double escape_radius(const Dynamics& dynamics, double bailout) {
   return std::min(2 * bailout + 2 + 2 * farthest, largest_z);
 }
 
-std::unique_ptr<Stepper> stepper_for(const ReferenceRequest& request, const Dynamics& dynamics) {
-  const FormulaTraits traits = traits_of(request.formula);
-  if (traits.is_quadratic && request.perturbation.columns() == 2) {
-    const double largest = std::max(escape_radius(dynamics, request.bailout), length_of(request.view.center));
-    // Spinning threads would starve the compiler on a small machine.
-    const unsigned suitable = core_count() >= 4 ? 3 : 1;
-    return quadratic_stepper(dynamics, largest, request.threads > 0 ? request.threads : suitable);
-  }
-  return graph_stepper(request.perturbation, dynamics, traits.conformal);
+mpfr_prec_t precision_class(mpfr_prec_t bits) {
+  const auto wanted = static_cast<std::uint64_t>(bits);
+  // The cost of long multiplication grows with the square of the precision, and that of an FFT in coarse steps anyway.
+  const std::uint64_t classes = wanted < 4096 ? 32 : 8;
+  return static_cast<mpfr_prec_t>(round_up(wanted, std::max<std::uint64_t>(16, std::bit_floor(wanted) / classes)));
 }
 
 }  // namespace escapade

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <utility>
 
 #include "numbers/floatexp.hpp"
@@ -26,6 +27,7 @@ class FloatExpArray {
   [[nodiscard]] const FloatExp* begin() const { return data_; }
   [[nodiscard]] const FloatExp* end() const { return data_ + size_; }
   const FloatExp& operator[](std::size_t index) const { return data_[index]; }
+  FloatExp* data() { return data_; }
   FloatExp* begin() { return data_; }
   FloatExp* end() { return data_ + size_; }
 
@@ -37,7 +39,15 @@ class FloatExpArray {
     size_ += count;
     return added;
   }
-  void drop_last(std::size_t count) { size_ -= count; }
+  void append(std::span<const FloatExp> values) {
+    if (size_ + values.size() > capacity_) reserve(size_ + values.size());
+    // Values that were just written by members are slow to read whole.
+    for (const FloatExp& value : values) data_[size_++] = {value.mantissa, value.exponent};
+  }
+  void resize(std::size_t count) {
+    if (count > size_) extend(count - size_);
+    size_ = count;
+  }
 
  private:
   void reserve(std::size_t count);

@@ -1,8 +1,7 @@
 // Chooses the precision of a reference, and raises it until the traced orbits show that it is enough.
 #include "reference/reference.hpp"
 
-#include "formula/traits.hpp"
-#include "reference/dynamics.hpp"
+#include "reference/orbit_stepper.hpp"
 
 namespace escapade {
 namespace {
@@ -21,13 +20,14 @@ BigComplex beside(const BigComplex& point, std::int64_t log2_spacing) {
 // spread's greatest rise. All spreads here are base-2 logarithms.
 class RiseMeter {
  public:
-  RiseMeter(const ReferenceRequest& request, const Reference& reference, const Progress& progress)
+  RiseMeter(const ReferenceRequest& request, const Reference& reference, const Processors& processors,
+            const Progress& progress)
       : request_(request),
         progress_(progress),
         dynamics_(dynamics_of(request, reference.bits)),
-        stepper_(stepper_for(request, dynamics_)),
-        entry_(reference.columns),
-        most_steps_without_rise_(reference.entries()),
+        stepper_(request, dynamics_, processors),
+        limit_(request.limit_is_automatic ? reference.limit : request.limit),
+ most_steps_without_rise_(reference.steps + FIRST_ENTRY),
         spacing_(std::llround(request.view.log2_spacing())) {}
 
   mpfr_prec_t bits_needed() {
@@ -46,15 +46,14 @@ class RiseMeter {
     MatrixExp derivative = derivative_for(spread);
     std::int64_t least = spread;
     std::int64_t greatest_rise = 0;
-    stepper_->move_to(from, phase);
+    stepper_.move_to(from, phase);
     // An orbit that has gone round the whole reference without a greater rise has been attracted by a cycle.
-    for (std::uint64_t steps = 0, risen_at = 0; steps < request_.limit && steps - risen_at < most_steps_without_rise_;
+    for (std::uint64_t steps = 0, risen_at = 0; steps < limit_ && steps - risen_at < most_steps_without_rise_;
          ++steps) {
       progress_.throw_if_stopped();
-      stepper_->write_entry(entry_.data());
-      if (log2_length(entry_[0], entry_[1]) > log2_bailout || spread > 0) break;
+      if (log2_length(stepper_.entry()[0], stepper_.entry()[1]) > log2_bailout || spread > 0) break;
       note_distance_to_critical_points(spread);
-      stepper_->step(derivative);
+      stepper_.step(derivative);
       // A spread below the precision cannot be measured.
       if (derivative.exponent + spacing_ < -dynamics_.bits) derivative = derivative_for(-dynamics_.bits);
       spread = derivative.exponent + spacing_;
@@ -70,7 +69,7 @@ class RiseMeter {
   // A pixel of the view can meet a critical point only once the view's whole image reaches it.
   void note_distance_to_critical_points(std::int64_t spread) {
     for (std::size_t point = 0; point < request_.perturbation.critical_points; ++point) {
-      const FloatExp* offset = offset_from(request_.perturbation, entry_.data(), point);
+      const FloatExp* offset = offset_from(request_.perturbation, stepper_.entry(), point);
       const std::int64_t distance = std::max(offset[0].exponent, offset[1].exponent);
       spread_at_critical_points_ =
           std::min(spread_at_critical_points_, std::max<std::int64_t>(spread, distance - log2_pixels_to_corner_));
@@ -80,9 +79,8 @@ class RiseMeter {
   const ReferenceRequest& request_;
   const Progress& progress_;
   Dynamics dynamics_;
-  std::unique_ptr<Stepper> stepper_;
-  std::vector<FloatExp> entry_;
-  std::uint64_t most_steps_without_rise_;
+  OrbitStepper stepper_;
+  std::uint64_t limit_, most_steps_without_rise_;
   std::int64_t spacing_;
   std::int64_t log2_pixels_to_corner_ = std::llround(request_.view.log2_radius()) - spacing_;
   std::int64_t spread_at_critical_points_ = 0;
@@ -91,46 +89,63 @@ class RiseMeter {
 
 // Follows some pixels at the reference's precision, to see by how much their orbits magnify an error. Returns that
 // precision if it is enough, and otherwise a higher one to try.
-mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference, const Progress& progress) {
+mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& reference, const ReferenceMeans& means,
+                        const Progress& progress) {
   if (traits_of(request.formula).adds_point) return reference.bits;
+  const std::string key = fmt::format("{} precision {} {}", ESCAPADE_VERSION, reference.bits, request.cache_key);
+  const bool may_keep = !request.cache_key.empty();
+  if (const std::optional<std::string> kept = may_keep ? means.cache.load(key) : std::nullopt) return std::stol(*kept);
+  const Stopwatch following;
   ReferenceRequest moved = request;
   moved.view.center = beside(request.view.center, std::llround(request.view.log2_spacing()));
-  return RiseMeter(moved, reference, progress).bits_needed();
+  const mpfr_prec_t bits = precision_class(RiseMeter(moved, reference, means.processors, progress).bits_needed());
+  if (may_keep && following.elapsed() > least_time_worth_keeping) means.cache.store(key, std::to_string(bits));
+  return bits;
 }
 
-void shorten(FloatExp& value, int mantissa_bits) {
-  const double scale = power_of_two(mantissa_bits - 1);
-  value = floatexp_of(std::nearbyint(value.mantissa * scale) / scale, value.exponent);
-}
+void shorten(FloatExp& value) { value = floatexp_of(static_cast<float>(value.mantissa), value.exponent); }
 
 }  // namespace
 
-mpfr_prec_t reference_bits(const ReferenceRequest& request) {
-  const auto depth = static_cast<mpfr_prec_t>(std::ceil(std::max(0.0, -request.view.log2_spacing())));
-  // Passing a critical point raises the distance between pixels to a power. Only their different c restores it.
-  return depth * (request.formula.julia ? request.perturbation.degree : 1) + bits_below_pixel;
+bool is_plain_square(const ReferenceRequest& request) {
+  return traits_of(request.formula).is_quadratic && request.perturbation.columns() == 2;
 }
 
-std::uint64_t affordable_limit(const ReferenceRequest& request) {
+mpfr_prec_t reference_bits(const ReferenceRequest& request) {
+  // All pictures of up to 2^12 pixels from the center to a corner get the same precision, and so the same orbits.
+  const double log2_spacing = std::min(request.view.log2_spacing(), request.view.log2_radius() - 12);
+  const auto depth = static_cast<mpfr_prec_t>(std::ceil(std::max(0.0, -log2_spacing)));
+  // Passing a critical point raises the distance between pixels to a power. Only their different c restores it.
+  return precision_class(depth * (request.formula.julia ? request.perturbation.degree : 1) + bits_below_pixel);
+}
+
+std::uint64_t automatic_limit(const ReferenceRequest& request) {
+  // The orbits have so many values in all. Stored surveys were taken under this very limit.
+  constexpr std::uint64_t most_values = 1U << 27, most_padding = 16;
   const Perturbation& perturbation = request.perturbation;
   const std::uint64_t orbits = 1 + perturbation.steps.size() * perturbation.critical_points;
-  constexpr std::uint64_t most_padding = 16;
-  return request.memory_budget / sizeof(FloatExp) / perturbation.columns() / orbits - most_padding;
+  return most_values / perturbation.columns() / orbits - most_padding;
 }
 
-Reference compute_reference(const ReferenceRequest& request, const Progress& progress) {
+std::uint64_t head_steps_of(const ReferenceRequest& request) {
+  return std::max<std::uint64_t>(std::bit_floor(request.head_values / request.perturbation.columns()), 4 * STRETCH_STEPS);
+}
+
+Reference compute_reference(const ReferenceRequest& request, const ReferenceMeans& means, const Progress& progress) {
   Reference reference;
   for (mpfr_prec_t bits = reference_bits(request); bits > reference.bits;
-       bits = bits_needed(request, reference, progress)) {
+       bits = bits_needed(request, reference, means, progress)) {
     reference = {};  // The memory budget holds for one reference at a time.
-    reference = trace_orbits(request, bits, progress);
+    reference = trace_orbits(request, bits, means, progress);
   }
-  if (request.mantissa_bits < std::numeric_limits<double>::digits) {
-    for (FloatExp& value : reference.values) shorten(value, request.mantissa_bits);
-    for (FloatExp& margin : reference.margins) shorten(margin, request.mantissa_bits);
+  if (request.precision == Precision::Single) {
+    std::ranges::for_each(reference.values, shorten);
+    std::ranges::for_each(reference.tail.waypoints, shorten);
+    std::ranges::for_each(reference.shadow_constants, shorten);
+    std::ranges::for_each(reference.margins, shorten);
     for (OrbitEnd& end : reference.ends) {
-      shorten(end.gap_x, request.mantissa_bits);
-      shorten(end.gap_y, request.mantissa_bits);
+      shorten(end.gap_x);
+      shorten(end.gap_y);
     }
   }
   return reference;

@@ -1,9 +1,11 @@
-// Traces the orbits of a reference at one precision.
-#include <limits>
-#include <optional>
+// Traces an orbit to its end, and keeps it in the cache on the way.
+//
+// The entries do not depend on the limit or on the view's radius, which only say where they end. So the cache holds the
+// tracer's whole state, and a later run cuts that short or goes on from it.
+#include <fmt/ranges.h>
 
-#include "reference/dynamics.hpp"
-#include "reference/reference.hpp"
+#include "reference/orbit.hpp"
+#include "reference/orbit_stepper.hpp"
 
 namespace escapade {
 namespace {
@@ -11,11 +13,20 @@ namespace {
 // An orbit that ended sooner would be too short for any BLA step.
 constexpr std::uint64_t least_steps_to_nucleus = 32;
 constexpr std::uint64_t first_checkpoint_step = 1 << 16;
-constexpr std::uint64_t steps_between_reports = 1024;
+// A dip is so many bits nearer to 0 than any entry before it.
+constexpr int least_dip_bits = 8;
+// The tracer looks for ends that a view up to 2^wider_views times as wide would have.
+constexpr double wider_views = 8;
+// An automatic limit is so many times as high for an orbit that has magnified the view by 2^telling_growth. One that has
+// not is most likely held up beside a parabolic point, where no number of steps is enough.
+constexpr std::uint64_t limit_extension = 16;
+constexpr std::int64_t telling_growth = 48;
 
-bool same_point(const BigComplex& a, const BigComplex& b) {
-  return mpfr_equal_p(a.re.get(), b.re.get()) && mpfr_equal_p(a.im.get(), b.im.get());
-}
+// This number must change with the arithmetic of a step, and with what Tracer::archive lists.
+constexpr int orbit_format = 1;
+// Saving takes no more than this share of the time.
+constexpr double saving_share = 1.0 / 30;
+constexpr Seconds least_time_between_saves{2};
 
 // Tells whether |pair[0] + i · pair[1]| > 2^log2_bound. The exponents nearly always decide.
 bool is_longer(const FloatExp* pair, double log2_bound) {
@@ -24,212 +35,292 @@ bool is_longer(const FloatExp* pair, double log2_bound) {
   return log2_length(pair[0], pair[1]) > log2_bound;
 }
 
+std::string text_of(const Perturbation& perturbation) {
+  std::string text;
+  for (const PerturbedStep& phase : perturbation.steps) {
+    const StepGraph& step = phase.step;
+    for (NodeId id = 0; id < step.graph.size(); ++id) {
+      const Node& node = step.graph[id];
+      text += fmt::format("{} {} {} {};", static_cast<int>(node.op), fmt::join(node.operands, " "), node.input,
+                          node.number.text());
+    }
+    text += fmt::format("{} {} {}\n", step.next.re, step.next.im, fmt::join(phase.columns, " "));
+  }
+  return text;
+}
+
+std::string orbit_key(const Tracing& tracing, OrbitStart start) {
+  const ReferenceRequest& request = tracing.request;
+  Archive numbers;
+  BigComplex c = tracing.dynamics.c;
+  numbers(c, start.z);
+  return fmt::format("{} {} {} {} {} {} {} {} {}\n{}{}", ESCAPADE_VERSION, orbit_format, tracing.dynamics.bits,
+                     tracing.dynamics.c_moves, request.bailout, request.mantissa_bits(), head_steps_of(request),
+                     start.phase, start.is_center, text_of(request.perturbation), numbers.bytes());
+}
+
 // A checkpoint of Brent's method: an earlier state, to which an orbit may return.
 struct Checkpoint {
   std::uint64_t step = 0;
-  std::uint32_t entry = 0;
   std::size_t phase = 0;
+  std::complex<double> rounded;
   BigComplex z;
 };
 
 class Tracer {
  public:
-  Tracer(const ReferenceRequest& request, mpfr_prec_t bits, const Progress& progress)
-      : request_(request),
-        progress_(progress),
-        dynamics_(dynamics_of(request, bits)),
-        stepper_(stepper_for(request, dynamics_)),
-        phases_(dynamics_.critical_points.size()),
-        points_(dynamics_.critical_points[0].size()),
-        log2_radius_(request.view.log2_radius()),
-        log2_escape_(std::log2(escape_radius(dynamics_, request.bailout))) {
-    reference_.bits = bits;
-    reference_.columns = request.perturbation.columns();
-    most_values_ = std::min(request.memory_budget / sizeof(FloatExp),
-                            std::uint64_t{std::numeric_limits<std::int32_t>::max()} * reference_.columns);
+  Tracer(const Tracing& tracing, const OrbitStart& start)
+      : tracing_(tracing),
+        request_(tracing.request),
+        dynamics_(tracing.dynamics),
+        start_(start),
+        stepper_(request_, dynamics_, tracing.processors),
+        compressor_(request_.perturbation, dynamics_, traits_of(request_.formula).conformal, request_.precision) {}
+
+  // Tells whether the cache had a state that this view's orbit passes through, or begins with.
+  bool restore() {
+    std::optional<std::string> saved = tracing_.cache.load(key_);
+    if (!saved) return false;
+    Archive restoring(std::move(*saved));
+    archive(restoring);
+    return log2_radius_ < state_.least_ending_radius;
   }
 
-  Reference trace_all() && {
-    const std::optional<std::size_t> shared = lead_into_center();
-    trace(request_.view.center, 0, identity_matrix);
-    std::vector<std::uint32_t>& origins = reference_.origins;
-    for (std::size_t phase = 0; phase < phases_; ++phase) {
-      const std::vector<BigComplex>& points = dynamics_.critical_points[phase];
-      for (std::size_t k = 0; k < points_; ++k) {
-        if (k > 0 && same_point(points[k], points[k - 1])) {
-          origins.push_back(origins.back());
-        } else if (origins.size() == shared) {
-          origins.push_back(reference_.start - 1);
-        } else {
-          pad();
-          origins.push_back(reference_.entries());
-          trace(points[k], phase, MatrixExp{});
-        }
+  void begin() {
+    stepper_.move_to(start_.z, start_.phase);
+    state_.derivative = start_.is_center ? identity_matrix : MatrixExp{};
+    state_.least_ending_radius = log2_radius_ + wider_views;
+    orbit_.head.extend(FIRST_ENTRY * columns_);
+    record();
+  }
+
+  [[gnu::flatten]] Orbit finish(const Progress& progress) && {
+    const std::uint64_t restored_steps = orbit_.steps;
+    if (orbit_.steps > last_step()) {
+      cut_short();
+    } else {
+      while (!find_end()) {
+        advance();
+        if ((orbit_.steps & (steps_between_reports_ - 1)) == 0) report(progress);
       }
+      if (orbit_.steps > restored_steps && computing_.elapsed() > least_time_worth_keeping) save();
     }
-    for (const auto& [end, origin] : links_) reference_.ends[end].next = origins[origin];
-    return std::move(reference_);
+    orbit_.is_cached = orbit_.steps <= restored_steps;
+    return std::move(orbit_);
   }
 
  private:
-  FloatExp* add_entry(std::size_t phase) {
-    if (reference_.values.size() + reference_.columns > most_values_) {
-      throw RunError("the reference orbit fills its memory budget with {} steps in {} bytes; lower --max-iter",
-                     reference_.entries(), reference_.values.size() * sizeof(FloatExp));
-    }
-    if (phases_ > 1) reference_.phases.push_back(phase);
-    return reference_.values.extend(reference_.columns);
-  }
-
-  void drop_entry() {
-    if (phases_ > 1) reference_.phases.pop_back();
-    reference_.values.drop_last(reference_.columns);
-  }
-
-  void pad() {
-    while (reference_.entries() % BLOCK_STEPS != FIRST_ENTRY - 1) add_entry(0);
-  }
-
-  // Fills the entries before the start. Gives the place among the origins of a critical point that steps onto the
-  // center.
-  std::optional<std::size_t> lead_into_center() {
-    pad();
-    stepper_->move_to(request_.view.center, 0);
-    const BigComplex center = stepper_->position();
-    const std::size_t last = phases_ - 1;
-    for (std::size_t k = 0; k < points_; ++k) {
-      MatrixExp derivative;
-      stepper_->move_to(dynamics_.critical_points[last][k], last);
-      stepper_->write_entry(add_entry(last));
-      stepper_->step(derivative);
-      if (same_point(stepper_->position(), center)) return last * points_ + k;
-      drop_entry();
-    }
-    add_entry(0);
-    return std::nullopt;
-  }
-
-  void trace(const BigComplex& from, std::size_t phase, MatrixExp derivative) {
-    Checkpoint checkpoint;
-    // In a Julia set the view's derivative vanishes at a critical point. From there on `derivative` is the orbit's own.
+  struct State {
+    MatrixExp derivative;
+    // In a Julia set the view's derivative vanishes at a critical point. From there on it is the orbit's own.
     bool follows_view = true;
-    stepper_->move_to(from, phase);
-    stepper_->write_entry(add_entry(phase));
-    note_near_bailout();
-    for (std::uint64_t steps = 1;; ++steps) {
-      progress_.throw_if_stopped();
-      if (steps % steps_between_reports == 0) report(steps);
-      stepper_->step(derivative);
-      if (!dynamics_.c_moves && derivative.exponent == zero_exponent)
-        std::tie(derivative, follows_view) = std::pair(identity_matrix, false);
-      const std::size_t earlier_phase = std::exchange(phase, phase + 1 == phases_ ? 0 : phase + 1);
-      FloatExp* entry = add_entry(phase);
-      stepper_->write_entry(entry);
-      note_near_bailout();
+    bool has_overflowed = false;  // The stepper is past the last entry, at a Z that is too long for one.
+    double least_ending_radius = 0;  // A view with less than this log2_radius has no end before the last entry.
+    std::uint64_t grown_at = UINT64_MAX;  // The derivative passed 2^telling_growth at this step.
+    std::int32_t lowest_exponent = 0;
+  };
 
-      const bool escaped = is_longer(entry, log2_escape_);
-      if (escaped && steps > 1 && is_longer(entry, std::log2(largest_z))) {
-        drop_entry();
-        return end_at_critical_point(earlier_phase);
-      }
-      reference_.is_cut |= !escaped && steps > request_.limit;
-      // Once an orbit has magnified its own rounding error to more than 1, no pixel is still near it.
-      const bool may_end = follows_view ? holds_nucleus(entry, derivative) : derivative.exponent > dynamics_.bits;
-      if (escaped || steps > request_.limit || (steps >= least_steps_to_nucleus && may_end)) {
-        return end_at_critical_point(phase);
-      }
-      if (end_if_repeating(steps, phase, checkpoint, follows_view ? derivative : MatrixExp())) return;
+  void archive(Archive& archive) {
+    archive(state_, entry_before_, orbit_.steps, orbit_.head, orbit_.near_bailout, orbit_.margins, orbit_.dips);
+    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.z);
+    orbit_.tail.archive(archive);
+    compressor_.archive(archive);
+    stepper_.archive(archive);
+  }
+
+  [[gnu::noinline]] void save() {
+    if (tracing_.cache.keeps_nothing()) return;
+    const Milliseconds started = computing_.elapsed();
+    Archive saving;
+    saving.reserve(bytes() + bytes() / 8);
+    archive(saving);
+    tracing_.cache.store(key_, saving.bytes());
+    const Milliseconds now = computing_.elapsed();
+    next_save_ = now + std::max<Milliseconds>(least_time_between_saves, (now - started) / saving_share);
+  }
+
+  [[nodiscard]] std::uint64_t bytes() const {
+    return (orbit_.head.size() + 2 * orbit_.margins.size()) * sizeof(FloatExp) + orbit_.tail.bytes();
+  }
+
+  [[gnu::noinline]] void report(const Progress& progress) {
+    progress.report({.stage = "reference", .done = orbit_.steps});
+    if (bytes() > tracing_.memory_budget) {
+      throw RunError("the reference orbit takes {} bytes for {} steps, which is all that this machine can spare; lower "
+                     "--max-iter", bytes(), orbit_.steps);
     }
+    if (computing_.elapsed() > next_save_) save();
   }
 
-  // Looks for a return by Brent's method, and renews the checkpoint when that is due.
-  bool end_if_repeating(std::uint64_t steps, std::size_t phase, Checkpoint& checkpoint, const MatrixExp& derivative) {
-    if (steps < first_checkpoint_step) return false;
-    const bool may_return = checkpoint.step > 0 && phase == checkpoint.phase && 2 * steps >= 3 * checkpoint.step;
-    if (may_return && end_if_returned(last_values(), checkpoint, derivative)) return true;
-    if (std::has_single_bit(steps)) checkpoint = {steps, last_entry(), phase, stepper_->position()};
-    return false;
+  [[nodiscard]] std::uint64_t limit() const {
+    return request_.limit_is_automatic && state_.grown_at <= request_.limit ? limit_extension * request_.limit
+                                                                            : request_.limit;
   }
 
-  void note_near_bailout() {
-    const FloatExp* entry = last_values();
-    const double x = to_double(entry[0]) / request_.bailout;
-    const double y = to_double(entry[1]) / request_.bailout;
-    if (!(std::abs(x * x + y * y - 1) < power_of_two(-request_.mantissa_bits * 5 / 8))) return;
-    const BigFloat norm = squared_length(stepper_->position(), 2 * dynamics_.bits + 128);
+  // The limit cuts a tail at the start of a stretch, whose entry is known exactly whatever limit it was traced for.
+  [[nodiscard]] std::uint64_t last_step() const {
+    return limit() < head_steps_ ? limit() + 1 : round_up(limit() + 1, STRETCH_STEPS);
+  }
+
+  [[nodiscard]] std::size_t phase_at(std::uint64_t step) const {
+    return (start_.phase + step) % dynamics_.critical_points.size();
+  }
+
+  void advance() {
+    if (orbit_.steps >= first_checkpoint_step && (orbit_.steps & (orbit_.steps - 1)) == 0) {
+      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(),
+                     stepper_.position()};
+    }
+    state_.least_ending_radius = std::min(state_.least_ending_radius, ending_radius_);
+    if (may_overflow_) std::copy_n(stepper_.entry(), columns_, entry_before_.begin());
+    stepper_.step(state_.derivative);
+    if (!dynamics_.c_moves && state_.derivative.exponent == zero_exponent)
+      std::tie(state_.derivative, state_.follows_view) = std::pair(identity_matrix, false);
+    state_.has_overflowed = may_overflow_ && orbit_.steps > 0 && is_longer(stepper_.entry(), log2_largest_);
+    if (state_.has_overflowed) return;
+    ++orbit_.steps;
+    record();
+  }
+
+  void record() {
+    const FloatExp* const entry = stepper_.entry();
+    const double x = stepper_.rounded().real() * inverse_bailout_, y = stepper_.rounded().imag() * inverse_bailout_;
+    const double from_bailout = std::abs(x * x + y * y - 1);
+    if (from_bailout < near_bailout_) note_near_bailout();
+    if (orbit_.steps <= head_steps_) orbit_.head.append({entry, columns_});
+    // A shadow's error would move the bailout for the pixels that are no farther from Z than that is.
+    if (orbit_.steps >= head_steps_) compressor_.add(orbit_.tail, entry, stepper_.rounded(), stepper_.phase(), from_bailout < 0x1p-12);
+
+    const std::int32_t exponent = std::max(entry[0].exponent, entry[1].exponent);
+    if (exponent < state_.lowest_exponent && orbit_.steps > 0) {
+      if (exponent <= state_.lowest_exponent - least_dip_bits) orbit_.dips.push_back(orbit_.steps);
+      state_.lowest_exponent = exponent;
+    }
+    if (state_.derivative.exponent >= telling_growth) state_.grown_at = std::min(state_.grown_at, orbit_.steps);
+  }
+
+  [[gnu::noinline]] void note_near_bailout() {
+    const BigFloat norm = squared_length(stepper_.position(), 2 * dynamics_.bits + 128);
     const BigFloat bound = squared_length({big_of(request_.bailout), BigFloat()}, norm.bits());
-    reference_.near_bailout.push_back(last_entry());
-    reference_.margins.push_back(floatexp_of(difference(bound, norm)));
+    orbit_.near_bailout.push_back(orbit_.steps);
+    orbit_.margins.push_back(floatexp_of(difference(bound, norm)));
   }
 
-  // Each orbit may take the whole limit, and there is at most one for the center and one for each critical point.
-  void report(std::uint64_t steps) {
-    const double own = static_cast<double>(steps) / (static_cast<double>(request_.limit) + 1);
-    const bool only_one = phases_ * points_ == 1 && dynamics_.c_moves;
-    const double orbits = only_one ? 1 : static_cast<double>(phases_ * points_ + 1);
-    progress_.report("reference", std::min(1.0, (static_cast<double>(reference_.ends.size()) + own) / orbits));
-  }
-
-  [[nodiscard]] std::uint32_t last_entry() const { return reference_.entries() - 1; }
-  [[nodiscard]] const FloatExp* last_values() const { return reference_.values.end() - reference_.columns; }
-
-  // Tells whether the orbit of some point in the view meets a critical point here.
-  [[nodiscard]] bool holds_nucleus(const FloatExp* entry, const MatrixExp& derivative) const {
-    const double bound = std::max<double>(static_cast<double>(derivative.exponent) + 2 + log2_radius_, zero_exponent);
-    for (std::size_t k = 0; k < points_; ++k) {
-      const FloatExp* offset = offset_from(request_.perturbation, entry, k);
-      if (std::max(offset[0].exponent, offset[1].exponent) > bound) continue;
-      if (log2_length(offset[0], offset[1]) <= log2_least_singular_value(derivative) + log2_radius_) return true;
-    }
-    return false;
-  }
-
-  void end_at_critical_point(std::size_t phase) {
-    const auto offset = [&](std::size_t k) { return offset_from(request_.perturbation, last_values(), k); };
-    const auto distance = [&](std::size_t k) { return log2_length(offset(k)[0], offset(k)[1]); };
-    std::size_t nearest = 0;
-    for (std::size_t k = 1; k < points_; ++k) {
-      if (distance(k) < distance(nearest)) nearest = k;
-    }
-    links_.emplace_back(reference_.ends.size(), phase * points_ + nearest);
-    reference_.ends.push_back({last_entry(), 0, offset(nearest)[0], offset(nearest)[1]});
-  }
-
-  bool end_if_returned(const FloatExp* entry, const Checkpoint& checkpoint, const MatrixExp& derivative) {
-    const FloatExp* earlier = &reference_.values[std::size_t{checkpoint.entry} * reference_.columns];
-    const double bound =
-        power_of_two(static_cast<std::int64_t>(log2_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
-    for (const int part : {0, 1}) {
-      const double value = to_double(entry[part]);
-      if (std::abs(value - to_double(earlier[part])) > bound + 0x1p-51 * std::abs(value)) return false;
-    }
-    const BigComplex z = stepper_->position();
-    const OrbitEnd end{last_entry(), checkpoint.entry, floatexp_of(difference(z.re, checkpoint.z.re)),
-                       floatexp_of(difference(z.im, checkpoint.z.im))};
-    if (log2_length(end.gap_x, end.gap_y) >= log2_radius_ + std::max(0.0, log2_least_singular_value(derivative)))
-      return false;
-    reference_.ends.push_back(end);
+  // Tells whether the orbit ends at its last entry, and if so notes where pixels go on.
+  bool find_end() {
+    ending_radius_ = state_.least_ending_radius;
+    if (orbit_.steps == 0) return false;
+    const bool has_escaped = state_.has_overflowed || is_longer(stepper_.entry(), log2_escape_);
+    if (!has_escaped && orbit_.steps > request_.limit && orbit_.steps >= last_step()) orbit_.limit = limit();
+    // Once an orbit has magnified its own rounding error to more than 1, no pixel is still near it.
+    const auto may_end = [&] { return state_.follows_view ? holds_nucleus() : state_.derivative.exponent > dynamics_.bits; };
+    if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end())) return has_returned();
+    end_at_critical_point(state_.has_overflowed ? entry_before_.data() : stepper_.entry());
     return true;
   }
 
+  // Tells whether the view is as wide as an end here asks for.
+  bool ends_from(double log2_radius) {
+    ending_radius_ = std::min(ending_radius_, log2_radius);
+    return log2_radius <= log2_radius_;
+  }
+
+  // Tells whether the orbit of some point in the view meets a critical point here.
+  bool holds_nucleus() {
+    const double bound =
+        std::max<double>(static_cast<double>(state_.derivative.exponent) + 2 + ending_radius_, zero_exponent);
+    for (std::size_t k = 0; k < request_.perturbation.critical_points; ++k) {
+      const FloatExp* offset = offset_from(request_.perturbation, stepper_.entry(), k);
+      if (std::max(offset[0].exponent, offset[1].exponent) > bound) continue;
+      const double distance = log2_length(offset[0], offset[1]);
+      if (ends_from(std::isinf(distance) ? distance : distance - log2_least_singular_value(state_.derivative))) return true;
+    }
+    return false;
+  }
+
+  bool has_returned() {
+    if (checkpoint_.step == 0 || 2 * orbit_.steps < 3 * checkpoint_.step || stepper_.phase() != checkpoint_.phase)
+      return false;
+    const MatrixExp derivative = state_.follows_view ? state_.derivative : MatrixExp();
+    const double bound =
+        power_of_two(static_cast<std::int64_t>(ending_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
+    const auto length = [](std::complex<double> z) { return std::abs(z.real()) + std::abs(z.imag()); };
+    return length(stepper_.rounded() - checkpoint_.rounded) <= 2 * bound + 0x1p-50 * length(checkpoint_.rounded) &&
+           has_returned_exactly(derivative);
+  }
+
+  [[gnu::noinline]] bool has_returned_exactly(const MatrixExp& derivative) {
+    const BigComplex z = stepper_.position();
+    orbit_.gap_x = floatexp_of(difference(z.re, checkpoint_.z.re));
+    orbit_.gap_y = floatexp_of(difference(z.im, checkpoint_.z.im));
+    if (!ends_from(log2_length(orbit_.gap_x, orbit_.gap_y) - std::max(0.0, log2_least_singular_value(derivative))))
+      return false;
+    orbit_.returns_to = checkpoint_.step;
+    return true;
+  }
+
+  [[gnu::noinline]] void end_at_critical_point(const FloatExp* entry) {
+    const std::size_t points = request_.perturbation.critical_points;
+    const auto offset = [&](std::size_t k) { return offset_from(request_.perturbation, entry, k); };
+    const auto distance = [&](std::size_t k) { return log2_length(offset(k)[0], offset(k)[1]); };
+    std::size_t nearest = 0;
+    for (std::size_t k = 1; k < points; ++k) {
+      if (distance(k) < distance(nearest)) nearest = k;
+    }
+    orbit_.origin = phase_at(orbit_.steps) * points + nearest;
+    orbit_.gap_x = offset(nearest)[0];
+    orbit_.gap_y = offset(nearest)[1];
+  }
+
+  // Ends an orbit that was traced for a higher limit.
+  [[gnu::noinline]] void cut_short() {
+    orbit_.steps = last_step();
+    orbit_.limit = limit();
+    const auto is_past = [&](std::uint64_t step) { return step > orbit_.steps; };
+    std::erase_if(orbit_.near_bailout, is_past);
+    std::erase_if(orbit_.dips, is_past);
+    orbit_.margins.resize(orbit_.near_bailout.size());
+    if (orbit_.steps <= head_steps_) {
+      orbit_.head.resize((FIRST_ENTRY + orbit_.steps + 1) * columns_);
+      return end_at_critical_point(orbit_.head.end() - columns_);
+    }
+    orbit_.tail.end_at((orbit_.steps - head_steps_) / STRETCH_STEPS, columns_);
+    end_at_critical_point(orbit_.tail.waypoints.end() - columns_);
+  }
+
+  const Tracing& tracing_;
   const ReferenceRequest& request_;
-  const Progress& progress_;
-  Dynamics dynamics_;
-  std::unique_ptr<Stepper> stepper_;
-  std::size_t phases_;
-  std::size_t points_;  // Each phase has this many critical points.
-  double log2_radius_;
-  double log2_escape_;
-  std::uint64_t most_values_ = 0;
-  Reference reference_;
-  // A link pairs an end with the index of the origin that is its `next`, whose orbit may not be traced yet.
-  std::vector<std::pair<std::size_t, std::size_t>> links_;
+  const Dynamics& dynamics_;
+  const OrbitStart& start_;
+  std::string key_ = tracing_.cache.keeps_nothing() ? "" : orbit_key(tracing_, start_);
+  unsigned columns_ = request_.perturbation.columns();
+  std::uint64_t head_steps_ = head_steps_of(request_);
+  double log2_radius_ = request_.view.log2_radius();
+  double log2_escape_ = std::log2(escape_radius(dynamics_, request_.bailout));
+  double log2_largest_ = std::log2(largest_z);
+  // A square cannot take a Z from within the escape radius to past largest_z, unless c or that radius is huge.
+  bool may_overflow_ = !is_plain_square(request_) || log2_escape_ > 20 || log2_length(complex_of(dynamics_.c)) > 20;
+  double inverse_bailout_ = 1 / request_.bailout;
+  double near_bailout_ = power_of_two(-request_.mantissa_bits() * 5 / 8);
+  std::uint64_t steps_between_reports_ = std::bit_ceil<std::uint64_t>((1 << 20) / dynamics_.bits + 1);
+
+  OrbitStepper stepper_;
+  Compressor compressor_;
+  Orbit orbit_;
+  State state_;
+  std::vector<FloatExp> entry_before_ = std::vector<FloatExp>(columns_);
+  Checkpoint checkpoint_;
+  double ending_radius_ = 0;  // This is State::least_ending_radius with the last entry counted in.
+  Stopwatch computing_;
+  Milliseconds next_save_ = least_time_between_saves;
 };
 
 }  // namespace
 
-Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const Progress& progress) {
-  return Tracer(request, bits, progress).trace_all();
+Orbit trace_orbit(const Tracing& tracing, const OrbitStart& start, const Progress& progress) {
+  std::optional<Tracer> tracer(std::in_place, tracing, start);
+  if (!tracer->restore()) tracer.emplace(tracing, start).begin();
+  return std::move(*tracer).finish(progress);
 }
 
 }  // namespace escapade

@@ -29,6 +29,10 @@ std::span<const Setting<Execution>> execution_settings() {
   static const std::vector<Setting<Execution>> settings{
       setting("device", "Execution", &Execution::device, ValueType<std::string>{"gpu|cpu|all|INDEX|NAME", parse_device},
               "Where to compute; only zoom uses all at once (the fastest for the job)"),
+      setting("reference", "Execution", &Execution::reference_place, choice_type(reference_place_names),
+              "Where a deep view's reference orbit is computed"),
+      setting("reference-cache", "Execution", &Execution::uses_reference_cache, choice_type(switches),
+              "Whether reference orbits are kept on disk for later runs (on)"),
       setting("band-pixels", "Execution", &Execution::band_pixels, count_type(1, 1U << 28),
               "The most pixels computed at once, which sets the memory used"),
       {"order", "Ordering", choice_type(order_names).form + "|FILE.npy", "Which pixel each work-item gets",

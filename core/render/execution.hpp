@@ -11,6 +11,7 @@
 #include "base/names.hpp"
 #include "base/setting.hpp"
 #include "order/order.hpp"
+#include "reference/means.hpp"
 
 namespace escapade {
 
@@ -31,6 +32,8 @@ struct Execution {
   std::uint64_t seed = 1;
   std::optional<std::uint32_t> group_size;
   std::optional<std::uint64_t> band_pixels;
+  ReferencePlace reference_place = ReferencePlace::Auto;
+  bool uses_reference_cache = true;
   std::optional<std::uint32_t> pass_steps;  // A pass takes at most so many steps, however quick it is.
   std::optional<std::uint32_t> lanes;       // A CPU's vectors have so many lanes: 16 or 32.
 };

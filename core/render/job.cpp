@@ -41,11 +41,16 @@ Job job_of(const Scene& scene) {
 ReferenceRequest reference_for(const Job& job) {
   const IterationSettings& iteration = job.scene.iteration;
   ReferenceRequest request{job.formula, perturbation_of(job.formula), job.view, iteration.bailout};
-  request.mantissa_bits = job.precision() == Precision::Single ? 24 : 53;
+  request.precision = job.precision();
+  request.period = job.scene.period;
+  // The view has rounded its center to suit its size, and pictures of all sizes should share their orbits.
+  if (const Framing& framing = job.scene.framing; framing.center && !framing.extent)
+    request.view.center = big_of(*framing.center, reference_bits(request) + 128);
   // A stored survey does not shorten the reference, so that a picture drawn again has the very same one.
-  request.limit = iteration.max_iter.value_or(affordable_limit(request));
+  request.limit = iteration.max_iter.value_or(automatic_limit(request));
+  request.limit_is_automatic = !iteration.max_iter;
   request.cache_key = fmt::format("{}{}x{} {}", survey_key(job.scene), job.view.size.width, job.view.size.height,
-                                  request.mantissa_bits);
+                                  request.mantissa_bits());
   return request;
 }
 

@@ -118,6 +118,7 @@ void DeviceRenderer::on_queues(unsigned count, const std::function<void(DeviceRe
 void DeviceRenderer::add_figures_of(Workspace& other) {
   work_.timer.add(other.timer.take());
   work_.launches += other.launches;
+  if (other.reference_figures.steps > 0) work_.reference_figures = other.reference_figures;
   work_.pixel_clock.join(other.pixel_clock);
 }
 
@@ -134,6 +135,7 @@ void DeviceRenderer::begin(const Job& job, const Execution& execution, const Wor
   work_.timer = {};
   work_.pixel_clock = {};
   work_.launches = {};
+  work_.reference_figures = {};
   work_.run_buffers = {};
   work_.kernels.clear();
   work_.iteration.reset();
@@ -151,6 +153,7 @@ Report DeviceRenderer::take_report() {
                 .size = job().view.size,
                 .plan = plan(),
                 .launches = work_.launches,
+                .reference = work_.reference_figures,
                 .programs_compiled = device().programs_compiled() - compiled_before_,
                 .stages = timer().take(),
                 .pixel_time = work_.pixel_clock.time()};
@@ -184,12 +187,11 @@ Records Iteration::probe(const Band& band) {
 std::uint64_t Iteration::long_probe_steps() {
   const std::uint64_t steps = prepared().iteration.value().program.long_probe_steps;
   // BLAs take an orbit round its reference in a few moves.
-  return method() == Method::Direct ? steps : std::max(steps / 16, 1024 * work_.reference.value().entry_count);
+  return method() == Method::Direct ? steps : std::max(steps / 16, 1024 * work_.reference.value().figures.steps);
 }
 
 std::uint64_t Iteration::greatest_limit() {
-  return method() == Method::Perturb && prepared().reference.value().is_cut ? work_.job->reference.value().limit
-                                                                            : most_steps;
+  return method() == Method::Perturb ? std::min(prepared().reference.value().limit, most_steps) : most_steps;
 }
 
 Records StoredRecords::records(const Band& band, std::uint32_t /*sample*/, const Progress& progress) {

@@ -71,6 +71,12 @@ struct Launches {
   }
 };
 
+struct ReferenceFigures {
+  std::uint64_t steps = 0;
+  std::uint64_t bytes = 0;  // The orbits and their tables take so many on a device.
+  bool is_cached = false;   // No step had to be computed.
+};
+
 struct Report {
   std::string device;
   Size size;
@@ -78,6 +84,7 @@ struct Report {
   Plan plan;
   StepCounts steps;
   Launches launches;
+  ReferenceFigures reference;
   unsigned programs_compiled = 0;
   StageTimes stages;
   Milliseconds pixel_time{};

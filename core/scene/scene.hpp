@@ -82,6 +82,8 @@ struct Scene {
   IterationSettings iteration;
   Look look;
   std::optional<Survey> survey;
+  // An imported file may give the period of its center. That only tells the time left, and is not stored.
+  std::uint64_t period = 0;
 };
 
 }  // namespace escapade

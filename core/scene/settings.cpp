@@ -13,7 +13,6 @@ using Text = std::string_view;
 // Within this bound the square of any point is finite, even in single precision.
 constexpr double farthest = 1e15;
 
-constexpr std::array<Named<bool>, 2> switches{{{"on", true}, {"off", false}}};
 constexpr std::array<Named<unsigned>, 2> depths{{{"8", 8}, {"16", 16}}};
 constexpr std::array<Named<std::optional<Precision>>, 3> precisions{
     {{"auto", std::nullopt}, {"single", Precision::Single}, {"double", Precision::Double}}};

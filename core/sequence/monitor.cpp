@@ -93,6 +93,7 @@ Progress SequenceMonitor::progress_of(PointsByDepth work, std::size_t devices) {
         const std::lock_guard lock(mutex_);
         throw_if_failed();
         if (status.stage == "reference") return progress_.report(status);
+        if (status.stage == "tables") return;
         const Seconds took = std::exchange(since, {}).elapsed();
         // The time before the first pass, such as that of compiling, says nothing about the rate.
         if (status.share == 0) return;

@@ -136,6 +136,7 @@ class SequenceRun {
     const auto add = [&](const Report& part) {
       whole.stages += part.stages;
       whole.launches += part.launches;
+      if (part.reference.steps > 0) whole.reference = part.reference;
       whole.pixel_time = std::max(whole.pixel_time, part.pixel_time);
       if (memory_warnings.empty()) memory_warnings = part.warnings;
     };

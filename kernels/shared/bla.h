@@ -8,7 +8,8 @@ SHARED_BEGIN
 // The orbit of the view's center starts at this entry.
 #define FIRST_ENTRY 8
 // The shortest BLA covers this many steps, and each level of the table doubles that.
-#define BLA_STEPS 8
+#define BLA_BITS 3
+#define BLA_STEPS (1 << BLA_BITS)
 // A BLA of a lower level saves too little over a quiet block. Only the slow path applies it, and it has no series.
 #define LEAST_PLAIN_LEVEL 2
 // The fast path reads an entry's columns padded to whole pairs.
@@ -59,8 +60,8 @@ SHARED_STRUCT(Series) {
 SHARED_TEMPLATE(class real)
 SHARED_STRUCT(Transform) {
   OF_REAL(floatexp) a[2], center[2], slope[2], vv[2], vc[2], cc[2];
+  long period;
   real bound;  // The step holds while |w|² is below this, which is 0 when the transform cannot be used.
-  uint period;
   int is_quadratic;
 };
 

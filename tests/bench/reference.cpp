@@ -28,16 +28,17 @@ ReferenceRequest request_for(std::string_view center, std::string_view zoom, std
 void measure(std::string_view center, std::string_view zoom, std::string_view limit, const FormulaChoice& choice,
              unsigned threads) {
   ReferenceRequest request = request_for(center, zoom, limit, choice);
-  request.threads = threads;
+  ReferenceMeans means = means_for(ReferencePlace::Cpu, nullptr, false);
+  if (threads > 0) means.processors.threads = threads;
   Milliseconds best = Milliseconds::max();
   std::size_t entries = 0;
   std::size_t bytes = 0;
   for (int run = 0; run < timed_runs; ++run) {
-    ReferenceTask task(request);
+    ReferenceTask task(request, means);
     const Reference& reference = task.wait({});
     best = std::min(best, task.take_time());
-    entries = reference.entries();
-    bytes = reference.values.size() * sizeof(FloatExp);
+    entries = reference.steps;
+    bytes = reference.values.size() * sizeof(FloatExp) + reference.tail.bytes();
   }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "device/pocl_cache.hpp"
-#include "device/program_cache.hpp"
+#include "device/disk_cache.hpp"
 #include "device/small_files.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -19,15 +19,15 @@ void make_older(const fs::path& path, std::chrono::hours age) {
   fs::last_write_time(path, fs::file_time_type::clock::now() - age);
 }
 
-TEST(ProgramCache, ReturnsWhatWasStoredUnderTheSameKeyOnly) {
+TEST(DiskCache, ReturnsWhatWasStoredUnderTheSameKeyOnly) {
   const ScratchFolder folder;
-  ProgramCache(folder.path() / "new").store("key", "bin\0ary\n"s);
-  const ProgramCache cache(folder.path() / "new");
+  DiskCache(folder.path() / "new").store("key", "bin\0ary\n"s);
+  const DiskCache cache(folder.path() / "new");
   EXPECT_EQ(cache.load("key"), "bin\0ary\n"s);
   EXPECT_EQ(cache.load("other"), std::nullopt);
 }
 
-TEST(ProgramCache, KeyCoversPlatformDriverDeviceOptionsAndSource) {
+TEST(DiskCache, KeyCoversPlatformDriverDeviceOptionsAndSource) {
   const std::set keys = {program_key({}, "", ""),
                          program_key({.name = "x"}, "", ""),
                          program_key({.platform = "x"}, "", ""),
@@ -37,9 +37,9 @@ TEST(ProgramCache, KeyCoversPlatformDriverDeviceOptionsAndSource) {
   EXPECT_EQ(keys.size(), 6);
 }
 
-TEST(ProgramCache, EveryTruncationAndChangedByteIsAMiss) {
+TEST(DiskCache, EveryTruncationAndChangedByteIsAMiss) {
   const ScratchFolder folder;
-  const ProgramCache cache(folder.path());
+  const DiskCache cache(folder.path());
   cache.store("key", "a compiled program");
   const fs::path file = folder.files().at(0);
   const std::string sound = try_read(file, 1000).value();
@@ -55,27 +55,27 @@ TEST(ProgramCache, EveryTruncationAndChangedByteIsAMiss) {
   EXPECT_EQ(cache.load("key"), "again");
 }
 
-TEST(ProgramCache, AnEntryOfAnotherKeyIsAMiss) {
+TEST(DiskCache, AnEntryOfAnotherKeyIsAMiss) {
   const ScratchFolder ours;
   const ScratchFolder theirs;
-  ProgramCache(ours.path()).store("one", "binary");
-  ProgramCache(theirs.path()).store("two", "binary");
+  DiskCache(ours.path()).store("one", "binary");
+  DiskCache(theirs.path()).store("two", "binary");
   fs::rename(theirs.files().at(0), ours.files().at(0));
-  EXPECT_EQ(ProgramCache(ours.path()).load("one"), std::nullopt);
+  EXPECT_EQ(DiskCache(ours.path()).load("one"), std::nullopt);
 }
 
-TEST(ProgramCache, AFolderThatCannotBeMadeKeepsNothing) {
+TEST(DiskCache, AFolderThatCannotBeMadeKeepsNothing) {
   const ScratchFolder folder;
   folder.write("file");
   for (const fs::path& path : {folder.path() / "file/cache", fs::path()}) {
-    ProgramCache(path).store("key", "binary");
-    EXPECT_EQ(ProgramCache(path).load("key"), std::nullopt);
+    DiskCache(path).store("key", "binary");
+    EXPECT_EQ(DiskCache(path).load("key"), std::nullopt);
   }
 }
 
-TEST(ProgramCache, DropsTheEntryThatWentUnusedLongest) {
+TEST(DiskCache, DropsTheEntryThatWentUnusedLongest) {
   const ScratchFolder folder;
-  const ProgramCache cache(folder.path(), 2500);
+  const DiskCache cache(folder.path(), 2500);
   const std::string binary(1000, 'x');
   cache.store("used", binary);
   cache.store("unused", binary);
@@ -87,10 +87,10 @@ TEST(ProgramCache, DropsTheEntryThatWentUnusedLongest) {
   EXPECT_FALSE(cache.load("unused"));
 }
 
-TEST(ProgramCache, ReadersAlwaysFindAWholeEntryAmongManyWriters) {
+TEST(DiskCache, ReadersAlwaysFindAWholeEntryAmongManyWriters) {
   const ScratchFolder folder;
   const auto store_and_load = [&](char letter) {
-    const ProgramCache cache(folder.path());
+    const DiskCache cache(folder.path());
     for (int round = 0; round < 30; ++round) {
       cache.store("key", std::string(50'000, letter));
       const std::string binary = cache.load("key").value_or("missing");

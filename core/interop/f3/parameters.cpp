@@ -190,6 +190,7 @@ std::optional<std::string> import_f3(std::string_view text, const SceneSource& s
       scene.iteration.bailout = f3_default_radius;
   }
   file.place(scene, "location.real", "location.imag", "location.zoom");
+  scene.period = file.hint("reference.period").value_or(scene.period);
   if (has_transform) import_f3_transform(file, state.f3, scene.framing);
   import_f3_image(file, state.f3, scene);
   if (const auto limit = file.count("bailout.iterations", 1, most_steps)) scene.iteration.max_iter = limit;

@@ -110,6 +110,7 @@ void import_kf_view(KeyFile& file, Scene& scene) {
   if (file.has_any({"Re", "Im", "Zoom", "Rotate", "RotateAngle", "StretchAngle", "StretchAmount", "ImagPointsUp"})) {
     scene.framing = restated(scene.framing);
     file.place(scene, "Re", "Im", "Zoom");
+    scene.period = file.hint("Period").value_or(scene.period);
     import_kf_transform(file, scene.framing);
   }
   if (is_unusual(file, {"Ratio", 360, ""})) file.note("Ratio is ignored, so pixels are square");

@@ -1,6 +1,7 @@
-// Squares complex fixed-point numbers with SIMD. This file is compiled with FMA contraction, which changes only the
+// Sums and carries the columns of a square with SIMD. This file is compiled with FMA contraction, which changes only the
 // speed, as no operation here is inexact except the additions that round on purpose.
 #include "reference/steppers/digits.hpp"
+#include "reference/steppers/simd.hpp"
 
 namespace escapade {
 namespace {
@@ -10,97 +11,90 @@ namespace {
 constexpr double pair_weights[2 * digits_in_block] = {0, 0, 0, 0, 0, 0, 0, 0, 0.5, 1, 1, 1, 1, 1, 1, 1};
 constexpr double all_but_first[digits_in_block] = {0, 1, 1, 1, 1, 1, 1, 1};
 
-// Every member is inlined, so that it is compiled for the instruction set of its caller.
-template <std::size_t lanes>
-struct Squaring {
-  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attributes from an alias here.
-  typedef double Vector __attribute__((vector_size(8 * lanes), aligned(8), may_alias));
-  static constexpr std::size_t vectors = digits_in_block / lanes;
+// The four sums are separate, so that no addition waits for another.
+template <class Vector>
+struct ColumnSums {
+  using Doubles = typename Vector::Doubles;
+  Doubles xx{}, yy{}, xy{}, yx{};
 
-  [[gnu::always_inline]] static const Vector& at(const double* digits) {
-    return *reinterpret_cast<const Vector*>(digits);
-  }
-  [[gnu::always_inline]] static Vector& at(double* digits) { return *reinterpret_cast<Vector*>(digits); }
-
-  // The four sums are separate, so that no addition waits for another.
-  struct Sums {
-    Vector xx{}, yy{}, xy{}, yx{};
-
-    [[gnu::always_inline]] void add(double x, double y, const Vector& other_x, const Vector& other_y) {
-      xx += x * other_x;
-      yy += y * other_y;
-      xy += x * other_y;
-      yx += y * other_x;
-    }
-  };
-
-  // Computes one block of the columns of z² + c. Each pair of digits is visited once, and the sum is doubled.
-  [[gnu::always_inline]] static void sum_columns(const ComplexDigits& z, const ComplexDigits& c, ComplexDigits& columns,
-                                                 std::size_t first) {
-    const double* x = z.re.data();
-    const double* y = z.im.data();
-    Sums sums[vectors];
-#pragma GCC unroll 2
-    for (std::size_t i = 0; i < first / 2; ++i) {
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < vectors; ++v) {
-        sums[v].add(x[i], y[i], at(x + first + v * lanes - i), at(y + first + v * lanes - i));
-      }
-    }
-#pragma GCC unroll 4
-    for (std::size_t v = 0; v < vectors; ++v) {
-      const std::size_t column = first + v * lanes;
-#pragma GCC unroll 4
-      for (std::size_t past = 0; 2 * past < (v + 1) * lanes; ++past) {
-        const std::size_t i = first / 2 + past;
-        const Vector& weights = at(pair_weights + digits_in_block + v * lanes - 2 * past);
-        sums[v].add(x[i], y[i], weights * at(x + column - i), weights * at(y + column - i));
-      }
-      at(columns.re.data() + column) = 2 * (sums[v].xx - sums[v].yy) + at(c.re.data() + column);
-      at(columns.im.data() + column) = 2 * (sums[v].xy + sums[v].yx) + at(c.im.data() + column);
-    }
-  }
-
-  // Carries each column's multiple of the base into the next more significant column, for all columns at once. The
-  // first column is the integer part, and carries nothing.
-  [[gnu::always_inline]] static void carry(const Digits& from, Digits& to) {
-    const DigitFormat format = from.format();
-    const double unit = power_of_two(-format.digit_bits);
-    // Adding and subtracting this constant rounds to a multiple of the base.
-    const double rounder = 0x1.8p52 * power_of_two(format.digit_bits);
-    const double* in = from.data();
-    double* out = to.data();
-    const auto pass = [&](std::size_t i, const Vector& handed) __attribute__((always_inline)) {
-      at(out + i) = (at(in + i) - handed) + ((at(in + i + 1) + rounder) - rounder) * unit;
-    };
-    pass(0, ((at(in) + rounder) - rounder) * at(all_but_first));
-    for (std::size_t i = lanes; i < format.count; i += lanes) pass(i, (at(in + i) + rounder) - rounder);
-  }
-
-  [[gnu::always_inline]] static void run(ComplexDigits& z, const ComplexDigits& c, ComplexDigits& spare) {
-    for (std::size_t first = 0; first < z.re.format().count; first += digits_in_block) sum_columns(z, c, spare, first);
-    // Two rounds of carries bring every digit down to about half the base. A round may work in place, as it reads only
-    // ahead.
-    carry(spare.re, spare.re);
-    carry(spare.im, spare.im);
-    carry(spare.re, z.re);
-    carry(spare.im, z.im);
+  SIMD_INLINE void add(double x, double y, const Doubles& other_x, const Doubles& other_y) {
+    xx += x * other_x;
+    yy += y * other_y;
+    xy += x * other_y;
+    yx += y * other_x;
   }
 };
 
-#ifdef __x86_64__
-[[gnu::target("fma")]] void square_with_fma(ComplexDigits& z, const ComplexDigits& c, ComplexDigits& spare) {
-  Squaring<4>::run(z, c, spare);
+// Sums so many vectors of columns from `first` on. Each pair of digits is visited once, and the sum is doubled.
+template <class Vector, std::size_t vectors>
+SIMD_INLINE inline void sum_vectors(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c,
+                                    std::size_t first) {
+  const double* x = z.re.data();
+  const double* y = z.im.data();
+  ColumnSums<Vector> sums[vectors];
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < first / 2; ++i) {
+#pragma GCC unroll 2
+    for (std::size_t v = 0; v < vectors; ++v) {
+      const std::size_t other = first + v * Vector::lanes - i;
+      sums[v].add(x[i], y[i], Vector::at(x + other), Vector::at(y + other));
+    }
+  }
+#pragma GCC unroll 2
+  for (std::size_t v = 0; v < vectors; ++v) {
+    const std::size_t column = first + v * Vector::lanes;
+#pragma GCC unroll 8
+    for (std::size_t past = 0; 2 * past < (v + 1) * Vector::lanes; ++past) {
+      const std::size_t i = first / 2 + past;
+      if (2 * past < v * Vector::lanes) {
+        sums[v].add(x[i], y[i], Vector::at(x + column - i), Vector::at(y + column - i));
+      } else {
+        const double* weights = pair_weights + digits_in_block + v * Vector::lanes - 2 * past;
+        sums[v].add(x[i], y[i], Vector::at(weights) * Vector::at(x + column - i),
+                    Vector::at(weights) * Vector::at(y + column - i));
+      }
+    }
+    Vector::at(columns.re.data() + column) = 2 * (sums[v].xx - sums[v].yy) + Vector::at(c.re.data() + column);
+    Vector::at(columns.im.data() + column) = 2 * (sums[v].xy + sums[v].yx) + Vector::at(c.im.data() + column);
+  }
 }
-#endif
+
+// A round may work in place, as it reads only ahead. The first column is the integer part, and carries nothing.
+template <class Vector>
+SIMD_INLINE inline void carry_once(Digits& to, const Digits& from) {
+  const DigitFormat format = from.format();
+  const double base = power_of_two(format.digit_bits), unit = power_of_two(-format.digit_bits);
+  // Adding and subtracting this constant rounds to an integer.
+  constexpr double rounder = 0x1.8p52;
+  const double* in = from.data();
+  double* out = to.data();
+  const auto pass = [&](std::size_t i, bool is_first) SIMD_INLINE {
+    auto handed = (Vector::at(in + i) * unit + rounder) - rounder;
+    if (is_first) handed *= Vector::at(all_but_first);
+    Vector::at(out + i) = (Vector::at(in + i) - handed * base) + ((Vector::at(in + i + 1) * unit + rounder) - rounder);
+  };
+  pass(0, true);
+  for (std::size_t i = Vector::lanes; i < format.count; i += Vector::lanes) pass(i, false);
+}
 
 }  // namespace
 
-void square_and_add(ComplexDigits& z, const ComplexDigits& c, ComplexDigits& spare) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("fma")) return square_with_fma(z, c, spare);
-#endif
-  Squaring<2>::run(z, c, spare);
+void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c) {
+  with_best_simd<digits_in_block>([&]<class Vector>(Vector) SIMD_INLINE {
+    std::size_t first = z.format().count % (2 * Vector::lanes);
+    if (first > 0) sum_vectors<Vector, 1>(columns, z, c, 0);
+    for (; first < z.format().count; first += 2 * Vector::lanes) sum_vectors<Vector, 2>(columns, z, c, first);
+  });
+}
+
+void carry_columns(ComplexDigits& z, ComplexDigits& columns) {
+  with_best_simd<digits_in_block>([&]<class Vector>(Vector) SIMD_INLINE {
+    for (int rounds_left = z.format().carry_rounds(); rounds_left-- > 0;) {
+      ComplexDigits& to = rounds_left == 0 ? z : columns;
+      carry_once<Vector>(to.re, columns.re);
+      carry_once<Vector>(to.im, columns.im);
+    }
+  });
 }
 
 }  // namespace escapade

@@ -1,37 +1,47 @@
 #include "reference/steppers/digits.hpp"
 
 #include "base/size.hpp"
+#include "reference/steppers/fixed_point.hpp"
 
 namespace escapade {
 
 DigitFormat format_for(mpfr_prec_t bits) {
+  // The rounding of an FFT would be too coarse for the products of longer digits.
+  constexpr int most_transformed_bits = 21;
   for (int digit_bits = 24;; --digit_bits) {
     // A column has two products for each digit, of a quarter of the base squared each. So the first column that is left
     // out weighs up to count / 2 units of the last digit but one.
     const std::size_t lost_bits = 52 - 2 * digit_bits + 2;
-    const std::size_t count = round_up(divide_up(bits + lost_bits, digit_bits) + 2, digits_in_block);
+    const DigitFormat format{digit_bits, round_up(divide_up(bits + lost_bits, digit_bits) + 2, digits_in_block)};
+    if (format.is_transformed() && digit_bits > most_transformed_bits) continue;
     // The margin is for c, and for digits that a carry has taken a little past half the base.
-    if (static_cast<double>(count) * 1.05 * power_of_two(2 * digit_bits - 1) <= 0x1p53) return {digit_bits, count};
+    if (static_cast<double>(format.count) * 1.05 * power_of_two(2 * digit_bits - 1) <= 0x1p53) return format;
   }
 }
 
 Digits::Digits(DigitFormat format, const BigFloat& value) : Digits(format) {
-  BigFloat rest = value;
-  for (std::size_t i = 0; i < format.count; ++i) {
-    const long digit = mpfr_get_si(rest.get(), MPFR_RNDN);
-    data()[i] = static_cast<double>(digit);
-    mpfr_sub_si(rest.get(), rest.get(), digit, MPFR_RNDN);
-    mpfr_mul_2si(rest.get(), rest.get(), format.digit_bits, MPFR_RNDN);
-  }
+  std::ranges::copy(balanced_digits(value, format.count, format.digit_bits, 0), data());
 }
 
 BigFloat Digits::exact() const {
-  BigFloat value(static_cast<mpfr_prec_t>(format_.count) * format_.digit_bits + 64);
-  for (std::size_t i = format_.count; i-- > 0;) {
-    mpfr_div_2si(value.get(), value.get(), format_.digit_bits, MPFR_RNDN);
-    mpfr_add_si(value.get(), value.get(), static_cast<long>(data()[i]), MPFR_RNDN);
+  return value_of_digits(std::vector<std::int64_t>(data(), data() + format_.count), format_.digit_bits, 0);
+}
+
+LeadingDigits ComplexDigits::leading() const {
+  LeadingDigits leading{};
+  while (leading.first < format().count && re.data()[leading.first] == 0 && im.data()[leading.first] == 0)
+    ++leading.first;
+  std::copy_n(re.data() + leading.first, LEADING_DIGITS, leading.re);
+  std::copy_n(im.data() + leading.first, LEADING_DIGITS, leading.im);
+  return leading;
+}
+
+void write_rounded(FloatExp* entry, const LeadingDigits& leading, int digit_bits) {
+  const double unit = power_of_two(-digit_bits);
+  for (const double* digit : {leading.re, leading.im}) {
+    const double rest = (digit[2] + digit[3] * unit) + digit[4] * (unit * unit);
+    *entry++ = floatexp_of((digit[0] + digit[1] * unit) + rest * (unit * unit), -std::int64_t{leading.first} * digit_bits);
   }
-  return value;
 }
 
 }  // namespace escapade

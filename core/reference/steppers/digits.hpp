@@ -1,20 +1,30 @@
 // Stores long fixed-point numbers as signed digits in doubles, which SIMD multiplies faster than GMP multiplies limbs.
+//
+// A step of z² + c on them is defined by exact arithmetic: it sums the columns of z² as far as the last digit, adds c,
+// and takes the format's rounds of carries. So the digits are the same whoever sums the columns, and in whatever way.
 #pragma once
 
 #include <cstddef>
 #include <vector>
 
 #include "numbers/floatexp.hpp"
+#include "reference/archive.hpp"
+#include "shared/digits.h"
 
 namespace escapade {
 
 constexpr std::size_t digits_in_block = 8;
 
 // A number is the sum of digit[i] · 2^(−i · digit_bits). Digits after the first hardly exceed half the base, so the sum
-// of a column of their products fits a double. All arithmetic is then exact, and every processor gives the same digits.
+// of a column of their products fits a double.
 struct DigitFormat {
   int digit_bits = 0;
   std::size_t count = 0;  // The count is a multiple of digits_in_block.
+
+  // Shorter numbers are squared faster by long multiplication than by FFT.
+  [[nodiscard]] bool is_transformed() const { return count > 208; }
+  // In a round, each column hands its multiple of the base to the one before, all at once.
+  [[nodiscard]] int carry_rounds() const { return is_transformed() ? CARRY_ROUNDS : 2; }
 };
 
 // Returns the shortest format in which the error of a step is below 2^−bits.
@@ -23,7 +33,6 @@ DigitFormat format_for(mpfr_prec_t bits);
 class Digits {
  public:
   explicit Digits(DigitFormat format) : format_(format), blocks_(format.count / digits_in_block + 2) {}
-  // The value's integer part must fit a double.
   Digits(DigitFormat format, const BigFloat& value);
 
   [[nodiscard]] DigitFormat format() const { return format_; }
@@ -32,13 +41,7 @@ class Digits {
   [[nodiscard]] const double* data() const { return blocks_[1].digits; }
 
   [[nodiscard]] BigFloat exact() const;
-  [[nodiscard]] FloatExp rounded() const {
-    const double* first = data();
-    const double* digit = std::find_if(first, first + format_.count, [](double value) { return value != 0; });
-    const double unit = power_of_two(-format_.digit_bits);
-    const double leading = (digit[0] + digit[1] * unit) + (digit[2] + digit[3] * unit) * (unit * unit);
-    return floatexp_of(leading, (first - digit) * format_.digit_bits);
-  }
+  void archive(Archive& archive) { archive(blocks_); }
 
  private:
   struct alignas(64) Block {
@@ -52,12 +55,20 @@ class Digits {
 struct ComplexDigits {
   Digits re;
   Digits im;
+
+  explicit ComplexDigits(DigitFormat format) : re(format), im(format) {}
+  ComplexDigits(DigitFormat format, const BigComplex& z) : re(format, z.re), im(format, z.im) {}
+
+  [[nodiscard]] DigitFormat format() const { return re.format(); }
+  [[nodiscard]] LeadingDigits leading() const;
 };
 
-// A step is exact up to this |z|, in any format.
-constexpr double largest_to_square = 1 << 16;
+// Writes the two parts of a number, which are rounded to the precision of the larger.
+void write_rounded(FloatExp* entry, const LeadingDigits& leading, int digit_bits);
 
-// Computes z = z² + c, and drops the columns past the last digit. `spare` is overwritten.
-void square_and_add(ComplexDigits& z, const ComplexDigits& c, ComplexDigits& spare);
+// Sums the columns of z² + c by long multiplication.
+void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c);
+// Takes the rounds of carries, which overwrite the columns.
+void carry_columns(ComplexDigits& z, ComplexDigits& columns);
 
 }  // namespace escapade

@@ -1,5 +1,6 @@
 #include "reference/steppers/spin_pool.hpp"
 
+#include <span>
 #include <system_error>
 
 namespace escapade {
@@ -16,40 +17,44 @@ void wait_a_moment(unsigned& waits) {
 
 }  // namespace
 
-SpinPool::SpinPool(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> job)
-    : job_(std::move(job)), slots_(jobs) {
-  try {
-    for (std::size_t index = 1; index < std::min<std::size_t>(jobs, threads); ++index) {
-      threads_.emplace_back([this, index](const std::stop_token& stop) {
+void SpinPool::start_threads(std::size_t count) {
+  for (; started_ < count; ++started_) {
+    try {
+      threads_.emplace_back([this, index = started_](const std::stop_token& stop) {
         for (unsigned waits = 0; !stop.stop_requested(); wait_a_moment(waits)) {
-          if (try_job(index)) waits = 0;
+          if (try_share(index)) waits = 0;
         }
       });
+    } catch (const std::system_error&) {
+      // The caller takes the shares of threads that the system refuses.
     }
-  } catch (const std::system_error&) {
-    // The caller does the jobs of threads that the system refuses.
   }
 }
 
-bool SpinPool::try_job(std::size_t index) {
-  std::atomic<State>& state = slots_[index].state;
+bool SpinPool::try_share(std::size_t index) {
+  Share& share = shares_[index];
   State expected = State::Offered;
-  if (state.load(std::memory_order_relaxed) != expected || !state.compare_exchange_strong(expected, State::Taken)) {
+  if (share.state.load(std::memory_order_relaxed) != expected ||
+      !share.state.compare_exchange_strong(expected, State::Taken)) {
     return false;
   }
-  job_(index);
-  state.store(State::Done, std::memory_order_release);
+  for (std::size_t job = index; job < share.count; job += shares_.size()) (*share.job)(job);
+  share.state.store(State::Done, std::memory_order_release);
   return true;
 }
 
-void SpinPool::run() {
-  for (Slot& slot : slots_) slot.state.store(State::Offered, std::memory_order_release);
-  try_job(0);
-  // The last jobs are the likeliest to have no thread.
-  for (std::size_t index = slots_.size(); index-- > 1;) try_job(index);
+void SpinPool::run(std::size_t count, const std::function<void(std::size_t)>& job) {
+  const std::span shares = std::span(shares_).first(std::min(count, shares_.size()));
+  start_threads(shares.size());
+  for (Share& share : shares) {
+    share.job = &job;
+    share.count = count;
+    share.state.store(State::Offered, std::memory_order_release);
+  }
+  for (std::size_t index = 0; index < shares.size(); ++index) try_share(index);
   unsigned waits = 0;
-  for (const Slot& slot : slots_) {
-    while (slot.state.load(std::memory_order_acquire) != State::Done) wait_a_moment(waits);
+  for (const Share& share : shares) {
+    while (share.state.load(std::memory_order_acquire) != State::Done) wait_a_moment(waits);
   }
 }
 

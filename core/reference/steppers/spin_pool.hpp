@@ -8,27 +8,30 @@
 
 namespace escapade {
 
-// Each job but the first may have a thread, which spins while it waits. The caller takes any job that its thread has
-// not begun, so on a busy machine the pool is hardly slower than one thread.
+// The jobs are dealt into a share for each thread. The threads start with the first run, and spin while they wait. The
+// caller takes any share that its thread has not begun, so on a busy machine the pool is hardly slower than one thread.
 class SpinPool {
  public:
-  // `threads` includes the calling thread. A job must not throw.
-  SpinPool(std::size_t jobs, unsigned threads, std::function<void(std::size_t)> job);
+  // `threads` includes the calling thread.
+  explicit SpinPool(unsigned threads = 1) : shares_(threads) {}
 
-  // Runs each job once.
-  void run();
+  // Calls job(0) to job(count - 1), which must not throw.
+  void run(std::size_t count, const std::function<void(std::size_t)>& job);
 
  private:
   enum class State { Done, Offered, Taken };
-  // A slot fills two cache lines, since processors prefetch lines in pairs and would otherwise cause false sharing.
-  struct alignas(128) Slot {
+  // A share fills two cache lines, since processors prefetch lines in pairs and would otherwise cause false sharing.
+  struct alignas(128) Share {
     std::atomic<State> state = State::Done;
+    const std::function<void(std::size_t)>* job = nullptr;
+    std::size_t count = 0;
   };
 
-  bool try_job(std::size_t index);
+  void start_threads(std::size_t count);
+  bool try_share(std::size_t index);
 
-  std::function<void(std::size_t)> job_;
-  std::vector<Slot> slots_;
+  std::vector<Share> shares_;
+  std::size_t started_ = 1;
   std::vector<std::jthread> threads_;
 };
 

@@ -1,4 +1,4 @@
-// Declares the steppers, which do the arithmetic of a reference orbit: they iterate one point Z at high precision.
+// Declares the steppers, which do the arithmetic of a reference orbit: they iterate one point Z at one high precision.
 #pragma once
 
 #include <memory>
@@ -6,20 +6,36 @@
 
 #include "formula/perturbation.hpp"
 #include "numbers/floatexp.hpp"
+#include "reference/archive.hpp"
+#include "reference/steppers/spin_pool.hpp"
 
 namespace escapade {
 
+class Device;
+
+// Each step must follow a call of write_entry for its Z.
 class Stepper {
  public:
   virtual ~Stepper() = default;
 
   virtual void move_to(const BigComplex& z, std::size_t phase) = 0;
-  // Writes the reference's entry for the current Z. Columns that the current phase does not use stay unchanged.
+  // Writes the reference's entry for the current Z. Columns that the current phase does not use become 0.
   virtual void write_entry(FloatExp* entry) = 0;
-  // Takes the step whose entry was just written, and updates the derivative of Z by the pixel's offset.
-  virtual void step(MatrixExp& derivative) = 0;
+  virtual void step() = 0;
   // Returns Z without rounding.
-  [[nodiscard]] virtual BigComplex position() const = 0;
+  [[nodiscard]] virtual BigComplex position() = 0;
+  // Saves or restores all on which later steps depend.
+  virtual void archive(Archive& archive, std::size_t phase) {
+    BigComplex z = position();
+    archive(z);
+    if (archive.is_restoring()) move_to(z, phase);
+  }
+};
+
+class GraphStepper : public Stepper {
+ public:
+  // Carries the derivative of Z by the pixel's offset through the step from the entry that was just written.
+  virtual void differentiate(MatrixExp& derivative) = 0;
 };
 
 // Holds the parameters that all the orbits of a reference share.
@@ -30,10 +46,24 @@ struct Dynamics {
   std::vector<std::vector<BigComplex>> critical_points;  // Each phase of the formula has its own list.
 };
 
-// Makes a stepper that evaluates any formula's graph in MPFR.
-std::unique_ptr<Stepper> graph_stepper(const Perturbation& perturbation, const Dynamics& dynamics, bool conformal);
+// The processors that steps may use. They change no result.
+struct Processors {
+  unsigned threads = 1;
+  Device* device = nullptr;  // A device with FP64 takes the steps of z² + c from `least_device_bits` on.
+  mpfr_prec_t least_device_bits = 0;
+};
 
-// Makes a faster stepper for z² + c, which is valid while |Z| <= `largest`. The number of threads changes no result.
-std::unique_ptr<Stepper> quadratic_stepper(const Dynamics& dynamics, double largest, unsigned threads = 1);
+// Makes a stepper that evaluates any formula's graph in MPFR.
+std::unique_ptr<GraphStepper> graph_stepper(const Perturbation& perturbation, const Dynamics& dynamics,
+                                            mpfr_prec_t bits, bool conformal, SpinPool& pool);
+
+// The steppers of z² + c work in fixed point, and are valid while the parts of Z and c have at most this exponent.
+constexpr std::int32_t largest_fixed_exponent = 1;
+constexpr mpfr_prec_t most_limb_bits = 896;
+
+// Makes the fastest stepper of z² + c. The error of its step is below 2^−bits.
+std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits, const Processors& processors,
+                                           SpinPool& pool);
+std::unique_ptr<Stepper> limb_stepper(const BigComplex& c, mpfr_prec_t bits);
 
 }  // namespace escapade

@@ -1,124 +1,92 @@
-// Brings a reference orbit to the device, and builds its BLA table there.
+// Builds a reference's tables on the device, with the kernels of kernels/iterate/perturb/tables/.
 #include "render/stages/stages.hpp"
 #include "shared/bla.h"
 
 namespace escapade {
 namespace {
 
-cl::Buffer upload_floatexps(Device& device, std::span<const FloatExp> values, Precision precision) {
-  if (precision == Precision::Double) return upload(device, values);
-  // The reference has rounded them to a float's bits already.
-  std::vector<floatexp<float>> floats(values.size());
-  std::ranges::transform(values, floats.begin(), [](FloatExp value) {
-    return floatexp<float>{static_cast<float>(value.mantissa), value.exponent};
-  });
-  return upload(device, floats);
-}
+class TableBuilder {
+ public:
+  TableBuilder(Workspace& work, OffsetBound bound)
+      : work_(work),
+        there_(work.reference.value()),
+        view_{{work.job->scene.iteration.bailout, work.job->formula.julia ? 0 : bound.radius}, work.is_double()} {}
 
-// A reference may be kept for a job with other statistics, so the sizes and the dips depend on the formula alone.
-template <class Real>
-std::array<std::size_t, 3> bytes_of_real_bla_and_series(const Job& job) {
-  return {sizeof(Real), map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>),
-          job.traits.is_quadratic ? sizeof(Series<Real>) : 0};
-}
-
-// Lists the entries at which the center's orbit comes far nearer to 0 than ever before, and its end if it goes on from
-// 0. Those end the periods of the minibrots that a zoom to the center passes.
-std::vector<cl_uint> dips_of(const Reference& reference) {
-  constexpr int least_bits = 8;
-  const OrbitEnd& end = reference.ends.front();
-  std::vector<cl_uint> dips;
-  int lowest = 0;
-  for (std::size_t entry = FIRST_ENTRY + 1; entry <= end.entry; ++entry) {
-    const FloatExp* const z = &reference.values[entry * reference.columns];
-    const int exponent = std::max(z[0].exponent, z[1].exponent);
-    if (exponent <= lowest - least_bits || (entry == end.entry && end.next == reference.origins.front()))
-      dips.push_back(entry);
-    lowest = std::min(lowest, exponent);
+  void build(const Progress& progress) {
+    if (there_.tail) build_tail_tree(*there_.tail, progress);
+    build_from_entries({there_.columns, there_.phases, FIRST_ENTRY, there_.leaves}, std::bit_width(there_.leaves));
+    run("make_transform", has_transform(*work_.job) ? 1 : 0, there_.dips, view_, there_.arguments(), there_.transform);
+    const auto entries = static_cast<cl_uint>(there_.entry_count);
+    run("make_blocks", blocks_of(entries), entries, there_.columns, there_.phases, there_.ends, there_.near_bailout,
+        view_, there_.exponent, there_.leaves, there_.bla_table, there_.blocks);
+    run("make_entries", padded_entries(entries), entries, there_.columns, there_.blocks, there_.entries);
   }
-  return dips;
-}
 
-bool has_special_origin(const Reference& reference) {
-  return std::ranges::any_of(reference.origins, [&](std::uint64_t origin) {
-    return std::ranges::count(reference.ends, origin, &OrbitEnd::entry) > 0 ||
-           std::ranges::binary_search(reference.near_bailout, origin);
-  });
-}
+ private:
+  // The columns and the phases of a run of entries lie in buffers from FIRST_ENTRY on.
+  struct Entries {
+    cl::Buffer columns, phases;
+    cl_ulong first = 0;
+    cl_uint leaves = 0;
+  };
 
-// A speculative block reads all its entries and the next block's description, even where the reference ends within it.
-std::uint64_t padded(std::uint64_t entries) { return entries + BLOCK_STEPS; }
-std::uint64_t blocks_of(std::uint64_t entries) { return BLOCK_OF(padded(entries)) + 1; }
+  void run(const char* name, std::uint64_t count, const auto&... arguments) {
+    if (count == 0) return;
+    cl::Kernel kernel(work_.iteration.value().tables, name);
+    const Items items{count, std::min(64U, work_.device.info().max_group_size)};
+    work_.run(Stage::Reference, kernel, items, static_cast<cl_uint>(count), arguments...);
+  }
+
+  // Builds the levels from 1 to below `levels`.
+  void join_levels(const Entries& entries, int levels, cl_int series_level, const cl::Buffer& blas,
+                   const cl::Buffer& series) {
+    for (cl_int level = 1; level < levels; ++level)
+      run("join_bla_level", entries.leaves >> level, level, view_, there_.exponent, blas);
+    for (cl_int level = std::max(series_level, 1); has_series(*work_.job) && level < levels; ++level) {
+      run("make_series", entries.leaves >> level, level, series_level, entries.first, entries.columns, there_.ends,
+          there_.near_bailout, view_, there_.exponent, blas, series);
+    }
+  }
+
+  void build_from_entries(const Entries& entries, int levels) {
+    run("make_bla_leaves", entries.leaves, entries.first, entries.columns, entries.phases, there_.ends,
+        there_.near_bailout, view_, there_.exponent, there_.bla_table);
+    join_levels(entries, levels, LEAST_PLAIN_LEVEL, there_.bla_table, there_.series_table);
+  }
+
+  // A window borrows the buffers of the heads' tables, which are made afterwards. The one for their entries in reals
+  // holds nearly half as many in floatexps.
+  void build_tail_tree(const DeviceTail& tail, const Progress& progress) {
+    const cl_uint window_leaves = (there_.entry_count / 2 - FIRST_ENTRY) >> tail.leaf_bits;
+    const cl::Buffer phases = work_.device.allocate(work_.job->formula.steps.size() > 1 ? there_.entry_count : 0);
+    cl::Event last_window;
+    for (cl_uint first = 0; first < tail.leaves; first += window_leaves) {
+      const cl_uint leaves = std::min(window_leaves, tail.leaves - first);
+      const int level = tail.leaf_bits - BLA_BITS;
+      const Entries window{there_.entries, phases, TAIL_START + (cl_ulong{first} << tail.leaf_bits), leaves << level};
+      run("replay_stretches", leaves << (tail.leaf_bits - STRETCH_BITS), window.first, tail.arguments(), window.columns,
+          window.phases);
+      build_from_entries(window, level + 1);
+      run("keep_tail_leaves", leaves, first, tail.arguments(), there_.bla_table, there_.series_table);
+      // The host stays one window ahead, so that it can be stopped.
+      if (last_window() != nullptr) last_window.wait();
+      work_.device.queue().enqueueMarkerWithWaitList(nullptr, &last_window);
+      progress.report("tables", static_cast<double>(first) / tail.leaves);
+    }
+    join_levels({there_.columns, phases, TAIL_START, tail.leaves}, std::bit_width(tail.leaves), 0, tail.bla_table,
+                tail.series_table);
+  }
+
+  Workspace& work_;
+  const DeviceReference& there_;
+  InPrecision<Pair> view_;
+};
 
 }  // namespace
 
-DeviceReference upload_reference(Device& device, const Job& job, const Reference& reference) {
-  std::vector<std::array<cl_uint, 2>> ends;
-  std::vector<FloatExp> gaps;
-  for (const OrbitEnd& end : reference.ends) {
-    ends.push_back({end.entry, end.next});
-    gaps.insert(gaps.end(), {end.gap_x, end.gap_y});
-  }
-  const std::vector<cl_uint> dips =
-      job.traits.is_quadratic && !job.formula.julia ? dips_of(reference) : std::vector<cl_uint>();
-  const Precision precision = job.precision();
-  const auto [real_bytes, bla_bytes, series_bytes] =
-      (precision == Precision::Double ? bytes_of_real_bla_and_series<double>
-                                      : bytes_of_real_bla_and_series<float>)(job);
-  const std::size_t leaves = (reference.entries() - FIRST_ENTRY) / BLA_STEPS;
-  // These two are the largest, and allocating refuses those that the device cannot hold.
-  const cl::Buffer entries =
-      device.allocate(padded(reference.entries()) * REALS_OF_ENTRY(reference.columns) * real_bytes);
-  const cl::Buffer bla_table = device.allocate(2 * leaves * bla_bytes);
-  return {.cache_key = job.reference.value().cache_key,
-          .is_cut = reference.is_cut,
-          .columns = upload_floatexps(device, {reference.values.data(), reference.values.size()}, precision),
-          .entries = entries,
-          .blocks = device.allocate(blocks_of(reference.entries()) * sizeof(Block)),
-          .bla_table = bla_table,
-          .series_table = device.allocate(2 * (leaves >> LEAST_PLAIN_LEVEL) * series_bytes),
-          .transform = device.allocate(sizeof(Transform<double>)),
-          .origins = upload(device, reference.origins),
-          .ends = upload(device, ends),
-          .gaps = upload_floatexps(device, gaps, precision),
-          .phases = upload(device, reference.phases),
-          .dips = {upload(device, dips), dips.size()},
-          .near_bailout = {upload(device, reference.near_bailout),
-                           upload_floatexps(device, reference.margins, precision), reference.near_bailout.size()},
-          .end_count = static_cast<cl_uint>(ends.size()),
-          .has_special_origin = has_special_origin(reference),
-          .leaves = static_cast<cl_uint>(leaves),
-          .entry_count = reference.entries()};
-}
-
-std::uint64_t device_bytes_of(const Reference& reference) { return 3 * reference.values.size() * sizeof(FloatExp); }
-
-void build_bla_table(Workspace& work, OffsetBound bound) {
-  DeviceReference& there = work.reference.value();
-  there.exponent = static_cast<cl_int>(bound.exponent);
-  const auto run = [&](const char* name, std::uint64_t count, const auto&... arguments) {
-    if (count == 0) return;
-    cl::Kernel kernel(work.iteration.value().tables, name);
-    const Items items{count, std::min(64U, work.device.info().max_group_size)};
-    work.run(Stage::Reference, kernel, items, static_cast<cl_uint>(count), arguments...);
-  };
-  const InPrecision<Pair> view{{work.job->scene.iteration.bailout, work.job->formula.julia ? 0 : bound.radius},
-                               work.is_double()};
-  run("make_bla_leaves", there.leaves, there.columns, there.phases, there.ends, there.end_count, there.near_bailout,
-      view, there.exponent, there.bla_table);
-  for (cl_int level = 1; there.leaves >> level > 0; ++level) {
-    run("join_bla_level", there.leaves >> level, level, view, there.exponent, there.bla_table);
-  }
-  for (cl_int level = LEAST_PLAIN_LEVEL; has_series(*work.job) && there.leaves >> level > 0; ++level) {
-    run("make_series", there.leaves >> level, level, there.columns, there.ends, there.end_count, there.near_bailout,
-        view, there.exponent, there.bla_table, there.series_table);
-  }
-  run("make_transform", has_transform(*work.job) ? 1 : 0, there.columns, there.dips, there.near_bailout, view,
-      there.exponent, there.bla_table, there.series_table, there.transform);
-  const auto entries = static_cast<cl_uint>(there.entry_count);
-  run("make_blocks", blocks_of(entries), entries, there.columns, there.phases, there.ends, there.end_count,
-      there.near_bailout, view, there.exponent, there.leaves, there.bla_table, there.blocks);
-  run("make_entries", padded(entries), entries, there.columns, there.blocks, there.entries);
+void build_bla_table(Workspace& work, OffsetBound bound, const Progress& progress) {
+  work.reference.value().exponent = static_cast<cl_int>(bound.exponent);
+  TableBuilder(work, bound).build(progress);
 }
 
 }  // namespace escapade

@@ -249,7 +249,11 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
   const Job& job = *work.job;
   if (work.plan.method != batch.method) work.iteration.reset();
   work.plan.set_method(batch.method);
-  if (!work.iteration) work.iteration = work.compile([&] { return build_kernels(work.device, job, work.plan); });
+  const auto build = [&] {
+    work.plan.has_tail = work.reference && work.reference->tail;
+    work.iteration = work.compile([&] { return build_kernels(work.device, job, work.plan); });
+  };
+  if (!work.iteration) build();
   if (work.iteration->bound == batch.bound) return;
   if (batch.method == Method::Perturb && !work.reference) {
     const Stopwatch waiting;
@@ -260,9 +264,13 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
     work.timer.add(Stage::Reference, task->take_time());
     work.timer.add(Stage::Reference, uploading.interval());
     work.pixel_clock.leave_out(waiting.elapsed());
+    // The first programs were built while the reference was computed, in the hope that it would be short.
+    if (work.reference->tail) build();
   }
+  if (batch.method == Method::Perturb) work.reference_figures = work.reference->figures;
   work.pixel_clock.start();
-  if (batch.method == Method::Perturb) build_bla_table(work, batch.bound);
+  work.iteration->bound.reset();  // The tables may be left half made.
+  if (batch.method == Method::Perturb) build_bla_table(work, batch.bound, progress);
   work.iteration->constants = constants_of(job, batch.method, batch.bound.exponent);
   work.iteration->bound = batch.bound;
 }

@@ -55,7 +55,7 @@ void add_direct_iteration(IterationProgram& program, const Job& job, const Plan&
 }
 
 // The iteration and the tables both read the reference.
-void add_reference(ProgramSource& source, const Job& job, const StepCode& step) {
+void add_reference(ProgramSource& source, const Job& job, const Plan& plan, const StepCode& step) {
   const Perturbation& perturbation = job.reference.value().perturbation;
   source.define("COLUMNS", perturbation.columns())
       .define("CRITICAL_POINTS", perturbation.critical_points)
@@ -63,10 +63,12 @@ void add_reference(ProgramSource& source, const Job& job, const StepCode& step) 
       .define("DEGREE", perturbation.degree)
       .define("HAS_SERIES", has_series(job))
       .define("HAS_TRANSFORM", has_transform(job))
+      .define("HAS_TAIL", plan.has_tail)
       .include("iterate/perturb/floatexp.cl")
       .append("perturbed formula", step.text)
-      .include("iterate/perturb/floatexp_vector.cl")
-      .include("iterate/perturb/reference.cl");
+      .include("iterate/perturb/floatexp_vector.cl");
+  if (plan.has_tail) source.append("shadow", emit_shadow_step(perturbation, plan.precision)).include("iterate/perturb/tail.cl");
+  source.include("iterate/perturb/reference.cl");
 }
 
 void add_perturbation(IterationProgram& program, const Job& job, const Plan& plan) {
@@ -78,13 +80,13 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
   program.source.define("UNROLLED_STEPS", is_unrolled ? BLOCK_STEPS : 1)
       .define("STEP_OPERATIONS", std::lround(step.operations * (1 + plan.derivatives)))
       .define("TESTS_EVERY_STEP", plan.workload.tests_every_step);
-  add_reference(program.source, job, step);
+  add_reference(program.source, job, plan, step);
   for (const char* file : {"costs", "series", "moves", "orbit", "cycles", "transform", "lanes", "block_steps",
                            "tested_steps", "fast_path", "advance", "regroup"}) {
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }
   // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.
-  if (perturbation.columns() <= 4 && plan.derivatives == 0) program.source.limit_registers(64);
+  if (perturbation.columns() <= 4 && plan.derivatives == 0 && !plan.has_tail) program.source.limit_registers(64);
   program.operations_per_step = 2 * program.operations_per_step + 24;
 }
 
@@ -112,6 +114,7 @@ StateLayout state_layout(const Job& job, const Plan& plan) {
            {"MOVES", perturbed},
            {"CROSSED", perturbed},
            {"PLACE", perturbed},
+           {"HIGH_ENTRIES", perturbed * one_if(plan.has_tail)},
            {"DERIVATIVE_EXPONENTS", perturbed * one_if(plan.derivatives > 0)},
            {"CHECKPOINT_X", cycles},
            {"CHECKPOINT_Y", cycles},
@@ -185,8 +188,8 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
 ProgramSource tables_program(const Job& job, const Plan& plan) {
   ProgramSource source = stage_program("common/lanes.cl", plan.precision, plan.lanes);
   add_traits(source, job).define("PHASES", std::ssize(job.formula.steps));
-  add_reference(source, job, emit_perturbed_step(job.reference.value().perturbation, plan.precision));
-  for (const char* file : {"bla", "series", "transform", "blocks"})
+  add_reference(source, job, plan, emit_perturbed_step(job.reference.value().perturbation, plan.precision));
+  for (const char* file : {"bla", "series", "transform", "blocks", "tail"})
     source.include(fmt::format("iterate/perturb/tables/{}.cl", file));
   return source;
 }

@@ -22,11 +22,15 @@ struct Points {
   [[nodiscard]] auto arguments() const { return std::tuple(access, order, grid, permutation, offsets, frame_grids); }
 };
 
+// A speculative block reads all its entries and the next block's description, even where the reference ends within it.
+inline std::uint64_t padded_entries(std::uint64_t entries) { return entries + BLOCK_STEPS; }
+inline std::uint64_t blocks_of(std::uint64_t entries) { return BLOCK_OF(padded_entries(entries)) + 1; }
+
 DeviceReference upload_reference(Device& device, const Job& job, const Reference& reference);
-// Bounds the memory that the orbits and their tables take on a device.
-std::uint64_t device_bytes_of(const Reference& reference);
+// Gives the memory that the orbits and their tables take on a device.
+std::uint64_t device_bytes_of(const Job& job, const Reference& reference);
 // The orbits serve any view of their center, and the table only offsets within the bound.
-void build_bla_table(Workspace& work, OffsetBound bound);
+void build_bla_table(Workspace& work, OffsetBound bound, const Progress& progress);
 // Builds the method's program, waits for its reference, and makes the BLA table, unless that is all done.
 void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& references, const Progress& progress);
 // Lets a workspace on the device's other queue iterate bands of up to this size, with what `work` has prepared.

@@ -29,21 +29,32 @@ struct RunBuffers {
   [[nodiscard]] auto style() const { return std::tuple(looks, palette, quantiles); }
 };
 
+struct DeviceTail {
+  cl::Buffer waypoints, places, first_waypoints, phases, constants, bla_table, series_table;
+  cl_uint leaves = 0;
+  cl_int leaf_bits = 0;
+
+  [[nodiscard]] auto arguments() const {
+    return std::tuple(waypoints, places, first_waypoints, phases, constants, bla_table, series_table, leaves, leaf_bits);
+  }
+};
+
 struct DeviceReference {
   std::string cache_key;
-  bool is_cut = false;
-  cl::Buffer columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, phases;
-  std::tuple<cl::Buffer, cl_uint> dips;
+  std::uint64_t limit = 0;  // Pixels must not go past this.
+  ReferenceFigures figures;
+  cl::Buffer columns, entries, blocks, bla_table, series_table, transform, origins, gaps, phases;
+  std::tuple<cl::Buffer, cl_uint> ends, dips;
   std::tuple<cl::Buffer, cl::Buffer, cl_uint> near_bailout;  // These are the entries, their margins and their number.
-  cl_uint end_count = 0;
+  std::optional<DeviceTail> tail;
   cl_uint has_special_origin = 0;
   cl_uint leaves = 0;
   cl_int exponent = 0;
-  std::uint64_t entry_count = 0;
+  std::uint64_t entry_count = 0;  // The heads have so many entries.
 
   [[nodiscard]] auto arguments() const {
     return std::tuple(columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, near_bailout,
-                      has_special_origin, leaves, exponent);
+                      has_special_origin, leaves, exponent, tail ? std::optional(tail->arguments()) : std::nullopt);
   }
 };
 
@@ -63,6 +74,7 @@ struct Workspace {
   StageTimer timer;
   PixelClock pixel_clock;
   Launches launches;
+  ReferenceFigures reference_figures;
   BandBuffers band;
   RunBuffers run_buffers;
   std::optional<IterationKernels> iteration;

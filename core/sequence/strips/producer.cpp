@@ -95,7 +95,7 @@ unsigned StripProducer::queues_that_fit(DeviceRenderer& renderer) const {
   if (sequence_.batch_at(deepest, typical_depth(deepest)).method == Method::Perturb) {
     const std::shared_ptr<ReferenceTask> task = renderer.references().get(sequence_.deepest.reference.value());
     if (!task->is_ready()) return 1;
-    bytes += device_bytes_of(task->wait());
+    bytes += device_bytes_of(sequence_.deepest, task->wait());
   }
   return std::min<std::uint64_t>(most_extra_queues, device.memory / 2 / bytes);
 }

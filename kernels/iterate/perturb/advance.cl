@@ -1,5 +1,5 @@
 // An orbit takes the fast path with the other lanes while it can. It takes the slow path alone for everything else: a
-// delta too small for a real, a near-bailout entry, the end of a reference, a checkpoint or the limit.
+// delta too small for a real, a near-bailout entry, the end or the tail of a reference, a checkpoint or the limit.
 
 // A move on the slow path costs about this many steps of a quiet block.
 #define SLOW_MOVE_COST 16
@@ -36,6 +36,7 @@ INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp
 INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, int spent, Meter* meter) {
   const Reference* const reference = &params->reference;
   PerturbedState* const pixel = &orbit->pixel;
+  pixel->replay = (Replay){0};
   if (HAS_TRANSFORM && pixel->steps == 0 && pixel->entry == FIRST_ENTRY) enter_transform(reference->transform, orbit);
 #pragma unroll 1
   while (HAS_TRANSFORM && pixel->entry == TRANSFORMED_ENTRY && pixel->steps < params->limit) {
@@ -56,7 +57,7 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
     if (bla_holds(reference, pixel, 0)) {
       apply_bla(reference, pixel, &orbit->dc, DERIVATIVES);
     } else {
-      const uint entry = pixel->entry;
+      const Entry entry = pixel->entry;
       floatexp2 z;
       if (!arrive(params, pixel, &z)) return finish(orbit, ESCAPED, z), false;
       if (pixel->entry != entry) continue;
@@ -102,7 +103,7 @@ INLINE void set_lane(Lanes* lanes, int lane, const Params* params, const Orbit* 
   LANE_IN(LANE_INT, lanes->phase, lane) = phase_of(pixel);
   LANE_IN(LANE_INT, lanes->steps_left, lane) = steps_allowed(params, orbit);
   LANE_IN(LANE_INT, lanes->moves_left, lane) = moves_allowed(orbit);
-  LANE_IN(LANE_INT, lanes->checkpoint_entry, lane) = orbit->checkpoint.entry;
+  LANE_IN(LANE_INT, lanes->checkpoint_entry, lane) = IS_IN_TAIL(orbit->checkpoint.entry) ? 0 : orbit->checkpoint.entry;
   LANE_IN(LANE_INT, lanes->checkpoint_key, lane) = key_of(orbit->checkpoint.delta);
   LANE_IN(LANE_INT, lanes->has_moved, lane) = 0;
   LANE_IN(LANE_INT, lanes->active, lane) = MASK(active);
@@ -126,7 +127,9 @@ INLINE void read_lane(const Lanes* lanes, int lane, const Params* params, Orbit*
     pixel->steps = params->limit;
     orbit->status = AT_LIMIT;
   } else if (LANE_IN(const LANE_INT, lanes->stop, lane) == HAS_ESCAPED) {
-    finish(orbit, ESCAPED, reference_plus_delta(&params->reference, pixel, 0));
+    floatexp column[COLUMNS];
+    read_columns(params->reference.columns, pixel->entry, column);
+    finish(orbit, ESCAPED, plus_delta(column, pixel->delta));
   }
 }
 

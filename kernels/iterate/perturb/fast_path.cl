@@ -36,8 +36,9 @@ CPU_CALL void apply_bla_in_reals(const Params* params, Lanes* lanes, const ints*
   const int lane = first_lane_in(bits_of_lanes(*chosen));
   const int entry = LANE_IN(LANE_INT, lanes->entry, lane);
   int longer_size;
-  const int level = longest_bla_level(reference, entry, LANE_IN(const LANE_INT, *size, lane), &longer_size);
-  global const Bla* const bla = &reference->bla_table[bla_index(leaf_of(entry), level)];
+  const Tree tree = tree_at(reference, FIRST_ENTRY);
+  const int level = longest_bla_level(tree, entry, LANE_IN(const LANE_INT, *size, lane), &longer_size);
+  global const Bla* const bla = bla_at(tree, entry, level);
   const ints alike = STILL(*chosen && lanes->entry == entry && *size < bla->size && *size >= longer_size);
   *chosen = STILL(*chosen) && !alike;
 
@@ -60,7 +61,7 @@ CPU_CALL void apply_bla_in_reals(const Params* params, Lanes* lanes, const ints*
   if (HAS_SERIES && ANY(needs_series)) {
     Jet summed;
     copy_jet(&summed, &next);
-    add_series(&summed, &reference->series_table[series_index(leaf_of(entry), level)], lanes->offset);
+    add_series(&summed, series_at(tree, entry, level), lanes->offset);
     choose_jet(&next, STILL(needs_series), &summed);
   }
   // Under a huge bailout, a series can serve a BLA whose A is too large for a float.

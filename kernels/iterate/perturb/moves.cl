@@ -9,8 +9,8 @@ typedef struct {
 #endif
   long steps;
   long crossed;  // This is the escape count when that is known before z shows it, or else -1.
-  uint entry;
-  uint unused;
+  Entry entry;
+  Replay replay;
 } PerturbedState;
 
 // A Dc holds an orbit's dc, and as `seed` the derivative of dc by the variable that the orbit's derivatives are by.
@@ -28,21 +28,23 @@ INLINE int phase_of(const PerturbedState* pixel) { return (ulong)pixel->steps % 
    (((size) >= (block).least_size) | ((PLACE_IN_BLOCK(entry) == 0) & MAY_SKIP(block, size))))
 
 INLINE bool fits_fast_path(const Reference* reference, const PerturbedState* pixel) {
+  if (IS_IN_TAIL(pixel->entry)) return false;
   const Block block = reference->blocks[BLOCK_OF(pixel->entry)];
   const int size = size_of(pixel->delta);
   return FITS_FAST_PATH(block, pixel->entry, size);
 }
 
 INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel, int level) {
-  return size_of(pixel->delta) < bla_size_at(reference->bla_table, reference->leaves, pixel->entry, level);
+  return size_of(pixel->delta) < bla_size_at(tree_at(reference, pixel->entry), pixel->entry, level);
 }
 
 // This applies the longest valid BLA, and needs bla_holds(). No BLA passes an escape, a rebase or an end.
 INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
   const int size = size_of(pixel->delta);
   int longer_size;
-  const int level = longest_bla_level(reference, pixel->entry, size, &longer_size);
-  global const Bla* const bla = &reference->bla_table[bla_index(leaf_of(pixel->entry), level)];
+  const Tree tree = tree_at(reference, pixel->entry);
+  const int level = longest_bla_level(tree, pixel->entry, size, &longer_size);
+  global const Bla* const bla = bla_at(tree, pixel->entry, level);
   const real4 a = MATRIX_IN(bla->a), b = MATRIX_IN(bla->b);
   for (int column = 0; column < derivatives; ++column) {
     pixel->derivative[column] = floatexp2_add(image_of(a, bla->a_exponent, pixel->derivative[column]),
@@ -51,16 +53,16 @@ INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const D
   pixel->delta = floatexp2_add(image_of(a, bla->a_exponent, pixel->delta), image_of(b, bla->b_exponent, dc->value));
   if (HAS_SERIES && size >= bla->linear_size) {
     add_series_in_floatexp(&pixel->delta, pixel->derivative, derivatives,
-                           &reference->series_table[series_index(leaf_of(pixel->entry), level)],
+                           series_at(tree, pixel->entry, level),
                            parts_in(dc->value, reference->exponent));
   }
-  pixel->entry += BLA_STEPS << level;
-  pixel->steps += BLA_STEPS << level;
+  pixel->entry += steps_of_level(tree, level);
+  pixel->steps += steps_of_level(tree, level);
 }
 
 INLINE void take_floatexp_step(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
   floatexp column[COLUMNS];
-  read_columns(reference->columns, pixel->entry, column);
+  read_entry(reference, &pixel->replay, pixel->entry, column);
   floatexp dx = x_of(pixel->delta), dy = y_of(pixel->delta);
   const floatexp dcx = x_of(dc->value), dcy = y_of(dc->value);
   for (int axis = 0; axis < derivatives; ++axis) {
@@ -75,19 +77,18 @@ INLINE void take_floatexp_step(const Reference* reference, PerturbedState* pixel
   ++pixel->steps;
 }
 
-INLINE floatexp2 reference_plus_delta(const Reference* reference, const PerturbedState* pixel, int column) {
-  global const floatexp* const columns = reference->columns + (ulong)pixel->entry * COLUMNS + column;
-  return floatexp2_add(floatexp2_of(columns[0], columns[1]), pixel->delta);
+INLINE floatexp2 plus_delta(const floatexp* pair, floatexp2 delta) {
+  return floatexp2_add(floatexp2_of(pair[0], pair[1]), delta);
 }
 
 // When z is about as near to a critical point as to the reference, the orbit switches to that point's reference. So z
 // is never the small difference of large numbers, which is what causes a glitch.
-INLINE void rebase(const Reference* reference, PerturbedState* pixel, floatexp2 z) {
-  const PerturbedState before = *pixel;
+INLINE void rebase(const Reference* reference, PerturbedState* pixel, const floatexp* column, floatexp2 z) {
+  const floatexp2 delta = pixel->delta;
   floatexp2 bound = {pixel->delta.x * REBASING_RATIO, pixel->delta.y * REBASING_RATIO, pixel->delta.exponent};
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const floatexp2 from_point =
-        CRITICAL_AT_ZERO ? z : reference_plus_delta(reference, &before, CRITICAL_COLUMN(point));
+        CRITICAL_AT_ZERO ? z : plus_delta(column + CRITICAL_COLUMN(point), delta);
     if (!is_shorter(from_point, bound)) continue;
     pixel->delta = bound = from_point;
     pixel->entry = reference->origins[phase_of(pixel) * CRITICAL_POINTS + point];
@@ -96,14 +97,13 @@ INLINE void rebase(const Reference* reference, PerturbedState* pixel, floatexp2 
 
 // At a near-bailout entry, |z|² - |Z|² = (Z + z)·delta is compared with the margin. An orbit that has escaped by less
 // than z's rounding has its count, but goes on until z is clearly outside, because smooth coloring needs that z.
-INLINE bool has_left(const Params* params, PerturbedState* pixel, floatexp2 z) {
+INLINE bool has_left(const Params* params, PerturbedState* pixel, const floatexp* column, floatexp2 z) {
   const Reference* const reference = &params->reference;
   const real bailout_squared = params->constants.bailout_squared;
   if (!is_near_bailout(reference, pixel->entry)) return !(norm_in(z, 0) <= bailout_squared);
 
   const int near = near_bailout_index(reference->near_bailout, pixel->entry);
-  global const floatexp* const columns = reference->columns + (ulong)pixel->entry * COLUMNS;
-  const real2 sum = (real2)(real_in(columns[0], 0), real_in(columns[1], 0)) + parts_in(z, 0);
+  const real2 sum = (real2)(real_in(column[0], 0), real_in(column[1], 0)) + parts_in(z, 0);
   const floatexp growth = floatexp_scaled(fma(sum.x, pixel->delta.x, sum.y * pixel->delta.y), pixel->delta.exponent);
   if (pixel->crossed < 0 && floatexp_sub(reference->near_bailout.margins[near], growth).mantissa < 0)
     pixel->crossed = pixel->steps;
@@ -114,9 +114,11 @@ INLINE bool has_left(const Params* params, PerturbedState* pixel, floatexp2 z) {
 INLINE bool arrive(const Params* params, PerturbedState* pixel, floatexp2* z) {
   const Reference* const reference = &params->reference;
   while (true) {
-    *z = reference_plus_delta(reference, pixel, 0);
-    if (has_left(params, pixel, *z)) return false;
-    rebase(reference, pixel, *z);
+    floatexp column[COLUMNS];
+    read_entry(reference, &pixel->replay, pixel->entry, column);
+    *z = plus_delta(column, pixel->delta);
+    if (has_left(params, pixel, column, *z)) return false;
+    rebase(reference, pixel, column, *z);
     if (!is_end(reference, pixel->entry)) return true;
 
     int end = 0;

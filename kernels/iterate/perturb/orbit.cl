@@ -14,6 +14,7 @@
 //   minibrot's own coordinates. An orbit starts with as many of those as hold (transform.cl).
 // - Near-bailout entries. Where Z lies almost on the bailout circle, Z + δz rounds too coarsely for the escape test. So
 //   (Z + z)·δz, a dot product, is compared with a margin bailout² − |Z|² that the host has computed (moves.cl).
+// - Tails. Past its first millions of entries, a reference is kept as waypoints, and its BLAs are long (tail.cl).
 // - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
 //   must show that the cycle attracts (cycles.cl).
 //
@@ -21,7 +22,7 @@
 // the start of a block of entries it applies a BLA if one holds, and else takes the block's steps (block_steps.cl). A
 // block is quiet, and needs no test, if δz is within a radius that rules out an escape and a rebase (tables/blocks.cl).
 // Where something does happen, each step is tested (tested_steps.cl). A lane leaves the fast path for a tiny δz, a z
-// very near a critical point, a near-bailout entry, an end or a checkpoint. The slow path (advance.cl) then moves it
+// very near a critical point, a near-bailout entry, an end, a tail or a checkpoint. The slow path (advance.cl) then moves it
 // alone, in floatexp. Between passes, orbits at one entry are brought together (regroup.cl).
 //
 // The kernels of tables/ run once for a view, and are a program of their own.
@@ -39,8 +40,10 @@ INLINE long steps_past_count(Constants constants, State state, uint index) {
 typedef struct {
   floatexp2 delta;
   long steps;
-  uint entry;
+  Entry entry;
+#if !HAS_TAIL
   uint unused;
+#endif
 } Checkpoint;
 
 typedef struct {
@@ -85,7 +88,8 @@ INLINE void start_orbit(Orbit* orbit, const Params* params, real2 offset) {
 INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
   const int2 place = FIELD(state, int2, FIELD_PLACE, index);
   orbit->pixel.delta = load_floatexp2(state, FIELD_X, index, place.x);
-  orbit->pixel.entry = place.y;
+  const uint2 high_entries = HAS_TAIL ? FIELD(state, uint2, FIELD_HIGH_ENTRIES, index) : 0;
+  orbit->pixel.entry = upsample(high_entries.x, (uint)place.y);
   FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = FIELD(state, real, FIELD_STATISTICS + k, index));
   orbit->pixel.steps = steps_at(state, index);
   orbit->pixel.crossed = FIELD(state, long, FIELD_CROSSED, index);
@@ -98,7 +102,7 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
   if (!CYCLES) return;
   const int2 checkpoint = FIELD(state, int2, FIELD_CHECKPOINT_PLACE, index);
   orbit->checkpoint = (Checkpoint){load_floatexp2(state, FIELD_CHECKPOINT_X, index, checkpoint.x),
-                                   FIELD(state, long, FIELD_CHECKPOINT_STEPS, index), checkpoint.y};
+                                   FIELD(state, long, FIELD_CHECKPOINT_STEPS, index), upsample(high_entries.y, (uint)checkpoint.y)};
   orbit->checkpoint_due = FIELD(state, long, FIELD_CHECKPOINT_DUE, index);
 }
 
@@ -118,6 +122,8 @@ INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
   FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = pixel->statistics[k]);
   if (!running) return;
   FIELD(state, int2, FIELD_PLACE, index) = (int2)(pixel->delta.exponent, pixel->entry);
+  if (HAS_TAIL)
+    FIELD(state, uint2, FIELD_HIGH_ENTRIES, index) = (uint2)((ulong)pixel->entry >> 32, (ulong)orbit->checkpoint.entry >> 32);
   if (DERIVATIVES > 0)
     FIELD(state, int2, FIELD_DERIVATIVE_EXPONENTS, index) =
         (int2)(pixel->derivative[0].exponent, pixel->derivative[1].exponent);

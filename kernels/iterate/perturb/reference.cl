@@ -3,6 +3,7 @@
 
 #include "shared/bla.h"
 #include "shared/pass.h"
+#include "shared/tail.h"
 
 #if !defined(COLUMNS) || !defined(MAP_PARTS)
 #error "COLUMNS: the values in an entry of the reference. MAP_PARTS: 2 for a conformal step, else 4"
@@ -10,7 +11,19 @@
 #error "CRITICAL_POINTS, CRITICAL_AT_ZERO, DEGREE: as in core/formula/perturbation.hpp"
 #elif !defined(HAS_SERIES) || !defined(HAS_TRANSFORM)
 #error "HAS_SERIES: 1 for z^2 + c when BLAs are in use. HAS_TRANSFORM: 1 when c is also the point"
+#elif !defined(HAS_TAIL)
+#error "HAS_TAIL: 1 when some orbit is so long that its tail is kept as waypoints"
 #endif
+
+#if HAS_TAIL
+typedef ulong Entry;
+#else
+typedef uint Entry;
+typedef struct {
+  uint entry;
+} Replay;
+#endif
+#define IS_IN_TAIL(entry) (HAS_TAIL && (ulong)(entry) >= TAIL_START)
 
 #define ENTRY_REALS REALS_OF_ENTRY(COLUMNS)
 // The two columns from this one hold Z minus a critical point.
@@ -36,16 +49,16 @@
 #define LARGEST_TRANSFORMED 24
 
 typedef struct {
-  global const uint* entries;
+  global const ulong* entries;
   global const floatexp* margins;
   uint count;
 } NearBailout;
 
-#define NEAR_BAILOUT_ARGUMENTS global const uint *near_entries, global const floatexp *near_margins, uint near_count
+#define NEAR_BAILOUT_ARGUMENTS global const ulong *near_entries, global const floatexp *near_margins, uint near_count
 #define NEAR_BAILOUT_FROM_ARGUMENTS \
   { near_entries, near_margins, near_count }
 
-INLINE int near_bailout_index(NearBailout near_bailout, uint entry) {
+INLINE int near_bailout_index(NearBailout near_bailout, Entry entry) {
   uint first = 0;
   for (uint end = near_bailout.count; first < end;) {
     const uint middle = (first + end) / 2;
@@ -58,6 +71,23 @@ INLINE int near_bailout_index(NearBailout near_bailout, uint entry) {
   return first < near_bailout.count && near_bailout.entries[first] == entry ? first : -1;
 }
 
+// Each end holds its own entry, and the entry at which an orbit goes on.
+INLINE bool is_among_ends(global const ulong2* ends, uint end_count, Entry entry) {
+  bool found = false;
+  for (uint end = 0; end < end_count; ++end) found = found || ends[end].x == entry;
+  return found;
+}
+
+// A table is a binary tree stored in order. A BLA covers 2^level leaves, and starts at a multiple of that many.
+typedef struct {
+  global const Bla* blas;
+  global const Series* series;
+  Entry first_entry;
+  uint leaves;
+  int leaf_bits;     // A leaf covers 2^leaf_bits entries.
+  int series_level;  // The BLAs from this level on have a series.
+} Tree;
+
 typedef struct {
   global const floatexp* columns;
   global const real* entries;  // The fast path reads the columns as reals.
@@ -66,12 +96,17 @@ typedef struct {
   global const Series* series_table;
   global const Transform* transform;
   global const uint* origins;
-  global const uint2* ends;  // Each end holds its own entry, and the entry at which an orbit goes on.
+  global const ulong2* ends;
+  uint end_count;
   global const floatexp* gaps;
   NearBailout near_bailout;
   uint has_special_origin;  // Some origin is an end or a near-bailout entry, so only the slow path may rebase.
   uint leaves;              // A leaf of the table covers BLA_STEPS entries.
   int exponent;             // The grid's offsets are in units of 2^exponent.
+#if HAS_TAIL
+  Tail tail;
+  Tree tail_tree;
+#endif
 } Reference;
 
 typedef struct {
@@ -80,41 +115,58 @@ typedef struct {
   Reference reference;
 } Params;
 
-#define PARAMS_ARGUMENTS                                                                          \
-  Constants constants, long limit, global const floatexp *columns, global const real *entries,    \
-      global const Block *blocks, global const Bla *bla_table, global const Series *series_table, \
-      global const Transform *transform, global const uint *origins, global const uint2 *ends,    \
-      global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint has_special_origin, uint leaves, int exponent
-#define PARAMS_FROM_ARGUMENTS                                                                                         \
-  {                                                                                                                   \
-    constants, limit, {                                                                                               \
-      columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, \
-          has_special_origin, leaves, exponent                                                                        \
-    }                                                                                                                 \
-  }
+#if HAS_TAIL
+#define IF_TAIL(...) , __VA_ARGS__
+#else
+#define IF_TAIL(...)
+#endif
 
-// The table is a binary tree stored in order. A BLA covers 2^level leaves, and starts at a multiple of that many.
+#define REFERENCE_ARGUMENTS \
+  global const floatexp *columns, global const real *entries, global const Block *blocks, global const Bla *bla_table, global const Series *series_table, global const Transform *transform, global const uint *origins, global const ulong2 *ends, uint end_count, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint has_special_origin, uint leaves, int exponent IF_TAIL(TAIL_ARGUMENTS)
+#define REFERENCE_FROM_ARGUMENTS \
+  { columns, entries, blocks, bla_table, series_table, transform, origins, ends, end_count, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, has_special_origin, leaves, exponent IF_TAIL(TAIL_FROM_ARGUMENTS, TAIL_TREE_FROM_ARGUMENTS) }
+#define PARAMS_ARGUMENTS Constants constants, long limit, REFERENCE_ARGUMENTS
+#define PARAMS_FROM_ARGUMENTS { constants, limit, REFERENCE_FROM_ARGUMENTS }
+
 INLINE uint bla_index(uint leaf, int level) { return 2 * leaf + (1U << level) - 1; }
-INLINE uint leaf_of(uint entry) { return (entry - FIRST_ENTRY) / BLA_STEPS; }
-INLINE uint series_index(uint leaf, int level) {
-  return bla_index(leaf >> LEAST_PLAIN_LEVEL, level - LEAST_PLAIN_LEVEL);
+INLINE uint series_index(uint leaf, int level, int series_level) {
+  return bla_index(leaf >> series_level, level - series_level);
+}
+
+INLINE Tree tree_of_heads(global const Bla* bla_table, global const Series* series_table, uint leaves) {
+  return (Tree){bla_table, series_table, FIRST_ENTRY, leaves, BLA_BITS, LEAST_PLAIN_LEVEL};
+}
+
+INLINE Tree tree_at(const Reference* reference, Entry entry) {
+#if HAS_TAIL
+  if (IS_IN_TAIL(entry)) return reference->tail_tree;
+#endif
+  return tree_of_heads(reference->bla_table, reference->series_table, reference->leaves);
+}
+
+INLINE uint leaf_of(Tree tree, Entry entry) { return (entry - tree.first_entry) >> tree.leaf_bits; }
+INLINE Entry steps_of_level(Tree tree, int level) { return (Entry)1 << (tree.leaf_bits + level); }
+INLINE global const Bla* bla_at(Tree tree, Entry entry, int level) {
+  return &tree.blas[bla_index(leaf_of(tree, entry), level)];
+}
+INLINE global const Series* series_at(Tree tree, Entry entry, int level) {
+  return &tree.series[series_index(leaf_of(tree, entry), level, tree.series_level)];
 }
 
 // The result is the size below which a BLA of this level holds from the entry, or INT_MIN when none starts there.
-INLINE int bla_size_at(global const Bla* bla_table, uint leaves, uint entry, int level) {
-  const bool is_aligned = ((entry - FIRST_ENTRY) & ((BLA_STEPS << level) - 1)) == 0;
-  return is_aligned && leaf_of(entry) + (1U << level) <= leaves ? bla_table[bla_index(leaf_of(entry), level)].size
-                                                                : INT_MIN;
+INLINE int bla_size_at(Tree tree, Entry entry, int level) {
+  const bool is_aligned = ((entry - tree.first_entry) & (steps_of_level(tree, level) - 1)) == 0;
+  return is_aligned && leaf_of(tree, entry) + (1U << level) <= tree.leaves ? bla_at(tree, entry, level)->size : INT_MIN;
 }
 
 // The result is the highest level at which a BLA holds from the entry, and there must be one. `longer_size` gets the
 // size below which a longer BLA would hold.
-INLINE int longest_bla_level(const Reference* reference, uint entry, int size, int* longer_size) {
-  const uint leaf = leaf_of(entry);
-  const uint aligned = leaf | 1U << (31 - clz(reference->leaves - leaf));
+INLINE int longest_bla_level(Tree tree, Entry entry, int size, int* longer_size) {
+  const uint leaf = leaf_of(tree, entry);
+  const uint aligned = leaf | 1U << (31 - clz(tree.leaves - leaf));
   *longer_size = INT_MIN;
   for (int level = 31 - clz(aligned & -aligned);; --level) {
-    const int own_size = reference->bla_table[bla_index(leaf, level)].size;
+    const int own_size = tree.blas[bla_index(leaf, level)].size;
     if (size < own_size) return level;
     *longer_size = HAS_SERIES ? max(*longer_size, own_size) : own_size;
   }
@@ -127,13 +179,27 @@ INLINE int longest_bla_level(const Reference* reference, uint entry, int size, i
 INLINE uint marks_of(const Reference* reference, uint entry) {
   return reference->blocks[BLOCK_OF(entry)].special >> PLACE_IN_BLOCK(entry);
 }
-INLINE bool is_end(const Reference* reference, uint entry) { return marks_of(reference, entry) & 1; }
-INLINE bool is_near_bailout(const Reference* reference, uint entry) {
-  return marks_of(reference, entry) >> BLOCK_STEPS & 1;
+INLINE bool is_end(const Reference* reference, Entry entry) {
+  return IS_IN_TAIL(entry) ? is_among_ends(reference->ends, reference->end_count, entry) : marks_of(reference, entry) & 1;
+}
+INLINE bool is_near_bailout(const Reference* reference, Entry entry) {
+  return IS_IN_TAIL(entry) ? near_bailout_index(reference->near_bailout, entry) >= 0 : marks_of(reference, entry) >> BLOCK_STEPS & 1;
 }
 
 INLINE void read_columns(global const floatexp* columns, uint entry, floatexp* column) {
   for (int i = 0; i < COLUMNS; ++i) column[i] = columns[(ulong)entry * COLUMNS + i];
+}
+
+// This reads an entry of a head or of a tail.
+INLINE void read_entry(const Reference* reference, Replay* replay, Entry entry, floatexp* column) {
+#if HAS_TAIL
+  if (IS_IN_TAIL(entry)) {
+    replay_to(&reference->tail, replay, entry);
+    for (int i = 0; i < COLUMNS; ++i) column[i] = replay->column[i];
+    return;
+  }
+#endif
+  read_columns(reference->columns, entry, column);
 }
 
 #if CONFORMAL

@@ -39,7 +39,7 @@ INLINE floatexp length_of(floatexp x, floatexp y) {
 }
 
 // The result is a length of delta within which z cannot escape. It is negative if Z has escaped.
-CPU_CALL floatexp distance_to_bailout(const floatexp* column, NearBailout near_bailout, uint entry, real bailout) {
+CPU_CALL floatexp distance_to_bailout(const floatexp* column, NearBailout near_bailout, Entry entry, real bailout) {
   const int near = near_bailout_index(near_bailout, entry);
   return near >= 0 ? floatexp_div(near_bailout.margins[near], floatexp_of(4 * bailout))
                    : floatexp_sub(floatexp_of(bailout), length_of(column[0], column[1]));
@@ -62,12 +62,6 @@ CPU_CALL Bilinear step_at(int phase, const floatexp* column, floatexp to_bailout
                     within_folds(phase, column, radius, c_radius)};
 }
 
-INLINE bool is_among_ends(global const uint2* ends, uint end_count, uint entry) {
-  bool found = false;
-  for (uint end = 0; end < end_count; ++end) found = found || ends[end].x == entry;
-  return found;
-}
-
 INLINE void write_bla(global Bla* bla, Bilinear map) {
   const real4 a = map.a.parts.xzyw, b = map.b.parts.xzyw;
   for (int i = 0; i < (CONFORMAL ? 2 : 4); ++i) {
@@ -88,9 +82,10 @@ INLINE Bilinear read_bla(global const Bla* bla) {
   return (Bilinear){{MATRIX_IN(bla->a), bla->a_exponent}, {MATRIX_IN(bla->b), bla->b_exponent}, bla->radius};
 }
 
-// `view` holds the bailout, and then the largest |dc| in units of 2^exponent.
-kernel void make_bla_leaves(uint count, global const floatexp* columns, global const uchar* phases,
-                            global const uint2* ends, uint end_count, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent,
+// `view` holds the bailout, and then the largest |dc| in units of 2^exponent. The columns and the phases at
+// FIRST_ENTRY are those of `first_entry`.
+kernel void make_bla_leaves(uint count, ulong first_entry, global const floatexp* columns, global const uchar* phases,
+                            global const ulong2* ends, uint end_count, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent,
                             global Bla* bla_table) {
   const uint leaf = get_global_id(0);
   if (leaf >= count) return;
@@ -99,11 +94,12 @@ kernel void make_bla_leaves(uint count, global const floatexp* columns, global c
   Bilinear all;
 #pragma unroll 1
   for (int step = 0; step < BLA_STEPS; ++step) {
-    const uint entry = FIRST_ENTRY + leaf * BLA_STEPS + step;
+    const uint index = FIRST_ENTRY + leaf * BLA_STEPS + step;
+    const Entry entry = first_entry + (index - FIRST_ENTRY);
     floatexp column[COLUMNS];
-    read_columns(columns, entry, column);
+    read_columns(columns, index, column);
     const floatexp to_bailout = distance_to_bailout(column, near_bailout, entry, view.x);
-    Bilinear one = step_at(PHASES > 1 ? phases[entry] : 0, column, to_bailout, c_radius);
+    Bilinear one = step_at(PHASES > 1 ? phases[index] : 0, column, to_bailout, c_radius);
     if (is_among_ends(ends, end_count, entry)) one.radius = floatexp_of(-1);
     all = step == 0 ? one : joined(all, one, c_radius);
   }

@@ -30,7 +30,7 @@ INLINE real radius_before(int phase, const floatexp* column, real stretch, real 
 
 // `view` holds the bailout, and then the largest |dc| in units of 2^exponent.
 kernel void make_blocks(uint count, uint entry_count, global const floatexp* columns, global const uchar* phases,
-                        global const uint2* ends, uint end_count, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent,
+                        global const ulong2* ends, uint end_count, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent,
                         uint leaves, global const Bla* bla_table, global Block* blocks) {
   const uint block = get_global_id(0);
   if (block >= count) return;
@@ -70,7 +70,7 @@ kernel void make_blocks(uint count, uint entry_count, global const floatexp* col
     least = fmax(least, least_of_rest);
   }
   blocks[block] =
-      (Block){min(bla_size_at(bla_table, leaves, first, LEAST_PLAIN_LEVEL), SIZE_OF_POWER(LONG_DELTA_EXPONENT)),
+      (Block){min(bla_size_at(tree_of_heads(bla_table, 0, leaves), first, LEAST_PLAIN_LEVEL), SIZE_OF_POWER(LONG_DELTA_EXPONENT)),
               radius > 0 ? size_from(radius, 0) : INT_MIN,
               min(size_from(fmax(least, least_of_rest), 0), SIZE_OF_POWER(GREATEST_LEAST_EXPONENT)), special};
 }

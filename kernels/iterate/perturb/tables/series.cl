@@ -27,13 +27,13 @@ CPU_CALL void append_span(Span* span, const Span* next) {
   span->b = floatexp2_add(product_of(next->a, span->b), next->b);
 }
 
-INLINE floatexp2 derivative_of_step(global const floatexp* columns, uint entry) {
-  const floatexp2 z = complex_in(columns + (ulong)entry * COLUMNS);
+INLINE floatexp2 derivative_of_step(const floatexp* column) {
+  const floatexp2 z = floatexp2_of(column[0], column[1]);
   return floatexp2_scaled((real2)(z.x, z.y), z.exponent + 1);
 }
 
-INLINE Span span_of_step(global const floatexp* columns, uint entry, floatexp to_bailout) {
-  const floatexp2 a = derivative_of_step(columns, entry);
+INLINE Span span_of_step(const floatexp* column, floatexp to_bailout) {
+  const floatexp2 a = derivative_of_step(column);
   const floatexp inverse = floatexp_div(floatexp_of(1), modulus_of(a));
   return (Span){a, along_axis(floatexp_of(1), 0), {inverse, inverse, floatexp_mul(inverse, inverse), to_bailout}};
 }
@@ -141,32 +141,34 @@ INLINE int size_of_radius(floatexp radius) {
 
 // The lowest level is made from the steps, and each of the others from the one below. A BLA whose series holds nowhere
 // stays linear, and so does any longer one that contains it. `view` holds the bailout, and then the largest |dc| in
-// units of 2^exponent.
-kernel void make_series(uint count, int level, global const floatexp* columns, global const uint2* ends, uint end_count,
+// units of 2^exponent. The columns at FIRST_ENTRY are those of `first_entry`. A tail's tree has series from its leaves
+// on, which are given.
+kernel void make_series(uint count, int level, int series_level, ulong first_entry, global const floatexp* columns, global const ulong2* ends, uint end_count,
                         NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent, global Bla* bla_table,
                         global Series* series_table) {
   if (get_global_id(0) >= count) return;
   const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
-  const uint leaf = (uint)get_global_id(0) << level, first_entry = FIRST_ENTRY + leaf * BLA_STEPS;
-  const bool is_lowest = level == LEAST_PLAIN_LEVEL;
+  const uint leaf = (uint)get_global_id(0) << level, first_step = leaf * BLA_STEPS;
+  const bool is_lowest = level == series_level;
   const int parts = is_lowest ? BLA_STEPS << LEAST_PLAIN_LEVEL : 2;
   global Bla* const bla = &bla_table[bla_index(leaf, level)];
-  global Series* const series = &series_table[series_index(leaf, level)];
+  global Series* const series = &series_table[series_index(leaf, level, series_level)];
   series->has_bounds = series->has_terms = false;
 
+  floatexp column[COLUMNS];
   Span span, halves[2];
   bool parts_have_terms = true;
 #pragma unroll 1
   for (int k = 0; k < parts; ++k) {
     Span part;
     if (is_lowest) {
-      if (is_among_ends(ends, end_count, first_entry + k)) return;
-      floatexp column[COLUMNS];
-      read_columns(columns, first_entry + k, column);
-      part = span_of_step(columns, first_entry + k, distance_to_bailout(column, near_bailout, first_entry + k, view.x));
+      const Entry entry = first_entry + first_step + k;
+      if (is_among_ends(ends, end_count, entry)) return;
+      read_columns(columns, FIRST_ENTRY + first_step + k, column);
+      part = span_of_step(column, distance_to_bailout(column, near_bailout, entry, view.x));
     } else {
       const uint own_leaf = leaf + (k << (level - 1));
-      global const Series* const own = &series_table[series_index(own_leaf, level - 1)];
+      global const Series* const own = &series_table[series_index(own_leaf, level - 1, series_level)];
       if (!own->has_bounds) return;
       parts_have_terms &= own->has_terms;
       part = halves[k] = span_of_bla(&bla_table[bla_index(own_leaf, level - 1)], own);
@@ -204,9 +206,12 @@ kernel void make_series(uint count, int level, global const floatexp* columns, g
   add_dc(&expansion, product_of((floatexp2){-span.b.x, -span.b.y, span.b.exponent}, inverse_of(span.a)));
 #pragma unroll 1
   for (int k = 0; k < parts; ++k) {
-    if (is_lowest) expand_step(&expansion, derivative_of_step(columns, first_entry + k));
-    if (!is_lowest)
-      expand_bla(&expansion, &halves[k], &series_table[series_index(leaf + (k << (level - 1)), level - 1)]);
+    if (is_lowest) {
+      read_columns(columns, FIRST_ENTRY + first_step + k, column);
+      expand_step(&expansion, derivative_of_step(column));
+    } else {
+      expand_bla(&expansion, &halves[k], &series_table[series_index(leaf + (k << (level - 1)), level - 1, series_level)]);
+    }
   }
   write_terms(series, &expansion);
 }

@@ -49,27 +49,31 @@ CPU_CALL floatexp radius_of_period(const SeriesBounds* bounds, int degree, float
                       floatexp_mul(floatexp_add(bounds->drift, floatexp_of(1)), c_radius));
 }
 
-// This joins the steps from the first entry to `end`, and returns whether they hold anywhere.
-CPU_CALL bool join_period(Period* period, uint end, global const floatexp* columns, NearBailout near_bailout,
-                          real bailout, floatexp c_radius, int exponent, global const Bla* bla_table,
-                          global const Series* series_table) {
+// This joins the steps from the first entry to `end`, and returns whether they hold anywhere. The first end is that of
+// the center's head.
+CPU_CALL bool join_period(Period* period, Entry end, const Reference* reference, real bailout, floatexp c_radius) {
   const floatexp2 zero = floatexp2_scaled(0, 0);
   period->terms = (QuadraticTerms){zero, zero, zero};
+  Replay replay = {0};
 #pragma unroll 1
-  for (uint entry = FIRST_ENTRY, steps; entry < end; entry += steps) {
-    const int level = 31 - clz((end - entry) / BLA_STEPS);
-    steps = level >= LEAST_PLAIN_LEVEL ? BLA_STEPS << level : 1;
+  for (Entry entry = FIRST_ENTRY, steps; entry < end; entry += steps) {
+    if (IS_IN_TAIL(end) && entry == reference->ends[0].x) entry = reference->ends[0].y;
+    if (entry == end) break;
+    const Tree tree = tree_at(reference, entry);
+    const Entry left = (IS_IN_TAIL(end) && !IS_IN_TAIL(entry) ? reference->ends[0].x : end) - entry;
+    const int level = 31 - clz((uint)(left >> tree.leaf_bits));
+    steps = level >= tree.series_level ? steps_of_level(tree, level) : 1;
     Span part;
     QuadraticTerms own;
-    if (level >= LEAST_PLAIN_LEVEL) {
-      global const Series* const series = &series_table[series_index(leaf_of(entry), level)];
+    if (level >= tree.series_level) {
+      global const Series* const series = series_at(tree, entry, level);
       if (!series->has_terms) return false;
-      part = span_of_bla(&bla_table[bla_index(leaf_of(entry), level)], series);
-      own = terms_of_series(series, exponent);
+      part = span_of_bla(bla_at(tree, entry, level), series);
+      own = terms_of_series(series, reference->exponent);
     } else {
       floatexp column[COLUMNS];
-      read_columns(columns, entry, column);
-      part = span_of_step(columns, entry, distance_to_bailout(column, near_bailout, entry, bailout));
+      read_entry(reference, &replay, entry, column);
+      part = span_of_step(column, distance_to_bailout(column, reference->near_bailout, entry, bailout));
       if (part.a.exponent == ZERO_EXPONENT) return false;
       own = terms_of_step(part.a);
     }
@@ -88,21 +92,22 @@ INLINE void write_complex(global floatexp* parts, floatexp2 value) {
 
 // This takes the longest of the periods that end at `dips` whose minibrot the view is beside, at the lowest degree that
 // holds. `view` holds the bailout, and then the largest |dc| in units of 2^exponent.
-kernel void make_transform(uint count, global const floatexp* columns, global const uint* dips, uint dip_count,
-                           NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent, global const Bla* bla_table,
-                           global const Series* series_table, global Transform* transform) {
+kernel void make_transform(uint count, global const ulong* dips, uint dip_count, real2 view, REFERENCE_ARGUMENTS,
+                           global Transform* made) {
   if (get_global_id(0) >= count) return;
-  const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
+  const Reference reference = REFERENCE_FROM_ARGUMENTS;
   const floatexp c_radius = floatexp_scaled(view.y, exponent);
-  transform->bound = 0;
+  made->bound = 0;
 #pragma unroll 1
   for (uint dip = dip_count; dip-- > 0;) {
-    const uint end = dips[dip];
+    const Entry end = dips[dip];
     Period period;
-    if (!join_period(&period, end, columns, near_bailout, view.x, c_radius, exponent, bla_table, series_table))
-      continue;
+    if (!join_period(&period, end, &reference, view.x, c_radius)) continue;
+    Replay replay = {0};
+    floatexp column[COLUMNS];
+    read_entry(&reference, &replay, end, column);
     const floatexp2 a = period.span.a, inverse = inverse_of(a);
-    const floatexp2 center = product_of(a, complex_in(columns + (ulong)end * COLUMNS));
+    const floatexp2 center = product_of(a, floatexp2_of(column[0], column[1]));
     const floatexp2 slope = product_of(a, floatexp2_add(a, period.span.b));
     const int reach = slope.exponent + c_radius.exponent;
     if (center.exponent > max(reach, 0) + 2) continue;
@@ -113,15 +118,15 @@ kernel void make_transform(uint count, global const floatexp* columns, global co
       const real bound = real_in(floatexp_min(most, floatexp_scaled(1, 2 * LARGEST_TRANSFORMED)), 0);
       // Rounding shifts c', and so does the terms' error, which shrinks as the bound grows. The view must be far wider.
       if (!(bound > 4) || center.exponent - reach > min(most.exponent + 2, MOST_TRANSFORMED_ZOOM)) continue;
-      write_complex(transform->a, a);
-      write_complex(transform->center, center);
-      write_complex(transform->slope, slope);
-      write_complex(transform->vv, product_of(product_of(period.terms.xx, inverse), product_of(inverse, inverse)));
-      write_complex(transform->vc, product_of(period.terms.xc, inverse));
-      write_complex(transform->cc, product_of(period.terms.cc, a));
-      transform->bound = bound;
-      transform->period = end - ORIGIN_ENTRY;
-      transform->is_quadratic = degree == 2;
+      write_complex(made->a, a);
+      write_complex(made->center, center);
+      write_complex(made->slope, slope);
+      write_complex(made->vv, product_of(product_of(period.terms.xx, inverse), product_of(inverse, inverse)));
+      write_complex(made->vc, product_of(period.terms.xc, inverse));
+      write_complex(made->cc, product_of(period.terms.cc, a));
+      made->bound = bound;
+      made->period = (IS_IN_TAIL(end) ? ends[0].x + (end - ends[0].y) : end) - ORIGIN_ENTRY;
+      made->is_quadratic = degree == 2;
       return;
     }
   }

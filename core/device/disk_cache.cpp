@@ -1,4 +1,4 @@
-#include "device/program_cache.hpp"
+#include "device/disk_cache.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -25,17 +25,11 @@ bool try_make_private_folder(const fs::path& folder) {
 }
 
 // PoCL compiles through files, and aborts when it cannot write them.
-bool has_room(const fs::path& folder) {
-  constexpr std::uintmax_t least_bytes = 16U << 20;
+bool has_room(const fs::path& folder, std::uintmax_t least_bytes = 16U << 20) {
   std::error_code unknown;
   const fs::space_info space = fs::space(folder, unknown);
   // Some file systems do not report their size.
   return unknown || space.capacity == 0 || space.available >= least_bytes;
-}
-
-// An entry holds its whole key, so two keys with one file name cannot be mistaken for each other.
-std::string entry_header(std::string_view key, std::string_view binary) {
-  return fmt::format("escapade program {:016x} {}\n{}\n", key.size(), digest_of(binary), key);
 }
 
 }  // namespace
@@ -57,25 +51,31 @@ std::string program_key(const DeviceInfo& device, std::string_view options, std:
   return fmt::format("{}\n{}\n{}\n{}\n{}", device.platform, device.driver, device.name, options, source);
 }
 
-std::optional<std::string> ProgramCache::load(std::string_view key) const {
+std::optional<std::string> DiskCache::load(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
-  const std::optional<std::string> entry = try_read(path_of(key), max_bytes_);
-  const std::size_t header_size = entry_header(key, "").size();
+  std::optional<std::string> entry = try_read(path_of(key), max_bytes_);
+  const std::size_t header_size = header_of(key, "").size();
   if (!entry || entry->size() <= header_size) return std::nullopt;
-  std::string binary = entry->substr(header_size);
-  if (!entry->starts_with(entry_header(key, binary))) return std::nullopt;
+  if (!entry->starts_with(header_of(key, std::string_view(*entry).substr(header_size)))) return std::nullopt;
   std::error_code ignored;
   fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), ignored);
-  return binary;
+  entry->erase(0, header_size);
+  return entry;
 }
 
-void ProgramCache::store(std::string_view key, std::string_view binary) const {
-  if (folder_.empty() || !try_make_folder(folder_)) return;
-  const std::string entry = entry_header(key, binary).append(binary);
-  if (entry.size() <= max_bytes_ && try_replace(path_of(key), entry)) drop_oldest();
+void DiskCache::store(std::string_view key, std::string_view binary) const {
+  // The outputs may need the same disk.
+  if (folder_.empty() || !try_make_folder(folder_) || !has_room(folder_, 4 * binary.size())) return;
+  const std::string header = header_of(key, binary);
+  if (header.size() + binary.size() <= max_bytes_ && try_replace(path_of(key), header, binary)) drop_oldest();
 }
 
-Descriptor ProgramCache::lock(std::string_view key) const {
+// An entry holds its whole key, so two keys with one file name cannot be mistaken for each other.
+std::string DiskCache::header_of(std::string_view key, std::string_view binary) const {
+  return fmt::format("escapade {} {:016x} {}\n{}\n", kind_, key.size(), digest_of(binary), key);
+}
+
+Descriptor DiskCache::lock(std::string_view key) const {
   Descriptor file(folder_.empty() ? -1
                                   : open((folder_.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   const struct flock byte { F_WRLCK, SEEK_SET, static_cast<std::uint32_t>(std::hash<std::string_view>()(key)), 1, 0 };
@@ -83,9 +83,9 @@ Descriptor ProgramCache::lock(std::string_view key) const {
   return file;
 }
 
-fs::path ProgramCache::path_of(std::string_view key) const { return folder_ / (digest_of(key) + ".program"); }
+fs::path DiskCache::path_of(std::string_view key) const { return folder_ / (digest_of(key) + "." + kind_); }
 
-void ProgramCache::drop_oldest() const {
+void DiskCache::drop_oldest() const {
   std::error_code error;
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   for (const fs::path& path : try_list(folder_)) entries.emplace_back(fs::last_write_time(path, error), path);

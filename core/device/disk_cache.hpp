@@ -1,4 +1,4 @@
-// Keeps compiled programs on disk. A cache that fails only costs time, so its failures throw nothing.
+// Keeps compiled programs and reference orbits on disk. A cache that fails only costs time, so its failures throw nothing.
 #pragma once
 
 #include <cstdint>
@@ -19,25 +19,29 @@ std::filesystem::path cache_folder();
 // Returns the cache key, which holds everything on which a compiled program depends.
 std::string program_key(const DeviceInfo& device, std::string_view options, std::string_view source);
 
-class ProgramCache {
+class DiskCache {
  public:
   // A cache whose folder is an empty path keeps nothing.
-  explicit ProgramCache(std::filesystem::path folder, std::uintmax_t max_bytes = std::uintmax_t{128} << 20)
-      : folder_(std::move(folder)), max_bytes_(max_bytes) {}
+  explicit DiskCache(std::filesystem::path folder, std::uintmax_t max_bytes = std::uintmax_t{128} << 20,
+                     std::string kind = "program")
+      : folder_(std::move(folder)), max_bytes_(max_bytes), kind_(std::move(kind)) {}
 
+  [[nodiscard]] bool keeps_nothing() const { return folder_.empty(); }
   // Returns the binary that was stored under this key, or nothing if it is missing or damaged.
   [[nodiscard]] std::optional<std::string> load(std::string_view key) const;
-  // Stores the binary, and makes room by dropping the least recently used entries.
+  // Stores the binary unless the disk is nearly full, and makes room by dropping the least recently used entries.
   void store(std::string_view key, std::string_view binary) const;
   // Waits for the key's lock, which lasts until the result is closed. Where files cannot be locked, it returns at once.
   [[nodiscard]] Descriptor lock(std::string_view key) const;
 
  private:
   [[nodiscard]] std::filesystem::path path_of(std::string_view key) const;
+  [[nodiscard]] std::string header_of(std::string_view key, std::string_view binary) const;
   void drop_oldest() const;
 
   std::filesystem::path folder_;
   std::uintmax_t max_bytes_;
+  std::string kind_;  // This word is the extension of the files.
 };
 
 }  // namespace escapade

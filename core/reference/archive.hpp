@@ -1,0 +1,68 @@
+// Saves a computation's state as bytes, and restores it. The bytes are this machine's own, and serve only as a cache.
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "numbers/big_float.hpp"
+
+namespace escapade {
+
+// One function lists a class's members for both directions. Only what an archive saved may be restored.
+class Archive {
+ public:
+  Archive() = default;
+  explicit Archive(std::string saved) : bytes_(std::move(saved)), is_restoring_(true) {}
+
+  [[nodiscard]] bool is_restoring() const { return is_restoring_; }
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+
+  void reserve(std::size_t bytes) { bytes_.reserve(bytes); }
+
+  template <class... Values>
+  void operator()(Values&... values) {
+    (exchange(values), ...);
+  }
+
+ private:
+  void exchange_bytes(void* data, std::size_t size) {
+    if (size == 0) return;
+    if (is_restoring_) {
+      std::memcpy(data, bytes_.data() + std::exchange(restored_, restored_ + size), size);
+    } else {
+      bytes_.append(static_cast<const char*>(data), size);
+    }
+  }
+
+  template <class Value>
+  void exchange(Value& value) {
+    if constexpr (std::is_trivially_copyable_v<Value>) {
+      exchange_bytes(&value, sizeof value);
+    } else {
+      std::size_t size = value.size();
+      exchange(size);
+      value.resize(size);
+      exchange_bytes(value.data(), size * sizeof *value.data());
+    }
+  }
+
+  void exchange(BigFloat& value) {
+    mpfr_prec_t bits = value.bits();
+    exchange(bits);
+    if (is_restoring_) value = BigFloat(bits);
+    mpfr_ptr number = value.get();
+    (*this)(number->_mpfr_sign, number->_mpfr_exp);
+    exchange_bytes(mpfr_custom_get_significand(number), mpfr_custom_get_size(bits));
+  }
+
+  void exchange(BigComplex& z) { (*this)(z.re, z.im); }
+
+  std::string bytes_;
+  std::size_t restored_ = 0;
+  bool is_restoring_ = false;
+};
+
+}  // namespace escapade

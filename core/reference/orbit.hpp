@@ -1,0 +1,48 @@
+// Declares one orbit of a reference, and its tracing.
+#pragma once
+
+#include <optional>
+
+#include "device/disk_cache.hpp"
+#include "reference/dynamics.hpp"
+
+namespace escapade {
+
+// An orbit's entries are numbered by their steps.
+struct Orbit {
+  std::uint64_t steps = 0;  // This is the number of the last entry.
+  // The head has room for FIRST_ENTRY entries in front. Where there is a tail, it starts with the head's last entry.
+  FloatExpArray head;
+  Tail tail;
+  std::vector<std::uint64_t> near_bailout;
+  std::vector<FloatExp> margins;
+  std::vector<std::uint64_t> dips;
+
+  // At the end, a pixel goes on from an earlier step, or else from the origin with this index.
+  std::optional<std::uint64_t> returns_to;
+  std::size_t origin = 0;
+  FloatExp gap_x, gap_y;
+  std::optional<std::uint64_t> limit;  // The orbit was cut at this limit.
+  bool is_cached = false;              // No step had to be computed.
+};
+
+struct OrbitStart {
+  BigComplex z;
+  std::size_t phase = 0;
+  bool is_center = false;  // Any other orbit starts from a critical point.
+};
+
+// The orbits of a reference are traced side by side, and share these.
+struct Tracing {
+  const ReferenceRequest& request;
+  const Dynamics& dynamics;
+  Processors processors;
+  const DiskCache& cache;
+  std::uint64_t memory_budget;  // Each orbit may take so many bytes.
+};
+
+// An orbit ends when it escapes, reaches the limit, meets a critical point within the view, or repeats. The progress is
+// told of its steps as `done`.
+Orbit trace_orbit(const Tracing& tracing, const OrbitStart& start, const Progress& progress);
+
+}  // namespace escapade
