@@ -55,7 +55,8 @@ class Archive {
     if (is_restoring_) value = BigFloat(bits);
     mpfr_ptr number = value.get();
     (*this)(number->_mpfr_sign, number->_mpfr_exp);
-    exchange_bytes(mpfr_custom_get_significand(number), mpfr_custom_get_size(bits));
+    // The limbs of 0 are undefined.
+    if (mpfr_regular_p(number)) exchange_bytes(mpfr_custom_get_significand(number), mpfr_custom_get_size(bits));
   }
 
   void exchange(BigComplex& z) { (*this)(z.re, z.im); }

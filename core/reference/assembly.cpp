@@ -152,8 +152,9 @@ Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const 
     }
   }
 
-  Tracing tracing{request, dynamics, means.processors, means.cache, means.memory_budget / starts.size()};
-  tracing.processors.threads = std::max<unsigned>(1, means.processors.threads / starts.size());
+  Tracing tracing{request, dynamics, means};
+  tracing.means.memory_budget /= starts.size();
+  tracing.means.processors.threads = std::max<unsigned>(1, means.processors.threads / starts.size());
   std::vector<Orbit> orbits = trace_side_by_side(tracing, starts, progress);
   Assembly assembly(request, dynamics);
   std::vector<std::uint32_t> firsts, origins;

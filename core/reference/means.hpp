@@ -14,14 +14,13 @@ enum class ReferencePlace { Auto, Cpu, Device };
 constexpr std::array<Named<ReferencePlace>, 3> reference_place_names{
     {{"auto", ReferencePlace::Auto}, {"cpu", ReferencePlace::Cpu}, {"device", ReferencePlace::Device}}};
 
-// What takes less time than this is not kept on disk.
-constexpr Milliseconds least_time_worth_keeping{30};
-
 // The default means are one thread, and no cache or limit.
 struct ReferenceMeans {
   Processors processors;
   DiskCache cache{std::filesystem::path()};
   std::uint64_t memory_budget = UINT64_MAX;  // The orbits may take this many bytes.
+  Milliseconds least_time_worth_keeping{30};
+  Milliseconds least_time_between_saves{2000};  // An orbit that is not finished is saved as a checkpoint.
 };
 
 // Tells whether steps of z² + c at this precision may go to a device, which must then be opened first.

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "device/disk_cache.hpp"
 #include "reference/dynamics.hpp"
 
 namespace escapade {
@@ -36,9 +35,7 @@ struct OrbitStart {
 struct Tracing {
   const ReferenceRequest& request;
   const Dynamics& dynamics;
-  Processors processors;
-  const DiskCache& cache;
-  std::uint64_t memory_budget;  // Each orbit may take so many bytes.
+  ReferenceMeans means;  // Each orbit has these to itself.
 };
 
 // An orbit ends when it escapes, reaches the limit, meets a critical point within the view, or repeats. The progress is

@@ -99,7 +99,7 @@ mpfr_prec_t bits_needed(const ReferenceRequest& request, const Reference& refere
   ReferenceRequest moved = request;
   moved.view.center = beside(request.view.center, std::llround(request.view.log2_spacing()));
   const mpfr_prec_t bits = precision_class(RiseMeter(moved, reference, means.processors, progress).bits_needed());
-  if (may_keep && following.elapsed() > least_time_worth_keeping) means.cache.store(key, std::to_string(bits));
+  if (may_keep && following.elapsed() > means.least_time_worth_keeping) means.cache.store(key, std::to_string(bits));
   return bits;
 }
 

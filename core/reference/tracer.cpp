@@ -26,7 +26,6 @@ constexpr std::int64_t telling_growth = 48;
 constexpr int orbit_format = 1;
 // Saving takes no more than this share of the time.
 constexpr double saving_share = 1.0 / 30;
-constexpr Seconds least_time_between_saves{2};
 
 // Tells whether |pair[0] + i · pair[1]| > 2^log2_bound. The exponents nearly always decide.
 bool is_longer(const FloatExp* pair, double log2_bound) {
@@ -70,16 +69,17 @@ struct Checkpoint {
 class Tracer {
  public:
   Tracer(const Tracing& tracing, const OrbitStart& start)
-      : tracing_(tracing),
+      : means_(tracing.means),
         request_(tracing.request),
         dynamics_(tracing.dynamics),
         start_(start),
-        stepper_(request_, dynamics_, tracing.processors),
+ key_(means_.cache.keeps_nothing() ? "" : orbit_key(tracing, start)),
+        stepper_(request_, dynamics_, means_.processors),
         compressor_(request_.perturbation, dynamics_, traits_of(request_.formula).conformal, request_.precision) {}
 
   // Tells whether the cache had a state that this view's orbit passes through, or begins with.
   bool restore() {
-    std::optional<std::string> saved = tracing_.cache.load(key_);
+    std::optional<std::string> saved = means_.cache.load(key_);
     if (!saved) return false;
     Archive restoring(std::move(*saved));
     archive(restoring);
@@ -103,7 +103,7 @@ class Tracer {
         advance();
         if ((orbit_.steps & (steps_between_reports_ - 1)) == 0) report(progress);
       }
-      if (orbit_.steps > restored_steps && computing_.elapsed() > least_time_worth_keeping) save();
+      if (orbit_.steps > restored_steps && computing_.elapsed() > means_.least_time_worth_keeping) save();
     }
     orbit_.is_cached = orbit_.steps <= restored_steps;
     return std::move(orbit_);
@@ -129,14 +129,14 @@ class Tracer {
   }
 
   [[gnu::noinline]] void save() {
-    if (tracing_.cache.keeps_nothing()) return;
+    if (means_.cache.keeps_nothing()) return;
     const Milliseconds started = computing_.elapsed();
     Archive saving;
     saving.reserve(bytes() + bytes() / 8);
     archive(saving);
-    tracing_.cache.store(key_, saving.bytes());
+    means_.cache.store(key_, saving.bytes());
     const Milliseconds now = computing_.elapsed();
-    next_save_ = now + std::max<Milliseconds>(least_time_between_saves, (now - started) / saving_share);
+    next_save_ = now + std::max<Milliseconds>(means_.least_time_between_saves, (now - started) / saving_share);
   }
 
   [[nodiscard]] std::uint64_t bytes() const {
@@ -145,7 +145,7 @@ class Tracer {
 
   [[gnu::noinline]] void report(const Progress& progress) {
     progress.report({.stage = "reference", .done = orbit_.steps});
-    if (bytes() > tracing_.memory_budget) {
+    if (bytes() > means_.memory_budget) {
       throw RunError("the reference orbit takes {} bytes for {} steps, which is all that this machine can spare; lower "
                      "--max-iter", bytes(), orbit_.steps);
     }
@@ -288,11 +288,11 @@ class Tracer {
     end_at_critical_point(orbit_.tail.waypoints.end() - columns_);
   }
 
-  const Tracing& tracing_;
+  const ReferenceMeans& means_;
   const ReferenceRequest& request_;
   const Dynamics& dynamics_;
   const OrbitStart& start_;
-  std::string key_ = tracing_.cache.keeps_nothing() ? "" : orbit_key(tracing_, start_);
+  std::string key_;
   unsigned columns_ = request_.perturbation.columns();
   std::uint64_t head_steps_ = head_steps_of(request_);
   double log2_radius_ = request_.view.log2_radius();
@@ -312,7 +312,7 @@ class Tracer {
   Checkpoint checkpoint_;
   double ending_radius_ = 0;  // This is State::least_ending_radius with the last entry counted in.
   Stopwatch computing_;
-  Milliseconds next_save_ = least_time_between_saves;
+  Milliseconds next_save_ = means_.least_time_between_saves;
 };
 
 }  // namespace

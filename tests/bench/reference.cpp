@@ -8,11 +8,16 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "device/discovery.hpp"
 
 namespace escapade {
 namespace {
 
-constexpr int timed_runs = 5;
+struct Trial {
+  FormulaChoice formula;
+  ReferenceMeans means = means_for(ReferencePlace::Cpu, nullptr, false);
+  int runs = 5;
+};
 
 ReferenceRequest request_for(std::string_view center, std::string_view zoom, std::string_view limit,
                              const FormulaChoice& choice) {
@@ -25,16 +30,13 @@ ReferenceRequest request_for(std::string_view center, std::string_view zoom, std
           static_cast<std::uint64_t>(BigFloat(Decimal(limit), 64).to_double())};
 }
 
-void measure(std::string_view center, std::string_view zoom, std::string_view limit, const FormulaChoice& choice,
-             unsigned threads) {
-  ReferenceRequest request = request_for(center, zoom, limit, choice);
-  ReferenceMeans means = means_for(ReferencePlace::Cpu, nullptr, false);
-  if (threads > 0) means.processors.threads = threads;
+void measure(std::string_view center, std::string_view zoom, std::string_view limit, const Trial& trial) {
+  const ReferenceRequest request = request_for(center, zoom, limit, trial.formula);
   Milliseconds best = Milliseconds::max();
   std::size_t entries = 0;
   std::size_t bytes = 0;
-  for (int run = 0; run < timed_runs; ++run) {
-    ReferenceTask task(request, means);
+  for (int run = 0; run < trial.runs; ++run) {
+    ReferenceTask task(request, trial.means);
     const Reference& reference = task.wait({});
     best = std::min(best, task.take_time());
     entries = reference.steps;
@@ -48,27 +50,33 @@ void measure(std::string_view center, std::string_view zoom, std::string_view li
 }
 
 void measure_all(std::span<char*> words) {
-  FormulaChoice choice;
-  unsigned threads = 0;
+  Trial trial;
   for (; words.size() >= 2; words = words.subspan(2)) {
     const std::string_view flag = words[0];
     if (flag == "--formula") {
-      choice.text = words[1];
+      trial.formula.text = words[1];
     } else if (flag == "--threads") {
-      threads = std::stoul(words[1]);
+      trial.means.processors.threads = std::max(1, std::stoi(words[1]));
+    } else if (flag == "--runs") {
+      trial.runs = std::stoi(words[1]);
+    } else if (flag == "--device") {
+      register_hidden_drivers();
+      static Device& device = *new Device(choose_device(find_devices(), words[1], Need::Double));
+      fmt::print("{}\n", device.info().name);
+      trial.means.processors.device = &device;
     } else {
       break;
     }
   }
   if (words.size() % 3 != 0)
-    throw InputError("usage: bench_reference [--formula F] [--threads N] [RE,IM ZOOM MAX_ITER]...");
+    throw InputError("usage: bench_reference [--formula F] [--threads N] [--runs N] [--device D] [RE,IM ZOOM MAX_ITER]...");
   fmt::print("{:<16} {:>10} {:>6} {:>10} {:>9} {:>8} {:>10} {:>9}\n", "center", "zoom", "bits", "entries", "best ms",
-             "ns/entry", "values MiB", "peak MiB");
-  for (std::size_t i = 0; i < words.size(); i += 3) measure(words[i], words[i + 1], words[i + 2], choice, threads);
+             "ns/entry", "kept MiB", "peak MiB");
+  for (std::size_t i = 0; i < words.size(); i += 3) measure(words[i], words[i + 1], words[i + 2], trial);
   if (!words.empty()) return;
   // The orbit of −3/4 + iε escapes after about π/ε steps, so the second is ten times as long.
-  measure("-0.75,1e-6", "1e30", "1e10", choice, threads);
-  measure("-0.75,1e-7", "1e30", "1e10", choice, threads);
+  measure("-0.75,1e-6", "1e30", "1e10", trial);
+  measure("-0.75,1e-7", "1e30", "1e10", trial);
 }
 
 }  // namespace

@@ -1,61 +1,17 @@
-#include "reference/cache.hpp"
-
 #include <gmock/gmock.h>
 
 #include <random>
+#include <set>
 
-#include "base/error.hpp"
-#include "reference/steppers/digits.hpp"
-#include "reference/steppers/stepper.hpp"
+#include "reference/exact.hpp"
+#include "reference/orbit_stepper.hpp"
 
 namespace escapade {
 namespace {
 
-using ::testing::AllOf;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
-
-// The oracle: plain MPFR, with far more bits than the reference has.
-struct Exact {
-  BigFloat value;
-
-  Exact(const BigFloat& from, mpfr_prec_t bits) : value(bits) { mpfr_set(value.get(), from.get(), MPFR_RNDN); }
-  template <class Operation>
-  Exact with(Operation operation, const Exact& other) const {
-    Exact result = *this;
-    operation(result.value.get(), value.get(), other.value.get(), MPFR_RNDN);
-    return result;
-  }
-  Exact operator+(const Exact& other) const { return with(mpfr_add, other); }
-  Exact operator-(const Exact& other) const { return with(mpfr_sub, other); }
-  Exact operator*(const Exact& other) const { return with(mpfr_mul, other); }
-  [[nodiscard]] double log2_size() const { return log2_length(floatexp_of(value), {}); }
-};
-
-struct Point {
-  Exact x, y;
-
-  Point(Exact re, Exact im) : x(std::move(re)), y(std::move(im)) {}
-  Point(const BigComplex& z, mpfr_prec_t bits) : x(z.re, bits), y(z.im, bits) {}
-  Point operator+(const Point& other) const { return {x + other.x, y + other.y}; }
-  Point operator-(const Point& other) const { return {x - other.x, y - other.y}; }
-  Point operator*(const Point& other) const { return {x * other.x - y * other.y, x * other.y + y * other.x}; }
-};
-
-using Step = std::function<Point(const Point& z, const Point& c, std::size_t phase)>;
-
-Point square_plus_c(const Point& z, const Point& c, std::size_t /*phase*/) { return z * z + c; }
 
 BigComplex zero_point() { return {BigFloat(), BigFloat()}; }
-
-ExactComplex at(const std::string& re, const std::string& im) { return {Decimal(re), Decimal(im)}; }
-
-ReferenceRequest request_of(const ExactComplex& center, const std::string& zoom, std::uint64_t limit,
-                            const FormulaChoice& choice = {}) {
-  const Formula formula = make_formula(choice);
-  return {formula, perturbation_of(formula), view_of({.center = center, .zoom = Decimal(zoom)}), 2, limit};
-}
 
 const FloatExp* entry_of(const Reference& reference, std::size_t entry) {
   return reference.values.data() + entry * reference.columns;
@@ -94,7 +50,7 @@ Point expect_orbit(const ReferenceRequest& request, const Reference& reference, 
 }
 
 Point expect_main_orbit(const ReferenceRequest& request, const Reference& reference, const Step& step = square_plus_c) {
-  return expect_orbit(request, reference, reference.start, request.view.center, step);
+  return expect_orbit(request, reference, FIRST_ENTRY, request.view.center, step);
 }
 
 void expect_gap(const OrbitEnd& end, const Point& gap) {
@@ -114,47 +70,6 @@ void expect_sound_layout(const Reference& reference) {
   }
 }
 
-BigFloat random_number(std::mt19937_64& random, mpfr_prec_t bits) {
-  BigFloat value(bits);
-  for (mpfr_prec_t done = 0; done < bits; done += 32) {
-    mpfr_add_si(value.get(), value.get(), static_cast<std::int32_t>(random()), MPFR_RNDN);
-    mpfr_div_2ui(value.get(), value.get(), 32, MPFR_RNDN);
-  }
-  mpfr_mul_2ui(value.get(), value.get(), 2, MPFR_RNDN);
-  return value;
-}
-
-void expect_accurate_step(Stepper& stepper, const Dynamics& dynamics, const BigComplex& from) {
-  FloatExp entry[2];
-  MatrixExp derivative;
-  stepper.move_to(from, 0);
-  stepper.write_entry(entry);
-  stepper.step(derivative);
-  const Point z(from, 3 * dynamics.bits);
-  const Point error = z * z + Point(dynamics.c, 3 * dynamics.bits) - Point(stepper.position(), 3 * dynamics.bits);
-  EXPECT_LT(std::max(error.x.log2_size(), error.y.log2_size()), -dynamics.bits) << dynamics.bits << " bits";
-}
-
-TEST(QuadraticStep, MatchesMpfrAtAnyPrecision) {
-  std::mt19937_64 random(5);
-  for (mpfr_prec_t bits = 64; bits < 40000; bits += 1 + bits / 16) {
-    const Dynamics dynamics{{random_number(random, bits), random_number(random, bits)}, true, bits};
-    const std::unique_ptr<Stepper> stepper = quadratic_stepper(dynamics, 6);
-    expect_accurate_step(*stepper, dynamics, {random_number(random, bits), random_number(random, bits)});
-  }
-}
-
-TEST(QuadraticStep, StaysExactWhenEveryDigitIsAtItsLargest) {
-  for (mpfr_prec_t bits = 64; bits < 15000; bits += 1 + bits / 40) {
-    const DigitFormat format = format_for(bits);
-    Digits largest(format);
-    std::fill_n(largest.data(), format.count, power_of_two(format.digit_bits - 1) - 1);
-    largest.data()[0] = largest_to_square / 2;
-    const Dynamics dynamics{{largest.exact(), largest.exact()}, true, bits};
-    expect_accurate_step(*quadratic_stepper(dynamics, largest_to_square), dynamics, dynamics.c);
-  }
-}
-
 TEST(Reference, FollowsMpfrAtAnyDepth) {
   std::mt19937_64 random(7);
   for (const char* zoom : {"1e30", "1e100", "1e320", "1e1100", "1e4000", "1e5100"}) {
@@ -165,14 +80,69 @@ TEST(Reference, FollowsMpfrAtAnyDepth) {
   }
 }
 
-TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
-  ReferenceRequest request = request_of(at("-1.99", "1e-900"), "1e5000", 2000);
-  request.threads = 1;
-  const Reference alone = compute_reference(request);
-  EXPECT_GT(alone.entries(), 2000U);
-  for (request.threads = 2; request.threads <= 3; ++request.threads) {
-    EXPECT_TRUE(std::ranges::equal(compute_reference(request).values, alone.values)) << request.threads;
+// These orbits are repelled all the way, or pass a critical point now and then, so their precision falls and rises.
+TEST(Reference, FollowsMpfrWhileItsPrecisionFalls) {
+  const Step ship = [](Point z, const Point& c, std::size_t) {
+    for (Exact* part : {&z.x, &z.y}) mpfr_abs(part->value.get(), part->value.get(), MPFR_RNDN);
+    return z * z + c;
+  };
+  for (const char* zoom : {"1e250", "1e900", "1e2000"}) {
+    for (const ExactComplex& center : {at("0", "1"), at("-1.9", "0"), at("-1.7548776662466927600495", "1e-240")}) {
+      const ReferenceRequest request = request_of(center, zoom, 6000);
+      expect_main_orbit(request, compute_reference(request));
+    }
+    const ReferenceRequest request = request_of(at("0", "-1"), zoom, 6000, {.text = "burning-ship"});
+    expect_main_orbit(request, compute_reference(request), ship);
   }
+}
+
+TEST(OrbitStepper, DropsBitsAsTheDerivativeGrowsAndTakesThemBackAtOnce) {
+  const ReferenceRequest request = request_of(at("0", "1"), "1e600", 100);
+  const Dynamics dynamics = dynamics_of(request, reference_bits(request));
+  OrbitStepper stepper(request, dynamics, {});
+  stepper.move_to(request.view.center, 0);
+  MatrixExp derivative = identity_matrix;
+  for (int step = 0; step < 1100; ++step) stepper.step(derivative);
+  EXPECT_LT(stepper.position().re.bits(), dynamics.bits / 2);
+  derivative = identity_matrix;
+  stepper.step(derivative);
+  EXPECT_GE(stepper.position().re.bits(), dynamics.bits);
+}
+
+TEST(Reference, HasTheSamePrecisionForPicturesOfAnyUsualSize) {
+  ReferenceRequest request = request_of(at("0", "1"), "1e300", 100);
+  std::set<mpfr_prec_t> precisions;
+  for (const Size size : {Size{64, 36}, Size{1920, 1080}, Size{3840, 2160}}) {
+    request.view = request.view.resampled(size);
+    precisions.insert(reference_bits(request));
+  }
+  EXPECT_EQ(precisions.size(), 1U);
+}
+
+TEST(Reference, KeepsALongOrbitAsAHeadAndAFewWaypoints) {
+  ReferenceRequest request = request_of(at("-0.75", "1e-5"), "1e30", 1'000'000);
+  const Reference whole = compute_reference(request);
+  request.head_values = 2048;
+  const Reference brief = compute_reference(request);
+  EXPECT_EQ(brief.steps, whole.steps);
+  EXPECT_EQ(brief.entries(), FIRST_ENTRY + 1025U);
+  EXPECT_LT(brief.tail.bytes(), brief.steps / 4);
+  ASSERT_EQ(brief.ends.size(), 2U);
+  EXPECT_EQ(brief.ends[0].next, TAIL_START);
+  EXPECT_EQ(brief.ends[1].entry, TAIL_START + brief.steps - 1024);
+  EXPECT_EQ(brief.ends[1].gap_x, whole.ends[0].gap_x);
+  for (std::size_t stretch = 0; stretch < brief.tail.first_waypoints.size(); ++stretch) {
+    ASSERT_EQ(brief.tail.waypoints[2 * brief.tail.first_waypoints[stretch]],
+              *entry_of(whole, FIRST_ENTRY + 1024 + stretch * STRETCH_STEPS));
+  }
+}
+
+TEST(Reference, GoesPastAnAutomaticLimitOnlyOnceItHasMagnifiedTheView) {
+  ReferenceRequest request = request_of(at("0", "1"), "1e3000", 100);
+  request.limit_is_automatic = true;
+  EXPECT_EQ(compute_reference(request).limit, 1600U);
+  request.view.center = big_of(at("0.25", "0"), 64);
+  EXPECT_EQ(compute_reference(request).limit, 100U);
 }
 
 TEST(Reference, OfTheMandelbrotSetIsOneOrbitFromZero) {
@@ -319,47 +289,11 @@ TEST(Reference, EndsAtTheSameNucleusHoweverTheFormulaIsWritten) {
 TEST(Reference, IsRoundedToShortMantissasOnRequest) {
   ReferenceRequest request = request_of(at("-0.99999999999", "0.1"), "1e30", 50);
   const Reference full = compute_reference(request);
-  request.mantissa_bits = 24;
+  request.precision = Precision::Single;
   const Reference brief = compute_reference(request);
   for (std::size_t i = 0; i < full.values.size(); ++i) {
     EXPECT_EQ(brief.values[i], floatexp_of(static_cast<float>(to_double(full.values[i]))));
   }
-}
-
-TEST(ReferenceTask, StopsAtItsMemoryBudget) {
-  ReferenceRequest request = request_of(at("-0.75", "1e-7"), "1e30", 10'000'000'000);
-  request.memory_budget = 640'000;
-  ReferenceTask task(request);
-  EXPECT_THAT([&] { task.wait({}); }, ThrowsMessage<RunError>(AllOf(HasSubstr("20000 steps"), HasSubstr("640000 bytes"),
-                                                                    HasSubstr("--max-iter"))));
-}
-
-TEST(ReferenceTask, ReportsProgressAndIsCancelledByItsDestructor) {
-  // This would take hours.
-  ReferenceTask task(request_of(at("-0.75", "1e-9"), "1e6000", 10'000'000'000));
-  const auto interrupt = [](const Status& status) {
-    if (status.share > 0) throw InputError("interrupted");
-  };
-  EXPECT_THROW(task.wait(Progress(interrupt)), InputError);
-}
-
-TEST(ReferenceTask, GivesWhatTheCallingThreadComputes) {
-  const ReferenceRequest request = request_of(at("-0.75", "1e-4"), "1e100", 100'000);
-  ReferenceTask task(request);
-  EXPECT_TRUE(std::ranges::equal(task.wait({}).values, compute_reference(request).values));
-  EXPECT_GT(task.take_time().count(), 0);
-}
-
-TEST(ReferenceCache, GivesTheSameTaskOnlyForTheSameKey) {
-  ReferenceRequest request = request_of(at("0", "1"), "1e20", 100);
-  ReferenceCache cache;
-  const auto without_key = cache.get(request);
-  EXPECT_NE(cache.get(request), without_key);
-  request.cache_key = "one";
-  const auto first = cache.get(request);
-  EXPECT_EQ(cache.get(request), first);
-  request.cache_key = "other";
-  EXPECT_NE(cache.get(request), first);
 }
 
 }  // namespace

@@ -1,0 +1,127 @@
+#include <gmock/gmock.h>
+
+#include "reference/exact.hpp"
+#include "reference/steppers/digit_stepper.hpp"
+#include "support/test_device.hpp"
+
+namespace escapade {
+namespace {
+
+BigComplex random_point(std::mt19937_64& random, mpfr_prec_t bits) {
+  return {random_number(random, bits), random_number(random, bits)};
+}
+
+void expect_accurate_step(const BigComplex& from, const BigComplex& c, mpfr_prec_t bits) {
+  SpinPool pool;
+  const std::unique_ptr<Stepper> stepper = quadratic_stepper(c, bits, {}, pool);
+  stepper->move_to(from, 0);
+  const Point z(stepper->position(), 3 * bits);
+  stepper->step();
+  for (const Point& error : {z - Point(from, 3 * bits), z * z + Point(c, 3 * bits) - Point(stepper->position(), 3 * bits)})
+    EXPECT_LT(std::max(error.x.log2_size(), error.y.log2_size()), -bits) << bits << " bits";
+}
+
+TEST(QuadraticStep, MatchesMpfrAtAnyPrecision) {
+  std::mt19937_64 random(5);
+  for (mpfr_prec_t bits = 64; bits < 1'000'000; bits += 1 + bits / (bits < 20'000 ? 32 : 6))
+    expect_accurate_step(random_point(random, bits), random_point(random, bits), bits);
+}
+
+TEST(QuadraticStep, StaysExactWhenEveryDigitIsAtItsLargest) {
+  for (mpfr_prec_t bits = 64; bits < 1'000'000; bits += 1 + bits / (bits < 20'000 ? 32 : 4)) {
+    const DigitFormat format = format_for(bits);
+    Digits largest(format);
+    std::fill_n(largest.data(), format.count, power_of_two(format.digit_bits - 1) - 1);
+    largest.data()[0] = 3;
+    const BigComplex z{largest.exact(), largest.exact()};
+    expect_accurate_step(z, z, bits);
+    const BigComplex corner{big_of(4) - big_of(1, -50), big_of(1, -50) - big_of(4)};
+    expect_accurate_step(corner, {corner.re, corner.re}, bits);
+  }
+}
+
+// Gives how many of the FFT's squares were split.
+std::uint64_t expect_columns_of_long_multiplication(const BigComplex& point, mpfr_prec_t bits, int steps) {
+  const DigitFormat format = format_for(bits);
+  SpinPool pool(2);
+  FftSquare fft(format, pool);
+  const ComplexDigits c(format, point);
+  ComplexDigits z = c, by_fft(format), by_sums(format);
+  for (int step = 0; step < steps; ++step) {
+    fft.sum_columns(by_fft, z, c);
+    sum_columns(by_sums, z, c);
+    EXPECT_TRUE(std::equal(by_fft.re.data(), by_fft.re.data() + format.count, by_sums.re.data()) &&
+                std::equal(by_fft.im.data(), by_fft.im.data() + format.count, by_sums.im.data()))
+        << bits << " bits, step " << step;
+    carry_columns(z, by_fft);
+  }
+  return fft.split_squares();
+}
+
+TEST(FftSquare, GivesTheColumnsOfLongMultiplicationAndSplitsOnlyDigitsThatRepeat) {
+  std::mt19937_64 random(3);
+  std::uint64_t repeating_splits = 0;
+  for (mpfr_prec_t bits = 4600; bits < 170'000; bits += bits / 9) {
+    const BigComplex inside{random_number(random, bits) / 16, random_number(random, bits) / 16};
+    EXPECT_EQ(expect_columns_of_long_multiplication(inside, bits, 3), 0U) << bits;
+    repeating_splits += expect_columns_of_long_multiplication(big_of(at("0.2", "-0.4"), bits), bits, 1);
+  }
+  EXPECT_GT(repeating_splits, 0U);
+}
+
+TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
+  for (const ReferenceRequest& request : {request_of(at("-1.99", "1e-900"), "1e15000", 1000),
+                                          request_of(at("-1.9", "0"), "1e2000", 1000, {.text = "burning-ship; z^2 + c"})}) {
+    const Reference alone = compute_reference(request);
+    EXPECT_GT(alone.steps, 1000U);
+    for (const unsigned threads : {2, 5}) expect_same_reference(compute_reference(request, {{threads}}), alone);
+  }
+}
+
+// Asks for all the digits now and then, which ends a batch within it.
+void expect_steps_of_the_cpu(const BigComplex& c, mpfr_prec_t bits, int steps) {
+  SpinPool pool;
+  DigitStepper cpu(c, format_for(bits), pool);
+  const std::unique_ptr<Stepper> device = device_stepper(test_device(), c, format_for(bits), pool);
+  ASSERT_NE(device, nullptr);
+  cpu.move_to(c, 0);
+  device->move_to(c, 0);
+  for (int step = 1; step <= steps; ++step) {
+    std::array<FloatExp, 2> ours, theirs;
+    cpu.step();
+    device->step();
+    cpu.write_entry(ours.data());
+    device->write_entry(theirs.data());
+    ASSERT_EQ(ours, theirs) << bits << " bits, step " << step;
+    if (step % 21 != 0 && step != steps) continue;
+    Archive saved, downloaded;
+    cpu.archive(saved, 0);
+    device->archive(downloaded, 0);
+    ASSERT_TRUE(saved.bytes() == downloaded.bytes()) << bits << " bits, step " << step;
+  }
+}
+
+TEST(DeviceStep, GivesTheDigitsOfTheCpuAtRandomCentersOfEveryLength) {
+  std::mt19937_64 random(11);
+  for (const mpfr_prec_t bits : {4600, 5300, 9000, 21'000, 40'000, 70'000, 150'000, 380'000, 810'000, 2'000'000}) {
+    const BigComplex c{random_number(random, bits) / 4 - big_of(0.25), random_number(random, bits) / 8};
+    expect_steps_of_the_cpu(c, bits, bits < 100'000 ? 50 : 6);
+  }
+}
+
+TEST(DeviceStep, GivesTheDigitsOfTheCpuWhereTheyRepeatOrStartLate) {
+  constexpr mpfr_prec_t bits = 40'000;
+  for (const ExactComplex& c : {at("0.2", "-0.4"), at("0.16", "0"), at("-1", "1e-5000"), at("0", "0"), at("1e-12000", "0")})
+    expect_steps_of_the_cpu(big_of(c, bits), bits, 30);
+}
+
+TEST(Reference, IsTheSameOnTheDevice) {
+  // The first falls through several lengths, the second runs along the bailout, and the third escapes within a batch.
+  for (const ReferenceRequest& request : {request_of(at("-1.9", "1e-3400"), "1e3500", 20'000), request_of(at("-2", "0"), "1e1500", 60),
+                                          request_of(at("-0.75", "0.01"), "1e2000", 1000, {.julia = at("-0.75", "0.01")})}) {
+    expect_same_reference(compute_reference(request, {{1, &test_device()}}), compute_reference(request));
+  }
+}
+
+}  // namespace
+}  // namespace escapade
