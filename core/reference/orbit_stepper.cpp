@@ -25,7 +25,7 @@ OrbitStepper::OrbitStepper(const ReferenceRequest& request, const Dynamics& dyna
 void OrbitStepper::move_to(const BigComplex& z, std::size_t phase) {
   phase_ = phase;
   steps_at_choice_ = 0;
-  choose({dynamics_.bits, fits_fixed_point(floatexp_of(z.re), floatexp_of(z.im))});
+  choose(choice_for(dynamics_.bits, fits_fixed_point(floatexp_of(z.re), floatexp_of(z.im))));
   stepper_->move_to(z, phase);
   read_entry();
 }
@@ -37,7 +37,7 @@ void OrbitStepper::step(MatrixExp& derivative) {
   const mpfr_prec_t spared = std::min(growth_before, growth_of(derivative)) - falling_guard_bits;
   const mpfr_prec_t needed = std::min(dynamics_.bits, std::max(dynamics_.bits - spared, least_falling_bits));
   if (++steps_at_choice_ % steps_between_falls == 0 || needed > choice_.bits || is_fixed_point != choice_.is_fixed_point)
-    change_to({std::min(precision_class(needed), dynamics_.bits), is_fixed_point});
+    change_to(choice_for(needed, is_fixed_point));
   stepper_->step();
   phase_ = phase_ + 1 == dynamics_.critical_points.size() ? 0 : phase_ + 1;
   read_entry();
@@ -77,6 +77,10 @@ inline void OrbitStepper::read_entry() {
   rounded_ = {to_double(entry_[0]), to_double(entry_[1])};
 }
 
+OrbitStepper::Choice OrbitStepper::choice_for(mpfr_prec_t bits, bool is_fixed_point) {
+  return {is_fixed_point && bits <= most_limb_bits ? limb_capacity(bits) : precision_class(bits), is_fixed_point};
+}
+
 void OrbitStepper::choose(Choice choice) {
   std::unique_ptr<Stepper>& stepper = steppers_[choice];
   if (!stepper && choice.is_fixed_point) stepper = quadratic_stepper(dynamics_.c, choice.bits, processors_, pool_);
@@ -85,7 +89,7 @@ void OrbitStepper::choose(Choice choice) {
   stepper_ = stepper.get();
 }
 
-void OrbitStepper::change_to(Choice choice) {
+[[gnu::noinline]] void OrbitStepper::change_to(Choice choice) {
   steps_at_choice_ = 0;
   if (choice == choice_) return;
   const BigComplex z = position();

@@ -36,6 +36,7 @@ class OrbitStepper {
   [[nodiscard]] std::int64_t growth_of(const MatrixExp& derivative) const;
   void differentiate(MatrixExp& derivative);
   void read_entry();
+  static Choice choice_for(mpfr_prec_t bits, bool is_fixed_point);
   void choose(Choice choice);
   void change_to(Choice choice);
 

@@ -110,10 +110,11 @@ std::string emit_shadow_step(const Perturbation& perturbation, Precision precisi
 
 // An entry's error scales a pixel's delta by about as much, and the errors of a billion steps must stay well below a
 // pixel. The least value keeps the shadow clear of subnormal numbers, which a device may flush to 0.
-Compressor::Compressor(const Perturbation& perturbation, const Dynamics& dynamics, bool conformal, Precision precision)
+Compressor::Compressor(const Perturbation& perturbation, const Dynamics& dynamics, const FormulaTraits& traits, Precision precision)
     : columns_(perturbation.columns()),
-      paired_columns_(conformal ? perturbation.first_own_column() : 0),
+      paired_columns_(traits.conformal ? perturbation.first_own_column() : 0),
       is_single_(precision == Precision::Single),
+      is_double_square_(traits.is_quadratic && columns_ == 2 && !is_single_),
       tolerance_(is_single_ ? 0x1p-17 : 0x1p-37),
       least_value_(is_single_ ? 0x1p-60 : 0x1p-500) {
   const std::vector<FloatExp> constants = shadow_constants(dynamics);
@@ -149,6 +150,11 @@ bool Compressor::gives_other_columns(const ShadowStep& step, const FloatExp* ent
 
 inline void Compressor::take_step(ShadowStep& step) {
   double* const values = step.values.data();
+  // These are the operations of the graph of z² + c, which would take longer to look up than to do.
+  if (const double x = z_.real(), y = z_.imag(); is_double_square_) {
+    z_ = {(x * x - y * y) + values[step.inputs[2]], 2 * (x * y) + values[step.inputs[3]]};
+    return;
+  }
   values[step.inputs[0]] = z_.real();
   values[step.inputs[1]] = z_.imag();
   if (is_single_) {

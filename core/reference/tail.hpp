@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formula/formula.hpp"
+#include "formula/traits.hpp"
 #include "reference/floatexp_array.hpp"
 #include "reference/steppers/stepper.hpp"
 #include "shared/tail.h"
@@ -47,7 +47,7 @@ std::string emit_shadow_step(const Perturbation& perturbation, Precision precisi
 
 class Compressor {
  public:
-  Compressor(const Perturbation& perturbation, const Dynamics& dynamics, bool conformal, Precision precision);
+  Compressor(const Perturbation& perturbation, const Dynamics& dynamics, const FormulaTraits& traits, Precision precision);
 
   // `rounded` is the entry's Z. An entry that `must_be_exact` becomes a waypoint, as does any that the shadow misses.
   void add(Tail& tail, const FloatExp* entry, std::complex<double> rounded, std::size_t phase, bool must_be_exact);
@@ -62,7 +62,7 @@ class Compressor {
   std::vector<ShadowStep> steps_;
   unsigned columns_;
   unsigned paired_columns_;  // In so many, two parts need only be accurate beside the larger.
-  bool is_single_;
+  bool is_single_, is_double_square_;
   double tolerance_, least_value_;
   std::complex<double> z_;
 };

@@ -75,7 +75,7 @@ class Tracer {
         start_(start),
  key_(means_.cache.keeps_nothing() ? "" : orbit_key(tracing, start)),
         stepper_(request_, dynamics_, means_.processors),
-        compressor_(request_.perturbation, dynamics_, traits_of(request_.formula).conformal, request_.precision) {}
+        compressor_(request_.perturbation, dynamics_, traits_of(request_.formula), request_.precision) {}
 
   // Tells whether the cache had a state that this view's orbit passes through, or begins with.
   bool restore() {

@@ -10,7 +10,7 @@ namespace escapade {
 namespace {
 
 // From this length on, threads gain more than it costs to pass the points between their caches.
-constexpr std::size_t least_threaded_points = 4096;
+constexpr std::size_t least_threaded_points = 10240;
 
 // The angle is in turns. Long doubles keep its own rounding out of the result.
 std::complex<double> unit_at(long double turns) {

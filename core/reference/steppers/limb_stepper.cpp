@@ -11,76 +11,106 @@ namespace {
 // A limb is a signed digit that leaves 7 bits of its word free, so sums need no carries, and the first limb has room
 // for the integer part.
 constexpr int limb_bits = 57;
+constexpr std::int64_t half_limb = std::int64_t{1} << (limb_bits - 1);
 // The columns past the last but one are left out, and they weigh under 2^lost_limb_bits units of the last limb.
 constexpr int lost_limb_bits = 5;
 
-__extension__ using Column = __int128;
+// Columns are signed numbers in two's complement. Their type is unsigned, so that it may wrap round.
+__extension__ using Column = unsigned __int128;
+
+[[gnu::always_inline]] inline Column product(std::int64_t a, std::int64_t b) { return __extension__ __int128{a} * b; }
+[[gnu::always_inline]] inline std::int64_t wrapping_sum(std::uint64_t a, std::uint64_t b) { return static_cast<std::int64_t>(a + b); }
+
+// A step is one long chain of dependent operations, and so is what the caller does with its entry. The processor overlaps
+// more of both when each has a loop of its own, so the steps are taken so many at a time.
+constexpr std::size_t steps_ahead = 16;
 
 template <std::size_t count>
 class LimbStepper final : public Stepper {
  public:
-  explicit LimbStepper(const BigComplex& c) : cx_(limbs_of(c.re)), cy_(limbs_of(c.im)) {}
+  explicit LimbStepper(const BigComplex& c) : c_(point_of(c)) {
+    for (std::size_t i = 1; i < count; ++i) {
+      c_.x[i] += half_limb;
+      c_.y[i] += half_limb;
+    }
+  }
 
   void move_to(const BigComplex& z, std::size_t /*phase*/) override {
-    x_ = limbs_of(z.re);
-    y_ = limbs_of(z.im);
+    taken_ = steps_ahead;
+    points_.back() = point_of(z);
+    entries_.back() = rounded(points_.back());
   }
 
-  void write_entry(FloatExp* entry) override {
-    entry[0] = rounded(x_);
-    entry[1] = rounded(y_);
-  }
+  void write_entry(FloatExp* entry) override { std::ranges::copy(entries_[taken_], entry); }
 
   void step() override {
-    Limbs sum, difference, twice_x;
-    const Limbs y = y_;
-#pragma GCC unroll 16
-    for (std::size_t i = 0; i < count; ++i) {
-      sum[i] = x_[i] + y[i];
-      difference[i] = x_[i] - y[i];
-      twice_x[i] = 2 * x_[i];
-    }
-    multiply_add(x_, sum, difference, cx_);
-    multiply_add(y_, twice_x, y, cy_);
+    if (taken_++ < steps_ahead) return;
+    taken_ = 1;
+    points_.front() = points_.back();
+    // Past an escape the limbs wrap round, and the caller reads none of them.
+    for (std::size_t k = 1; k <= steps_ahead; ++k) square_and_add(points_[k], points_[k - 1]);
+    for (std::size_t k = 1; k <= steps_ahead; ++k) entries_[k] = rounded(points_[k]);
   }
 
   [[nodiscard]] BigComplex position() override {
-    return {value_of_digits(x_, limb_bits, -limb_bits), value_of_digits(y_, limb_bits, -limb_bits)};
+    const Point& z = points_[taken_];
+    return {value_of_digits(z.x, limb_bits, -limb_bits), value_of_digits(z.y, limb_bits, -limb_bits)};
   }
 
  private:
   using Limbs = std::array<std::int64_t, count>;
+  struct Point {
+    Limbs x, y;
+  };
 
-  static Limbs limbs_of(const BigFloat& value) {
-    Limbs limbs;
-    std::ranges::copy(balanced_digits(value, count, limb_bits, -limb_bits), limbs.begin());
-    return limbs;
+  static Point point_of(const BigComplex& z) {
+    Point point;
+    std::ranges::copy(balanced_digits(z.re, count, limb_bits, -limb_bits), point.x.begin());
+    std::ranges::copy(balanced_digits(z.im, count, limb_bits, -limb_bits), point.y.begin());
+    return point;
   }
 
-  static FloatExp rounded(const Limbs& limbs) {
-    std::size_t first = 0;
-    while (limbs[first] == 0 && first + 2 < count) ++first;
-    return floatexp_of(static_cast<double>(limbs[first]) + static_cast<double>(limbs[first + 1]) * power_of_two(-limb_bits),
-                       -static_cast<std::int64_t>(first + 1) * limb_bits);
+  [[gnu::always_inline]] static std::array<FloatExp, 2> rounded(const Point& z) {
+    const auto part = [](const Limbs& limbs) __attribute__((always_inline)) {
+      std::size_t first = 0;
+      while (limbs[first] == 0 && first + 2 < count) ++first;
+      const double rest = static_cast<double>(limbs[first + 1]) * power_of_two(-limb_bits);
+      return floatexp_of(static_cast<double>(limbs[first]) + rest, -static_cast<std::int64_t>(first + 1) * limb_bits);
+    };
+    return {part(z.x), part(z.y)};
   }
 
   // Column k of the product has the weight of limb k + 1.
-  [[gnu::always_inline]] static void multiply_add(Limbs& result, const Limbs& a, const Limbs& b, const Limbs& added) {
-    constexpr std::int64_t half = std::int64_t{1} << (limb_bits - 1);
+  [[gnu::always_inline]] static void multiply_add(Limbs& __restrict result, const Limbs& a, const Limbs& b,
+                                                  const Limbs& added) {
     std::int64_t carry = 0;
 #pragma GCC unroll 16
     for (std::size_t limb = count; limb > 0; --limb) {
-      Column column = 0;
+      Column column = wrapping_sum(carry, limb < count ? added[limb] : half_limb);
 #pragma GCC unroll 16
-      for (std::size_t i = 0; i < limb; ++i) column += Column{a[i]} * b[limb - 1 - i];
-      column += carry + half + (limb < count ? added[limb] : 0);
-      if (limb < count) result[limb] = (static_cast<std::int64_t>(column) & (2 * half - 1)) - half;
+      for (std::size_t i = 0; i < limb; ++i) column += product(a[i], b[limb - 1 - i]);
+      if (limb < count) result[limb] = (static_cast<std::int64_t>(column) & (2 * half_limb - 1)) - half_limb;
       carry = static_cast<std::int64_t>(column >> limb_bits);
     }
-    result[0] = carry + added[0];
+    result[0] = wrapping_sum(carry, added[0]);
   }
 
-  Limbs cx_, cy_, x_{}, y_{};
+  [[gnu::always_inline]] void square_and_add(Point& next, const Point& z) const {
+    Limbs sum, difference, twice_x;
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < count; ++i) {
+      sum[i] = wrapping_sum(z.x[i], z.y[i]);
+      difference[i] = wrapping_sum(z.x[i], -static_cast<std::uint64_t>(z.y[i]));
+      twice_x[i] = wrapping_sum(z.x[i], z.x[i]);
+    }
+    multiply_add(next.x, sum, difference, c_.x);
+    multiply_add(next.y, twice_x, z.y, c_.y);
+  }
+
+  Point c_;  // All its limbs but the first are raised by half the base, which makes a carry round to nearest.
+  std::array<Point, steps_ahead + 1> points_{};
+  std::array<std::array<FloatExp, 2>, steps_ahead + 1> entries_;
+  std::size_t taken_ = steps_ahead;  // The current Z has this place in both.
 };
 
 template <std::size_t count>
@@ -92,6 +122,10 @@ std::unique_ptr<Stepper> stepper_of_limbs(const BigComplex& c, std::size_t wante
 }
 
 }  // namespace
+
+mpfr_prec_t limb_capacity(mpfr_prec_t bits) {
+  return static_cast<mpfr_prec_t>(round_up(bits + lost_limb_bits, limb_bits)) - lost_limb_bits;
+}
 
 std::unique_ptr<Stepper> limb_stepper(const BigComplex& c, mpfr_prec_t bits) {
   return stepper_of_limbs<2>(c, divide_up(bits + lost_limb_bits, limb_bits));

@@ -59,11 +59,13 @@ std::unique_ptr<GraphStepper> graph_stepper(const Perturbation& perturbation, co
 
 // The steppers of z² + c work in fixed point, and are valid while the parts of Z and c have at most this exponent.
 constexpr std::int32_t largest_fixed_exponent = 1;
-constexpr mpfr_prec_t most_limb_bits = 896;
+constexpr mpfr_prec_t most_limb_bits = 907;
 
 // Makes the fastest stepper of z² + c. The error of its step is below 2^−bits.
 std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits, const Processors& processors,
                                            SpinPool& pool);
+// Gives the highest precision that takes no more limbs.
+mpfr_prec_t limb_capacity(mpfr_prec_t bits);
 std::unique_ptr<Stepper> limb_stepper(const BigComplex& c, mpfr_prec_t bits);
 
 }  // namespace escapade

@@ -116,15 +116,17 @@ typedef struct {
 } Params;
 
 #if HAS_TAIL
-#define IF_TAIL(...) , __VA_ARGS__
+#define AND_TAIL_ARGUMENTS , TAIL_ARGUMENTS
+#define AND_TAIL_FROM_ARGUMENTS , TAIL_FROM_ARGUMENTS, TAIL_TREE_FROM_ARGUMENTS
 #else
-#define IF_TAIL(...)
+#define AND_TAIL_ARGUMENTS
+#define AND_TAIL_FROM_ARGUMENTS
 #endif
 
 #define REFERENCE_ARGUMENTS \
-  global const floatexp *columns, global const real *entries, global const Block *blocks, global const Bla *bla_table, global const Series *series_table, global const Transform *transform, global const uint *origins, global const ulong2 *ends, uint end_count, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint has_special_origin, uint leaves, int exponent IF_TAIL(TAIL_ARGUMENTS)
+  global const floatexp *columns, global const real *entries, global const Block *blocks, global const Bla *bla_table, global const Series *series_table, global const Transform *transform, global const uint *origins, global const ulong2 *ends, uint end_count, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint has_special_origin, uint leaves, int exponent AND_TAIL_ARGUMENTS
 #define REFERENCE_FROM_ARGUMENTS \
-  { columns, entries, blocks, bla_table, series_table, transform, origins, ends, end_count, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, has_special_origin, leaves, exponent IF_TAIL(TAIL_FROM_ARGUMENTS, TAIL_TREE_FROM_ARGUMENTS) }
+  { columns, entries, blocks, bla_table, series_table, transform, origins, ends, end_count, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, has_special_origin, leaves, exponent AND_TAIL_FROM_ARGUMENTS }
 #define PARAMS_ARGUMENTS Constants constants, long limit, REFERENCE_ARGUMENTS
 #define PARAMS_FROM_ARGUMENTS { constants, limit, REFERENCE_FROM_ARGUMENTS }
 
