@@ -12,7 +12,7 @@ constexpr double linear_error = 1.0 / 16;
 
 CriticalOrbit::CriticalOrbit(const BigComplex& c, unsigned power, mpfr_prec_t bits, const Processors& processors)
     : c_(rounded_to(c, bits)), power_(power), pool_(processors.threads), z_{BigFloat(bits), BigFloat(bits)} {
-  if (power != 2 || complex_of(c_).exponent > largest_fixed_exponent) return;
+  if (power != 2 || !fits_fixed_point(c_)) return;
   squares_ = quadratic_stepper(c_, bits, processors, pool_);
   squares_->move_to(z_, 0);
 }

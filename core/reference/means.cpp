@@ -9,7 +9,7 @@ namespace escapade {
 namespace {
 
 // A step on a GPU takes two launches, and from this precision on one on the CPU takes longer.
-constexpr mpfr_prec_t least_automatic_device_bits = 32768;
+constexpr mpfr_prec_t least_automatic_device_bits = 24576;
 // A GPU with a lower rate of FP64 operations is no faster than the CPU at any precision.
 constexpr double least_useful_double_rate = 5e10;
 constexpr std::uintmax_t most_cached_bytes = std::uintmax_t{4} << 30;

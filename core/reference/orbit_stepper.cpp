@@ -17,15 +17,15 @@ OrbitStepper::OrbitStepper(const ReferenceRequest& request, const Dynamics& dyna
       processors_(processors),
       traits_(traits_of(request.formula)),
       is_quadratic_(is_plain_square(request)),
+      has_fixed_point_(!is_quadratic_ || fits_fixed_point(dynamics.c)),
       pool_(processors.threads),
-      entry_(perturbation_.columns()) {
-  c_fits_fixed_point_ = fits_fixed_point(floatexp_of(dynamics.c.re), floatexp_of(dynamics.c.im));
-}
+      entry_(perturbation_.columns()) {}
 
+// The start of any other formula's orbit is left to MPFR, since it may lie exactly on a critical point.
 void OrbitStepper::move_to(const BigComplex& z, std::size_t phase) {
   phase_ = phase;
   steps_at_choice_ = 0;
-  choose(choice_for(dynamics_.bits, fits_fixed_point(floatexp_of(z.re), floatexp_of(z.im))));
+  choose(choice_for(dynamics_.bits, is_quadratic_ && fits_fixed_point(z)));
   stepper_->move_to(z, phase);
   read_entry();
 }
@@ -33,25 +33,20 @@ void OrbitStepper::move_to(const BigComplex& z, std::size_t phase) {
 void OrbitStepper::step(MatrixExp& derivative) {
   const std::int64_t growth_before = growth_of(derivative);
   differentiate(derivative);
-  const bool is_fixed_point = fits_fixed_point(entry_[0], entry_[1]);
   const mpfr_prec_t spared = std::min(growth_before, growth_of(derivative)) - falling_guard_bits;
   const mpfr_prec_t needed = std::min(dynamics_.bits, std::max(dynamics_.bits - spared, least_falling_bits));
-  if (++steps_at_choice_ % steps_between_falls == 0 || needed > choice_.bits || is_fixed_point != choice_.is_fixed_point)
-    change_to(choice_for(needed, is_fixed_point));
+  if (++steps_at_choice_ == steps_between_falls || needed > choice_.bits)
+    change_to(choice_for(needed, fits_fixed_point(entry_[0], entry_[1])));
   stepper_->step();
   phase_ = phase_ + 1 == dynamics_.critical_points.size() ? 0 : phase_ + 1;
   read_entry();
 }
 
 void OrbitStepper::archive(Archive& archive) {
-  archive(choice_, phase_, steps_at_choice_);
+  archive(choice_, has_fixed_point_, phase_, steps_at_choice_);
   choose(choice_);
   stepper_->archive(archive, phase_);
   read_entry();
-}
-
-bool OrbitStepper::fits_fixed_point(FloatExp x, FloatExp y) const {
-  return is_quadratic_ && c_fits_fixed_point_ && std::max(x.exponent, y.exponent) <= largest_fixed_exponent;
 }
 
 // Gives a lower bound on log2 of the least singular value. Rounding hides that of a matrix that is too skewed.
@@ -62,7 +57,7 @@ std::int64_t OrbitStepper::growth_of(const MatrixExp& derivative) const {
 }
 
 [[gnu::always_inline]] inline void OrbitStepper::differentiate(MatrixExp& derivative) {
-  if (!is_quadratic_) return static_cast<GraphStepper*>(stepper_)->differentiate(derivative);
+  if (!is_quadratic_) return static_cast<FormulaStepper*>(stepper_)->differentiate(derivative);
   const bool is_tiny = std::max(entry_[0].exponent, entry_[1].exponent) < -900;
   const ComplexExp z = is_tiny ? complex_of(entry_[0], entry_[1]) : ComplexExp{rounded_.real(), rounded_.imag(), 0};
   const double x = derivative.mantissa.xx, y = derivative.mantissa.yx;
@@ -73,18 +68,29 @@ std::int64_t OrbitStepper::growth_of(const MatrixExp& derivative) const {
 }
 
 inline void OrbitStepper::read_entry() {
-  stepper_->write_entry(entry_.data());
+  if (!stepper_->write_entry(entry_.data())) change_to({choice_.bits, false});
   rounded_ = {to_double(entry_[0]), to_double(entry_[1])};
 }
 
-OrbitStepper::Choice OrbitStepper::choice_for(mpfr_prec_t bits, bool is_fixed_point) {
-  return {is_fixed_point && bits <= most_limb_bits ? limb_capacity(bits) : precision_class(bits), is_fixed_point};
+OrbitStepper::Choice OrbitStepper::choice_for(mpfr_prec_t bits, bool may_be_fixed_point) const {
+  const bool is_fixed_point = may_be_fixed_point && has_fixed_point_;
+  const bool is_in_limbs = is_fixed_point && is_quadratic_ && bits <= most_limb_bits;
+  return {is_in_limbs ? limb_capacity(bits) : precision_class(bits), is_fixed_point};
 }
 
 void OrbitStepper::choose(Choice choice) {
   std::unique_ptr<Stepper>& stepper = steppers_[choice];
-  if (!stepper && choice.is_fixed_point) stepper = quadratic_stepper(dynamics_.c, choice.bits, processors_, pool_);
-  if (!stepper) stepper = graph_stepper(perturbation_, dynamics_, choice.bits, traits_.conformal, pool_);
+  if (!stepper && !choice.is_fixed_point) {
+    stepper = graph_stepper(perturbation_, dynamics_, choice.bits, traits_.conformal);
+  } else if (!stepper && is_quadratic_) {
+    stepper = quadratic_stepper(dynamics_.c, choice.bits, processors_, pool_);
+  } else if (!stepper) {
+    stepper = tree_stepper(perturbation_, dynamics_, choice.bits, traits_.conformal, pool_);
+  }
+  if (!stepper) {
+    has_fixed_point_ = false;
+    return choose({choice.bits, false});
+  }
   choice_ = choice;
   stepper_ = stepper.get();
 }

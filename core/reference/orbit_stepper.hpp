@@ -32,11 +32,10 @@ class OrbitStepper {
     friend auto operator<=>(const Choice&, const Choice&) = default;
   };
 
-  [[nodiscard]] bool fits_fixed_point(FloatExp x, FloatExp y) const;
   [[nodiscard]] std::int64_t growth_of(const MatrixExp& derivative) const;
   void differentiate(MatrixExp& derivative);
   void read_entry();
-  static Choice choice_for(mpfr_prec_t bits, bool is_fixed_point);
+  [[nodiscard]] Choice choice_for(mpfr_prec_t bits, bool may_be_fixed_point) const;
   void choose(Choice choice);
   void change_to(Choice choice);
 
@@ -44,7 +43,7 @@ class OrbitStepper {
   const Dynamics& dynamics_;
   Processors processors_;
   FormulaTraits traits_;
-  bool is_quadratic_, c_fits_fixed_point_ = true;
+  bool is_quadratic_, has_fixed_point_;
   SpinPool pool_;
   std::map<Choice, std::unique_ptr<Stepper>> steppers_;
   Choice choice_;

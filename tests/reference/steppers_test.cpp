@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "reference/dynamics.hpp"
 #include "reference/exact.hpp"
 #include "reference/steppers/digit_stepper.hpp"
 #include "support/test_device.hpp"
@@ -40,6 +41,63 @@ TEST(QuadraticStep, StaysExactWhenEveryDigitIsAtItsLargest) {
   }
 }
 
+// Sums of random terms cover every operation of a digit program, and graphs in MPFR are the oracle.
+std::string random_polynomial(std::mt19937_64& random, int depth) {
+  constexpr std::array leaves{"z", "z", "z", "c", "0.3", "0.5", "3", "i", "(0.25 - 2*i)", "(c*c)"};
+  constexpr std::array forms{"({0} + {1})", "({0} - {1})", "({0}*{1})",       "({0})^2",     "({0})^3",  "conj({0})", "(-{0})",
+                             "({0}/7)",     "({0}/16)",    "(i*abs(im({0})))", "abs(re({0}))", "(12*{0})"};
+  if (depth == 0) return leaves.at(random() % leaves.size());
+  const std::string first = random_polynomial(random, depth - 1), second = random_polynomial(random, random() % depth);
+  return fmt::format(fmt::runtime(forms.at(random() % forms.size())), first, second);
+}
+
+TEST(TreeStep, MatchesMpfrForRandomFormulas) {
+  std::mt19937_64 random(17);
+  SpinPool pool;
+  int compared = 0;
+  for (int round = 0; round < 400; ++round) {
+    const std::string text = fmt::format("{} + z^2 + {}", random_polynomial(random, 3), random_polynomial(random, round % 3));
+    const mpfr_prec_t bits = std::array{96, 700, 6000}.at(round % 3);
+    const ReferenceRequest request = request_of(at("0.37", "-0.11"), "1e9", 1, {.text = text});
+    const Dynamics dynamics = dynamics_of(request, 2 * bits);
+    const auto tree = tree_stepper(request.perturbation, dynamics, bits, false, pool);
+    const auto graph = graph_stepper(request.perturbation, dynamics, 2 * bits, false);
+    if (!tree) continue;
+    const BigComplex z{random_number(random, bits) / 3, random_number(random, bits) / 3};
+    std::vector<FloatExp> ours(request.perturbation.columns()), theirs = ours;
+    tree->move_to(z, 0);
+    graph->move_to(z, 0);
+    if (!tree->write_entry(ours.data())) continue;
+    graph->write_entry(theirs.data());
+    for (std::size_t k = 0; k < ours.size(); ++k)
+      EXPECT_NEAR(to_double(ours[k]), to_double(theirs[k]), std::abs(to_double(theirs[k])) * 0x1p-32) << text;
+    tree->step();
+    graph->step();
+    EXPECT_LT(complex_of(graph->position() - tree->position()).exponent, -bits) << text;
+    ++compared;
+  }
+  EXPECT_GT(compared, 300);
+}
+
+TEST(TreeStep, LeavesToMpfrWhatCancelsOrIsTooLarge) {
+  SpinPool pool;
+  const auto takes = [&](const char* text, const ExactComplex& z) {
+    const ReferenceRequest request = request_of(at("0.1", "0"), "1e9", 1, {.text = text});
+    const Dynamics dynamics = dynamics_of(request, 128);
+    const auto tree = tree_stepper(request.perturbation, dynamics, 128, false, pool);
+    std::vector<FloatExp> entry(request.perturbation.columns());
+    if (tree) tree->move_to(big_of(z, 128), 0);
+    return tree && tree->write_entry(entry.data());
+  };
+  EXPECT_TRUE(takes("z^3 - 3*z + c", at("0.9", "0.1")));
+  EXPECT_FALSE(takes("z^3 - 3*z + c", at("1.0000000001", "0")));
+  EXPECT_TRUE(takes("celtic", at("0.5", "0.4")));
+  EXPECT_FALSE(takes("celtic", at("0.5", "0.5000000001")));
+  EXPECT_TRUE(takes("z^64 + c", at("0.9", "0.5")));
+  EXPECT_FALSE(takes("z^64 + c", at("1.5", "0.5")));
+  EXPECT_FALSE(takes("1e9*z^2 + c", at("0.1", "0.2")));
+}
+
 // Gives how many of the FFT's squares were split.
 std::uint64_t expect_columns_of_long_multiplication(const BigComplex& point, mpfr_prec_t bits, int steps) {
   const DigitFormat format = format_for(bits);
@@ -70,8 +128,8 @@ TEST(FftSquare, GivesTheColumnsOfLongMultiplicationAndSplitsOnlyDigitsThatRepeat
 }
 
 TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
-  for (const ReferenceRequest& request : {request_of(at("-1.99", "1e-900"), "1e15000", 1000),
-                                          request_of(at("-1.9", "0"), "1e2000", 1000, {.text = "burning-ship; z^2 + c"})}) {
+  for (const ReferenceRequest& request : {request_of(at("-1.99", "1e-900"), "1e30000", 1000),
+                                          request_of(at("-1.9", "0"), "1e30000", 1000, {.text = "burning-ship; z^2 + c"})}) {
     const Reference alone = compute_reference(request);
     EXPECT_GT(alone.steps, 1000U);
     for (const unsigned threads : {2, 5}) expect_same_reference(compute_reference(request, {{threads}}), alone);

@@ -72,9 +72,9 @@ class DeviceStepper final : public DigitStepper {
     DigitStepper::move_to(z, phase);
   }
 
-  void write_entry(FloatExp* entry) override {
+  bool write_entry(FloatExp* entry) override {
     if (leads_.empty()) return DigitStepper::write_entry(entry);
-    write_rounded(entry, leads_[taken_], z_.format().digit_bits);
+    return write_rounded(entry, leads_[taken_]);
   }
 
   void step() override {

@@ -79,8 +79,17 @@ SIMD_INLINE inline void carry_once(Digits& to, const Digits& from) {
 
 }  // namespace
 
+void add_multiple(Digits& sum, const Digits& start, const double* digits, double factor) {
+  with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {
+    double* const out = sum.data();
+    const double* const in = start.data();
+    for (std::size_t i = 0, count = sum.format().count; i < count; i += Vector::lanes)
+      Vector::at(out + i) = Vector::at(in + i) + factor * Vector::at(digits + i);
+  });
+}
+
 void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c) {
-  with_best_simd<digits_in_block>([&]<class Vector>(Vector) SIMD_INLINE {
+  with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {
     std::size_t first = z.format().count % (2 * Vector::lanes);
     if (first > 0) sum_vectors<Vector, 1>(columns, z, c, 0);
     for (; first < z.format().count; first += 2 * Vector::lanes) sum_vectors<Vector, 2>(columns, z, c, first);
@@ -88,7 +97,7 @@ void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDi
 }
 
 void carry_columns(ComplexDigits& z, ComplexDigits& columns) {
-  with_best_simd<digits_in_block>([&]<class Vector>(Vector) SIMD_INLINE {
+  with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {
     for (int rounds_left = z.format().carry_rounds(); rounds_left-- > 0;) {
       ComplexDigits& to = rounds_left == 0 ? z : columns;
       carry_once<Vector>(to.re, columns.re);

@@ -2,20 +2,20 @@
 
 namespace escapade {
 
-void DigitStepper::step() {
-  if (z_.format().is_transformed()) {
-    if (!fft_) fft_.emplace(z_.format(), pool_);
-    fft_->sum_columns(columns_, z_, c_);
+void Squarer::square_and_add(ComplexDigits& result, const ComplexDigits& z, const ComplexDigits& c) {
+  if (z.format().is_transformed()) {
+    if (!fft_) fft_.emplace(z.format(), pool_);
+    fft_->sum_columns(columns_, z, c);
   } else {
-    sum_columns(columns_, z_, c_);
+    sum_columns(columns_, z, c);
   }
-  carry_columns(z_, columns_);
+  carry_columns(result, columns_);
 }
 
-// Several lists of digits have the same value, and their squares are cut off differently.
-void DigitStepper::archive(Archive& archive, std::size_t /*phase*/) {
-  z_.re.archive(archive);
-  z_.im.archive(archive);
+bool DigitStepper::write_rounded(FloatExp* entry, const LeadingDigits& leading) const {
+  entry[0] = rounded_digits(leading.re, leading.first, z_.format().digit_bits);
+  entry[1] = rounded_digits(leading.im, leading.first, z_.format().digit_bits);
+  return fits_fixed_point(entry[0], entry[1]);
 }
 
 std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits, const Processors& processors,

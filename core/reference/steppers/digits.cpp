@@ -23,6 +23,15 @@ Digits::Digits(DigitFormat format, const BigFloat& value) : Digits(format) {
   std::ranges::copy(balanced_digits(value, format.count, format.digit_bits, 0), data());
 }
 
+std::size_t Digits::leading_zeros() const {
+  return std::find_if(data(), data() + format_.count, [](double digit) { return digit != 0; }) - data();
+}
+
+FloatExp Digits::rounded() const {
+  const std::size_t first = leading_zeros();
+  return rounded_digits(data() + first, first, format_.digit_bits);
+}
+
 BigFloat Digits::exact() const {
   return value_of_digits(std::vector<std::int64_t>(data(), data() + format_.count), format_.digit_bits, 0);
 }
@@ -36,12 +45,10 @@ LeadingDigits ComplexDigits::leading() const {
   return leading;
 }
 
-void write_rounded(FloatExp* entry, const LeadingDigits& leading, int digit_bits) {
+FloatExp rounded_digits(const double* digit, std::size_t first, int digit_bits) {
   const double unit = power_of_two(-digit_bits);
-  for (const double* digit : {leading.re, leading.im}) {
-    const double rest = (digit[2] + digit[3] * unit) + digit[4] * (unit * unit);
-    *entry++ = floatexp_of((digit[0] + digit[1] * unit) + rest * (unit * unit), -std::int64_t{leading.first} * digit_bits);
-  }
+  const double rest = (digit[2] + digit[3] * unit) + digit[4] * (unit * unit);
+  return floatexp_of((digit[0] + digit[1] * unit) + rest * (unit * unit), -static_cast<std::int64_t>(first) * digit_bits);
 }
 
 }  // namespace escapade

@@ -40,7 +40,9 @@ class Digits {
   double* data() { return blocks_[1].digits; }
   [[nodiscard]] const double* data() const { return blocks_[1].digits; }
 
+  [[nodiscard]] std::size_t leading_zeros() const;
   [[nodiscard]] BigFloat exact() const;
+  [[nodiscard]] FloatExp rounded() const;
   void archive(Archive& archive) { archive(blocks_); }
 
  private:
@@ -60,12 +62,20 @@ struct ComplexDigits {
   ComplexDigits(DigitFormat format, const BigComplex& z) : re(format, z.re), im(format, z.im) {}
 
   [[nodiscard]] DigitFormat format() const { return re.format(); }
+  [[nodiscard]] BigComplex exact() const { return {re.exact(), im.exact()}; }
   [[nodiscard]] LeadingDigits leading() const;
+  // Several lists of digits have the same value, and their squares are cut off differently, so the list is what counts.
+  void archive(Archive& archive) {
+    re.archive(archive);
+    im.archive(archive);
+  }
 };
 
-// Writes the two parts of a number, which are rounded to the precision of the larger.
-void write_rounded(FloatExp* entry, const LeadingDigits& leading, int digit_bits);
+// Rounds a number from LEADING_DIGITS of its digits, the first of which has this index.
+FloatExp rounded_digits(const double* digit, std::size_t first, int digit_bits);
 
+// Sets each digit of `sum` to that of `start` plus a multiple of another, with no carries.
+void add_multiple(Digits& sum, const Digits& start, const double* digits, double factor);
 // Sums the columns of z² + c by long multiplication.
 void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c);
 // Takes the rounds of carries, which overwrite the columns.

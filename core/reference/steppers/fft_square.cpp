@@ -2,6 +2,7 @@
 #include "reference/steppers/fft_square.hpp"
 
 #include <numbers>
+#include <utility>
 
 #include "base/size.hpp"
 #include "reference/steppers/simd.hpp"
@@ -17,30 +18,37 @@ std::complex<double> unit_at(long double turns) {
   return std::complex<double>(std::polar(1.0L, 2 * std::numbers::pi_v<long double> * turns));
 }
 
-using Doubles = Simd<4>::Doubles;
+// A factor is the same for all lanes.
+struct Factor {
+  double re = 0, im = 0;
 
+  static Factor of(std::complex<double> z) { return {z.real(), z.imag()}; }
+  [[nodiscard]] Factor times_i() const { return {-im, re}; }
+};
+
+template <class Vector>
 struct Points {
+  using Doubles = typename Vector::Doubles;
+  static constexpr std::size_t doubles = 2 * Vector::lanes;
   Doubles re, im;
 
-  SIMD_INLINE static Points all(double x, double y) { return {Doubles{x, x, x, x}, Doubles{y, y, y, y}}; }
-  SIMD_INLINE static Points at(const double* x, const double* y) { return {Simd<4>::at(x), Simd<4>::at(y)}; }
-  SIMD_INLINE static Points of(const auto& quad) { return at(quad.re, quad.im); }
-  SIMD_INLINE static Points one_of(const auto* quads, std::size_t index) {
-    return all(quads[index / 4].re[index % 4], quads[index / 4].im[index % 4]);
+  SIMD_INLINE static Points at(const double* x, const double* y) { return {Vector::at(x), Vector::at(y)}; }
+  SIMD_INLINE static Points load(const double* vectors, std::size_t index) {
+    return at(vectors + index * doubles, vectors + index * doubles + Vector::lanes);
   }
-  SIMD_INLINE void store(auto& quad) const {
-    Simd<4>::at(quad.re) = re;
-    Simd<4>::at(quad.im) = im;
+  SIMD_INLINE void store(double* vectors, std::size_t index) const {
+    Vector::at(vectors + index * doubles) = re;
+    Vector::at(vectors + index * doubles + Vector::lanes) = im;
   }
   SIMD_INLINE Points times_i() const { return {-im, re}; }
-  SIMD_INLINE Points plus_product(const Points& a, const Points& b) const {
+  SIMD_INLINE Points plus_product(const auto& a, const Points& b) const {
     return {(re + a.re * b.re) - a.im * b.im, (im + a.re * b.im) + a.im * b.re};
   }
 };
 
 // A butterfly takes (a, b) to (a + root·b, a − root·b), and its inverse gives twice what it undoes.
-template <bool is_inverse>
-SIMD_INLINE inline void butterfly(Points& a, Points& b, const Points& root) {
+template <bool is_inverse, class Points>
+SIMD_INLINE inline void butterfly(Points& a, Points& b, const auto& root) {
   if (is_inverse) {
     const Points gap{a.re - b.re, a.im - b.im};
     a = {a.re + b.re, a.im + b.im};
@@ -52,84 +60,85 @@ SIMD_INLINE inline void butterfly(Points& a, Points& b, const Points& root) {
   }
 }
 
-// Splits a node and both its children, or joins them.
-template <bool is_inverse>
-SIMD_INLINE inline void radix_4(Points (&p)[4], const Points& root, const Points& first_child_root) {
-#pragma GCC unroll 2
-  for (const bool is_parent : {!is_inverse, is_inverse}) {
-    butterfly<is_inverse>(p[0], p[is_parent ? 2 : 1], is_parent ? root : first_child_root);
-    butterfly<is_inverse>(p[is_parent ? 1 : 2], p[3], is_parent ? root : first_child_root.times_i());
+// Splits a node that is held in registers down to single vectors, or joins those. The nodes below it are numbered as in
+// a heap of their own, and roots[k] is the root of node 2k, or of node 1.
+template <bool is_inverse, class Points, std::size_t radix>
+SIMD_INLINE inline void butterflies(Points (&p)[radix], const auto* roots) {
+#pragma GCC unroll 8
+  for (std::size_t turn = 1; turn < radix; ++turn) {
+    const std::size_t node = is_inverse ? radix - turn : turn;
+    const std::size_t level = node >= 4 ? 4 : node >= 2 ? 2 : 1, half = radix / level / 2;
+    const auto root = node > 1 && node % 2 == 1 ? roots[node / 2].times_i() : roots[node / 2];
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < half; ++i)
+      butterfly<is_inverse>(p[2 * half * (node - level) + i], p[2 * half * (node - level) + half + i], root);
   }
 }
 
-SIMD_INLINE inline void transpose(Doubles& a, Doubles& b, Doubles& c, Doubles& d) {
-  const Doubles ab_even = __builtin_shufflevector(a, b, 0, 4, 2, 6), ab_odd = __builtin_shufflevector(a, b, 1, 5, 3, 7);
-  const Doubles cd_even = __builtin_shufflevector(c, d, 0, 4, 2, 6), cd_odd = __builtin_shufflevector(c, d, 1, 5, 3, 7);
-  a = __builtin_shufflevector(ab_even, cd_even, 0, 1, 4, 5);
-  b = __builtin_shufflevector(ab_odd, cd_odd, 0, 1, 4, 5);
-  c = __builtin_shufflevector(ab_even, cd_even, 2, 3, 6, 7);
-  d = __builtin_shufflevector(ab_odd, cd_odd, 2, 3, 6, 7);
+// Swaps the bit `bit` of a vector's index with that of a lane's, and so on for the higher bits.
+template <std::size_t bit, class Points, std::size_t... lane>
+SIMD_INLINE inline void transpose(Points (&p)[sizeof...(lane)], std::index_sequence<lane...> lanes) {
+  constexpr std::size_t count = sizeof...(lane);
+  const auto swap_bits = [](auto& a, auto& b) SIMD_INLINE {
+    const auto low = __builtin_shufflevector(a, b, ((lane & bit) != 0 ? count + lane - bit : lane)...);
+    b = __builtin_shufflevector(a, b, ((lane & bit) != 0 ? count + lane : lane + bit)...);
+    a = low;
+  };
+#pragma GCC unroll 8
+  for (std::size_t k = 0; k < count; ++k) {
+    if ((k & bit) != 0) continue;
+    swap_bits(p[k].re, p[k + bit].re);
+    swap_bits(p[k].im, p[k + bit].im);
+  }
+  if constexpr (2 * bit < count) transpose<2 * bit>(p, lanes);
 }
 
-// Passes the four quads that lie `stride` apart through `change`.
-SIMD_INLINE inline void update_quads(auto* quads, std::size_t stride, const auto& change) {
-  Points p[4] = {Points::of(quads[0]), Points::of(quads[stride]), Points::of(quads[2 * stride]),
-                 Points::of(quads[3 * stride])};
-  change(p);
-#pragma GCC unroll 4
-  for (std::size_t k = 0; k < 4; ++k) p[k].store(quads[k * stride]);
-}
-
-// A block's transform is made of passes over its quads.
-template <class Quad>
+// A block's transform is made of passes over its vectors.
+template <class Vector>
 struct BlockTransform {
-  Quad* quads;
+  using Point = Points<Vector>;
+  static constexpr std::size_t lanes = Vector::lanes;
+
+  double* vectors;
   std::size_t count, node;
-  const Quad *roots, *first_child_roots;
+  const std::complex<double>* roots;
+  const double* lane_roots;
 
-  template <bool is_inverse>
-  SIMD_INLINE void radix_2_pass() const {
-    const Points root = Points::one_of(roots, node);
-    for (std::size_t i = 0; i < count / 2; ++i) {
-      Points a = Points::of(quads[i]), b = Points::of(quads[i + count / 2]);
-      butterfly<is_inverse>(a, b, root);
-      a.store(quads[i]);
-      b.store(quads[i + count / 2]);
-    }
+  // Passes `radix` vectors that lie `stride` apart through `change`.
+  template <std::size_t radix>
+  SIMD_INLINE void update(std::size_t first, std::size_t stride, const auto& change) const {
+    Point p[radix];
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < radix; ++k) p[k] = Point::load(vectors, first + k * stride);
+    change(p);
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < radix; ++k) p[k].store(vectors, first + k * stride);
   }
 
-  // The pass takes the level at which the block has so many nodes, and the level below.
-  template <bool is_inverse>
-  SIMD_INLINE void radix_4_pass(std::size_t nodes) const {
-    const std::size_t stride = count >> std::countr_zero(4 * nodes);
+  // The pass starts at the level at which the block has so many nodes.
+  template <std::size_t radix, bool is_inverse>
+  SIMD_INLINE void pass(std::size_t nodes) const {
+    const std::size_t stride = count >> std::countr_zero(radix * nodes);
     for (std::size_t k = 0; k < nodes; ++k) {
-      const Points root = Points::one_of(roots, node * nodes + k);
-      const Points child_root = Points::one_of(first_child_roots, node * nodes + k);
+      const Factor own[2] = {Factor::of(roots[node * nodes + k]), Factor::of(roots[2 * (node * nodes + k)])};
       for (std::size_t i = 0; i < stride; ++i)
-        update_quads(quads + 4 * stride * k + i, stride,
-                     [&](Points(&p)[4]) SIMD_INLINE { radix_4<is_inverse>(p, root, child_root); });
+        update<radix>(radix * stride * k + i, stride, [&](auto& p) SIMD_INLINE { butterflies<is_inverse>(p, own); });
     }
   }
 
-  // Each quad is now a node, and four of them are transposed so that each has a lane.
-  SIMD_INLINE void square_quads() const {
-    const auto turn = [](Points(&p)[4]) SIMD_INLINE {
-      transpose(p[0].re, p[1].re, p[2].re, p[3].re);
-      transpose(p[0].im, p[1].im, p[2].im, p[3].im);
-    };
-    for (std::size_t i = 0; i < count / 4; ++i) {
-      update_quads(quads + 4 * i, 1, [&](Points(&p)[4]) SIMD_INLINE {
-        turn(p);
-        radix_4<false>(p, Points::of(roots[node * (count / 4) + i]), Points::of(first_child_roots[node * (count / 4) + i]));
-      });
-    }
-    // Two short loops overlap their iterations better than one long one.
-    for (std::size_t i = 0; i < count / 4; ++i) {
-      update_quads(quads + 4 * i, 1, [&](Points(&p)[4]) SIMD_INLINE {
+  // Each vector is now a node. Those of a group are transposed, so that each has a lane.
+  template <bool is_inverse>
+  SIMD_INLINE void lane_pass() const {
+    for (std::size_t group = 0; group < count / lanes; ++group) {
+      Point own[lanes / 2];
 #pragma GCC unroll 4
-        for (Points& z : p) z = {z.re * z.re - z.im * z.im, (z.re + z.re) * z.im};
-        radix_4<true>(p, Points::of(roots[node * (count / 4) + i]), Points::of(first_child_roots[node * (count / 4) + i]));
-        turn(p);
+      for (std::size_t k = 0; k < lanes / 2; ++k) own[k] = Point::load(lane_roots, group * (lanes / 2) + k);
+      update<lanes>(lanes * group, 1, [&](auto& p) SIMD_INLINE {
+        if (!is_inverse) transpose<1>(p, std::make_index_sequence<lanes>());
+#pragma GCC unroll 8
+        for (Point& z : p) z = is_inverse ? Point{z.re * z.re - z.im * z.im, (z.re + z.re) * z.im} : z;
+        butterflies<is_inverse>(p, own);
+        if (is_inverse) transpose<1>(p, std::make_index_sequence<lanes>());
       });
     }
   }
@@ -137,11 +146,12 @@ struct BlockTransform {
   // Squares the block's polynomial, and multiplies it by the number of points.
   SIMD_INLINE void square() const {
     const std::size_t fewest = 1 + std::countr_zero(count) % 2;
-    if (fewest == 2) radix_2_pass<false>();
-    for (std::size_t nodes = fewest; nodes < count; nodes *= 4) radix_4_pass<false>(nodes);
-    square_quads();
-    for (std::size_t nodes = count / 4; nodes >= fewest; nodes /= 4) radix_4_pass<true>(nodes);
-    if (fewest == 2) radix_2_pass<true>();
+    if (fewest == 2) pass<2, false>(1);
+    for (std::size_t nodes = fewest; nodes < count; nodes *= 4) pass<4, false>(nodes);
+    lane_pass<false>();
+    lane_pass<true>();
+    for (std::size_t nodes = count / 4; nodes >= fewest; nodes /= 4) pass<4, true>(nodes);
+    if (fewest == 2) pass<2, true>(1);
   }
 };
 
@@ -171,36 +181,45 @@ FftSquare::FftSquare(DigitFormat format, SpinPool& pool)
       pool_(pool),
       points_(std::bit_ceil(divide_up(2 * format.count, most_blocks))),
       blocks_(divide_up(2 * format.count, points_)),
-      roots_(blocks_ * points_ / 8),
-      first_child_roots_(roots_.size()),
-      spectrum_(blocks_ * points_ / 4) {
+      roots_(splitting_roots(blocks_, blocks_ * points_)),
+      lane_roots_({.count = blocks_ * points_}),
+      spectrum_({.count = 2 * blocks_ * points_}) {
   for (std::size_t block = 0; block < blocks_; ++block)
     unity_.at(block) = unit_at(static_cast<long double>(block) / blocks_);
-  const std::vector<std::complex<double>> roots = splitting_roots(blocks_, blocks_ * points_);
-  const auto set = [](std::vector<Quad>& quads, std::size_t node, std::complex<double> root) {
-    quads[node / 4].re[node % 4] = root.real();
-    quads[node / 4].im[node % 4] = root.imag();
-  };
-  for (std::size_t node = 0; 2 * node < roots.size(); ++node) {
-    set(roots_, node, roots[node]);
-    set(first_child_roots_, node, roots[2 * node]);
+  std::size_t lanes = 0;
+  with_best_simd([&](auto vector) SIMD_INLINE { lanes = vector.lanes; });
+  const std::size_t vectors = roots_.size() / lanes;
+  for (std::size_t index = 0; index < vectors; ++index) {
+    for (std::size_t k = 0; k < lanes / 2; ++k) {
+      const std::size_t below = std::max<std::size_t>(2 * k, 1), level = std::bit_floor(below);
+      const std::complex<double> root = roots_[(vectors + index) * level + below - level];
+      double* const parts = lane_roots_.data() + (index / lanes * (lanes / 2) + k) * 2 * lanes + index % lanes;
+      parts[0] = root.real();
+      parts[lanes] = root.imag();
+    }
   }
+  roots_.resize(vectors);
+  roots_.shrink_to_fit();
 }
 
 void FftSquare::square_block(std::size_t block, const ComplexDigits& z) {
-  with_best_simd<4>([&](auto) SIMD_INLINE {
+  with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {
+    using Point = Points<Vector>;
+    constexpr std::size_t lanes = Vector::lanes;
     const std::size_t points = points_;
-    Quad* const quads = &spectrum_[block * points / 4];
+    double* const vectors = spectrum_.data() + 2 * block * points;
     const double *x = z.re.data(), *y = z.im.data();
-    // The digits fill at least one row of so many points, and x^points is w in this block.
-    for (std::size_t i = 0; i < points; i += 4) Points::at(x + i, y + i).store(quads[i / 4]);
+    // The digits fill more than one row of so many points, and x^points is w in this block.
     for (std::size_t row = 1, first = points; first < format_.count; ++row, first += points) {
-      const std::complex<double> power = unity_.at(block * row % blocks_);
-      const Points factor = Points::all(power.real(), power.imag());
-      for (std::size_t i = 0, end = std::min(points, format_.count - first); i < end; i += 4)
-        Points::of(quads[i / 4]).plus_product(factor, Points::at(x + first + i, y + first + i)).store(quads[i / 4]);
+      const Factor factor = Factor::of(unity_[block * row % blocks_]);
+      const std::size_t end = std::min(points, format_.count - first);
+      for (std::size_t i = 0; i < end; i += lanes) {
+        const Point before = row == 1 ? Point::at(x + i, y + i) : Point::load(vectors, i / lanes);
+        before.plus_product(factor, Point::at(x + first + i, y + first + i)).store(vectors, i / lanes);
+      }
+      for (std::size_t i = end; row == 1 && i < points; i += lanes) Point::at(x + i, y + i).store(vectors, i / lanes);
     }
-    BlockTransform<Quad>{quads, points / 4, blocks_ + block, roots_.data(), first_child_roots_.data()}.square();
+    BlockTransform<Vector>{vectors, points / lanes, blocks_ + block, roots_.data(), lane_roots_.data() + block * points}.square();
   });
 }
 
@@ -208,33 +227,37 @@ void FftSquare::square_block(std::size_t block, const ComplexDigits& z) {
 bool FftSquare::gather_columns(std::size_t first, std::size_t end, ComplexDigits& columns,
                                const ComplexDigits& c) const {
   bool is_trusted = true;
-  with_best_simd<4>([&](auto) SIMD_INLINE {
+  with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {
+    using Point = Points<Vector>;
+    using Doubles = typename Vector::Doubles;
     const std::size_t points = points_, blocks = blocks_;
-    const Quad* const spectrum = spectrum_.data();
+    const double* const spectrum = spectrum_.data();
     const double scale = 1 / static_cast<double>(blocks * points);
-    auto trusted = Doubles{} == Doubles{};
+    Doubles worst_error{}, largest{};
     const auto round = [&](double* column, const Doubles& sum, const double* added) SIMD_INLINE {
       const Doubles whole = (sum * scale + 0x1.8p52) - 0x1.8p52, error = sum * scale - whole;
-      trusted &= (error * error < MOST_FFT_ERROR * MOST_FFT_ERROR) & (whole * whole < LARGEST_FFT_COLUMN * LARGEST_FFT_COLUMN);
-      Simd<4>::at(column) = whole + Simd<4>::at(added);
+      const Doubles squared_error = error * error, square = whole * whole;
+      worst_error = worst_error > squared_error ? worst_error : squared_error;
+      largest = largest > square ? largest : square;
+      Vector::at(column) = whole + Vector::at(added);
     };
     for (std::size_t row = 0, start = 0; start < format_.count; ++row, start += points) {
-      Points factors[most_blocks];
-      for (std::size_t block = 1, power = row; block < blocks; ++block, power += row - (power + row < blocks ? 0 : blocks))
-        factors[block] = Points::all(unity_[power].real(), -unity_[power].imag());
+      Factor factors[most_blocks];
+      for (std::size_t block = 1; block < blocks; ++block) factors[block] = Factor::of(std::conj(unity_[block * row % blocks]));
       double *x = columns.re.data() + start, *y = columns.im.data() + start;
       const double *cx = c.re.data() + start, *cy = c.im.data() + start;
-      for (std::size_t i = first, last = std::min(end, format_.count - start); i < last; i += 4) {
-        Points sum = Points::of(spectrum[i / 4]);
+      for (std::size_t i = first, last = std::min(end, format_.count - start); i < last; i += Vector::lanes) {
+        Point sum = Point::load(spectrum + 2 * i, 0);
 #pragma GCC unroll 6
         for (std::size_t block = 1; block < most_blocks; ++block) {
-          if (block < blocks) sum = sum.plus_product(factors[block], Points::of(spectrum[(block * points + i) / 4]));
+          if (block < blocks) sum = sum.plus_product(factors[block], Point::load(spectrum + 2 * (block * points + i), 0));
         }
         round(x + i, sum.re, cx + i);
         round(y + i, sum.im, cy + i);
       }
     }
-    is_trusted = (trusted[0] & trusted[1] & trusted[2] & trusted[3]) != 0;
+    for (std::size_t lane = 0; lane < Vector::lanes; ++lane)
+      is_trusted &= worst_error[lane] < MOST_FFT_ERROR * MOST_FFT_ERROR && largest[lane] < LARGEST_FFT_COLUMN * LARGEST_FFT_COLUMN;
   });
   return is_trusted;
 }

@@ -29,10 +29,6 @@ class FftSquare {
 
  private:
   static constexpr std::size_t most_blocks = 7;
-  // A quad holds four neighboring complex numbers.
-  struct alignas(64) Quad {
-    double re[4], im[4];
-  };
 
   bool try_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c);
   void square_block(std::size_t block, const ComplexDigits& z);
@@ -43,8 +39,9 @@ class FftSquare {
   std::size_t points_;  // Each block has so many points.
   std::size_t blocks_;
   std::array<std::complex<double>, most_blocks> unity_;  // These are the w of the blocks.
-  std::vector<Quad> roots_, first_child_roots_;
-  std::vector<Quad> spectrum_;
+  std::vector<std::complex<double>> roots_;
+  // These two hold vectors of complex numbers, each as its real parts and then its imaginary ones.
+  Digits lane_roots_, spectrum_;
   std::uint64_t split_squares_ = 0;
 };
 

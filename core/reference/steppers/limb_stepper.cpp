@@ -41,7 +41,12 @@ class LimbStepper final : public Stepper {
     entries_.back() = rounded(points_.back());
   }
 
-  void write_entry(FloatExp* entry) override { std::ranges::copy(entries_[taken_], entry); }
+  bool write_entry(FloatExp* entry) override {
+    const auto& [x, y] = entries_[taken_];
+    entry[0] = x;
+    entry[1] = y;
+    return fits_fixed_point(x, y);
+  }
 
   void step() override {
     if (taken_++ < steps_ahead) return;

@@ -30,13 +30,11 @@ template <class Work>
 }
 #endif
 
-// Calls a lambda that is marked SIMD_INLINE with the processor's widest Simd, up to `most_lanes`.
-template <std::size_t most_lanes, class Work>
+// Calls a lambda that is marked SIMD_INLINE with the processor's widest Simd.
+template <class Work>
 void with_best_simd(const Work& work) {
 #ifdef __x86_64__
-  if constexpr (most_lanes >= 8) {
-    if (__builtin_cpu_supports("avx512f")) return with_avx512(work);
-  }
+  if (__builtin_cpu_supports("avx512f")) return with_avx512(work);
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return with_avx2(work);
 #endif
   work(Simd<2>());

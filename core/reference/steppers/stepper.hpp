@@ -19,8 +19,9 @@ class Stepper {
   virtual ~Stepper() = default;
 
   virtual void move_to(const BigComplex& z, std::size_t phase) = 0;
-  // Writes the reference's entry for the current Z. Columns that the current phase does not use become 0.
-  virtual void write_entry(FloatExp* entry) = 0;
+  // Writes the reference's entry for the current Z. Columns that the current phase does not use become 0. A stepper in
+  // fixed point returns false where it cannot go on, and its entry is then of no use.
+  virtual bool write_entry(FloatExp* entry) = 0;
   virtual void step() = 0;
   // Returns Z without rounding.
   [[nodiscard]] virtual BigComplex position() = 0;
@@ -32,7 +33,7 @@ class Stepper {
   }
 };
 
-class GraphStepper : public Stepper {
+class FormulaStepper : public Stepper {
  public:
   // Carries the derivative of Z by the pixel's offset through the step from the entry that was just written.
   virtual void differentiate(MatrixExp& derivative) = 0;
@@ -54,14 +55,19 @@ struct Processors {
 };
 
 // Makes a stepper that evaluates any formula's graph in MPFR.
-std::unique_ptr<GraphStepper> graph_stepper(const Perturbation& perturbation, const Dynamics& dynamics,
+std::unique_ptr<FormulaStepper> graph_stepper(const Perturbation& perturbation, const Dynamics& dynamics,
+                                            mpfr_prec_t bits, bool conformal);
+// Makes a faster one in fixed point, or none for a formula whose values are too large for that.
+std::unique_ptr<FormulaStepper> tree_stepper(const Perturbation& perturbation, const Dynamics& dynamics,
                                             mpfr_prec_t bits, bool conformal, SpinPool& pool);
 
-// The steppers of z² + c work in fixed point, and are valid while the parts of Z and c have at most this exponent.
-constexpr std::int32_t largest_fixed_exponent = 1;
+// A stepper in fixed point may be moved to such a Z. Those of z² + c can go on from it, and need such a c.
+inline bool fits_fixed_point(FloatExp x, FloatExp y) { return std::max(x.exponent, y.exponent) <= 1; }
+inline bool fits_fixed_point(const BigComplex& z) { return fits_fixed_point(floatexp_of(z.re), floatexp_of(z.im)); }
+
 constexpr mpfr_prec_t most_limb_bits = 907;
 
-// Makes the fastest stepper of z² + c. The error of its step is below 2^−bits.
+// Makes the fastest stepper of z² + c, in fixed point. The error of its step is below 2^−bits.
 std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits, const Processors& processors,
                                            SpinPool& pool);
 // Gives the highest precision that takes no more limbs.
