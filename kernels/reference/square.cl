@@ -1,158 +1,97 @@
-// These kernels step z² + c on long numbers, by the FFT that core/reference/steppers/fft_square.hpp describes, with one
-// block. The points lie by rows in a matrix, and a step is two launches, since OpenCL has no barrier between groups:
+// These kernels step z² + c on long numbers, by an FFT of one block. Its points lie by rows in a matrix, and a step has
+// two phases, in each of which the groups work alone:
 //
-// - square_rows takes each row through the FFT's last levels, squares its points, and undoes those levels.
-// - carry_columns undoes the first levels, which join the points of a column. It rounds the sums to integers, adds c
-//   and carries, which gives the next z. Then it takes that through the first levels again.
+// - square_row takes a row through the FFT's last levels, squares its points, and undoes those levels.
+// - carry_tile undoes the first levels, which join the points of a column. It rounds the sums to integers, adds c and
+//   carries, which gives the next z. Then it takes that through the first levels again. A carry comes from the next
+//   CARRY_ROUNDS columns only, so a group that also transforms those needs nothing from another.
 //
-// A carry comes from the next CARRY_ROUNDS columns only, so a group that also transforms those needs no other group.
+// OpenCL has no barrier between groups, so the portable form is a launch for each phase. Where all groups can run at
+// once, take_steps stays resident and has a barrier of its own.
 
+#include "reference/fft.cl"
 #include "shared/digits.h"
 
+#if !defined(HAS_PTX)
+#error "HAS_PTX: 1 if the compiler takes inline PTX"
+#endif
+
 #define TILE_COLUMNS (1 << TILE_BITS)
-#define FOR_EACH_ITEM(i, count) for (uint i = get_local_id(0); i < (count); i += get_local_size(0))
 
-INLINE void butterfly(double2* a, double2* b, double2 root, const bool is_inverse) {
-  if (is_inverse) {
-    const double2 gap = *a - *b;
-    *a += *b;
-    *b = (double2)(fma(gap.x, root.x, gap.y * root.y), fma(gap.y, root.x, -gap.x * root.y));
-  } else {
-    const double2 sum = (double2)(fma(-root.y, b->y, fma(root.x, b->x, a->x)), fma(root.y, b->x, fma(root.x, b->y, a->y)));
-    *b = fma((double2)2, *a, -sum);
-    *a = sum;
-  }
-}
-
-// A tile holds 2^bits points in local memory. They are the coefficients of `node`, or of several interleaved ones.
+// The matrix has 2^row_bits rows and 2^column_bits columns, and z has `count` digits. Item k of `leads` describes the z
+// after k steps of the batch.
 typedef struct {
+  int row_bits, column_bits;
+  uint count;
+  double base;
   local double2* points;
-  int bits;
-  uint node;
-  global const double2* roots;
-} Tile;
+  global const double2 *roots, *c;
+  global double2 *digits, *columns_done, *rows_done;
+  global LeadingDigits* leads;
+} Square;
 
-// This splits the nodes that are `depth` below the tile's, or joins them, if an odd number of levels lies from there to
-// `end`.
-INLINE void radix_2_pass(Tile tile, int depth, int end, const bool is_inverse) {
-  const int stride_bits = tile.bits - depth - 1;
-  const uint stride = 1U << stride_bits;
-  FOR_EACH_ITEM(i, (uint)((end - depth) & 1) << (tile.bits - 1)) {
-    local double2* const points = tile.points + 2 * i - (i & (stride - 1));
-    double2 a = points[0], b = points[stride];
-    butterfly(&a, &b, tile.roots[(tile.node << depth) + (i >> stride_bits)], is_inverse);
-    points[0] = a;
-    points[stride] = b;
-  }
+// The counter holds the batch's steps so far, or the arrivals at the barriers of take_steps.
+#define SQUARE_ARGUMENTS \
+  int row_bits, int column_bits, uint count, double base, local double2 *points, global const double2 *roots, global const double2 *c, global double2 *digits, global double2 *columns_done, global double2 *rows_done, global LeadingDigits *leads, volatile global uint *counter
+#define SQUARE_FROM_ARGUMENTS \
+  { row_bits, column_bits, count, base, points, roots, c, digits, columns_done, rows_done, leads }
+
+INLINE void square_row(const Square* square, uint row) {
+  const int bits = square->column_bits;
+  const Tile tile = {square->points, bits, (1U << square->row_bits) + row, square->roots};
+  FOR_EACH_ITEM(i, 1U << bits) tile.points[i] = square->columns_done[(row << bits) + i];
   barrier(CLK_LOCAL_MEM_FENCE);
+  split_levels(tile, 0, bits - 2);
+  radix_4_pass(tile, bits - 2, true, true);
+  join_levels(tile, 0, bits - 2);
+  FOR_EACH_ITEM(i, 1U << bits) square->rows_done[(row << bits) + i] = tile.points[i];
 }
 
-// This splits the nodes that are `depth` below the tile's, and their children. It may then square the points. Or it
-// joins them, or does all three.
-INLINE void radix_4_pass(Tile tile, int depth, const bool splits, const bool joins) {
-  const int stride_bits = tile.bits - depth - 2;
-  const uint stride = 1U << stride_bits;
-  FOR_EACH_ITEM(i, 1U << (tile.bits - 2)) {
-    const uint node = (tile.node << depth) + (i >> stride_bits);
-    const double2 root = tile.roots[node], first = tile.roots[2 * node], second = (double2)(-first.y, first.x);
-    local double2* const points = tile.points + 4 * i - 3 * (i & (stride - 1));
-    double2 p[4] = {points[0], points[stride], points[2 * stride], points[3 * stride]};
-    if (splits) {
-      butterfly(p, p + 2, root, false);
-      butterfly(p + 1, p + 3, root, false);
-      butterfly(p, p + 1, first, false);
-      butterfly(p + 2, p + 3, second, false);
-    }
-#pragma unroll
-    for (int k = 0; k < (splits && joins ? 4 : 0); ++k)
-      p[k] = (double2)(fma(p[k].x, p[k].x, -p[k].y * p[k].y), 2 * p[k].x * p[k].y);
-    if (joins) {
-      butterfly(p, p + 1, first, true);
-      butterfly(p + 2, p + 3, second, true);
-      butterfly(p, p + 2, root, true);
-      butterfly(p + 1, p + 3, root, true);
-    }
-#pragma unroll
-    for (int k = 0; k < 4; ++k) points[k * stride] = p[k];
+// No one group of carry_tile can know where the leading digits are, so they are noted in the next phase.
+INLINE void note_leading_digits(const Square* square, uint step) {
+  global LeadingDigits* const lead = &square->leads[step];
+  double2 digits[LEADING_DIGITS];
+  for (uint k = 0, i = lead->first; k < LEADING_DIGITS; ++k, ++i) digits[k] = i < square->count ? square->digits[i] : 0;
+  for (uint k = 0; k < LEADING_DIGITS; ++k) {
+    lead->re[k] = digits[k].x;
+    lead->im[k] = digits[k].y;
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  lead[1].first = square->count;
+  lead[1].is_doubtful = false;
 }
 
-INLINE void split_levels(Tile tile, int first, int end) {
-  radix_2_pass(tile, first, end, false);
-  for (int depth = first + (end - first) % 2; depth < end; depth += 2) radix_4_pass(tile, depth, true, false);
+// Item i of a tile is in row i / TILE_COLUMNS. The last tile's columns go on at the start of the next row.
+INLINE uint column_of_item(uint tile, uint i) { return tile * OWN_COLUMNS + i % TILE_COLUMNS; }
+INLINE uint point_of_item(const Square* square, uint tile, uint i) {
+  return (i / TILE_COLUMNS << square->column_bits) + (column_of_item(tile, i) & ((1U << square->column_bits) - 1));
+}
+INLINE bool is_past_row(const Square* square, uint tile, uint i) { return column_of_item(tile, i) >> square->column_bits; }
+INLINE bool is_own_item(const Square* square, uint tile, uint i) {
+  return i % TILE_COLUMNS < OWN_COLUMNS && !is_past_row(square, tile, i);
 }
 
-INLINE void join_levels(Tile tile, int first, int end) {
-  for (int depth = end - 2; depth >= first; depth -= 2) radix_4_pass(tile, depth, false, true);
-  radix_2_pass(tile, first, end, true);
-}
-
-// The matrix has 2^row_bits rows and 2^column_bits columns. `steps` counts those of the batch, and leads[k] describes
-// the z after k of them.
-#define SQUARE_ARGUMENTS                                                                                        \
-  int row_bits, int column_bits, uint count, double base, local double2 *points, global const double2 *roots,   \
-      global const double2 *c, global double2 *digits, global double2 *columns_done, global double2 *rows_done, \
-      global LeadingDigits *leads, global uint *steps
-
-// The last group has no row. It notes the leading digits, which no one group of the launch before could know.
-kernel void square_rows(SQUARE_ARGUMENTS) {
-  const uint row = get_group_id(0);
-  const bool has_row = row >> row_bits == 0;
-  if (!has_row && get_local_id(0) == 0) {
-    global LeadingDigits* const lead = &leads[(*steps)++];
-    for (uint k = 0, i = lead->first; k < LEADING_DIGITS; ++k, ++i) {
-      lead->re[k] = i < count ? digits[i].x : 0;
-      lead->im[k] = i < count ? digits[i].y : 0;
-    }
-    lead[1].first = count;
-    lead[1].is_doubtful = false;
-  }
-  if (!has_row) return;
-  const Tile tile = {points, column_bits, (1U << row_bits) + row, roots};
-  FOR_EACH_ITEM(i, 1U << column_bits) points[i] = columns_done[(row << column_bits) + i];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  split_levels(tile, 0, column_bits - 2);
-  radix_4_pass(tile, column_bits - 2, true, true);
-  join_levels(tile, 0, column_bits - 2);
-  FOR_EACH_ITEM(i, 1U << column_bits) rows_done[(row << column_bits) + i] = points[i];
-}
-
-// Item i of a group's tile is in row i / TILE_COLUMNS. The last group's columns go on at the start of the next row.
-INLINE uint column_of_item(uint i) { return get_group_id(0) * OWN_COLUMNS + i % TILE_COLUMNS; }
-INLINE uint index_of_item(uint i, int column_bits) { return (i / TILE_COLUMNS << column_bits) + column_of_item(i); }
-INLINE bool is_own_item(uint i, int column_bits) {
-  return i % TILE_COLUMNS < OWN_COLUMNS && column_of_item(i) >> column_bits == 0;
+INLINE Tile tile_of_columns(const Square* square) {
+  return (Tile){square->points, square->row_bits + TILE_BITS, 1, square->roots};
 }
 
 // The digits fill at most the first half of the rows, so the FFT's first level puts them into both halves. The caller
 // has put them into the second.
-INLINE void transform_columns(Tile tile, int column_bits, global double2* columns_done) {
+INLINE void transform_columns(const Square* square, uint number) {
+  const Tile tile = tile_of_columns(square);
   const uint half_tile = 1U << (tile.bits - 1);
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_ITEM(i, half_tile) tile.points[i] = tile.points[half_tile + i];
   barrier(CLK_LOCAL_MEM_FENCE);
-  split_levels(tile, 1, tile.bits - TILE_BITS);
+  split_levels(tile, 1, square->row_bits);
   FOR_EACH_ITEM(i, 2 * half_tile) {
-    if (is_own_item(i, column_bits)) columns_done[index_of_item(i, column_bits)] = tile.points[i];
+    if (is_own_item(square, number, i)) square->columns_done[point_of_item(square, number, i)] = tile.points[i];
   }
-}
-
-// A batch starts from these digits.
-kernel void start_columns(SQUARE_ARGUMENTS, global const double2* start) {
-  const Tile tile = {points, row_bits + TILE_BITS, 1, roots};
-  const uint half_tile = 1U << (tile.bits - 1);
-  if (get_global_id(0) == 0) *steps = leads[0].first = 0;
-  FOR_EACH_ITEM(i, half_tile) {
-    const uint index = index_of_item(i, column_bits);
-    points[half_tile + i] = index < count ? start[index] : 0;
-  }
-  transform_columns(tile, column_bits, columns_done);
 }
 
 // The result is the digit at `index`, from its column and those after it.
 INLINE double2 carried(double2* column, uint index, double base) {
-  const double rounder = 0x1.8p52 * base, unit = 1 / base;
+  // The base is a power of two, so its exponent gives its inverse.
+  const double rounder = 0x1.8p52 * base, unit = as_double((2046L << 52) - as_long(base));
 #pragma unroll
   for (int round = 0; round < CARRY_ROUNDS; ++round) {
     double2 handed = index == 0 ? 0 : (column[0] + rounder) - rounder;
@@ -166,41 +105,119 @@ INLINE double2 carried(double2* column, uint index, double base) {
   return column[0];
 }
 
-kernel void carry_columns(SQUARE_ARGUMENTS) {
-  const Tile tile = {points, row_bits + TILE_BITS, 1, roots};
-  const uint half_tile = 1U << (tile.bits - 1), last_column = (1U << column_bits) - 1;
-  global LeadingDigits* const lead = &leads[*steps];
-  local uint first;
-  if (get_local_id(0) == 0) first = count;
-  FOR_EACH_ITEM(i, 2 * half_tile) points[i] = rows_done[(i / TILE_COLUMNS << column_bits) + (column_of_item(i) & last_column)];
+// The result is a sum of products, to the nearest integer.
+INLINE double2 rounded_column(double2 sum, bool is_needed, global LeadingDigits* lead) {
+  const double2 whole = (sum + 0x1.8p52) - 0x1.8p52, error = fabs(sum - whole);
+  const bool is_trusted = error.x < MOST_FFT_ERROR && error.y < MOST_FFT_ERROR && fabs(whole.x) < LARGEST_FFT_COLUMN &&
+                          fabs(whole.y) < LARGEST_FFT_COLUMN;
+  if (is_needed && !is_trusted) atomic_or(&lead->is_doubtful, 1);
+  return whole;
+}
+
+// `first` is scratch memory, for the first of the tile's digits that is not 0.
+INLINE void carry_tile(const Square* square, uint number, global LeadingDigits* lead, local uint* first) {
+  const Tile tile = tile_of_columns(square);
+  const uint half_tile = 1U << (tile.bits - 1), count = square->count;
+  local double2* const points = tile.points;
+  if (get_local_id(0) == 0) *first = count;
+  FOR_EACH_ITEM(i, 2 * half_tile) points[i] = square->rows_done[point_of_item(square, number, i)];
   barrier(CLK_LOCAL_MEM_FENCE);
-  join_levels(tile, 1, row_bits);
+  join_levels(tile, 1, square->row_bits);
 
   // Only the first half of the first level is needed.
-  const double scale = as_double((long)(1023 - row_bits - column_bits) << 52);
+  const double scale = as_double((long)(1023 - square->row_bits - square->column_bits) << 52);
   FOR_EACH_ITEM(i, half_tile) {
-    const uint index = (i / TILE_COLUMNS << column_bits) + (column_of_item(i) & last_column);
-    const double2 sum = (points[i] + points[half_tile + i]) * scale, whole = (sum + 0x1.8p52) - 0x1.8p52, error = fabs(sum - whole);
-    const bool is_trusted = error.x < MOST_FFT_ERROR && error.y < MOST_FFT_ERROR &&
-                            fabs(whole.x) < LARGEST_FFT_COLUMN && fabs(whole.y) < LARGEST_FFT_COLUMN;
-    if (index < count && !is_trusted) atomic_or(&lead->is_doubtful, 1);
-    points[i] = whole + c[min(index, count - 1)];
+    const uint index = point_of_item(square, number, i);
+    const double2 c = square->c[min(index, count - 1)];
+    points[i] = rounded_column((points[i] + points[half_tile + i]) * scale, index < count, lead) + c;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   FOR_EACH_ITEM(i, half_tile) {
-    const uint index = index_of_item(i, column_bits);
+    const uint index = point_of_item(square, number, i);
     double2 digit = 0;
-    if (is_own_item(i, column_bits) && index < count) {
+    if (is_own_item(square, number, i) && index < count) {
       double2 column[CARRY_ROUNDS + 1];
 #pragma unroll
       for (uint k = 0; k <= CARRY_ROUNDS; ++k)
-        column[k] = index + k < count ? points[i + k + (column_of_item(i + k) > last_column ? TILE_COLUMNS : 0)] : 0;
-      digits[index] = digit = carried(column, index, base);
-      if (digit.x != 0 || digit.y != 0) atomic_min(&first, index);
+        column[k] = index + k < count ? points[i + k + (is_past_row(square, number, i + k) ? TILE_COLUMNS : 0)] : 0;
+      square->digits[index] = digit = carried(column, index, square->base);
+      if (digit.x != 0 || digit.y != 0) atomic_min(first, index);
     }
     points[half_tile + i] = digit;
   }
-  transform_columns(tile, column_bits, columns_done);
-  if (get_local_id(0) == 0) atomic_min(&lead->first, first);
+  transform_columns(square, number);
+  if (get_local_id(0) == 0) atomic_min(&lead->first, *first);
+}
+
+// A batch starts from these digits.
+kernel void start_columns(SQUARE_ARGUMENTS, global const double2* start) {
+  const Square square = SQUARE_FROM_ARGUMENTS;
+  const uint half_tile = 1U << (row_bits + TILE_BITS - 1);
+  if (get_global_id(0) == 0) *counter = leads[0].first = leads[0].is_doubtful = 0;
+  FOR_EACH_ITEM(i, half_tile) {
+    const uint index = point_of_item(&square, get_group_id(0), i);
+    points[half_tile + i] = index < count ? start[index] : 0;
+  }
+  transform_columns(&square, get_group_id(0));
+}
+
+// The last group has no row.
+kernel void square_rows(SQUARE_ARGUMENTS) {
+  const Square square = SQUARE_FROM_ARGUMENTS;
+  if (get_group_id(0) >> row_bits == 0) {
+    square_row(&square, get_group_id(0));
+  } else if (get_local_id(0) == 0) {
+    note_leading_digits(&square, (*counter)++);
+  }
+}
+
+kernel void carry_columns(SQUARE_ARGUMENTS) {
+  const Square square = SQUARE_FROM_ARGUMENTS;
+  local uint first;
+  carry_tile(&square, get_group_id(0), &leads[*counter], &first);
+}
+
+INLINE void fence_between_groups() {
+#if HAS_PTX
+  __asm__ volatile("membar.gl;" ::: "memory");
+#else
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+// A group waits for so many reads of the counter. Then some other group is not running, and might never be.
+#define MOST_WAITS (1 << 18)
+#define GIVEN_UP (1U << 30)
+
+// A group that gives up opens all later barriers, and marks the batch's start as doubtful.
+INLINE void wait_for_all_groups(const Square* square, volatile global uint* arrivals, uint barriers_so_far) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    fence_between_groups();
+    atomic_inc(arrivals);
+    for (int waits = 0; *arrivals < barriers_so_far * (uint)get_num_groups(0); ++waits) {
+      if (waits < MOST_WAITS) continue;
+      atomic_or(arrivals, GIVEN_UP);
+      atomic_or(&square->leads[0].is_doubtful, 1);
+    }
+    fence_between_groups();
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+kernel void take_steps(SQUARE_ARGUMENTS, uint steps) {
+  const Square square = SQUARE_FROM_ARGUMENTS;
+  const uint groups = get_num_groups(0);
+  const bool notes = get_group_id(0) == groups - 1 && get_local_id(0) == 0;
+  local uint first;
+  for (uint step = 0; step < steps; ++step) {
+    if (notes) note_leading_digits(&square, step);
+    for (uint row = get_group_id(0); row >> row_bits == 0; row += groups) square_row(&square, row);
+    wait_for_all_groups(&square, counter, 2 * step + 1);
+    for (uint tile = get_group_id(0); tile * OWN_COLUMNS >> column_bits == 0; tile += groups)
+      carry_tile(&square, tile, &leads[step + 1], &first);
+    wait_for_all_groups(&square, counter, 2 * step + 2);
+  }
+  if (notes) note_leading_digits(&square, steps);
 }

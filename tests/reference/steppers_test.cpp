@@ -137,10 +137,10 @@ TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
 }
 
 // Asks for all the digits now and then, which ends a batch within it.
-void expect_steps_of_the_cpu(const BigComplex& c, mpfr_prec_t bits, int steps) {
+void expect_steps_of_the_cpu(const BigComplex& c, mpfr_prec_t bits, int steps, std::optional<unsigned> resident_groups = {}) {
   SpinPool pool;
   DigitStepper cpu(c, format_for(bits), pool);
-  const std::unique_ptr<Stepper> device = device_stepper(test_device(), c, format_for(bits), pool);
+  const std::unique_ptr<Stepper> device = device_stepper(test_device(), c, format_for(bits), pool, resident_groups);
   ASSERT_NE(device, nullptr);
   cpu.move_to(c, 0);
   device->move_to(c, 0);
@@ -164,6 +164,15 @@ TEST(DeviceStep, GivesTheDigitsOfTheCpuAtRandomCentersOfEveryLength) {
   for (const mpfr_prec_t bits : {4600, 5300, 9000, 21'000, 40'000, 70'000, 150'000, 380'000, 810'000, 2'000'000}) {
     const BigComplex c{random_number(random, bits) / 4 - big_of(0.25), random_number(random, bits) / 8};
     expect_steps_of_the_cpu(c, bits, bits < 100'000 ? 50 : 6);
+  }
+}
+
+// A CPU cannot run 200 groups at once, so there the resident kernel has to give up.
+TEST(DeviceStep, GivesTheDigitsOfTheCpuByLaunchesOrByResidentGroups) {
+  std::mt19937_64 random(13);
+  for (const unsigned groups : {0, 1, 200}) {
+    for (const mpfr_prec_t bits : {9000, 380'000})
+      expect_steps_of_the_cpu({random_number(random, bits) / 8, random_number(random, bits) / 8}, bits, 25, groups);
   }
 }
 

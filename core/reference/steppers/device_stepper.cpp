@@ -24,12 +24,14 @@ struct PointMatrix {
   [[nodiscard]] std::size_t points() const { return std::size_t{1} << (row_bits + column_bits); }
   [[nodiscard]] std::size_t row_points() const { return std::size_t{1} << column_bits; }
   [[nodiscard]] std::size_t tile_points() const { return std::size_t{1} << (row_bits + TILE_BITS); }
+  [[nodiscard]] std::size_t local_points() const { return std::max(row_points(), tile_points()); }
 };
 
 // A kernel's arguments are set once, since a step is so short that setting them would take longer.
 struct SquareKernel {
   cl::Kernel kernel;
   std::size_t groups = 0, group = 0;
+  cl_uint arguments = 0;  // So many are set.
 
   void queue(const cl::CommandQueue& queue) const {
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, groups * group, group);
@@ -40,23 +42,22 @@ struct SquareKernel {
 // of a z within the batch, it takes the steps up to there again.
 class DeviceStepper final : public DigitStepper {
  public:
-  DeviceStepper(const Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool)
+  DeviceStepper(const Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, unsigned resident_groups)
       : DigitStepper(c, format, pool), device_(device.with_new_queue()) {
     const PointMatrix matrix(format);
     ProgramSource source;
     const cl::Program program =
-        device_.program(source.define("DOUBLE_PRECISION", 1).include("common/real.cl").include("reference/square.cl"));
+        device_.program(source.define("DOUBLE_PRECISION", 1).define("HAS_PTX", device.info().has_ptx).include("common/real.cl").include("reference/square.cl"));
     const auto points = [&](std::size_t count) { return device_.allocate(count * sizeof(cl_double2)); };
     start_ = points(format.count);
     digits_ = points(format.count);
     leads_buffer_ = device_.allocate((most_batch_steps + 2) * sizeof(LeadingDigits));
     buffers_ = {upload(device_, splitting_roots(1, matrix.points())), upload(device_, interleaved(c_)), digits_,
                 points(matrix.points()), points(matrix.points()), leads_buffer_, device_.allocate(sizeof(cl_uint))};
-    const std::size_t most_items = std::min(most_square_group, device_.group_limit(program));
+    const std::size_t group = std::min(most_square_group, device_.group_limit(program));
     const auto kernel = [&](const char* name, std::size_t groups, std::size_t tile, const auto&... more) {
-      SquareKernel made{cl::Kernel(program, name), groups, std::min(most_items, tile / 4)};
-      cl_uint index = 0;
-      set_argument(made.kernel, index,
+      SquareKernel made{cl::Kernel(program, name), groups, group};
+      set_argument(made.kernel, made.arguments,
                    std::tuple(matrix.row_bits, matrix.column_bits, static_cast<cl_uint>(format.count),
                               power_of_two(format.digit_bits), cl::Local(tile * sizeof(cl_double2)), buffers_, more...));
       return made;
@@ -65,6 +66,7 @@ class DeviceStepper final : public DigitStepper {
     start_columns_ = kernel("start_columns", tiles, matrix.tile_points(), start_);
     carry_columns_ = kernel("carry_columns", tiles, matrix.tile_points());
     square_rows_ = kernel("square_rows", (1U << matrix.row_bits) + 1, matrix.row_points());
+    take_steps_ = kernel("take_steps", std::min<std::size_t>(resident_groups, std::max(tiles, square_rows_.groups)), matrix.local_points());
   }
 
   void move_to(const BigComplex& z, std::size_t phase) override {
@@ -104,14 +106,25 @@ class DeviceStepper final : public DigitStepper {
     return digits;
   }
 
-  // The last launch is needed only for the leading digits that it notes.
-  void queue_steps(std::size_t steps) {
-    start_columns_.queue(device_.queue());
-    for (std::size_t step = 0; step < steps; ++step) {
-      square_rows_.queue(device_.queue());
-      carry_columns_.queue(device_.queue());
+  // Takes steps from the batch's start, and reads their leading digits.
+  void take_steps(std::size_t steps) {
+    cl::CommandQueue& queue = device_.queue();
+    start_columns_.queue(queue);
+    if (take_steps_.groups > 0) {
+      take_steps_.kernel.setArg(take_steps_.arguments, static_cast<cl_uint>(steps));
+      take_steps_.queue(queue);
+    } else {
+      for (std::size_t step = 0; step < steps; ++step) {
+        square_rows_.queue(queue);
+        carry_columns_.queue(queue);
+      }
+      square_rows_.queue(queue);  // This launch is needed only for the leading digits that it notes.
     }
-    square_rows_.queue(device_.queue());
+    leads_.resize(steps + 1);
+    read_buffer(queue, leads_buffer_, std::span(leads_));
+    if (leads_.front().is_doubtful == 0) return;
+    take_steps_.groups = 0;  // The groups did not all run at once.
+    take_steps(steps);
   }
 
   // Batches start short again after a download, since a caller that needs all the digits once may soon do so again.
@@ -123,9 +136,7 @@ class DeviceStepper final : public DigitStepper {
     } else {
       device_.queue().enqueueCopyBuffer(digits_, start_, 0, 0, z_.format().count * sizeof(cl_double2));
     }
-    queue_steps(batch_steps_);
-    leads_.resize(batch_steps_ + 1);
-    read_buffer(device_.queue(), leads_buffer_, std::span(leads_));
+    take_steps(batch_steps_);
     taken_ = 0;
     if (running.elapsed() < batch_time) batch_steps_ = std::min(2 * batch_steps_, most_batch_steps);
   }
@@ -133,7 +144,7 @@ class DeviceStepper final : public DigitStepper {
   // Ends the batch, and brings the current z to the host.
   void download() {
     if (leads_.empty()) return;
-    if (taken_ > 0 && taken_ + 1 < leads_.size()) queue_steps(taken_);
+    if (taken_ > 0 && taken_ + 1 < leads_.size()) take_steps(taken_);
     const auto digits = read_buffer<std::complex<double>>(device_, taken_ > 0 ? digits_ : start_, z_.format().count);
     for (std::size_t i = 0; i < digits.size(); ++i) {
       z_.re.data()[i] = digits[i].real();
@@ -145,7 +156,7 @@ class DeviceStepper final : public DigitStepper {
   Device device_;
   cl::Buffer start_, digits_, leads_buffer_;
   std::tuple<cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer> buffers_;
-  SquareKernel start_columns_, square_rows_, carry_columns_;
+  SquareKernel start_columns_, square_rows_, carry_columns_, take_steps_;
   std::vector<LeadingDigits> leads_;  // The current z is the host's while this is empty, and else leads_[taken_].
   std::size_t taken_ = 0;
   std::uint32_t batch_steps_ = 1;
@@ -153,11 +164,11 @@ class DeviceStepper final : public DigitStepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool) {
-  const PointMatrix matrix(format);
-  if (std::max(matrix.row_points(), matrix.tile_points()) * sizeof(cl_double2) >= device.info().local_memory)
-    return nullptr;
-  return std::make_unique<DeviceStepper>(device, c, format, pool);
+std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, std::optional<unsigned> resident_groups) {
+  const DeviceInfo& info = device.info();
+  if (PointMatrix(format).local_points() * sizeof(cl_double2) >= info.local_memory) return nullptr;
+  // Only PTX has a fence that is known to hold between groups.
+  return std::make_unique<DeviceStepper>(device, c, format, pool, resident_groups.value_or(info.has_ptx ? 2 * info.compute_units : 0));
 }
 
 }  // namespace escapade

@@ -42,7 +42,8 @@ class DigitStepper : public Stepper {
   Squarer squarer_;
 };
 
-// Gives nothing for a format that the device's local memory cannot transform.
-std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool);
+// Gives nothing for a format that the device's local memory cannot transform. At most `resident_groups` take
+// a whole batch of steps in one launch, and with none a step is two launches. The default suits the device.
+std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, std::optional<unsigned> resident_groups = {});
 
 }  // namespace escapade
