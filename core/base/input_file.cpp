@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 
 namespace escapade {
 namespace {
@@ -28,6 +29,10 @@ InputFile::InputFile(const std::string& path)
 
 std::string InputFile::read(std::uint64_t bytes) {
   std::string data;
+  if (size_ > static_cast<std::int64_t>(huge_page) && bytes > huge_page) {
+    data.reserve(std::min<std::uint64_t>(bytes, size_) + piece_bytes);
+    prefault(data.data(), data.capacity());
+  }
   while (data.size() < bytes && std::feof(file_.get()) == 0) {
     const std::size_t start = data.size();
     data.resize(start + std::min(piece_bytes, bytes - start));

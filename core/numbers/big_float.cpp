@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace escapade {
 
 BigFloat::BigFloat(const Decimal& number, mpfr_prec_t bits) : BigFloat(bits) {
@@ -14,6 +16,11 @@ BigFloat big_of(double value, std::int64_t exponent) {
   BigFloat big;
   mpfr_set_d(big.get(), value, MPFR_RNDN);
   return applied(mpfr_mul_2si, std::move(big), exponent);
+}
+
+BigFloat trimmed(BigFloat value) {
+  mpfr_prec_round(value.get(), std::max<mpfr_prec_t>(64, mpfr_min_prec(value.get())), MPFR_RNDN);
+  return value;
 }
 
 BigFloat difference(const BigFloat& a, const BigFloat& b, mpfr_prec_t bits) {

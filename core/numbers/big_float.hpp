@@ -58,6 +58,8 @@ inline BigFloat operator/(BigFloat a, double b) { return applied(mpfr_div_d, std
 
 // Gives value · 2^exponent exactly.
 BigFloat big_of(double value, std::int64_t exponent = 0);
+// Drops the bits of precision that a number such as 2 does not need, which makes products with it faster.
+BigFloat trimmed(BigFloat value);
 // Gives a - b, rounded once to `bits`.
 BigFloat difference(const BigFloat& a, const BigFloat& b, mpfr_prec_t bits = 64);
 

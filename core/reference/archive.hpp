@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "numbers/big_float.hpp"
 
 namespace escapade {
@@ -20,7 +21,10 @@ class Archive {
   [[nodiscard]] bool is_restoring() const { return is_restoring_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
-  void reserve(std::size_t bytes) { bytes_.reserve(bytes); }
+  void reserve(std::size_t bytes) {
+    bytes_.reserve(bytes);
+    prefault(bytes_.data(), bytes);
+  }
 
   template <class... Values>
   void operator()(Values&... values) {

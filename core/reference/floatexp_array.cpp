@@ -3,11 +3,20 @@
 #include <sys/mman.h>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 
 namespace escapade {
 
 FloatExpArray::~FloatExpArray() {
   if (data_ != nullptr) munmap(data_, capacity_ * sizeof(FloatExp));
+}
+
+void FloatExpArray::resize(std::size_t count) {
+  if (count > capacity_) {
+    reserve(count);
+    prefault(data_ + size_, (count - size_) * sizeof(FloatExp));
+  }
+  size_ = count;
 }
 
 void FloatExpArray::reserve(std::size_t count) {

@@ -44,10 +44,8 @@ class FloatExpArray {
     // Values that were just written by members are slow to read whole.
     for (const FloatExp& value : values) data_[size_++] = {value.mantissa, value.exponent};
   }
-  void resize(std::size_t count) {
-    if (count > size_) extend(count - size_);
-    size_ = count;
-  }
+  // New values are undefined.
+  void resize(std::size_t count);
 
  private:
   void reserve(std::size_t count);

@@ -63,6 +63,8 @@ struct Checkpoint {
   std::uint64_t step = 0;
   std::size_t phase = 0;
   std::complex<double> rounded;
+  std::int64_t growth = 0;  // The derivative had this exponent.
+  std::uint64_t likenesses = 0;  // So many later states have looked the same in doubles.
   BigComplex z;
 };
 
@@ -122,7 +124,7 @@ class Tracer {
 
   void archive(Archive& archive) {
     archive(state_, entry_before_, orbit_.steps, orbit_.head, orbit_.near_bailout, orbit_.margins, orbit_.dips);
-    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.z);
+    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.growth, checkpoint_.likenesses, checkpoint_.z);
     orbit_.tail.archive(archive);
     compressor_.archive(archive);
     stepper_.archive(archive);
@@ -167,8 +169,9 @@ class Tracer {
   }
 
   void advance() {
+    checkpoint_.likenesses += std::exchange(is_likeness_, false) ? 1 : 0;
     if (orbit_.steps >= first_checkpoint_step && (orbit_.steps & (orbit_.steps - 1)) == 0) {
-      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(),
+      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), state_.derivative.exponent, 0,
                      stepper_.position()};
     }
     state_.least_ending_radius = std::min(state_.least_ending_radius, ending_radius_);
@@ -200,7 +203,8 @@ class Tracer {
   }
 
   [[gnu::noinline]] void note_near_bailout() {
-    const BigFloat norm = squared_length(stepper_.position(), 2 * dynamics_.bits + 128);
+    BigComplex z = stepper_.position();
+    const BigFloat norm = squared_length({trimmed(std::move(z.re)), trimmed(std::move(z.im))}, 2 * dynamics_.bits + 128);
     const BigFloat bound = squared_length({big_of(request_.bailout), BigFloat()}, norm.bits());
     orbit_.near_bailout.push_back(orbit_.steps);
     orbit_.margins.push_back(floatexp_of(difference(bound, norm)));
@@ -245,8 +249,19 @@ class Tracer {
     const double bound =
         power_of_two(static_cast<std::int64_t>(ending_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
     const auto length = [](std::complex<double> z) { return std::abs(z.real()) + std::abs(z.imag()); };
-    return length(stepper_.rounded() - checkpoint_.rounded) <= 2 * bound + 0x1p-50 * length(checkpoint_.rounded) &&
-           has_returned_exactly(derivative);
+    const double gap = length(stepper_.rounded() - checkpoint_.rounded), rounding = 0x1p-50 * length(checkpoint_.rounded);
+    return (gap <= rounding ? is_worth_comparing() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
+  }
+
+  // An orbit beside a cycle looks the same in doubles for many thousands of steps, and comparing all its digits takes
+  // longer than a step. So after the first few likenesses, only ever rarer ones are compared. Those count only if the
+  // derivative has come back too, as it does on a cycle that attracts.
+  bool is_worth_comparing() {
+    constexpr std::uint64_t first_likenesses = 8;
+    const std::uint64_t count = checkpoint_.likenesses;
+    const std::int64_t growth = state_.derivative.exponent - checkpoint_.growth;
+    is_likeness_ = count < first_likenesses || (growth <= 1 && (growth >= -1 || !dynamics_.c_moves));
+    return is_likeness_ && count % (std::bit_floor(count | first_likenesses) / first_likenesses) == 0;
   }
 
   [[gnu::noinline]] bool has_returned_exactly(const MatrixExp& derivative) {
@@ -310,7 +325,9 @@ class Tracer {
   State state_;
   std::vector<FloatExp> entry_before_ = std::vector<FloatExp>(columns_);
   Checkpoint checkpoint_;
-  double ending_radius_ = 0;  // This is State::least_ending_radius with the last entry counted in.
+  // These two hold what the last entry adds to the state, once the orbit goes on from it.
+  double ending_radius_ = 0;
+  bool is_likeness_ = false;
   Stopwatch computing_;
   Milliseconds next_save_ = means_.least_time_between_saves;
 };

@@ -13,10 +13,15 @@
 #include "shared/digits.h"
 
 #if !defined(HAS_PTX)
-#error "HAS_PTX: 1 if the compiler takes inline PTX"
+#error "HAS_PTX: 1 if the compiler takes the inline PTX of compute capability 7.0"
 #endif
 
 #define TILE_COLUMNS (1 << TILE_BITS)
+
+// A work-item starts several loads before it waits for the first.
+#define LOADS_AT_ONCE 4
+#define FOR_EACH_LOAD(k, i, first, end) \
+  _Pragma("unroll") for (uint k = 0, i = (first); k < LOADS_AT_ONCE; ++k, i += get_local_size(0)) if (i < (end))
 
 // The matrix has 2^row_bits rows and 2^column_bits columns, and z has `count` digits. Item k of `leads` describes the z
 // after k steps of the batch.
@@ -26,8 +31,8 @@ typedef struct {
   double base;
   local double2* points;
   global const double2 *roots, *c;
-  global double2 *digits, *columns_done, *rows_done;
-  global LeadingDigits* leads;
+  volatile global double2 *digits, *columns_done, *rows_done;
+  volatile global LeadingDigits* leads;
 } Square;
 
 // The counter holds the batch's steps so far, or the arrivals at the barriers of take_steps.
@@ -39,7 +44,11 @@ typedef struct {
 INLINE void square_row(const Square* square, uint row) {
   const int bits = square->column_bits;
   const Tile tile = {square->points, bits, (1U << square->row_bits) + row, square->roots};
-  FOR_EACH_ITEM(i, 1U << bits) tile.points[i] = square->columns_done[(row << bits) + i];
+  for (uint first = get_local_id(0); first >> bits == 0; first += LOADS_AT_ONCE * get_local_size(0)) {
+    double2 loaded[LOADS_AT_ONCE];
+    FOR_EACH_LOAD(k, i, first, 1U << bits) loaded[k] = square->columns_done[(row << bits) + i];
+    FOR_EACH_LOAD(k, i, first, 1U << bits) tile.points[i] = loaded[k];
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   split_levels(tile, 0, bits - 2);
   radix_4_pass(tile, bits - 2, true, true);
@@ -49,7 +58,7 @@ INLINE void square_row(const Square* square, uint row) {
 
 // No one group of carry_tile can know where the leading digits are, so they are noted in the next phase.
 INLINE void note_leading_digits(const Square* square, uint step) {
-  global LeadingDigits* const lead = &square->leads[step];
+  volatile global LeadingDigits* const lead = &square->leads[step];
   double2 digits[LEADING_DIGITS];
   for (uint k = 0, i = lead->first; k < LEADING_DIGITS; ++k, ++i) digits[k] = i < square->count ? square->digits[i] : 0;
   for (uint k = 0; k < LEADING_DIGITS; ++k) {
@@ -106,7 +115,7 @@ INLINE double2 carried(double2* column, uint index, double base) {
 }
 
 // The result is a sum of products, to the nearest integer.
-INLINE double2 rounded_column(double2 sum, bool is_needed, global LeadingDigits* lead) {
+INLINE double2 rounded_column(double2 sum, bool is_needed, volatile global LeadingDigits* lead) {
   const double2 whole = (sum + 0x1.8p52) - 0x1.8p52, error = fabs(sum - whole);
   const bool is_trusted = error.x < MOST_FFT_ERROR && error.y < MOST_FFT_ERROR && fabs(whole.x) < LARGEST_FFT_COLUMN &&
                           fabs(whole.y) < LARGEST_FFT_COLUMN;
@@ -115,12 +124,16 @@ INLINE double2 rounded_column(double2 sum, bool is_needed, global LeadingDigits*
 }
 
 // `first` is scratch memory, for the first of the tile's digits that is not 0.
-INLINE void carry_tile(const Square* square, uint number, global LeadingDigits* lead, local uint* first) {
+INLINE void carry_tile(const Square* square, uint number, volatile global LeadingDigits* lead, local uint* first) {
   const Tile tile = tile_of_columns(square);
   const uint half_tile = 1U << (tile.bits - 1), count = square->count;
   local double2* const points = tile.points;
   if (get_local_id(0) == 0) *first = count;
-  FOR_EACH_ITEM(i, 2 * half_tile) points[i] = square->rows_done[point_of_item(square, number, i)];
+  for (uint start = get_local_id(0); start < 2 * half_tile; start += LOADS_AT_ONCE * get_local_size(0)) {
+    double2 loaded[LOADS_AT_ONCE];
+    FOR_EACH_LOAD(k, i, start, 2 * half_tile) loaded[k] = square->rows_done[point_of_item(square, number, i)];
+    FOR_EACH_LOAD(k, i, start, 2 * half_tile) points[i] = loaded[k];
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   join_levels(tile, 1, square->row_bits);
 
@@ -178,11 +191,13 @@ kernel void carry_columns(SQUARE_ARGUMENTS) {
   carry_tile(&square, get_group_id(0), &leads[*counter], &first);
 }
 
-INLINE void fence_between_groups() {
+// What groups exchange is volatile, so a reader needs no fence, which would also drop the roots from its cache.
+INLINE void arrive_after_writes(volatile global uint* arrivals) {
 #if HAS_PTX
-  __asm__ volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(arrivals) : "memory");
 #else
   mem_fence(CLK_GLOBAL_MEM_FENCE);
+  atomic_inc(arrivals);
 #endif
 }
 
@@ -194,14 +209,12 @@ INLINE void fence_between_groups() {
 INLINE void wait_for_all_groups(const Square* square, volatile global uint* arrivals, uint barriers_so_far) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0) {
-    fence_between_groups();
-    atomic_inc(arrivals);
+    arrive_after_writes(arrivals);
     for (int waits = 0; *arrivals < barriers_so_far * (uint)get_num_groups(0); ++waits) {
       if (waits < MOST_WAITS) continue;
       atomic_or(arrivals, GIVEN_UP);
       atomic_or(&square->leads[0].is_doubtful, 1);
     }
-    fence_between_groups();
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }

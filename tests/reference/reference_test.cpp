@@ -225,6 +225,14 @@ TEST(Reference, LoopsBackWhereItIsPeriodic) {
   EXPECT_TRUE(agrees(end.gap_y, gap.y, request.view.log2_spacing() - 48));
 }
 
+// The orbit looks like a cycle in doubles long before it has reached it.
+TEST(Reference, FindsAReturnAmongManyStatesThatLookAlike) {
+  const ReferenceRequest request = request_of(at("-0.749", "0"), "1e200", 100'000'000);
+  const Reference attracted = compute_reference(request);
+  EXPECT_LT(attracted.steps, 1'000'000U);
+  EXPECT_LT(attracted.ends.at(0).gap_x.exponent, request.view.log2_radius());
+}
+
 TEST(Reference, OfAJuliaSetHasASecondOrbitFromZero) {
   const ReferenceRequest request = request_of(at("0.1", "0.3"), "1e40", 50, {.julia = at("-0.8", "0.156")});
   const Reference reference = compute_reference(request);

@@ -27,6 +27,8 @@ declare -A commands=(
   [single]="render $valley --precision single --method direct"
   [deep]="render $deep --schedule compact"
   [hybrid]="render --formula z^2+c;burning-ship --center 0,1 --zoom 1e400 --max-iter 2000 --size 33x19 --relief on"
+  [long]="render --center -0.75,7e-7 --zoom 1e17 --max-iter 1e7 --size 9x5 --reference-cache off"
+  [wide]="render --center -1.9,0 --zoom 1e1500 --max-iter 7000 --size 9x5 --reference device --reference-cache off"
   [batch]="zoom $valley --frames 5 --reuse off"
   [strips]="zoom $valley --from 300 --frames 3 --reuse on"
 )

@@ -27,6 +27,21 @@ struct PointMatrix {
   [[nodiscard]] std::size_t local_points() const { return std::max(row_points(), tile_points()); }
 };
 
+// Also tells whether the program has PTX, which an older GPU's compiler refuses.
+std::pair<cl::Program, bool> square_program(Device& device) {
+  const auto build = [&](bool has_ptx) {
+    ProgramSource source;
+    source.define("DOUBLE_PRECISION", 1).define("HAS_PTX", has_ptx).include("common/real.cl").include("reference/square.cl");
+    return std::pair(device.program(source), has_ptx);
+  };
+  try {
+    if (device.info().has_ptx) return build(true);
+  } catch (const BuildFailure&) {
+    // The portable form follows.
+  }
+  return build(false);
+}
+
 // A kernel's arguments are set once, since a step is so short that setting them would take longer.
 struct SquareKernel {
   cl::Kernel kernel;
@@ -42,12 +57,12 @@ struct SquareKernel {
 // of a z within the batch, it takes the steps up to there again.
 class DeviceStepper final : public DigitStepper {
  public:
-  DeviceStepper(const Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, unsigned resident_groups)
+  DeviceStepper(const Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, std::optional<unsigned> resident_groups)
       : DigitStepper(c, format, pool), device_(device.with_new_queue()) {
     const PointMatrix matrix(format);
-    ProgramSource source;
-    const cl::Program program =
-        device_.program(source.define("DOUBLE_PRECISION", 1).define("HAS_PTX", device.info().has_ptx).include("common/real.cl").include("reference/square.cl"));
+    const auto [program, has_ptx] = square_program(device_);
+    // Only PTX has a fence that is known to hold between groups.
+    const std::size_t most_resident = resident_groups.value_or(has_ptx ? 2 * device.info().compute_units : 0);
     const auto points = [&](std::size_t count) { return device_.allocate(count * sizeof(cl_double2)); };
     start_ = points(format.count);
     digits_ = points(format.count);
@@ -66,7 +81,7 @@ class DeviceStepper final : public DigitStepper {
     start_columns_ = kernel("start_columns", tiles, matrix.tile_points(), start_);
     carry_columns_ = kernel("carry_columns", tiles, matrix.tile_points());
     square_rows_ = kernel("square_rows", (1U << matrix.row_bits) + 1, matrix.row_points());
-    take_steps_ = kernel("take_steps", std::min<std::size_t>(resident_groups, std::max(tiles, square_rows_.groups)), matrix.local_points());
+    take_steps_ = kernel("take_steps", std::min(most_resident, std::max(tiles, square_rows_.groups)), matrix.local_points());
   }
 
   void move_to(const BigComplex& z, std::size_t phase) override {
@@ -165,10 +180,8 @@ class DeviceStepper final : public DigitStepper {
 }  // namespace
 
 std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, std::optional<unsigned> resident_groups) {
-  const DeviceInfo& info = device.info();
-  if (PointMatrix(format).local_points() * sizeof(cl_double2) >= info.local_memory) return nullptr;
-  // Only PTX has a fence that is known to hold between groups.
-  return std::make_unique<DeviceStepper>(device, c, format, pool, resident_groups.value_or(info.has_ptx ? 2 * info.compute_units : 0));
+  if (PointMatrix(format).local_points() * sizeof(cl_double2) >= device.info().local_memory) return nullptr;
+  return std::make_unique<DeviceStepper>(device, c, format, pool, resident_groups);
 }
 
 }  // namespace escapade

@@ -1,5 +1,6 @@
 // Sums and carries the columns of a square with SIMD. This file is compiled with FMA contraction, which changes only the
 // speed, as no operation here is inexact except the additions that round on purpose.
+#include "base/size.hpp"
 #include "reference/steppers/digits.hpp"
 #include "reference/steppers/simd.hpp"
 
@@ -32,8 +33,20 @@ SIMD_INLINE inline void sum_vectors(ComplexDigits& columns, const ComplexDigits&
   const double* x = z.re.data();
   const double* y = z.im.data();
   ColumnSums<Vector> sums[vectors];
+  // Digits that lie a vector apart need the same vectors of the others, and unaligned loads are what takes the time.
+  const std::size_t paired = vectors == 2 ? first / 2 / (2 * Vector::lanes) * (2 * Vector::lanes) : 0;
+  for (std::size_t start = 0; start < paired; start += 2 * Vector::lanes) {
 #pragma GCC unroll 2
-  for (std::size_t i = 0; i < first / 2; ++i) {
+    for (std::size_t i = start, next = i + Vector::lanes; i < start + Vector::lanes; ++i, ++next) {
+      const auto both_x = Vector::at(x + first - i), both_y = Vector::at(y + first - i);
+      sums[0].add(x[i], y[i], both_x, both_y);
+      sums[vectors - 1].add(x[i], y[i], Vector::at(x + first + Vector::lanes - i), Vector::at(y + first + Vector::lanes - i));
+      sums[0].add(x[next], y[next], Vector::at(x + first - next), Vector::at(y + first - next));
+      sums[vectors - 1].add(x[next], y[next], both_x, both_y);
+    }
+  }
+#pragma GCC unroll 2
+  for (std::size_t i = paired; i < first / 2; ++i) {
 #pragma GCC unroll 2
     for (std::size_t v = 0; v < vectors; ++v) {
       const std::size_t other = first + v * Vector::lanes - i;
@@ -89,10 +102,13 @@ void add_multiple(Digits& sum, const Digits& start, const double* digits, double
 }
 
 void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c) {
+  const std::size_t count = z.format().count, end = std::min<std::size_t>(count, round_up(2 * z.length(), digits_in_block));
+  std::copy(c.re.data() + end, c.re.data() + count, columns.re.data() + end);
+  std::copy(c.im.data() + end, c.im.data() + count, columns.im.data() + end);
   with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {
-    std::size_t first = z.format().count % (2 * Vector::lanes);
+    std::size_t first = end % (2 * Vector::lanes);
     if (first > 0) sum_vectors<Vector, 1>(columns, z, c, 0);
-    for (; first < z.format().count; first += 2 * Vector::lanes) sum_vectors<Vector, 2>(columns, z, c, first);
+    for (; first < end; first += 2 * Vector::lanes) sum_vectors<Vector, 2>(columns, z, c, first);
   });
 }
 

@@ -3,7 +3,8 @@
 namespace escapade {
 
 void Squarer::square_and_add(ComplexDigits& result, const ComplexDigits& z, const ComplexDigits& c) {
-  if (z.format().is_transformed()) {
+  // The orbit of a center such as i has few digits at any precision.
+  if (z.format().is_transformed() && 2 * z.length() > most_summed_columns) {
     if (!fft_) fft_.emplace(z.format(), pool_);
     fft_->sum_columns(columns_, z, c);
   } else {

@@ -45,6 +45,12 @@ LeadingDigits ComplexDigits::leading() const {
   return leading;
 }
 
+std::size_t ComplexDigits::length() const {
+  std::size_t length = format().count;
+  while (length > 0 && re.data()[length - 1] == 0 && im.data()[length - 1] == 0) --length;
+  return length;
+}
+
 FloatExp rounded_digits(const double* digit, std::size_t first, int digit_bits) {
   const double unit = power_of_two(-digit_bits);
   const double rest = (digit[2] + digit[3] * unit) + digit[4] * (unit * unit);

@@ -14,6 +14,8 @@
 namespace escapade {
 
 constexpr std::size_t digits_in_block = 8;
+// Up to so many columns, long multiplication is faster than the FFT.
+constexpr std::size_t most_summed_columns = 208;
 
 // A number is the sum of digit[i] · 2^(−i · digit_bits). Digits after the first hardly exceed half the base, so the sum
 // of a column of their products fits a double.
@@ -21,8 +23,7 @@ struct DigitFormat {
   int digit_bits = 0;
   std::size_t count = 0;  // The count is a multiple of digits_in_block.
 
-  // Shorter numbers are squared faster by long multiplication than by FFT.
-  [[nodiscard]] bool is_transformed() const { return count > 208; }
+  [[nodiscard]] bool is_transformed() const { return count > most_summed_columns; }
   // In a round, each column hands its multiple of the base to the one before, all at once.
   [[nodiscard]] int carry_rounds() const { return is_transformed() ? CARRY_ROUNDS : 2; }
 };
@@ -64,6 +65,8 @@ struct ComplexDigits {
   [[nodiscard]] DigitFormat format() const { return re.format(); }
   [[nodiscard]] BigComplex exact() const { return {re.exact(), im.exact()}; }
   [[nodiscard]] LeadingDigits leading() const;
+  // Counts the digits up to the last at which either part is not 0.
+  [[nodiscard]] std::size_t length() const;
   // Several lists of digits have the same value, and their squares are cut off differently, so the list is what counts.
   void archive(Archive& archive) {
     re.archive(archive);

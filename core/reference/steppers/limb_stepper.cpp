@@ -85,8 +85,8 @@ class LimbStepper final : public Stepper {
     return {part(z.x), part(z.y)};
   }
 
-  // Column k of the product has the weight of limb k + 1.
-  [[gnu::always_inline]] static void multiply_add(Limbs& __restrict result, const Limbs& a, const Limbs& b,
+  // Column k of the product has the weight of limb k + 1. Inlined, the limbs would compete for the registers.
+  [[gnu::noinline]] static void multiply_add(Limbs& result, const Limbs& a, const Limbs& b,
                                                   const Limbs& added) {
     std::int64_t carry = 0;
 #pragma GCC unroll 16

@@ -23,8 +23,7 @@ PhaseProgram::PhaseProgram(const PerturbedStep& phase, const Dynamics& dynamics,
     moves[id] = id == step.z.re || id == step.z.im ||
                 std::ranges::any_of(node.operands, [&](NodeId operand) { return moves[operand]; });
     if (!moves[id]) {
-      // Trimming a constant such as 2 to the bits that it needs makes products with it faster.
-      mpfr_prec_round(values[id].get(), std::max<mpfr_prec_t>(64, mpfr_min_prec(values[id].get())), MPFR_RNDN);
+      values[id] = trimmed(values[id]);
     } else if (node.op != Op::Input) {
       if (exact_uses[id] + rough_uses[id] > 0) (exact_uses[id] > 0 ? exact_work_ : jacobian_work_).push_back(id);
       if (rough_uses[id] > 0) rough_work_.push_back(id);
