@@ -8,7 +8,7 @@
 namespace escapade {
 namespace {
 
-// A step on a GPU takes two launches, and from this precision on one on the CPU takes longer.
+// From this precision on, a step on the CPU takes longer than one on a GPU, even in two launches.
 constexpr mpfr_prec_t least_automatic_device_bits = 24576;
 // A GPU with a lower rate of FP64 operations is no faster than the CPU at any precision.
 constexpr double least_useful_double_rate = 5e10;

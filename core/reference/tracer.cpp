@@ -63,8 +63,7 @@ struct Checkpoint {
   std::uint64_t step = 0;
   std::size_t phase = 0;
   std::complex<double> rounded;
-  std::int64_t growth = 0;  // The derivative had this exponent.
-  std::uint64_t likenesses = 0;  // So many later states have looked the same in doubles.
+  std::uint64_t likenesses = 0;  // So many later states looked the same in doubles, and were compared.
   BigComplex z;
 };
 
@@ -124,7 +123,7 @@ class Tracer {
 
   void archive(Archive& archive) {
     archive(state_, entry_before_, orbit_.steps, orbit_.head, orbit_.near_bailout, orbit_.margins, orbit_.dips);
-    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.growth, checkpoint_.likenesses, checkpoint_.z);
+    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.likenesses, checkpoint_.z);
     orbit_.tail.archive(archive);
     compressor_.archive(archive);
     stepper_.archive(archive);
@@ -169,9 +168,9 @@ class Tracer {
   }
 
   void advance() {
-    checkpoint_.likenesses += std::exchange(is_likeness_, false) ? 1 : 0;
+    checkpoint_.likenesses += std::exchange(has_compared_likeness_, false) ? 1 : 0;
     if (orbit_.steps >= first_checkpoint_step && (orbit_.steps & (orbit_.steps - 1)) == 0) {
-      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), state_.derivative.exponent, 0,
+      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), 0,
                      stepper_.position()};
     }
     state_.least_ending_radius = std::min(state_.least_ending_radius, ending_radius_);
@@ -250,18 +249,15 @@ class Tracer {
         power_of_two(static_cast<std::int64_t>(ending_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
     const auto length = [](std::complex<double> z) { return std::abs(z.real()) + std::abs(z.imag()); };
     const double gap = length(stepper_.rounded() - checkpoint_.rounded), rounding = 0x1p-50 * length(checkpoint_.rounded);
-    return (gap <= rounding ? is_worth_comparing() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
+    return (gap <= rounding ? may_compare_likeness() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
   }
 
-  // An orbit beside a cycle looks the same in doubles for many thousands of steps, and comparing all its digits takes
-  // longer than a step. So after the first few likenesses, only ever rarer ones are compared. Those count only if the
-  // derivative has come back too, as it does on a cycle that attracts.
-  bool is_worth_comparing() {
-    constexpr std::uint64_t first_likenesses = 8;
-    const std::uint64_t count = checkpoint_.likenesses;
-    const std::int64_t growth = state_.derivative.exponent - checkpoint_.growth;
-    is_likeness_ = count < first_likenesses || (growth <= 1 && (growth >= -1 || !dynamics_.c_moves));
-    return is_likeness_ && count % (std::bit_floor(count | first_likenesses) / first_likenesses) == 0;
+  // An orbit beside a cycle looks the same in doubles for many thousands of steps. Comparing all its digits takes as long
+  // as several steps, and on a device as hundreds, so that is done only once in so many on average.
+  bool may_compare_likeness() {
+    const std::uint64_t steps_between = std::max<std::uint64_t>(64, dynamics_.bits / 16);
+    has_compared_likeness_ = checkpoint_.likenesses * steps_between <= orbit_.steps - checkpoint_.step;
+    return has_compared_likeness_;
   }
 
   [[gnu::noinline]] bool has_returned_exactly(const MatrixExp& derivative) {
@@ -327,7 +323,7 @@ class Tracer {
   Checkpoint checkpoint_;
   // These two hold what the last entry adds to the state, once the orbit goes on from it.
   double ending_radius_ = 0;
-  bool is_likeness_ = false;
+  bool has_compared_likeness_ = false;
   Stopwatch computing_;
   Milliseconds next_save_ = means_.least_time_between_saves;
 };

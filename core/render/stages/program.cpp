@@ -86,7 +86,7 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }
   // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.
-  if (perturbation.columns() <= 4 && plan.derivatives == 0 && !plan.has_tail) program.source.limit_registers(64);
+  if (perturbation.columns() <= 4 && plan.derivatives == 0) program.source.limit_registers(64);
   program.operations_per_step = 2 * program.operations_per_step + 24;
 }
 
