@@ -99,7 +99,8 @@ void ProgressBar::show(const Status& status) {
   share_ = std::clamp(status.share, 0.0, 1.0);
   const bool is_reference = status.stage == "reference";
   // A new stage starts a new estimate of the time left, and so does a reference that goes on from the cache.
-  if (status.stage != label_ || share_ < first_share_ || status.done < first_done_ || (is_reference && first_done_ == 0)) {
+  if (status.stage != label_ || share_ < first_share_ || status.done < first_done_ ||
+      (is_reference && first_done_ == 0)) {
     label_ = status.stage;
     first_share_ = share_;
     first_done_ = status.done;

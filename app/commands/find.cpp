@@ -24,7 +24,9 @@ void print_minibrot(const Arguments& arguments, const Scene& scene, const View& 
   const std::uint64_t max_period =
       parse_flag(arguments, "max-period", default_max_period, parse_count, 1, largest_max_period);
   const Execution execution = execution_from(arguments);
-  const auto processors = [&](mpfr_prec_t bits) { return start_engine(execution.device).processors(execution.reference_place, bits); };
+  const auto processors = [&](mpfr_prec_t bits) {
+    return start_engine(execution.device).processors(execution.reference_place, bits);
+  };
   const Minibrot minibrot = find_minibrot(formula_of(scene), view, max_period, ProgressBar().progress(), processors);
 
   std::string comments;

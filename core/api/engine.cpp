@@ -96,7 +96,8 @@ Job Engine::prepare(const Job& wanted, const Execution& execution, bool is_seque
   for (const std::string& warning : wanted.warnings) warn_(warning);
   // The reference is computed while the device opens and compiles. It has the device's precision, if that is known.
   const ReferencePlace place = execution.reference_place;
-  const bool needs_device = wanted.reference && is_plain_square(*wanted.reference) && may_use_device(place, reference_bits(*wanted.reference));
+  const bool needs_device = wanted.reference && is_plain_square(*wanted.reference) &&
+                            may_use_device(place, reference_bits(*wanted.reference));
   if (wanted.reference && renderers_.empty() && !needs_device) {
     references_.use(means_for(place, nullptr, execution.uses_reference_cache));
     references_.get(*wanted.reference);
@@ -109,7 +110,8 @@ Job Engine::prepare(const Job& wanted, const Execution& execution, bool is_seque
                       device.name));
   }
   Job job = fitted_to(device, wanted);
-  if (job.reference || is_sequence) references_.use(means_for(place, &renderer().device(), execution.uses_reference_cache));
+  if (job.reference || is_sequence)
+    references_.use(means_for(place, &renderer().device(), execution.uses_reference_cache));
   if (job.reference) references_.get(*job.reference);
   return job;
 }

@@ -1,8 +1,8 @@
 // Handles the tables that name an enum's values, from which parsing, help and reports all come.
 #pragma once
 
-#include <array>
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>

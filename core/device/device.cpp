@@ -9,8 +9,8 @@
 #include "base/parallel.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
-#include "device/pocl_cache.hpp"
 #include "device/disk_cache.hpp"
+#include "device/pocl_cache.hpp"
 
 namespace escapade {
 namespace {

@@ -1,4 +1,5 @@
-// Keeps compiled programs and reference orbits on disk. A cache that fails only costs time, so its failures throw nothing.
+// Keeps compiled programs and reference orbits on disk. A cache that fails only costs time, so its failures throw
+// nothing.
 #pragma once
 
 #include <cstdint>

@@ -184,7 +184,8 @@ BigComplex newton_derivative(const NewtonPass& pass, const std::optional<NewtonP
   return big_of(rough);
 }
 
-Minibrot refined(const View& view, unsigned power, const RoughNucleus& rough, const Progress& progress, const ProcessorsFor& processors_for) {
+Minibrot refined(const View& view, unsigned power, const RoughNucleus& rough, const Progress& progress,
+                 const ProcessorsFor& processors_for) {
   constexpr int most_passes = 64;
   constexpr double finer_than_size = 80;
   constexpr double guard_bits = 64;
@@ -192,8 +193,8 @@ Minibrot refined(const View& view, unsigned power, const RoughNucleus& rough, co
   BigComplex c = rounded_to(view.center, static_cast<mpfr_prec_t>(depth) + 256) + big_of(rough.offset);
   std::optional<NewtonPass> before;
   for (int count = 1; count <= most_passes; ++count) {
-    NewtonPass pass =
-        newton_pass(c, power, rough.period, fmt::format("period {}, pass {}", rough.period, count), progress, processors_for(c.re.bits()));
+    NewtonPass pass = newton_pass(c, power, rough.period, fmt::format("period {}, pass {}", rough.period, count),
+                                  progress, processors_for(c.re.bits()));
     const BigComplex miss = pass.z / newton_derivative(pass, before);
     c = c - miss;
 
@@ -243,7 +244,8 @@ std::optional<unsigned> multibrot_power(const Tree& step) {
   return complex_of(gap).exponent < -bits / 2 ? std::optional(power) : std::nullopt;
 }
 
-Minibrot find_minibrot(const Formula& formula, const View& view, std::uint64_t max_period, const Progress& progress, const ProcessorsFor& processors_for) {
+Minibrot find_minibrot(const Formula& formula, const View& view, std::uint64_t max_period, const Progress& progress,
+                       const ProcessorsFor& processors_for) {
   const unsigned power = searchable_power(formula);
   const ProcessorsFor for_power = [&](mpfr_prec_t bits) { return power == 2 ? processors_for(bits) : Processors(); };
   const RoughNucleus rough = PeriodSearch(view, power, for_power).run(max_period, progress);

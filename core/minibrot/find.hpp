@@ -26,7 +26,8 @@ using ProcessorsFor = std::function<Processors(mpfr_prec_t)>;
 // Bulbs do not count, and of several minibrots with the lowest period this gives the nearest to the center. Throws
 // InputError for a formula other than z^p + c or a view with none up to `max_period`, and RunError if Newton's method
 // does not converge.
-Minibrot find_minibrot(const Formula& formula, const View& view, std::uint64_t max_period,
-                       const Progress& progress = {}, const ProcessorsFor& processors_for = [](mpfr_prec_t) { return Processors(); });
+Minibrot find_minibrot(
+    const Formula& formula, const View& view, std::uint64_t max_period, const Progress& progress = {},
+    const ProcessorsFor& processors_for = [](mpfr_prec_t) { return Processors(); });
 
 }  // namespace escapade

@@ -77,13 +77,15 @@ class Assembly {
       reference_.ends.push_back({first + head_steps_, first_of_tail});
     }
     if (!orbit.returns_to) links_.emplace_back(reference_.ends.size(), orbit.origin);
-    reference_.ends.push_back({entry_at(orbit.steps), entry_at(orbit.returns_to.value_or(0)), orbit.gap_x, orbit.gap_y});
+    reference_.ends.push_back(
+        {entry_at(orbit.steps), entry_at(orbit.returns_to.value_or(0)), orbit.gap_x, orbit.gap_y});
     for (std::size_t k = 0; k < orbit.margins.size(); ++k) {
       margins_[entry_at(orbit.near_bailout[k])] = orbit.margins[k];
       if (orbit.near_bailout[k] == head_steps_) margins_[first + head_steps_] = orbit.margins[k];
     }
     if (start.is_center) {
-      if (!orbit.returns_to && (orbit.dips.empty() || orbit.dips.back() != orbit.steps)) orbit.dips.push_back(orbit.steps);
+      if (!orbit.returns_to && (orbit.dips.empty() || orbit.dips.back() != orbit.steps))
+        orbit.dips.push_back(orbit.steps);
       std::ranges::transform(orbit.dips, std::back_inserter(reference_.dips), entry_at);
     }
     reference_.steps += orbit.steps;

@@ -29,7 +29,8 @@ Processors processors_for(ReferencePlace place, Device* device) {
     if (!info.has_double) throw InputError("--reference device: {} has no FP64; use --reference cpu", info.name);
     return {threads, device};
   }
-  const bool is_faster = info.kind == DeviceKind::Gpu && info.has_double && info.double_rate >= least_useful_double_rate;
+  const bool is_faster =
+      info.kind == DeviceKind::Gpu && info.has_double && info.double_rate >= least_useful_double_rate;
   return {threads, is_faster ? device : nullptr, least_automatic_device_bits};
 }
 

@@ -1,7 +1,7 @@
 // Steps an orbit with no more bits than each step needs, a method due to Guillaume Collombet.
 //
-// An error e in Z acts like a shift of the pixel by e / |D|, where D is the derivative of Z by the pixel's offset. So the
-// precision may fall by log2 |D|. It rises again at once where the orbit passes a critical point, and D shrinks.
+// An error e in Z acts like a shift of the pixel by e / |D|, where D is the derivative of Z by the pixel's offset. So
+// the precision may fall by log2 |D|. It rises again at once where the orbit passes a critical point, and D shrinks.
 #pragma once
 
 #include <map>

@@ -27,7 +27,7 @@ class RiseMeter {
         dynamics_(dynamics_of(request, reference.bits)),
         stepper_(request, dynamics_, processors),
         limit_(request.limit_is_automatic ? reference.limit : request.limit),
- most_steps_without_rise_(reference.steps + FIRST_ENTRY),
+        most_steps_without_rise_(reference.steps + FIRST_ENTRY),
         spacing_(std::llround(request.view.log2_spacing())) {}
 
   mpfr_prec_t bits_needed() {
@@ -128,7 +128,8 @@ std::uint64_t automatic_limit(const ReferenceRequest& request) {
 }
 
 std::uint64_t head_steps_of(const ReferenceRequest& request) {
-  return std::max<std::uint64_t>(std::bit_floor(request.head_values / request.perturbation.columns()), 4 * STRETCH_STEPS);
+  return std::max<std::uint64_t>(std::bit_floor(request.head_values / request.perturbation.columns()),
+                                 4 * STRETCH_STEPS);
 }
 
 Reference compute_reference(const ReferenceRequest& request, const ReferenceMeans& means, const Progress& progress) {

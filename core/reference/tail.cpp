@@ -43,8 +43,9 @@ std::string shadow_body(const ShadowStep& step, std::size_t phase, Precision pre
       {Op::Neg, "-{}"}, {Op::Abs, "fabs({})"}, {Op::Add, "{} + {}"}, {Op::Sub, "{} - {}"}, {Op::Mul, "{} * {}"}};
   std::string body;
   for (const auto& [id, node] : step.work) {
-    body += fmt::format("  const real {} = {};\n", name(id),
-                        fmt::format(fmt::runtime(patterns.at(node.op)), name(node.operands[0]), name(node.operands[1])));
+    body +=
+        fmt::format("  const real {} = {};\n", name(id),
+                    fmt::format(fmt::runtime(patterns.at(node.op)), name(node.operands[0]), name(node.operands[1])));
   }
   for (std::size_t k = 0; k < step.outputs.size(); ++k)
     body += fmt::format("  outputs[{}] = {};\n", k, name(step.outputs[k]));
@@ -92,7 +93,9 @@ void Tail::append(Tail other, unsigned columns) {
 
 std::vector<FloatExp> shadow_constants(const Dynamics& dynamics) {
   std::vector<FloatExp> constants;
-  const auto add = [&](const BigComplex& z) { constants.insert(constants.end(), {floatexp_of(z.re), floatexp_of(z.im)}); };
+  const auto add = [&](const BigComplex& z) {
+    constants.insert(constants.end(), {floatexp_of(z.re), floatexp_of(z.im)});
+  };
   for (const std::vector<BigComplex>& points : dynamics.critical_points) {
     add(dynamics.c);
     std::ranges::for_each(points, add);
@@ -110,7 +113,8 @@ std::string emit_shadow_step(const Perturbation& perturbation, Precision precisi
 
 // An entry's error scales a pixel's delta by about as much, and the errors of a billion steps must stay well below a
 // pixel. The least value keeps the shadow clear of subnormal numbers, which a device may flush to 0.
-Compressor::Compressor(const Perturbation& perturbation, const Dynamics& dynamics, const FormulaTraits& traits, Precision precision)
+Compressor::Compressor(const Perturbation& perturbation, const Dynamics& dynamics, const FormulaTraits& traits,
+                       Precision precision)
     : columns_(perturbation.columns()),
       paired_columns_(traits.conformal ? perturbation.first_own_column() : 0),
       is_single_(precision == Precision::Single),

@@ -31,8 +31,8 @@ struct Tail {
 // The shadow's step in one phase has the inputs x, y, cx, cy, and then the parts of the phase's critical points.
 struct ShadowStep {
   Graph graph;
-  std::vector<NodeId> outputs;  // These are the entry's columns, and then the parts of the next z.
-  std::vector<std::pair<NodeId, Node>> work;     // These operations lead to them.
+  std::vector<NodeId> outputs;                // These are the entry's columns, and then the parts of the next z.
+  std::vector<std::pair<NodeId, Node>> work;  // These operations lead to them.
   std::vector<NodeId> inputs;
   std::vector<double> values;  // Each node has one. The constants' are set.
 };
@@ -47,7 +47,8 @@ std::string emit_shadow_step(const Perturbation& perturbation, Precision precisi
 
 class Compressor {
  public:
-  Compressor(const Perturbation& perturbation, const Dynamics& dynamics, const FormulaTraits& traits, Precision precision);
+  Compressor(const Perturbation& perturbation, const Dynamics& dynamics, const FormulaTraits& traits,
+             Precision precision);
 
   // `rounded` is the entry's Z. An entry that `must_be_exact` becomes a waypoint, as does any that the shadow misses.
   void add(Tail& tail, const FloatExp* entry, std::complex<double> rounded, std::size_t phase, bool must_be_exact);

@@ -17,8 +17,8 @@ constexpr std::uint64_t first_checkpoint_step = 1 << 16;
 constexpr int least_dip_bits = 8;
 // The tracer looks for ends that a view up to 2^wider_views times as wide would have.
 constexpr double wider_views = 8;
-// An automatic limit is so many times as high for an orbit that has magnified the view by 2^telling_growth. One that has
-// not is most likely held up beside a parabolic point, where no number of steps is enough.
+// An automatic limit is so many times as high for an orbit that has magnified the view by 2^telling_growth. One that
+// has not is most likely held up beside a parabolic point, where no number of steps is enough.
 constexpr std::uint64_t limit_extension = 16;
 constexpr std::int64_t telling_growth = 48;
 
@@ -74,7 +74,7 @@ class Tracer {
         request_(tracing.request),
         dynamics_(tracing.dynamics),
         start_(start),
- key_(means_.cache.keeps_nothing() ? "" : orbit_key(tracing, start)),
+        key_(means_.cache.keeps_nothing() ? "" : orbit_key(tracing, start)),
         stepper_(request_, dynamics_, means_.processors),
         compressor_(request_.perturbation, dynamics_, traits_of(request_.formula), request_.precision) {}
 
@@ -115,8 +115,8 @@ class Tracer {
     MatrixExp derivative;
     // In a Julia set the view's derivative vanishes at a critical point. From there on it is the orbit's own.
     bool follows_view = true;
-    bool has_overflowed = false;  // The stepper is past the last entry, at a Z that is too long for one.
-    double least_ending_radius = 0;  // A view with less than this log2_radius has no end before the last entry.
+    bool has_overflowed = false;          // The stepper is past the last entry, at a Z that is too long for one.
+    double least_ending_radius = 0;       // A view with less than this log2_radius has no end before the last entry.
     std::uint64_t grown_at = UINT64_MAX;  // The derivative passed 2^telling_growth at this step.
     std::int32_t lowest_exponent = 0;
   };
@@ -147,8 +147,10 @@ class Tracer {
   [[gnu::noinline]] void report(const Progress& progress) {
     progress.report({.stage = "reference", .done = orbit_.steps});
     if (bytes() > means_.memory_budget) {
-      throw RunError("the reference orbit takes {} bytes for {} steps, which is all that this machine can spare; lower "
-                     "--max-iter", bytes(), orbit_.steps);
+      throw RunError(
+          "the reference orbit takes {} bytes for {} steps, which is all that this machine can spare; lower "
+          "--max-iter",
+          bytes(), orbit_.steps);
     }
     if (computing_.elapsed() > next_save_) save();
   }
@@ -170,8 +172,7 @@ class Tracer {
   void advance() {
     checkpoint_.likenesses += std::exchange(has_compared_likeness_, false) ? 1 : 0;
     if (orbit_.steps >= first_checkpoint_step && (orbit_.steps & (orbit_.steps - 1)) == 0) {
-      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), 0,
-                     stepper_.position()};
+      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), 0, stepper_.position()};
     }
     state_.least_ending_radius = std::min(state_.least_ending_radius, ending_radius_);
     if (may_overflow_) std::copy_n(stepper_.entry(), columns_, entry_before_.begin());
@@ -191,7 +192,8 @@ class Tracer {
     if (from_bailout < near_bailout_) note_near_bailout();
     if (orbit_.steps <= head_steps_) orbit_.head.append({entry, columns_});
     // A shadow's error would move the bailout for the pixels that are no farther from Z than that is.
-    if (orbit_.steps >= head_steps_) compressor_.add(orbit_.tail, entry, stepper_.rounded(), stepper_.phase(), from_bailout < 0x1p-12);
+    if (orbit_.steps >= head_steps_)
+      compressor_.add(orbit_.tail, entry, stepper_.rounded(), stepper_.phase(), from_bailout < 0x1p-12);
 
     const std::int32_t exponent = std::max(entry[0].exponent, entry[1].exponent);
     if (exponent < state_.lowest_exponent && orbit_.steps > 0) {
@@ -203,7 +205,8 @@ class Tracer {
 
   [[gnu::noinline]] void note_near_bailout() {
     BigComplex z = stepper_.position();
-    const BigFloat norm = squared_length({trimmed(std::move(z.re)), trimmed(std::move(z.im))}, 2 * dynamics_.bits + 128);
+    const BigFloat norm =
+        squared_length({trimmed(std::move(z.re)), trimmed(std::move(z.im))}, 2 * dynamics_.bits + 128);
     const BigFloat bound = squared_length({big_of(request_.bailout), BigFloat()}, norm.bits());
     orbit_.near_bailout.push_back(orbit_.steps);
     orbit_.margins.push_back(floatexp_of(difference(bound, norm)));
@@ -216,7 +219,9 @@ class Tracer {
     const bool has_escaped = state_.has_overflowed || is_longer(stepper_.entry(), log2_escape_);
     if (!has_escaped && orbit_.steps > request_.limit && orbit_.steps >= last_step()) orbit_.limit = limit();
     // Once an orbit has magnified its own rounding error to more than 1, no pixel is still near it.
-    const auto may_end = [&] { return state_.follows_view ? holds_nucleus() : state_.derivative.exponent > dynamics_.bits; };
+    const auto may_end = [&] {
+      return state_.follows_view ? holds_nucleus() : state_.derivative.exponent > dynamics_.bits;
+    };
     if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end())) return has_returned();
     end_at_critical_point(state_.has_overflowed ? entry_before_.data() : stepper_.entry());
     return true;
@@ -236,7 +241,8 @@ class Tracer {
       const FloatExp* offset = offset_from(request_.perturbation, stepper_.entry(), k);
       if (std::max(offset[0].exponent, offset[1].exponent) > bound) continue;
       const double distance = log2_length(offset[0], offset[1]);
-      if (ends_from(std::isinf(distance) ? distance : distance - log2_least_singular_value(state_.derivative))) return true;
+      if (ends_from(std::isinf(distance) ? distance : distance - log2_least_singular_value(state_.derivative)))
+        return true;
     }
     return false;
   }
@@ -245,15 +251,16 @@ class Tracer {
     if (checkpoint_.step == 0 || 2 * orbit_.steps < 3 * checkpoint_.step || stepper_.phase() != checkpoint_.phase)
       return false;
     const MatrixExp derivative = state_.follows_view ? state_.derivative : MatrixExp();
-    const double bound =
-        power_of_two(static_cast<std::int64_t>(ending_radius_) + 1 + std::max<std::int64_t>(0, derivative.exponent + 2));
+    const double bound = power_of_two(static_cast<std::int64_t>(ending_radius_) + 1 +
+                                      std::max<std::int64_t>(0, derivative.exponent + 2));
     const auto length = [](std::complex<double> z) { return std::abs(z.real()) + std::abs(z.imag()); };
-    const double gap = length(stepper_.rounded() - checkpoint_.rounded), rounding = 0x1p-50 * length(checkpoint_.rounded);
+    const double gap = length(stepper_.rounded() - checkpoint_.rounded),
+                 rounding = 0x1p-50 * length(checkpoint_.rounded);
     return (gap <= rounding ? may_compare_likeness() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
   }
 
-  // An orbit beside a cycle looks the same in doubles for many thousands of steps. Comparing all its digits takes as long
-  // as several steps, and on a device as hundreds, so that is done only once in so many on average.
+  // An orbit beside a cycle looks the same in doubles for many thousands of steps. Comparing all its digits takes as
+  // long as several steps, and on a device as hundreds, so that is done only once in so many on average.
   bool may_compare_likeness() {
     const std::uint64_t steps_between = std::max<std::uint64_t>(64, dynamics_.bits / 16);
     has_compared_likeness_ = checkpoint_.likenesses * steps_between <= orbit_.steps - checkpoint_.step;

@@ -42,7 +42,7 @@ struct Plan {
   Method method = Method::Direct;
   Precision precision = Precision::Double;
   bool finds_cycles = false;
-  bool has_tail = false;  // The reference has turned out to be long, which takes programs of its own.
+  bool has_tail = false;     // The reference has turned out to be long, which takes programs of its own.
   unsigned derivatives = 0;  // Orbits carry so many columns of dz/dc.
   Size tile;
   std::uint64_t seed = 0;

@@ -8,7 +8,8 @@ INLINE void butterfly(double2* a, double2* b, double2 root, const bool is_invers
     *a += *b;
     *b = (double2)(fma(gap.x, root.x, gap.y * root.y), fma(gap.y, root.x, -gap.x * root.y));
   } else {
-    const double2 sum = (double2)(fma(-root.y, b->y, fma(root.x, b->x, a->x)), fma(root.y, b->x, fma(root.x, b->y, a->y)));
+    const double2 sum =
+        (double2)(fma(-root.y, b->y, fma(root.x, b->x, a->x)), fma(root.y, b->x, fma(root.x, b->y, a->y)));
     *b = fma((double2)2, *a, -sum);
     *a = sum;
   }

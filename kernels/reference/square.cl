@@ -36,8 +36,10 @@ typedef struct {
 } Square;
 
 // The counter holds the batch's steps so far, or the arrivals at the barriers of take_steps.
-#define SQUARE_ARGUMENTS \
-  int row_bits, int column_bits, uint count, double base, local double2 *points, global const double2 *roots, global const double2 *c, global double2 *digits, global double2 *columns_done, global double2 *rows_done, global LeadingDigits *leads, volatile global uint *counter
+#define SQUARE_ARGUMENTS                                                                                        \
+  int row_bits, int column_bits, uint count, double base, local double2 *points, global const double2 *roots,   \
+      global const double2 *c, global double2 *digits, global double2 *columns_done, global double2 *rows_done, \
+      global LeadingDigits *leads, volatile global uint *counter
 #define SQUARE_FROM_ARGUMENTS \
   { row_bits, column_bits, count, base, points, roots, c, digits, columns_done, rows_done, leads }
 
@@ -74,7 +76,9 @@ INLINE uint column_of_item(uint tile, uint i) { return tile * OWN_COLUMNS + i % 
 INLINE uint point_of_item(const Square* square, uint tile, uint i) {
   return (i / TILE_COLUMNS << square->column_bits) + (column_of_item(tile, i) & ((1U << square->column_bits) - 1));
 }
-INLINE bool is_past_row(const Square* square, uint tile, uint i) { return column_of_item(tile, i) >> square->column_bits; }
+INLINE bool is_past_row(const Square* square, uint tile, uint i) {
+  return column_of_item(tile, i) >> square->column_bits;
+}
 INLINE bool is_own_item(const Square* square, uint tile, uint i) {
   return i % TILE_COLUMNS < OWN_COLUMNS && !is_past_row(square, tile, i);
 }

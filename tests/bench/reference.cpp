@@ -69,7 +69,8 @@ void measure_all(std::span<char*> words) {
     }
   }
   if (words.size() % 3 != 0)
-    throw InputError("usage: bench_reference [--formula F] [--threads N] [--runs N] [--device D] [RE,IM ZOOM MAX_ITER]...");
+    throw InputError(
+        "usage: bench_reference [--formula F] [--threads N] [--runs N] [--device D] [RE,IM ZOOM MAX_ITER]...");
   fmt::print("{:<16} {:>10} {:>6} {:>10} {:>9} {:>8} {:>10} {:>9}\n", "center", "zoom", "bits", "entries", "best ms",
              "ns/entry", "kept MiB", "peak MiB");
   for (std::size_t i = 0; i < words.size(); i += 3) measure(words[i], words[i + 1], words[i + 2], trial);

@@ -4,8 +4,8 @@
 #include <set>
 #include <thread>
 
-#include "device/pocl_cache.hpp"
 #include "device/disk_cache.hpp"
+#include "device/pocl_cache.hpp"
 #include "device/small_files.hpp"
 #include "support/scratch_folder.hpp"
 

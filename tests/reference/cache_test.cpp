@@ -17,8 +17,8 @@ using ::testing::ThrowsMessage;
 TEST(ReferenceTask, StopsAtItsMemoryBudget) {
   const ReferenceRequest request = request_of(at("-0.75", "1e-7"), "1e30", 10'000'000'000);
   ReferenceTask task(request, {.memory_budget = 640'000});
-  EXPECT_THAT([&] { task.wait({}); }, ThrowsMessage<RunError>(AllOf(HasSubstr("bytes for 24576 steps"),
-                                                                    HasSubstr("--max-iter"))));
+  EXPECT_THAT([&] { task.wait({}); },
+              ThrowsMessage<RunError>(AllOf(HasSubstr("bytes for 24576 steps"), HasSubstr("--max-iter"))));
 }
 
 TEST(ReferenceTask, ReportsProgressAndIsCancelledByItsDestructor) {
@@ -75,10 +75,10 @@ class OrbitsOnDisk : public ::testing::Test {
 
 TEST_F(OrbitsOnDisk, ServeAnyLowerLimitAndGoOnToAHigherOne) {
   // The widths take limbs, long multiplication and the FFT, and the last two formulas MPFR.
-  for (ReferenceRequest request :
-       {request_of(at("-1.9", "0"), "1e200", 0), request_of(at("-0.75", "1e-4"), "1e400", 0),
-        request_of(at("-1.9", "1e-1900"), "1e2000", 0), request_of(at("-1.9", "0"), "1e900", 0, {.text = "burning-ship"}),
-        request_of(at("0.1", "0.05"), "1e40", 0, {.text = "z^3 - z + c; z^2 + c"})}) {
+  for (ReferenceRequest request : {request_of(at("-1.9", "0"), "1e200", 0), request_of(at("-0.75", "1e-4"), "1e400", 0),
+                                   request_of(at("-1.9", "1e-1900"), "1e2000", 0),
+                                   request_of(at("-1.9", "0"), "1e900", 0, {.text = "burning-ship"}),
+                                   request_of(at("0.1", "0.05"), "1e40", 0, {.text = "z^3 - z + c; z^2 + c"})}) {
     request.head_values = 2048;
     request.limit = 700;
     EXPECT_FALSE(is_served(request));

@@ -43,7 +43,7 @@ inline Point square_plus_c(const Point& z, const Point& c, std::size_t /*phase*/
 inline ExactComplex at(const std::string& re, const std::string& im) { return {Decimal(re), Decimal(im)}; }
 
 inline ReferenceRequest request_of(const ExactComplex& center, const std::string& zoom, std::uint64_t limit,
-                            const FormulaChoice& choice = {}) {
+                                   const FormulaChoice& choice = {}) {
   const Formula formula = make_formula(choice);
   return {formula, perturbation_of(formula), view_of({.center = center, .zoom = Decimal(zoom)}), 2, limit};
 }

@@ -18,7 +18,8 @@ void expect_accurate_step(const BigComplex& from, const BigComplex& c, mpfr_prec
   stepper->move_to(from, 0);
   const Point z(stepper->position(), 3 * bits);
   stepper->step();
-  for (const Point& error : {z - Point(from, 3 * bits), z * z + Point(c, 3 * bits) - Point(stepper->position(), 3 * bits)})
+  for (const Point& error :
+       {z - Point(from, 3 * bits), z * z + Point(c, 3 * bits) - Point(stepper->position(), 3 * bits)})
     EXPECT_LT(std::max(error.x.log2_size(), error.y.log2_size()), -bits) << bits << " bits";
 }
 
@@ -44,8 +45,8 @@ TEST(QuadraticStep, StaysExactWhenEveryDigitIsAtItsLargest) {
 // Sums of random terms cover every operation of a digit program, and graphs in MPFR are the oracle.
 std::string random_polynomial(std::mt19937_64& random, int depth) {
   constexpr std::array leaves{"z", "z", "z", "c", "0.3", "0.5", "3", "i", "(0.25 - 2*i)", "(c*c)"};
-  constexpr std::array forms{"({0} + {1})", "({0} - {1})", "({0}*{1})",       "({0})^2",     "({0})^3",  "conj({0})", "(-{0})",
-                             "({0}/7)",     "({0}/16)",    "(i*abs(im({0})))", "abs(re({0}))", "(12*{0})"};
+  constexpr std::array forms{"({0} + {1})", "({0} - {1})", "({0}*{1})", "({0})^2",          "({0})^3",      "conj({0})",
+                             "(-{0})",      "({0}/7)",     "({0}/16)",  "(i*abs(im({0})))", "abs(re({0}))", "(12*{0})"};
   if (depth == 0) return leaves.at(random() % leaves.size());
   const std::string first = random_polynomial(random, depth - 1), second = random_polynomial(random, random() % depth);
   return fmt::format(fmt::runtime(forms.at(random() % forms.size())), first, second);
@@ -56,7 +57,8 @@ TEST(TreeStep, MatchesMpfrForRandomFormulas) {
   SpinPool pool;
   int compared = 0;
   for (int round = 0; round < 400; ++round) {
-    const std::string text = fmt::format("{} + z^2 + {}", random_polynomial(random, 3), random_polynomial(random, round % 3));
+    const std::string text =
+        fmt::format("{} + z^2 + {}", random_polynomial(random, 3), random_polynomial(random, round % 3));
     const mpfr_prec_t bits = std::array{96, 700, 6000}.at(round % 3);
     const ReferenceRequest request = request_of(at("0.37", "-0.11"), "1e9", 1, {.text = text});
     const Dynamics dynamics = dynamics_of(request, 2 * bits);
@@ -128,8 +130,9 @@ TEST(FftSquare, GivesTheColumnsOfLongMultiplicationAndSplitsOnlyDigitsThatRepeat
 }
 
 TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
-  for (const ReferenceRequest& request : {request_of(at("-1.99", "1e-900"), "1e30000", 1000),
-                                          request_of(at("-1.9", "0"), "1e30000", 1000, {.text = "burning-ship; z^2 + c"})}) {
+  for (const ReferenceRequest& request :
+       {request_of(at("-1.99", "1e-900"), "1e30000", 1000), request_of(at("-1.4012", "0"), "1e280", 20000),
+        request_of(at("-1.9", "0"), "1e30000", 1000, {.text = "burning-ship; z^2 + c"})}) {
     const Reference alone = compute_reference(request);
     EXPECT_GT(alone.steps, 1000U);
     for (const unsigned threads : {2, 5}) expect_same_reference(compute_reference(request, {{threads}}), alone);
@@ -137,7 +140,8 @@ TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
 }
 
 // Asks for all the digits now and then, which ends a batch within it.
-void expect_steps_of_the_cpu(const BigComplex& c, mpfr_prec_t bits, int steps, std::optional<unsigned> resident_groups = {}) {
+void expect_steps_of_the_cpu(const BigComplex& c, mpfr_prec_t bits, int steps,
+                             std::optional<unsigned> resident_groups = {}) {
   SpinPool pool;
   DigitStepper cpu(c, format_for(bits), pool);
   const std::unique_ptr<Stepper> device = device_stepper(test_device(), c, format_for(bits), pool, resident_groups);
@@ -178,14 +182,16 @@ TEST(DeviceStep, GivesTheDigitsOfTheCpuByLaunchesOrByResidentGroups) {
 
 TEST(DeviceStep, GivesTheDigitsOfTheCpuWhereTheyRepeatOrStartLate) {
   constexpr mpfr_prec_t bits = 40'000;
-  for (const ExactComplex& c : {at("0.2", "-0.4"), at("0.16", "0"), at("-1", "1e-5000"), at("0", "0"), at("1e-12000", "0")})
+  for (const ExactComplex& c :
+       {at("0.2", "-0.4"), at("0.16", "0"), at("-1", "1e-5000"), at("0", "0"), at("1e-12000", "0")})
     expect_steps_of_the_cpu(big_of(c, bits), bits, 30);
 }
 
 TEST(Reference, IsTheSameOnTheDevice) {
   // The first falls through several lengths, the second runs along the bailout, and the third escapes within a batch.
-  for (const ReferenceRequest& request : {request_of(at("-1.9", "1e-3400"), "1e3500", 20'000), request_of(at("-2", "0"), "1e1500", 60),
-                                          request_of(at("-0.75", "0.01"), "1e2000", 1000, {.julia = at("-0.75", "0.01")})}) {
+  for (const ReferenceRequest& request :
+       {request_of(at("-1.9", "1e-3400"), "1e3500", 20'000), request_of(at("-2", "0"), "1e1500", 60),
+        request_of(at("-0.75", "0.01"), "1e2000", 1000, {.julia = at("-0.75", "0.01")})}) {
     expect_same_reference(compute_reference(request, {{1, &test_device()}}), compute_reference(request));
   }
 }

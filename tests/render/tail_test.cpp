@@ -20,7 +20,8 @@ Drawing draw_with_short_head(const std::string& words, std::optional<std::uint32
   return drawing;
 }
 
-void expect_true_with_short_head(const oracle::Place& place, const std::string& words, const oracle::Step& step, int pixels) {
+void expect_true_with_short_head(const oracle::Place& place, const std::string& words, const oracle::Step& step,
+                                 int pixels) {
   SCOPED_TRACE(place.words() + words);
   const Drawing drawing = draw_with_short_head(place.words() + words);
   EXPECT_GT(std::set(drawing.counts.begin(), drawing.counts.end()).size(), 3);
@@ -29,14 +30,16 @@ void expect_true_with_short_head(const oracle::Place& place, const std::string& 
 
 TEST(DeepTail, IsTrueForTheMandelbrotSet) {
   for (const char* zoom : {"1e25", "1e31"})
-    expect_true_with_short_head({oracle::seahorse_re, oracle::seahorse_im, zoom, 60000, {48, 27}, 0, 2, 256}, "", oracle::mandelbrot, 20);
+    expect_true_with_short_head({oracle::seahorse_re, oracle::seahorse_im, zoom, 60000, {48, 27}, 0, 2, 256}, "",
+                                oracle::mandelbrot, 20);
   // Here delta is too small for a double, and at the tip every entry is near the bailout.
   expect_true_with_short_head({"0", "1", "1e900", 4000, {32, 18}, 25, 2, 3200}, "", oracle::mandelbrot, 10);
   expect_true_with_short_head({"-2", "0", "1e1200", 4000, {32, 18}, 0, 2, 8200}, "", oracle::mandelbrot, 10);
 }
 
 TEST(DeepTail, GivesOnePictureWhereverAPassEnds) {
-  const std::string view = fmt::format("center={},{} zoom=1e31 max-iter=300000 size=48x27 ", oracle::seahorse_re, oracle::seahorse_im);
+  const std::string view =
+      fmt::format("center={},{} zoom=1e31 max-iter=300000 size=48x27 ", oracle::seahorse_re, oracle::seahorse_im);
   const Drawing whole = draw_with_short_head(view + "schedule=static");
   const Drawing cut = draw_with_short_head(view + "order=shuffled schedule=compact", 300);
   EXPECT_EQ(cut.counts, whole.counts);
@@ -44,7 +47,8 @@ TEST(DeepTail, GivesOnePictureWhereverAPassEnds) {
 }
 
 TEST(DeepTail, TakesAPeriodAsOneMoveAndFindsTheInterior) {
-  const std::string view = fmt::format("center={},{} zoom=1e33 max-iter=1e12 size=16x9 ", oracle::seahorse_re, oracle::seahorse_im);
+  const std::string view =
+      fmt::format("center={},{} zoom=1e33 max-iter=1e12 size=16x9 ", oracle::seahorse_re, oracle::seahorse_im);
   const Drawing brief = draw_with_short_head(view), whole = draw(view);
   EXPECT_GT(std::ranges::count(brief.counts, 1'000'000'000'000), 20);
   EXPECT_EQ(std::ranges::count(brief.counts, 1'000'000'000'000), std::ranges::count(whole.counts, 1'000'000'000'000));
@@ -58,11 +62,20 @@ TEST(DeepTail, FindsCyclesWhereTheReferenceReturns) {
 }
 
 TEST(DeepTail, IsTrueForPhasesFoldsAndSeveralOrbits) {
-  expect_true_with_short_head({"-1.9", "0", "1e600", 9000, {32, 18}, 25, 2, 2200}, "formula=burning-ship;z^2+c",
-  [](const oracle::Complex& z, const oracle::Complex& c, std::int64_t step) { return (step % 2 == 0 ? oracle::burning_ship : oracle::mandelbrot)(z, c, step); }, 10);
-  expect_true_with_short_head({"0", "0", "1e400", 4000, {32, 18}, 10, 2, 3200}, "julia=0,1", oracle::julia("0", "1"), 10);
-  expect_true_with_short_head({"1e-300", "0", "1e900", 4000, {32, 18}, 10, 4, 3200}, "formula=z^3-3*z+c",
-  [](const oracle::Complex& z, const oracle::Complex& c, std::int64_t) { return z * z * z - oracle::Complex{3, 0} * z + c; }, 10);
+  expect_true_with_short_head(
+      {"-1.9", "0", "1e600", 9000, {32, 18}, 25, 2, 2200}, "formula=burning-ship;z^2+c",
+      [](const oracle::Complex& z, const oracle::Complex& c, std::int64_t step) {
+        return (step % 2 == 0 ? oracle::burning_ship : oracle::mandelbrot)(z, c, step);
+      },
+      10);
+  expect_true_with_short_head({"0", "0", "1e400", 4000, {32, 18}, 10, 2, 3200}, "julia=0,1", oracle::julia("0", "1"),
+                              10);
+  expect_true_with_short_head(
+      {"1e-300", "0", "1e900", 4000, {32, 18}, 10, 4, 3200}, "formula=z^3-3*z+c",
+      [](const oracle::Complex& z, const oracle::Complex& c, std::int64_t) {
+        return z * z * z - oracle::Complex{3, 0} * z + c;
+      },
+      10);
 }
 
 TEST(DeepTail, NearlyAgreesWithDoubleInSinglePrecision) {

@@ -31,7 +31,10 @@ struct PointMatrix {
 std::pair<cl::Program, bool> square_program(Device& device) {
   const auto build = [&](bool has_ptx) {
     ProgramSource source;
-    source.define("DOUBLE_PRECISION", 1).define("HAS_PTX", has_ptx).include("common/real.cl").include("reference/square.cl");
+    source.define("DOUBLE_PRECISION", 1)
+        .define("HAS_PTX", has_ptx)
+        .include("common/real.cl")
+        .include("reference/square.cl");
     return std::pair(device.program(source), has_ptx);
   };
   try {
@@ -53,11 +56,12 @@ struct SquareKernel {
   }
 };
 
-// The device runs a batch of steps ahead of its caller, and sends back only their leading digits. To give all the digits
-// of a z within the batch, it takes the steps up to there again.
+// The device runs a batch of steps ahead of its caller, and sends back only their leading digits. To give all the
+// digits of a z within the batch, it takes the steps up to there again.
 class DeviceStepper final : public DigitStepper {
  public:
-  DeviceStepper(const Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, std::optional<unsigned> resident_groups)
+  DeviceStepper(const Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool,
+                std::optional<unsigned> resident_groups)
       : DigitStepper(c, format, pool), device_(device.with_new_queue()) {
     const PointMatrix matrix(format);
     const auto [program, has_ptx] = square_program(device_);
@@ -67,21 +71,28 @@ class DeviceStepper final : public DigitStepper {
     start_ = points(format.count);
     digits_ = points(format.count);
     leads_buffer_ = device_.allocate((most_batch_steps + 2) * sizeof(LeadingDigits));
-    buffers_ = {upload(device_, splitting_roots(1, matrix.points())), upload(device_, interleaved(c_)), digits_,
-                points(matrix.points()), points(matrix.points()), leads_buffer_, device_.allocate(sizeof(cl_uint))};
+    buffers_ = {upload(device_, splitting_roots(1, matrix.points())),
+                upload(device_, interleaved(c_)),
+                digits_,
+                points(matrix.points()),
+                points(matrix.points()),
+                leads_buffer_,
+                device_.allocate(sizeof(cl_uint))};
     const std::size_t group = std::min(most_square_group, device_.group_limit(program));
     const auto kernel = [&](const char* name, std::size_t groups, std::size_t tile, const auto&... more) {
       SquareKernel made{cl::Kernel(program, name), groups, group};
-      set_argument(made.kernel, made.arguments,
-                   std::tuple(matrix.row_bits, matrix.column_bits, static_cast<cl_uint>(format.count),
-                              power_of_two(format.digit_bits), cl::Local(tile * sizeof(cl_double2)), buffers_, more...));
+      set_argument(
+          made.kernel, made.arguments,
+          std::tuple(matrix.row_bits, matrix.column_bits, static_cast<cl_uint>(format.count),
+                     power_of_two(format.digit_bits), cl::Local(tile * sizeof(cl_double2)), buffers_, more...));
       return made;
     };
     const std::size_t tiles = divide_up(matrix.row_points(), OWN_COLUMNS);
     start_columns_ = kernel("start_columns", tiles, matrix.tile_points(), start_);
     carry_columns_ = kernel("carry_columns", tiles, matrix.tile_points());
     square_rows_ = kernel("square_rows", (1U << matrix.row_bits) + 1, matrix.row_points());
-    take_steps_ = kernel("take_steps", std::min(most_resident, std::max(tiles, square_rows_.groups)), matrix.local_points());
+    take_steps_ =
+        kernel("take_steps", std::min(most_resident, std::max(tiles, square_rows_.groups)), matrix.local_points());
   }
 
   void move_to(const BigComplex& z, std::size_t phase) override {
@@ -179,7 +190,8 @@ class DeviceStepper final : public DigitStepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, std::optional<unsigned> resident_groups) {
+std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool,
+                                        std::optional<unsigned> resident_groups) {
   if (PointMatrix(format).local_points() * sizeof(cl_double2) >= device.info().local_memory) return nullptr;
   return std::make_unique<DeviceStepper>(device, c, format, pool, resident_groups);
 }

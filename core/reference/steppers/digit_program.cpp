@@ -15,11 +15,13 @@ bool is_whole(double value) { return value == std::rint(value); }
 
 bool is_small_factor(const BigFloat& number) {
   const double value = number.to_double();
-  return mpfr_cmp_d(number.get(), value) == 0 && is_whole(value / finest_factor) && std::abs(value) <= greatest_weight / 2;
+  return mpfr_cmp_d(number.get(), value) == 0 && is_whole(value / finest_factor) &&
+         std::abs(value) <= greatest_weight / 2;
 }
 
 double weight_of(const auto& sum) {
-  return std::accumulate(sum.begin(), sum.end(), 0.0, [](double all, const auto& one) { return all + std::abs(one.factor); });
+  return std::accumulate(sum.begin(), sum.end(), 0.0,
+                         [](double all, const auto& one) { return all + std::abs(one.factor); });
 }
 
 double weight_of_value(const auto& value) { return std::max(weight_of(value.re), weight_of(value.im)); }
@@ -51,8 +53,12 @@ DigitProgram::DigitProgram(const PhaseProgram& phase, double radius, ComplexDigi
 }
 
 DigitProgram::Value DigitProgram::value_of(const Subterm& subterm) {
-  const auto is_fixed = [&](const Subterm& some) { return !phase_.moves[some.value.re] && !phase_.moves[some.value.im]; };
-  const auto number = [&](const Subterm& some) { return BigComplex{phase_.values[some.value.re], phase_.values[some.value.im]}; };
+  const auto is_fixed = [&](const Subterm& some) {
+    return !phase_.moves[some.value.re] && !phase_.moves[some.value.im];
+  };
+  const auto number = [&](const Subterm& some) {
+    return BigComplex{phase_.values[some.value.re], phase_.values[some.value.im]};
+  };
   if (is_fixed(subterm)) return constant(number(subterm));
   if (subterm.term == Term::Z) return {{{&z_.re}}, {{&z_.im}}, radius_};
   const Subterm &first = phase_.step.subterms[subterm.operands[0]], &second = phase_.step.subterms[subterm.operands[1]];
@@ -68,11 +74,13 @@ DigitProgram::Value DigitProgram::value_of(const Subterm& subterm) {
       is_valid_ &= first.value.re == Graph::zero || first.value.im == Graph::zero;
       return absolute({first.value.im == Graph::zero ? a.re : a.im, {}, a.bound});
     case Term::Mul:
-      if (is_fixed(first) || is_fixed(second)) return is_fixed(first) ? times_constant(b, number(first)) : times_constant(a, number(second));
+      if (is_fixed(first) || is_fixed(second))
+        return is_fixed(first) ? times_constant(b, number(first)) : times_constant(a, number(second));
       return first.value == second.value ? power(subterm.operands[0], 2) : product(a, b);
     case Term::Div:
       is_valid_ &= is_fixed(second);
-      return times_constant(a, rounded_to({big_of(1), BigFloat()}, phase_.values[phase_.step.z.re].bits()) / number(second));
+      return times_constant(
+          a, rounded_to({big_of(1), BigFloat()}, phase_.values[phase_.step.z.re].bits()) / number(second));
     default: break;
   }
   const double exponent = subterm.exponent.value_or(0);
@@ -120,7 +128,8 @@ DigitProgram::Value DigitProgram::power(std::size_t base, unsigned exponent) {
   const ComplexNode node = phase_.step.subterms[base].value;
   const std::tuple key(node.re, node.im, exponent);
   if (!powers_.contains(key))
-    powers_.emplace(key, exponent % 2 == 0 ? square(power(base, exponent / 2)) : product(power(base, exponent - 1), values_[base]));
+    powers_.emplace(
+        key, exponent % 2 == 0 ? square(power(base, exponent / 2)) : product(power(base, exponent - 1), values_[base]));
   return powers_.at(key);
 }
 
@@ -149,16 +158,21 @@ bool DigitProgram::add_to_last_square(Value next) {
     const auto square = std::ranges::find(*sum, Summand{digits});
     if (square == sum->end()) return false;
     sum->erase(square);
-    if (std::ranges::any_of(*sum, [&](const Summand& other) { return other.digits == &to->re || other.digits == &to->im; })) return false;
+    if (std::ranges::any_of(*sum,
+                            [&](const Summand& other) { return other.digits == &to->re || other.digits == &to->im; }))
+      return false;
   }
   is_valid_ &= next.bound <= largest_digit_value;
   operations_.pop_back();
-  operations_.emplace_back([this, &from = *last_square_.from, &rest = digits_of(next)] { squarer_.square_and_add(z_, from, rest); });
+  operations_.emplace_back(
+      [this, &from = *last_square_.from, &rest = digits_of(next)] { squarer_.square_and_add(z_, from, rest); });
   return true;
 }
 
 const ComplexDigits& DigitProgram::digits_of(const Value& a) {
-  const auto holds_it = [&](const ComplexDigits& digits) { return a.re == Sum{{&digits.re}} && a.im == Sum{{&digits.im}}; };
+  const auto holds_it = [&](const ComplexDigits& digits) {
+    return a.re == Sum{{&digits.re}} && a.im == Sum{{&digits.im}};
+  };
   if (holds_it(z_)) return z_;
   if (const auto known = std::ranges::find_if(registers_, holds_it); known != registers_.end()) return *known;
   write(registers_.emplace_back(z_.format()), a);
@@ -167,7 +181,9 @@ const ComplexDigits& DigitProgram::digits_of(const Value& a) {
 
 void DigitProgram::write(ComplexDigits& to, const Value& a) {
   is_valid_ &= a.bound <= largest_digit_value;
-  const auto needs_carries = [](const Sum& sum) { return sum.size() > 1 || (sum.size() == 1 && std::abs(sum[0].factor) != 1); };
+  const auto needs_carries = [](const Sum& sum) {
+    return sum.size() > 1 || (sum.size() == 1 && std::abs(sum[0].factor) != 1);
+  };
   const bool carries = &to == &z_ || needs_carries(a.re) || needs_carries(a.im);
   const double base = power_of_two(z_.format().digit_bits);
   for (const auto& [sum, part] : {std::pair(a.re, &ComplexDigits::re), std::pair(a.im, &ComplexDigits::im)}) {

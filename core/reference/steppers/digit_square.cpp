@@ -1,5 +1,5 @@
-// Sums and carries the columns of a square with SIMD. This file is compiled with FMA contraction, which changes only the
-// speed, as no operation here is inexact except the additions that round on purpose.
+// Sums and carries the columns of a square with SIMD. This file is compiled with FMA contraction, which changes only
+// the speed, as no operation here is inexact except the additions that round on purpose.
 #include "base/size.hpp"
 #include "reference/steppers/digits.hpp"
 #include "reference/steppers/simd.hpp"
@@ -40,7 +40,8 @@ SIMD_INLINE inline void sum_vectors(ComplexDigits& columns, const ComplexDigits&
     for (std::size_t i = start, next = i + Vector::lanes; i < start + Vector::lanes; ++i, ++next) {
       const auto both_x = Vector::at(x + first - i), both_y = Vector::at(y + first - i);
       sums[0].add(x[i], y[i], both_x, both_y);
-      sums[vectors - 1].add(x[i], y[i], Vector::at(x + first + Vector::lanes - i), Vector::at(y + first + Vector::lanes - i));
+      sums[vectors - 1].add(x[i], y[i], Vector::at(x + first + Vector::lanes - i),
+                            Vector::at(y + first + Vector::lanes - i));
       sums[0].add(x[next], y[next], Vector::at(x + first - next), Vector::at(y + first - next));
       sums[vectors - 1].add(x[next], y[next], both_x, both_y);
     }
@@ -102,7 +103,8 @@ void add_multiple(Digits& sum, const Digits& start, const double* digits, double
 }
 
 void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c) {
-  const std::size_t count = z.format().count, end = std::min<std::size_t>(count, round_up(2 * z.length(), digits_in_block));
+  const std::size_t count = z.format().count,
+                    end = std::min<std::size_t>(count, round_up(2 * z.length(), digits_in_block));
   std::copy(c.re.data() + end, c.re.data() + count, columns.re.data() + end);
   std::copy(c.im.data() + end, c.im.data() + count, columns.im.data() + end);
   with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {

@@ -21,7 +21,7 @@ bool DigitStepper::write_rounded(FloatExp* entry, const LeadingDigits& leading) 
 
 std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits, const Processors& processors,
                                            SpinPool& pool) {
-  if (bits <= most_limb_bits) return limb_stepper(c, bits);
+  if (bits <= most_limb_bits) return limb_stepper(c, bits, pool);
   const DigitFormat format = format_for(bits);
   if (processors.device != nullptr && bits >= processors.least_device_bits && format.is_transformed()) {
     if (std::unique_ptr<Stepper> stepper = device_stepper(*processors.device, c, format, pool)) return stepper;

@@ -24,7 +24,8 @@ class Squarer {
 
 class DigitStepper : public Stepper {
  public:
-  DigitStepper(const BigComplex& c, DigitFormat format, SpinPool& pool) : c_(format, c), z_(format), squarer_(format, pool) {}
+  DigitStepper(const BigComplex& c, DigitFormat format, SpinPool& pool)
+      : c_(format, c), z_(format), squarer_(format, pool) {}
 
   void move_to(const BigComplex& z, std::size_t /*phase*/) override { z_ = ComplexDigits(z_.format(), z); }
   bool write_entry(FloatExp* entry) override { return write_rounded(entry, z_.leading()); }
@@ -44,6 +45,7 @@ class DigitStepper : public Stepper {
 
 // Gives nothing for a format that the device's local memory cannot transform. At most `resident_groups` take
 // a whole batch of steps in one launch, and with none a step is two launches. The default suits the device.
-std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool, std::optional<unsigned> resident_groups = {});
+std::unique_ptr<Stepper> device_stepper(Device& device, const BigComplex& c, DigitFormat format, SpinPool& pool,
+                                        std::optional<unsigned> resident_groups = {});
 
 }  // namespace escapade

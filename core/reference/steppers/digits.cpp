@@ -54,7 +54,8 @@ std::size_t ComplexDigits::length() const {
 FloatExp rounded_digits(const double* digit, std::size_t first, int digit_bits) {
   const double unit = power_of_two(-digit_bits);
   const double rest = (digit[2] + digit[3] * unit) + digit[4] * (unit * unit);
-  return floatexp_of((digit[0] + digit[1] * unit) + rest * (unit * unit), -static_cast<std::int64_t>(first) * digit_bits);
+  return floatexp_of((digit[0] + digit[1] * unit) + rest * (unit * unit),
+                     -static_cast<std::int64_t>(first) * digit_bits);
 }
 
 }  // namespace escapade

@@ -219,7 +219,8 @@ void FftSquare::square_block(std::size_t block, const ComplexDigits& z) {
       }
       for (std::size_t i = end; row == 1 && i < points; i += lanes) Point::at(x + i, y + i).store(vectors, i / lanes);
     }
-    BlockTransform<Vector>{vectors, points / lanes, blocks_ + block, roots_.data(), lane_roots_.data() + block * points}.square();
+    BlockTransform<Vector>{vectors, points / lanes, blocks_ + block, roots_.data(), lane_roots_.data() + block * points}
+        .square();
   });
 }
 
@@ -243,21 +244,24 @@ bool FftSquare::gather_columns(std::size_t first, std::size_t end, ComplexDigits
     };
     for (std::size_t row = 0, start = 0; start < format_.count; ++row, start += points) {
       Factor factors[most_blocks];
-      for (std::size_t block = 1; block < blocks; ++block) factors[block] = Factor::of(std::conj(unity_[block * row % blocks]));
+      for (std::size_t block = 1; block < blocks; ++block)
+        factors[block] = Factor::of(std::conj(unity_[block * row % blocks]));
       double *x = columns.re.data() + start, *y = columns.im.data() + start;
       const double *cx = c.re.data() + start, *cy = c.im.data() + start;
       for (std::size_t i = first, last = std::min(end, format_.count - start); i < last; i += Vector::lanes) {
         Point sum = Point::load(spectrum + 2 * i, 0);
 #pragma GCC unroll 6
         for (std::size_t block = 1; block < most_blocks; ++block) {
-          if (block < blocks) sum = sum.plus_product(factors[block], Point::load(spectrum + 2 * (block * points + i), 0));
+          if (block < blocks)
+            sum = sum.plus_product(factors[block], Point::load(spectrum + 2 * (block * points + i), 0));
         }
         round(x + i, sum.re, cx + i);
         round(y + i, sum.im, cy + i);
       }
     }
     for (std::size_t lane = 0; lane < Vector::lanes; ++lane)
-      is_trusted &= worst_error[lane] < MOST_FFT_ERROR * MOST_FFT_ERROR && largest[lane] < LARGEST_FFT_COLUMN * LARGEST_FFT_COLUMN;
+      is_trusted &= worst_error[lane] < MOST_FFT_ERROR * MOST_FFT_ERROR &&
+                    largest[lane] < LARGEST_FFT_COLUMN * LARGEST_FFT_COLUMN;
   });
   return is_trusted;
 }

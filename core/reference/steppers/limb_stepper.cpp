@@ -19,46 +19,54 @@ constexpr int lost_limb_bits = 5;
 __extension__ using Column = unsigned __int128;
 
 [[gnu::always_inline]] inline Column product(std::int64_t a, std::int64_t b) { return __extension__ __int128{a} * b; }
-[[gnu::always_inline]] inline std::int64_t wrapping_sum(std::uint64_t a, std::uint64_t b) { return static_cast<std::int64_t>(a + b); }
+[[gnu::always_inline]] inline std::int64_t wrapping_sum(std::uint64_t a, std::uint64_t b) {
+  return static_cast<std::int64_t>(a + b);
+}
 
-// A step is one long chain of dependent operations, and so is what the caller does with its entry. The processor overlaps
-// more of both when each has a loop of its own, so the steps are taken so many at a time.
-constexpr std::size_t steps_ahead = 16;
+// A step takes about as long as what the caller does with its entry. So another thread takes the next batch of steps
+// while the caller reads one.
+constexpr std::size_t limb_batch_steps = 64;
 
 template <std::size_t count>
 class LimbStepper final : public Stepper {
  public:
-  explicit LimbStepper(const BigComplex& c) : c_(point_of(c)) {
+  LimbStepper(const BigComplex& c, SpinPool& pool) : c_(point_of(c)), pool_(pool) {
     for (std::size_t i = 1; i < count; ++i) {
       c_.x[i] += half_limb;
       c_.y[i] += half_limb;
     }
   }
+  LimbStepper(const LimbStepper&) = delete;
+  LimbStepper& operator=(const LimbStepper&) = delete;
+  ~LimbStepper() override { pool_.abandon(); }
 
   void move_to(const BigComplex& z, std::size_t /*phase*/) override {
-    taken_ = steps_ahead;
-    points_.back() = point_of(z);
-    entries_.back() = rounded(points_.back());
+    taken_ = limb_batch_steps - 1;
+    Batch& batch = batches_.at(current_);
+    pool_.abandon();
+    batch.points.back() = point_of(z);
+    batch.entries.back() = rounded(batch.points.back());
+    pool_.start(fill_next_.at(current_));
   }
 
   bool write_entry(FloatExp* entry) override {
-    const auto& [x, y] = entries_[taken_];
+    const auto& [x, y] = batches_[current_].entries[taken_];
     entry[0] = x;
     entry[1] = y;
     return fits_fixed_point(x, y);
   }
 
   void step() override {
-    if (taken_++ < steps_ahead) return;
-    taken_ = 1;
-    points_.front() = points_.back();
-    // Past an escape the limbs wrap round, and the caller reads none of them.
-    for (std::size_t k = 1; k <= steps_ahead; ++k) square_and_add(points_[k], points_[k - 1]);
-    for (std::size_t k = 1; k <= steps_ahead; ++k) entries_[k] = rounded(points_[k]);
+    if (++taken_ < limb_batch_steps) return;
+    pool_.finish();
+    current_ = 1 - current_;
+    taken_ = 0;
+    pool_.start(fill_next_.at(current_));
+    for (const auto& entry : batches_.at(current_).entries) __builtin_prefetch(&entry);
   }
 
   [[nodiscard]] BigComplex position() override {
-    const Point& z = points_[taken_];
+    const Point& z = batches_.at(current_).points.at(taken_);
     return {value_of_digits(z.x, limb_bits, -limb_bits), value_of_digits(z.y, limb_bits, -limb_bits)};
   }
 
@@ -67,6 +75,18 @@ class LimbStepper final : public Stepper {
   struct Point {
     Limbs x, y;
   };
+  struct alignas(128) Batch {
+    std::array<std::array<FloatExp, 2>, limb_batch_steps> entries;
+    std::array<Point, limb_batch_steps> points{};
+  };
+
+  // Past an escape the limbs wrap round, and the caller reads none of them.
+  void fill(Batch& batch, const Batch& before) const {
+    for (std::size_t k = 0; k < limb_batch_steps; ++k) {
+      square_and_add(batch.points[k], k == 0 ? before.points.back() : batch.points[k - 1]);
+      batch.entries[k] = rounded(batch.points[k]);
+    }
+  }
 
   static Point point_of(const BigComplex& z) {
     Point point;
@@ -86,8 +106,7 @@ class LimbStepper final : public Stepper {
   }
 
   // Column k of the product has the weight of limb k + 1. Inlined, the limbs would compete for the registers.
-  [[gnu::noinline]] static void multiply_add(Limbs& result, const Limbs& a, const Limbs& b,
-                                                  const Limbs& added) {
+  [[gnu::noinline]] static void multiply_add(Limbs& result, const Limbs& a, const Limbs& b, const Limbs& added) {
     std::int64_t carry = 0;
 #pragma GCC unroll 16
     for (std::size_t limb = count; limb > 0; --limb) {
@@ -113,17 +132,21 @@ class LimbStepper final : public Stepper {
   }
 
   Point c_;  // All its limbs but the first are raised by half the base, which makes a carry round to nearest.
-  std::array<Point, steps_ahead + 1> points_{};
-  std::array<std::array<FloatExp, 2>, steps_ahead + 1> entries_;
-  std::size_t taken_ = steps_ahead;  // The current Z has this place in both.
+  SpinPool& pool_;
+  std::array<Batch, 2> batches_;
+  std::array<SpinPool::Job, 2> fill_next_{[this](std::size_t) { fill(batches_[1], batches_[0]); },
+                                          [this](std::size_t) { fill(batches_[0], batches_[1]); }};
+  // The current Z has this place in this batch. The other thread reads nothing from their cache line.
+  alignas(128) std::size_t taken_ = 0;
+  std::size_t current_ = 0;
 };
 
 template <std::size_t count>
-std::unique_ptr<Stepper> stepper_of_limbs(const BigComplex& c, std::size_t wanted) {
+std::unique_ptr<Stepper> stepper_of_limbs(const BigComplex& c, std::size_t wanted, SpinPool& pool) {
   if constexpr (count * limb_bits < most_limb_bits + lost_limb_bits) {
-    if (count < wanted) return stepper_of_limbs<count + 1>(c, wanted);
+    if (count < wanted) return stepper_of_limbs<count + 1>(c, wanted, pool);
   }
-  return std::make_unique<LimbStepper<count>>(c);
+  return std::make_unique<LimbStepper<count>>(c, pool);
 }
 
 }  // namespace
@@ -132,8 +155,8 @@ mpfr_prec_t limb_capacity(mpfr_prec_t bits) {
   return static_cast<mpfr_prec_t>(round_up(bits + lost_limb_bits, limb_bits)) - lost_limb_bits;
 }
 
-std::unique_ptr<Stepper> limb_stepper(const BigComplex& c, mpfr_prec_t bits) {
-  return stepper_of_limbs<2>(c, divide_up(bits + lost_limb_bits, limb_bits));
+std::unique_ptr<Stepper> limb_stepper(const BigComplex& c, mpfr_prec_t bits, SpinPool& pool) {
+  return stepper_of_limbs<2>(c, divide_up(bits + lost_limb_bits, limb_bits), pool);
 }
 
 }  // namespace escapade

@@ -15,8 +15,10 @@ PhaseProgram::PhaseProgram(const PerturbedStep& phase, const Dynamics& dynamics,
 
   std::vector<NodeId> exact_outputs = columns_;
   exact_outputs.insert(exact_outputs.end(), {step.next.re, step.next.im});
-  for (const auto& nodes : {columns_, by_z_, by_c_}) rough_outputs_.insert(rough_outputs_.end(), nodes.begin(), nodes.end());
-  const std::vector<unsigned> exact_uses = use_counts(graph, exact_outputs), rough_uses = use_counts(graph, rough_outputs_);
+  for (const auto& nodes : {columns_, by_z_, by_c_})
+    rough_outputs_.insert(rough_outputs_.end(), nodes.begin(), nodes.end());
+  const std::vector<unsigned> exact_uses = use_counts(graph, exact_outputs),
+                              rough_uses = use_counts(graph, rough_outputs_);
   moves.resize(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
@@ -56,13 +58,15 @@ bool PhaseProgram::evaluate_roughly(FloatExp x, FloatExp y) {
     const Node& node = step.graph[id];
     const auto [a, b, c] = node.operands;
     rough[id] = polynomial_value(node, rough);
-    const std::int32_t inherited = node.op == Op::Mul      ? std::max(errors[a] + rough[b].exponent, rough[a].exponent + errors[b])
+    const std::int32_t inherited = node.op == Op::Mul
+                                       ? std::max(errors[a] + rough[b].exponent, rough[a].exponent + errors[b])
                                    : node.op == Op::Select ? errors[signbit(rough[a]) ? b : c]
                                                            : std::max(errors[a], errors[b]);
     const bool is_exact_zero = node.op == Op::Mul && rough[id].mantissa == 0 && inherited < zero_exponent / 2;
     errors[id] = is_exact_zero ? zero_exponent : std::clamp(inherited, rough[id].exponent, -zero_exponent);
   }
-  return std::ranges::all_of(rough_outputs_, [&](NodeId id) { return errors[id] - rough[id].exponent <= most_cancelled_bits; });
+  return std::ranges::all_of(rough_outputs_,
+                             [&](NodeId id) { return errors[id] - rough[id].exponent <= most_cancelled_bits; });
 }
 
 void PhaseProgram::evaluate_exactly() {

@@ -13,7 +13,8 @@ namespace escapade {
 
 class Device;
 
-// Each step must follow a call of write_entry for its Z.
+// Each step must follow a call of write_entry for its Z. Of the steppers that share a pool, only the one that was last
+// moved to a Z may step.
 class Stepper {
  public:
   virtual ~Stepper() = default;
@@ -56,10 +57,10 @@ struct Processors {
 
 // Makes a stepper that evaluates any formula's graph in MPFR.
 std::unique_ptr<FormulaStepper> graph_stepper(const Perturbation& perturbation, const Dynamics& dynamics,
-                                            mpfr_prec_t bits, bool conformal);
+                                              mpfr_prec_t bits, bool conformal);
 // Makes a faster one in fixed point, or none for a formula whose values are too large for that.
 std::unique_ptr<FormulaStepper> tree_stepper(const Perturbation& perturbation, const Dynamics& dynamics,
-                                            mpfr_prec_t bits, bool conformal, SpinPool& pool);
+                                             mpfr_prec_t bits, bool conformal, SpinPool& pool);
 
 // A stepper in fixed point may be moved to such a Z. Those of z² + c can go on from it, and need such a c.
 inline bool fits_fixed_point(FloatExp x, FloatExp y) { return std::max(x.exponent, y.exponent) <= 1; }
@@ -72,6 +73,6 @@ std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits
                                            SpinPool& pool);
 // Gives the highest precision that takes no more limbs.
 mpfr_prec_t limb_capacity(mpfr_prec_t bits);
-std::unique_ptr<Stepper> limb_stepper(const BigComplex& c, mpfr_prec_t bits);
+std::unique_ptr<Stepper> limb_stepper(const BigComplex& c, mpfr_prec_t bits, SpinPool& pool);
 
 }  // namespace escapade

@@ -13,14 +13,16 @@ class TreeStepper final : public FormulaStepper {
               SpinPool& pool)
       : columns_(perturbation.columns()), z_(format_for(bits + tree_guard_bits)), squarer_(z_.format(), pool) {
     for (std::size_t index = 0; index < perturbation.steps.size(); ++index) {
-      Phase& phase = phases_.emplace_back(PhaseProgram(perturbation.steps[index], dynamics, bits + tree_guard_bits, conformal));
+      Phase& phase =
+          phases_.emplace_back(PhaseProgram(perturbation.steps[index], dynamics, bits + tree_guard_bits, conformal));
       // The higher the degree, the nearer to the unit circle an orbit stays until it escapes.
       for (const double radius : {6.0, 3.0, 2.0, 1.4, 1.1}) {
         phase.squared_radius = radius * radius;
         if (phase.digits.emplace(phase.graph, radius, z_, squarer_).is_valid()) break;
       }
       for (const BigComplex& point : dynamics.critical_points[index]) {
-        if (!perturbation.critical_at_zero) phase.points.insert(phase.points.end(), {floatexp_of(point.re), floatexp_of(point.im)});
+        if (!perturbation.critical_at_zero)
+          phase.points.insert(phase.points.end(), {floatexp_of(point.re), floatexp_of(point.im)});
       }
     }
   }

@@ -67,7 +67,8 @@ void add_reference(ProgramSource& source, const Job& job, const Plan& plan, cons
       .include("iterate/perturb/floatexp.cl")
       .append("perturbed formula", step.text)
       .include("iterate/perturb/floatexp_vector.cl");
-  if (plan.has_tail) source.append("shadow", emit_shadow_step(perturbation, plan.precision)).include("iterate/perturb/tail.cl");
+  if (plan.has_tail)
+    source.append("shadow", emit_shadow_step(perturbation, plan.precision)).include("iterate/perturb/tail.cl");
   source.include("iterate/perturb/reference.cl");
 }
 

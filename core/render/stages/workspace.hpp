@@ -35,7 +35,8 @@ struct DeviceTail {
   cl_int leaf_bits = 0;
 
   [[nodiscard]] auto arguments() const {
-    return std::tuple(waypoints, places, first_waypoints, phases, constants, bla_table, series_table, leaves, leaf_bits);
+    return std::tuple(waypoints, places, first_waypoints, phases, constants, bla_table, series_table, leaves,
+                      leaf_bits);
   }
 };
 

@@ -52,8 +52,7 @@ INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const D
   }
   pixel->delta = floatexp2_add(image_of(a, bla->a_exponent, pixel->delta), image_of(b, bla->b_exponent, dc->value));
   if (HAS_SERIES && size >= bla->linear_size) {
-    add_series_in_floatexp(&pixel->delta, pixel->derivative, derivatives,
-                           series_at(tree, pixel->entry, level),
+    add_series_in_floatexp(&pixel->delta, pixel->derivative, derivatives, series_at(tree, pixel->entry, level),
                            parts_in(dc->value, reference->exponent));
   }
   pixel->entry += steps_of_level(tree, level);
@@ -87,8 +86,7 @@ INLINE void rebase(const Reference* reference, PerturbedState* pixel, const floa
   const floatexp2 delta = pixel->delta;
   floatexp2 bound = {pixel->delta.x * REBASING_RATIO, pixel->delta.y * REBASING_RATIO, pixel->delta.exponent};
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
-    const floatexp2 from_point =
-        CRITICAL_AT_ZERO ? z : plus_delta(column + CRITICAL_COLUMN(point), delta);
+    const floatexp2 from_point = CRITICAL_AT_ZERO ? z : plus_delta(column + CRITICAL_COLUMN(point), delta);
     if (!is_shorter(from_point, bound)) continue;
     pixel->delta = bound = from_point;
     pixel->entry = reference->origins[phase_of(pixel) * CRITICAL_POINTS + point];

@@ -22,8 +22,8 @@
 // the start of a block of entries it applies a BLA if one holds, and else takes the block's steps (block_steps.cl). A
 // block is quiet, and needs no test, if δz is within a radius that rules out an escape and a rebase (tables/blocks.cl).
 // Where something does happen, each step is tested (tested_steps.cl). A lane leaves the fast path for a tiny δz, a z
-// very near a critical point, a near-bailout entry, an end, a tail or a checkpoint. The slow path (advance.cl) then moves it
-// alone, in floatexp. Between passes, orbits at one entry are brought together (regroup.cl).
+// very near a critical point, a near-bailout entry, an end, a tail or a checkpoint. The slow path (advance.cl) then
+// moves it alone, in floatexp. Between passes, orbits at one entry are brought together (regroup.cl).
 //
 // The kernels of tables/ run once for a view, and are a program of their own.
 //
@@ -101,8 +101,9 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
   }
   if (!CYCLES) return;
   const int2 checkpoint = FIELD(state, int2, FIELD_CHECKPOINT_PLACE, index);
-  orbit->checkpoint = (Checkpoint){load_floatexp2(state, FIELD_CHECKPOINT_X, index, checkpoint.x),
-                                   FIELD(state, long, FIELD_CHECKPOINT_STEPS, index), upsample(high_entries.y, (uint)checkpoint.y)};
+  orbit->checkpoint =
+      (Checkpoint){load_floatexp2(state, FIELD_CHECKPOINT_X, index, checkpoint.x),
+                   FIELD(state, long, FIELD_CHECKPOINT_STEPS, index), upsample(high_entries.y, (uint)checkpoint.y)};
   orbit->checkpoint_due = FIELD(state, long, FIELD_CHECKPOINT_DUE, index);
 }
 
@@ -123,7 +124,8 @@ INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
   if (!running) return;
   FIELD(state, int2, FIELD_PLACE, index) = (int2)(pixel->delta.exponent, pixel->entry);
   if (HAS_TAIL)
-    FIELD(state, uint2, FIELD_HIGH_ENTRIES, index) = (uint2)((ulong)pixel->entry >> 32, (ulong)orbit->checkpoint.entry >> 32);
+    FIELD(state, uint2, FIELD_HIGH_ENTRIES, index) =
+        (uint2)((ulong)pixel->entry >> 32, (ulong)orbit->checkpoint.entry >> 32);
   if (DERIVATIVES > 0)
     FIELD(state, int2, FIELD_DERIVATIVE_EXPONENTS, index) =
         (int2)(pixel->derivative[0].exponent, pixel->derivative[1].exponent);

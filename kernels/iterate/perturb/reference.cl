@@ -123,12 +123,19 @@ typedef struct {
 #define AND_TAIL_FROM_ARGUMENTS
 #endif
 
-#define REFERENCE_ARGUMENTS \
-  global const floatexp *columns, global const real *entries, global const Block *blocks, global const Bla *bla_table, global const Series *series_table, global const Transform *transform, global const uint *origins, global const ulong2 *ends, uint end_count, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS, uint has_special_origin, uint leaves, int exponent AND_TAIL_ARGUMENTS
-#define REFERENCE_FROM_ARGUMENTS \
-  { columns, entries, blocks, bla_table, series_table, transform, origins, ends, end_count, gaps, NEAR_BAILOUT_FROM_ARGUMENTS, has_special_origin, leaves, exponent AND_TAIL_FROM_ARGUMENTS }
+#define REFERENCE_ARGUMENTS                                                                                            \
+  global const floatexp *columns, global const real *entries, global const Block *blocks, global const Bla *bla_table, \
+      global const Series *series_table, global const Transform *transform, global const uint *origins,                \
+      global const ulong2 *ends, uint end_count, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS,                  \
+      uint has_special_origin, uint leaves, int exponent AND_TAIL_ARGUMENTS
+#define REFERENCE_FROM_ARGUMENTS                                                                  \
+  {                                                                                               \
+    columns, entries, blocks, bla_table, series_table, transform, origins, ends, end_count, gaps, \
+        NEAR_BAILOUT_FROM_ARGUMENTS, has_special_origin, leaves, exponent AND_TAIL_FROM_ARGUMENTS \
+  }
 #define PARAMS_ARGUMENTS Constants constants, long limit, REFERENCE_ARGUMENTS
-#define PARAMS_FROM_ARGUMENTS { constants, limit, REFERENCE_FROM_ARGUMENTS }
+#define PARAMS_FROM_ARGUMENTS \
+  { constants, limit, REFERENCE_FROM_ARGUMENTS }
 
 INLINE uint bla_index(uint leaf, int level) { return 2 * leaf + (1U << level) - 1; }
 INLINE uint series_index(uint leaf, int level, int series_level) {
@@ -182,10 +189,12 @@ INLINE uint marks_of(const Reference* reference, uint entry) {
   return reference->blocks[BLOCK_OF(entry)].special >> PLACE_IN_BLOCK(entry);
 }
 INLINE bool is_end(const Reference* reference, Entry entry) {
-  return IS_IN_TAIL(entry) ? is_among_ends(reference->ends, reference->end_count, entry) : marks_of(reference, entry) & 1;
+  return IS_IN_TAIL(entry) ? is_among_ends(reference->ends, reference->end_count, entry)
+                           : marks_of(reference, entry) & 1;
 }
 INLINE bool is_near_bailout(const Reference* reference, Entry entry) {
-  return IS_IN_TAIL(entry) ? near_bailout_index(reference->near_bailout, entry) >= 0 : marks_of(reference, entry) >> BLOCK_STEPS & 1;
+  return IS_IN_TAIL(entry) ? near_bailout_index(reference->near_bailout, entry) >= 0
+                           : marks_of(reference, entry) >> BLOCK_STEPS & 1;
 }
 
 INLINE void read_columns(global const floatexp* columns, uint entry, floatexp* column) {

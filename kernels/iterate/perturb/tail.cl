@@ -11,8 +11,8 @@ typedef struct {
   global const floatexp* constants;
 } Tail;
 
-#define TAIL_ARGUMENTS                                                                                          \
-  global const floatexp *waypoints, global const uchar *places, global const ulong *first_waypoints,            \
+#define TAIL_ARGUMENTS                                                                                         \
+  global const floatexp *waypoints, global const uchar *places, global const ulong *first_waypoints,           \
       global const uchar *stretch_phases, global const floatexp *shadow_constants, global Bla *tail_bla_table, \
       global Series *tail_series_table, uint tail_leaves, int tail_leaf_bits
 #define TAIL_FROM_ARGUMENTS \

@@ -70,7 +70,8 @@ kernel void make_blocks(uint count, uint entry_count, global const floatexp* col
     least = fmax(least, least_of_rest);
   }
   blocks[block] =
-      (Block){min(bla_size_at(tree_of_heads(bla_table, 0, leaves), first, LEAST_PLAIN_LEVEL), SIZE_OF_POWER(LONG_DELTA_EXPONENT)),
+      (Block){min(bla_size_at(tree_of_heads(bla_table, 0, leaves), first, LEAST_PLAIN_LEVEL),
+                  SIZE_OF_POWER(LONG_DELTA_EXPONENT)),
               radius > 0 ? size_from(radius, 0) : INT_MIN,
               min(size_from(fmax(least, least_of_rest), 0), SIZE_OF_POWER(GREATEST_LEAST_EXPONENT)), special};
 }

@@ -143,9 +143,9 @@ INLINE int size_of_radius(floatexp radius) {
 // stays linear, and so does any longer one that contains it. `view` holds the bailout, and then the largest |dc| in
 // units of 2^exponent. The columns at FIRST_ENTRY are those of `first_entry`. A tail's tree has series from its leaves
 // on, which are given.
-kernel void make_series(uint count, int level, int series_level, ulong first_entry, global const floatexp* columns, global const ulong2* ends, uint end_count,
-                        NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent, global Bla* bla_table,
-                        global Series* series_table) {
+kernel void make_series(uint count, int level, int series_level, ulong first_entry, global const floatexp* columns,
+                        global const ulong2* ends, uint end_count, NEAR_BAILOUT_ARGUMENTS, real2 view, int exponent,
+                        global Bla* bla_table, global Series* series_table) {
   if (get_global_id(0) >= count) return;
   const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
   const uint leaf = (uint)get_global_id(0) << level, first_step = leaf * BLA_STEPS;
@@ -210,7 +210,8 @@ kernel void make_series(uint count, int level, int series_level, ulong first_ent
       read_columns(columns, FIRST_ENTRY + first_step + k, column);
       expand_step(&expansion, derivative_of_step(column));
     } else {
-      expand_bla(&expansion, &halves[k], &series_table[series_index(leaf + (k << (level - 1)), level - 1, series_level)]);
+      expand_bla(&expansion, &halves[k],
+                 &series_table[series_index(leaf + (k << (level - 1)), level - 1, series_level)]);
     }
   }
   write_terms(series, &expansion);
