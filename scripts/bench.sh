@@ -2,7 +2,7 @@
 # Usage: scripts/bench.sh [SECTION...]
 # Prints the figures of docs/performance.md for the default device, or for the one in ESCAPADE_DEVICE.
 # With ESCAPADE_BIN set it takes the programs from that folder, and builds nothing. Each figure is a median of RUNS.
-# The sections deep, pixels and precision also take the scene files in the folder ESCAPADE_DEEP_SCENES.
+# The sections deep, pixels, precision and reference also take the scene files in the folder ESCAPADE_DEEP_SCENES.
 set -euo pipefail
 export LC_ALL=C
 # shellcheck source=scripts/setup.sh
@@ -131,7 +131,7 @@ section_deep() {
   echo "Deep views at $deep_size to PNG, in ms"
   local view
   for view in seahorse-1e25 "${scenes[@]}"; do
-    measure "$view" --size "$deep_size"
+    measure "$view" --size "$deep_size" --reference-cache off
     printf '  %-14s' "$(basename -- "$view" .toml)"
     calculate " whole process %5.0f, after opening %7.0f, reference %5.0f, iterate %7.0f, longest launch %3.0f\n" \
       "1000 * $(figure whole), $(after_open), $(figure reference), $(figure iterate), $(figure longest_launch_ms)"
@@ -157,13 +157,27 @@ section_precision() {
 # At -0.75 + ei the center escapes after about pi / e steps.
 section_reference() {
   echo "References, each ten times as long as the last, at 16x16: whole process, and peak host memory"
-  local gap threads
-  runs=0 measure seahorse-1e25 --size 16x16
-  for gap in 1e-5 1e-6 1e-7; do
+  local gap view how gaps=(3.1e-7 3.1e-8 3.1e-9) widths=()
+  [[ $size == 4096x4096 ]] || gaps=(3.1e-6 3.1e-7 3.1e-8)
+  for gap in 7e-7 "${gaps[@]}"; do
     env time -f "  -0.75,$gap: %e s, %M KiB" "$bin/escapade" render --center "-0.75,$gap" --zoom 1e30 --max-iter 1e10 \
-      --size 16x16 --device "$device" --quiet -o "$scratch/counts.npy" 2>&1
+      --size 16x16 --device "$device" --reference-cache off --quiet -o "$scratch/counts.npy" --report "$scratch/steps" 2>&1
+    grep -E 'reference_(steps|bytes)' "$scratch/steps" | tr -d '\n' && echo
   done
-  for threads in 1 3; do "$bin/bench_reference" --threads $threads -0.1,0.3 1e10000 3000; done
+  echo "The reference stage at $pixels_size, without the cache and from it, in ms"
+  for view in "${scenes[@]}"; do
+    printf '  %-18s' "$(basename -- "$view" .toml)"
+    for how in off on; do
+      measure "$view" --size "$pixels_size" --samples 1 --reference-cache $how
+      calculate " %9.1f" "$(figure reference)"
+    done
+    echo
+  done
+  echo "Steps at full precision"
+  for view in 1e30 1e250 1e1000 1e4400 1e20000 1e114514 1e244240; do widths+=("-0.7123456789,0.1777777777" "$view" 10000); done
+  "$bin/bench_reference" --runs 1 --threads 1 "${widths[@]:0:18}"
+  "$bin/bench_reference" --runs 1 "${widths[@]}"
+  [[ $size != 4096x4096 ]] || "$bin/bench_reference" --runs 2 --device "$device" "${widths[@]:9}"
 }
 
 # zoom SCENE FOLDER [FLAG...] renders a sequence afresh, and prints the seconds and the KiB of the whole process.

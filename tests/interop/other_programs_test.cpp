@@ -368,5 +368,11 @@ TEST(PeerExport, WhatTheProgramCannotDrawIsRefusedByName) {
   EXPECT_THAT([&] { as_f3(cubic); }, ThrowsMessage<InputError>(HasSubstr("no sums")));
 }
 
+TEST(OtherPrograms, GiveThePeriodAsAHintThatNeverRefusesAFile) {
+  EXPECT_EQ(imported({f3_place + "reference.period = 998\n"}).period, 998U);
+  EXPECT_EQ(imported({"Re: -0.75\nIm: 0\nZoom: 1\nPeriod: 998\n"}).period, 998U);
+  EXPECT_EQ(imported({"Re: -0.75\nIm: 0\nZoom: 1\nPeriod: -1\n"}).period, 0U);
+}
+
 }  // namespace
 }  // namespace escapade

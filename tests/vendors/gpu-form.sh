@@ -56,6 +56,8 @@ expect_device choice double pthread
 expect_device choice needs-double pthread
 "${with_cpu[@]}" "$program" render --device gpu --precision double 2>messages && fail "the GPU took doubles"
 grep -q -- '--device 1 (pthread' messages || fail "the device that can is not named: $(<messages)"
+"${with_cpu[@]}" "$program" render --center 0,1 --zoom 1e9 --reference device 2>messages && fail "the GPU took the reference"
+grep -q -- 'no FP64; use --reference cpu' messages || fail "nothing says why the GPU cannot: $(<messages)"
 
 # Each driver tells its compiler of the extensions that its device lists.
 common=+cl_khr_fp64,+cl_khr_global_int32_base_atomics,+cl_khr_local_int32_base_atomics,+cl_khr_byte_addressable_store
