@@ -83,8 +83,12 @@ class Tracer {
     std::optional<std::string> saved = means_.cache.load(key_);
     if (!saved) return false;
     Archive restoring(std::move(*saved));
-    archive(restoring);
-    return log2_radius_ < state_.least_ending_radius;
+    try {
+      archive(restoring);
+    } catch (const RunError&) {
+      return false;
+    }
+    return restoring.is_restored() && log2_radius_ < state_.least_ending_radius;
   }
 
   void begin() {

@@ -6,7 +6,7 @@ namespace escapade {
 namespace {
 
 // A tail's leaves grow until there are at most so many, or until a pixel would take too many steps to pass one.
-constexpr std::uint64_t most_tail_leaves = 1U << 19;
+constexpr std::uint64_t most_tail_leaves = 1U << 18;
 constexpr int most_tail_leaf_bits = 12;
 
 cl::Buffer upload_floatexps(Device& device, std::span<const FloatExp> values, Precision precision) {
