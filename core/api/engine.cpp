@@ -85,8 +85,10 @@ DeviceRenderer& Engine::renderer() {
 Processors Engine::processors(ReferencePlace place, mpfr_prec_t bits) {
   try {
     return processors_for(place, may_use_device(place, bits) ? &renderer().device() : nullptr);
-  } catch (const RunError&) {
-    // The CPU needs no driver, so a machine without one is no reason to fail.
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception&) {
+    // The CPU needs no driver, so a device that is missing or busy is no reason to fail.
     if (place == ReferencePlace::Device) throw;
     return processors_for(place, nullptr);
   }

@@ -55,9 +55,13 @@ std::optional<std::string> DiskCache::load(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
   std::optional<std::string> entry = try_read(path_of(key), max_bytes_);
   const std::size_t header_size = header_of(key, "").size();
-  if (!entry || entry->size() <= header_size) return std::nullopt;
-  if (!entry->starts_with(header_of(key, std::string_view(*entry).substr(header_size)))) return std::nullopt;
+  if (!entry) return std::nullopt;
   std::error_code ignored;
+  if (entry->size() <= header_size ||
+      !entry->starts_with(header_of(key, std::string_view(*entry).substr(header_size)))) {
+    fs::remove(path_of(key), ignored);
+    return std::nullopt;
+  }
   fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), ignored);
   entry->erase(0, header_size);
   return entry;
@@ -68,6 +72,12 @@ void DiskCache::store(std::string_view key, std::string_view binary) const {
   if (folder_.empty() || !try_make_folder(folder_) || !has_room(folder_, 4 * binary.size())) return;
   const std::string header = header_of(key, binary);
   if (header.size() + binary.size() <= max_bytes_ && try_replace(path_of(key), header, binary)) drop_oldest();
+}
+
+std::uintmax_t DiskCache::bytes_under(std::string_view key) const {
+  std::error_code missing;
+  const std::uintmax_t bytes = fs::file_size(path_of(key), missing);
+  return missing ? 0 : bytes;
 }
 
 // An entry holds its whole key, so two keys with one file name cannot be mistaken for each other.

@@ -28,10 +28,12 @@ class DiskCache {
       : folder_(std::move(folder)), max_bytes_(max_bytes), kind_(std::move(kind)) {}
 
   [[nodiscard]] bool keeps_nothing() const { return folder_.empty(); }
-  // Returns the binary that was stored under this key, or nothing if it is missing or damaged.
+  // Returns the binary that was stored under this key, or nothing if it is missing. A damaged one is removed.
   [[nodiscard]] std::optional<std::string> load(std::string_view key) const;
   // Stores the binary unless the disk is nearly full, and makes room by dropping the least recently used entries.
   void store(std::string_view key, std::string_view binary) const;
+  // Gives the size of the key's file, which is 0 if there is none.
+  [[nodiscard]] std::uintmax_t bytes_under(std::string_view key) const;
   // Waits for the key's lock, which lasts until the result is closed. Where files cannot be locked, it returns at once.
   [[nodiscard]] Descriptor lock(std::string_view key) const;
 

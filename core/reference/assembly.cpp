@@ -34,7 +34,7 @@ LeadIn lead_into_center(const ReferenceRequest& request, const Dynamics& dynamic
   return {};
 }
 
-// Where the period is known, each orbit is likely to take about that many steps.
+// Where the period is known, each orbit is likely to take about that many steps. The first to fail stops the others.
 std::vector<Orbit> trace_side_by_side(const Tracing& tracing, std::span<const OrbitStart> starts,
                                       const Progress& progress) {
   const ReferenceRequest& request = tracing.request;
@@ -42,16 +42,27 @@ std::vector<Orbit> trace_side_by_side(const Tracing& tracing, std::span<const Or
   std::vector<Orbit> orbits(starts.size());
   std::vector<std::uint64_t> steps(starts.size());
   std::mutex mutex;
-  parallel_for(starts.size(), [&](std::size_t k) {
+  std::exception_ptr failure;
+  const auto trace = [&](std::size_t k) {
     orbits[k] = trace_orbit(tracing, starts[k], progress.observed_by([&](const Status& status) {
       const std::lock_guard lock(mutex);
+      if (failure) throw Stopped();
       steps[k] = status.done;
       const std::uint64_t done = std::accumulate(steps.begin(), steps.end(), std::uint64_t{0});
       const std::uint64_t total = done <= expected ? expected : 0;
       const double most = total > 0 ? static_cast<double>(total) : static_cast<double>(request.limit * starts.size());
       progress.report({status.stage, std::min(1.0, static_cast<double>(done) / most), done, total});
     }));
+  };
+  parallel_for(starts.size(), [&](std::size_t k) {
+    try {
+      trace(k);
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      if (!failure) failure = std::current_exception();
+    }
   });
+  if (failure) std::rethrow_exception(failure);
   return orbits;
 }
 

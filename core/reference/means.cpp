@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <fstream>
+
 #include "base/parallel.hpp"
 #include "device/device.hpp"
 
@@ -13,6 +15,19 @@ constexpr mpfr_prec_t least_automatic_device_bits = 24576;
 // A GPU with a lower rate of FP64 operations is no faster than the CPU at any precision.
 constexpr double least_useful_double_rate = 5e10;
 constexpr std::uintmax_t most_cached_bytes = std::uintmax_t{4} << 30;
+
+// A container or a cluster's job may have less memory than its machine.
+std::uint64_t usable_memory() {
+  auto bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  std::string group;
+  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, group) && !group.starts_with("0::");) {
+  }
+  for (std::filesystem::path path = group.starts_with("0::") ? group.substr(3) : "/";; path = path.parent_path()) {
+    if (std::uint64_t limit = 0; std::ifstream("/sys/fs/cgroup" + path.string() + "/memory.max") >> limit)
+      bytes = std::min(bytes, limit);
+    if (!path.has_relative_path()) return bytes;
+  }
+}
 
 }  // namespace
 
@@ -31,15 +46,14 @@ Processors processors_for(ReferencePlace place, Device* device) {
   }
   const bool is_faster =
       info.kind == DeviceKind::Gpu && info.has_double && info.double_rate >= least_useful_double_rate;
-  return {threads, is_faster ? device : nullptr, least_automatic_device_bits};
+  return {threads, is_faster ? device : nullptr, least_automatic_device_bits, true};
 }
 
 ReferenceMeans means_for(ReferencePlace place, Device* device, bool uses_cache) {
   const std::filesystem::path folder = uses_cache ? cache_folder() : "";
   // Saving an orbit copies it, and so may the device.
-  const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
   return {processors_for(place, device),
-          DiskCache(folder.empty() ? folder : folder / "references", most_cached_bytes, "orbit"), memory / 3};
+          DiskCache(folder.empty() ? folder : folder / "references", most_cached_bytes, "orbit"), usable_memory() / 3};
 }
 
 }  // namespace escapade

@@ -3,7 +3,7 @@
 namespace escapade {
 namespace {
 
-// The errors of all steps now count alike, and these bits make up for their number.
+// Under falling precision the errors of all steps count alike, and these bits make up for their number.
 constexpr mpfr_prec_t falling_guard_bits = 16;
 constexpr mpfr_prec_t least_falling_bits = 96;
 // A change of precision costs as much as several steps, so it falls only once in so many.

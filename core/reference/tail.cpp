@@ -9,6 +9,12 @@ namespace {
 // An operation on floats gives the same as one on doubles that is rounded again.
 double in_precision(double value, bool is_single) { return is_single ? static_cast<float>(value) : value; }
 
+// Each entry's relative error scales a pixel's delta by about as much. Beside a parabolic point the errors have one
+// sign for millions of steps, so their sum is bounded too.
+bool allows_bias(std::complex<double> bias, std::uint64_t entries) {
+  return std::abs(bias.real()) + std::abs(bias.imag()) <= 0x1p-26 + 0x1p-48 * static_cast<double>(entries);
+}
+
 ShadowStep shadow_of(const Perturbation& perturbation, std::size_t phase, Precision precision) {
   const PerturbedStep& own = perturbation.steps[phase];
   ShadowStep step{own.step.graph};
@@ -111,15 +117,14 @@ std::string emit_shadow_step(const Perturbation& perturbation, Precision precisi
                          bodies);
 }
 
-// An entry's error scales a pixel's delta by about as much, and the errors of a billion steps must stay well below a
-// pixel. The least value keeps the shadow clear of subnormal numbers, which a device may flush to 0.
+// The least value keeps the shadow clear of subnormal numbers, which a device may flush to 0.
 Compressor::Compressor(const Perturbation& perturbation, const Dynamics& dynamics, const FormulaTraits& traits,
                        Precision precision)
     : columns_(perturbation.columns()),
       paired_columns_(traits.conformal ? perturbation.first_own_column() : 0),
       is_single_(precision == Precision::Single),
       is_double_square_(traits.is_quadratic && columns_ == 2 && !is_single_),
-      tolerance_(is_single_ ? 0x1p-17 : 0x1p-37),
+      tolerance_(is_single_ ? 0x1p-21 : 0x1p-37),
       least_value_(is_single_ ? 0x1p-60 : 0x1p-500) {
   const std::vector<FloatExp> constants = shadow_constants(dynamics);
   auto constant = constants.begin();
@@ -135,12 +140,21 @@ inline bool Compressor::is_close(double error, double size) const {
 }
 
 inline bool Compressor::gives_z(const FloatExp* entry, std::complex<double> rounded) const {
+  // Over millions of steps, floats have no accuracy to spare.
+  if (is_single_ && z_ != rounded) return false;
   const double x = std::abs(rounded.real()), x_error = std::abs(z_.real() - rounded.real());
   const double y = std::abs(rounded.imag()), y_error = std::abs(z_.imag() - rounded.imag());
   if (paired_columns_ > 0) return is_close(x_error + y_error, x + y);
   // An orbit may stay on an axis.
   return (is_close(x_error, x) || (x_error == 0 && entry[0].mantissa == 0)) &&
          (is_close(y_error, y) || (y_error == 0 && entry[1].mantissa == 0));
+}
+
+// Gives the bias if the shadow's Z is taken for the true one.
+inline std::complex<double> Compressor::bias_after(std::complex<double> rounded) const {
+  const std::complex<double> error = z_ - rounded;
+  const double x = rounded.real(), y = rounded.imag(), scale = 1 / std::max(x * x + y * y, least_value_ * least_value_);
+  return bias_ + scale * std::complex(error.real() * x + error.imag() * y, error.imag() * x - error.real() * y);
 }
 
 bool Compressor::gives_other_columns(const ShadowStep& step, const FloatExp* entry) const {
@@ -172,14 +186,18 @@ inline void Compressor::take_step(ShadowStep& step) {
 void Compressor::add(Tail& tail, const FloatExp* entry, std::complex<double> rounded, std::size_t phase,
                      bool must_be_exact) {
   ShadowStep& step = steps_[phase];
-  if (!must_be_exact && tail.entries % STRETCH_STEPS != 0 && gives_z(entry, rounded)) {
+  rounded = {in_precision(rounded.real(), is_single_), in_precision(rounded.imag(), is_single_)};
+  const std::complex<double> bias = bias_after(rounded);
+  if (!must_be_exact && tail.entries % STRETCH_STEPS != 0 && gives_z(entry, rounded) &&
+      allows_bias(bias, tail.entries)) {
     take_step(step);
     if (columns_ == 2 || gives_other_columns(step, entry)) {
+      bias_ = bias;
       ++tail.entries;
       return;
     }
   }
-  z_ = {in_precision(rounded.real(), is_single_), in_precision(rounded.imag(), is_single_)};
+  z_ = rounded;
   take_step(step);
   tail.add_waypoint({entry, columns_}, phase);
 }

@@ -52,12 +52,13 @@ class Compressor {
 
   // `rounded` is the entry's Z. An entry that `must_be_exact` becomes a waypoint, as does any that the shadow misses.
   void add(Tail& tail, const FloatExp* entry, std::complex<double> rounded, std::size_t phase, bool must_be_exact);
-  void archive(Archive& archive) { archive(z_); }
+  void archive(Archive& archive) { archive(z_, bias_); }
 
  private:
   [[nodiscard]] bool is_close(double error, double size) const;
   [[nodiscard]] bool gives_z(const FloatExp* entry, std::complex<double> rounded) const;
   [[nodiscard]] bool gives_other_columns(const ShadowStep& step, const FloatExp* entry) const;
+  [[nodiscard]] std::complex<double> bias_after(std::complex<double> rounded) const;
   void take_step(ShadowStep& step);
 
   std::vector<ShadowStep> steps_;
@@ -66,6 +67,7 @@ class Compressor {
   bool is_single_, is_double_square_;
   double tolerance_, least_value_;
   std::complex<double> z_;
+  std::complex<double> bias_;  // This is the sum of the relative errors of Z.
 };
 
 }  // namespace escapade

@@ -15,12 +15,10 @@ constexpr std::uint64_t least_steps_to_nucleus = 32;
 constexpr std::uint64_t first_checkpoint_step = 1 << 16;
 // A dip is so many bits nearer to 0 than any entry before it.
 constexpr int least_dip_bits = 8;
-// The tracer looks for ends that a view up to 2^wider_views times as wide would have.
-constexpr double wider_views = 8;
-// An automatic limit is so many times as high for an orbit that has magnified the view by 2^telling_growth. One that
+// An automatic limit is so many times as high for an orbit that has magnified the view by 2^extending_growth. One that
 // has not is most likely held up beside a parabolic point, where no number of steps is enough.
 constexpr std::uint64_t limit_extension = 16;
-constexpr std::int64_t telling_growth = 48;
+constexpr std::int64_t extending_growth = 48;
 
 // This number must change with the arithmetic of a step, and with what Tracer::archive lists.
 constexpr int orbit_format = 1;
@@ -43,6 +41,9 @@ std::string text_of(const Perturbation& perturbation) {
       text += fmt::format("{} {} {} {};", static_cast<int>(node.op), fmt::join(node.operands, " "), node.input,
                           node.number.text());
     }
+    // Digits follow the formula as it is written.
+    for (const Subterm& subterm : step.subterms)
+      text += fmt::format("{} {};", static_cast<int>(subterm.term), fmt::join(subterm.operands, " "));
     text += fmt::format("{} {} {}\n", step.next.re, step.next.im, fmt::join(phase.columns, " "));
   }
   return text;
@@ -63,25 +64,26 @@ struct Checkpoint {
   std::uint64_t step = 0;
   std::size_t phase = 0;
   std::complex<double> rounded;
-  std::uint64_t likenesses = 0;  // So many later states looked the same in doubles, and were compared.
+  std::uint64_t matches = 0;  // So many later states matched in doubles, and were compared exactly.
   BigComplex z;
 };
 
 class Tracer {
  public:
-  Tracer(const Tracing& tracing, const OrbitStart& start)
+  Tracer(const Tracing& tracing, const OrbitStart& start, std::string key)
       : means_(tracing.means),
         request_(tracing.request),
         dynamics_(tracing.dynamics),
         start_(start),
-        key_(means_.cache.keeps_nothing() ? "" : orbit_key(tracing, start)),
+        key_(std::move(key)),
         stepper_(request_, dynamics_, means_.processors),
         compressor_(request_.perturbation, dynamics_, traits_of(request_.formula), request_.precision) {}
 
-  // Tells whether the cache had a state that this view's orbit passes through, or begins with.
-  bool restore() {
+  // Tells whether the cache had a state that this view's orbit passes through, or begins with. Without an entry there
+  // is no answer.
+  std::optional<bool> restore() {
     std::optional<std::string> saved = means_.cache.load(key_);
-    if (!saved) return false;
+    if (!saved) return std::nullopt;
     Archive restoring(std::move(*saved));
     try {
       archive(restoring);
@@ -94,7 +96,8 @@ class Tracer {
   void begin() {
     stepper_.move_to(start_.z, start_.phase);
     state_.derivative = start_.is_center ? identity_matrix : MatrixExp{};
-    state_.least_ending_radius = log2_radius_ + wider_views;
+    // No wider view than this has the same class of precision.
+    state_.least_ending_radius = log2_radius_ + 16 + static_cast<double>(dynamics_.bits) / 8;
     orbit_.head.extend(FIRST_ENTRY * columns_);
     record();
   }
@@ -121,13 +124,13 @@ class Tracer {
     bool follows_view = true;
     bool has_overflowed = false;          // The stepper is past the last entry, at a Z that is too long for one.
     double least_ending_radius = 0;       // A view with less than this log2_radius has no end before the last entry.
-    std::uint64_t grown_at = UINT64_MAX;  // The derivative passed 2^telling_growth at this step.
+    std::uint64_t grown_at = UINT64_MAX;  // The derivative passed 2^extending_growth at this step.
     std::int32_t lowest_exponent = 0;
   };
 
   void archive(Archive& archive) {
     archive(state_, entry_before_, orbit_.steps, orbit_.head, orbit_.near_bailout, orbit_.margins, orbit_.dips);
-    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.likenesses, checkpoint_.z);
+    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.matches, checkpoint_.z);
     orbit_.tail.archive(archive);
     compressor_.archive(archive);
     stepper_.archive(archive);
@@ -136,10 +139,16 @@ class Tracer {
   [[gnu::noinline]] void save() {
     if (means_.cache.keeps_nothing()) return;
     const Milliseconds started = computing_.elapsed();
-    Archive saving;
-    saving.reserve(bytes() + bytes() / 8);
-    archive(saving);
-    means_.cache.store(key_, saving.bytes());
+    try {
+      Archive saving;
+      saving.reserve(bytes() + bytes() / 8);
+      archive(saving);
+      // Another process may have got farther.
+      if (means_.cache.bytes_under(key_) <= key_.size() + saving.bytes().size() * 17 / 16 + 4096)
+        means_.cache.store(key_, saving.bytes());
+    } catch (const std::bad_alloc&) {
+      // The orbit goes on without being saved.
+    }
     const Milliseconds now = computing_.elapsed();
     next_save_ = now + std::max<Milliseconds>(means_.least_time_between_saves, (now - started) / saving_share);
   }
@@ -174,7 +183,7 @@ class Tracer {
   }
 
   void advance() {
-    checkpoint_.likenesses += std::exchange(has_compared_likeness_, false) ? 1 : 0;
+    checkpoint_.matches += std::exchange(has_compared_match_, false) ? 1 : 0;
     if (orbit_.steps >= first_checkpoint_step && (orbit_.steps & (orbit_.steps - 1)) == 0) {
       checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), 0, stepper_.position()};
     }
@@ -204,7 +213,7 @@ class Tracer {
       if (exponent <= state_.lowest_exponent - least_dip_bits) orbit_.dips.push_back(orbit_.steps);
       state_.lowest_exponent = exponent;
     }
-    if (state_.derivative.exponent >= telling_growth) state_.grown_at = std::min(state_.grown_at, orbit_.steps);
+    if (state_.derivative.exponent >= extending_growth) state_.grown_at = std::min(state_.grown_at, orbit_.steps);
   }
 
   [[gnu::noinline]] void note_near_bailout() {
@@ -260,15 +269,15 @@ class Tracer {
     const auto length = [](std::complex<double> z) { return std::abs(z.real()) + std::abs(z.imag()); };
     const double gap = length(stepper_.rounded() - checkpoint_.rounded),
                  rounding = 0x1p-50 * length(checkpoint_.rounded);
-    return (gap <= rounding ? may_compare_likeness() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
+    return (gap <= rounding ? may_compare_match() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
   }
 
   // An orbit beside a cycle looks the same in doubles for many thousands of steps. Comparing all its digits takes as
   // long as several steps, and on a device as hundreds, so that is done only once in so many on average.
-  bool may_compare_likeness() {
+  bool may_compare_match() {
     const std::uint64_t steps_between = std::max<std::uint64_t>(64, dynamics_.bits / 16);
-    has_compared_likeness_ = checkpoint_.likenesses * steps_between <= orbit_.steps - checkpoint_.step;
-    return has_compared_likeness_;
+    has_compared_match_ = checkpoint_.matches * steps_between <= orbit_.steps - checkpoint_.step;
+    return has_compared_match_;
   }
 
   [[gnu::noinline]] bool has_returned_exactly(const MatrixExp& derivative) {
@@ -332,9 +341,10 @@ class Tracer {
   State state_;
   std::vector<FloatExp> entry_before_ = std::vector<FloatExp>(columns_);
   Checkpoint checkpoint_;
-  // These two hold what the last entry adds to the state, once the orbit goes on from it.
+  // These two hold what testing the last entry adds to the state. That waits for the next step, because a restored
+  // orbit tests its last entry again.
   double ending_radius_ = 0;
-  bool has_compared_likeness_ = false;
+  bool has_compared_match_ = false;
   Stopwatch computing_;
   Milliseconds next_save_ = means_.least_time_between_saves;
 };
@@ -342,8 +352,15 @@ class Tracer {
 }  // namespace
 
 Orbit trace_orbit(const Tracing& tracing, const OrbitStart& start, const Progress& progress) {
-  std::optional<Tracer> tracer(std::in_place, tracing, start);
-  if (!tracer->restore()) tracer.emplace(tracing, start).begin();
+  std::string key = tracing.means.cache.keeps_nothing() ? "" : orbit_key(tracing, start);
+  std::optional<Tracer> tracer(std::in_place, tracing, start, key);
+  std::optional<bool> serves = tracer->restore();
+  if (serves == false) {
+    // The entry is a narrower view's, and may have taken hours. This view gets one of its own.
+    key += fmt::format(" {}", tracing.request.view.log2_radius());
+    serves = tracer.emplace(tracing, start, key).restore();
+  }
+  if (serves != true) tracer.emplace(tracing, start, key).begin();
   return std::move(*tracer).finish(progress);
 }
 

@@ -103,6 +103,8 @@ TEST_F(OrbitsOnDisk, ServeOtherViewsWhoseOrbitsEndWhereTheyShould) {
     outcomes.emplace(is_served(request), compute_reference(request).steps);
   }
   EXPECT_GT(outcomes.size(), 3U);
+  request.view.exponent = view.exponent - 30;
+  EXPECT_TRUE(is_served(request)) << "a wider view has replaced the longest orbit";
   request.view = request.view.resampled({16, 9});
   EXPECT_TRUE(is_served(request));
 }

@@ -78,6 +78,29 @@ TEST(DeepTail, IsTrueForPhasesFoldsAndSeveralOrbits) {
       10);
 }
 
+// Orbits creep past the cusp for 100,000 steps, during which all the shadow's errors have one sign. A pixel is 500
+// steps from the next.
+TEST(DeepTail, IsAsAccurateAsAHeadBesideAParabolicPoint) {
+  for (const auto& [precision, most_steps] : {std::pair("double", 1), {"single", 5}}) {
+    const std::string view =
+        fmt::format("center=0.250000001,0 zoom=4e11 size=8x1 method=perturb max-iter=1e6 precision={}", precision);
+    const Drawing brief = draw_with_short_head(view), whole = draw(view);
+    for (std::size_t i = 0; i < whole.counts.size(); ++i)
+      EXPECT_NEAR(brief.counts[i], whole.counts[i], most_steps) << precision;
+  }
+}
+
+// The view is too wide for long BLAs, so nearly all steps are plain, and lanes take them at different entries.
+TEST(DeepTail, TakesBlocksOfStepsThatAreTrueInAnyLane) {
+  const oracle::Place place{"-0.75", "0.0003", "1e7", 30000, {24, 14}, 20};
+  expect_true_with_short_head(place, "method=perturb", oracle::mandelbrot, 20);
+  const std::string view = place.words() + "method=perturb ";
+  const Drawing tiled = draw_with_short_head(view),
+                shuffled = draw_with_short_head(view + "order=shuffled schedule=compact", 500);
+  EXPECT_EQ(shuffled.counts, tiled.counts);
+  EXPECT_TRUE(shuffled.report.steps.taken == tiled.report.steps.taken);
+}
+
 TEST(DeepTail, NearlyAgreesWithDoubleInSinglePrecision) {
   const std::string view = "center=0,1 zoom=1e900 max-iter=4000 size=32x18 ";
   const Drawing single = draw_with_short_head(view + "precision=single"), exact = draw(view);

@@ -24,7 +24,11 @@ std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits
   if (bits <= most_limb_bits) return limb_stepper(c, bits, pool);
   const DigitFormat format = format_for(bits);
   if (processors.device != nullptr && bits >= processors.least_device_bits && format.is_transformed()) {
-    if (std::unique_ptr<Stepper> stepper = device_stepper(*processors.device, c, format, pool)) return stepper;
+    try {
+      if (std::unique_ptr<Stepper> stepper = device_stepper(*processors.device, c, format, pool)) return stepper;
+    } catch (const std::exception&) {
+      if (!processors.device_is_optional) throw;
+    }
   }
   return std::make_unique<DigitStepper>(c, format, pool);
 }

@@ -53,6 +53,7 @@ struct Processors {
   unsigned threads = 1;
   Device* device = nullptr;  // A device with FP64 takes the steps of z² + c from `least_device_bits` on.
   mpfr_prec_t least_device_bits = 0;
+  bool device_is_optional = false;  // The CPU stands in for a device that cannot be set up.
 };
 
 // Makes a stepper that evaluates any formula's graph in MPFR.

@@ -83,7 +83,7 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
       .define("TESTS_EVERY_STEP", plan.workload.tests_every_step);
   add_reference(program.source, job, plan, step);
   for (const char* file : {"costs", "series", "moves", "orbit", "cycles", "transform", "lanes", "block_steps",
-                           "tested_steps", "fast_path", "advance", "regroup"}) {
+                           "tested_steps", "fast_path", "tail_steps", "advance", "regroup"}) {
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }
   // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.

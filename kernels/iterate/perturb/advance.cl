@@ -30,13 +30,17 @@ INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp
   return finish(orbit, ESCAPED, z), false;
 }
 
-// This moves the orbit until it has finished, has spent its budget, or fits the fast path, and returns true in the last
-// case. It does not change a state that fits the fast path, unless that has refused the move. So the moves are the same
-// wherever a pass ends. The fast path has spent `spent` of the budget.
+// This moves the orbit until it has finished, has spent its budget, wants tail steps, or fits the fast path, and
+// returns true in the last case. It does not change a state that fits the fast path, unless that has refused the move.
+// So the moves are the same wherever a pass ends. The fast path has spent `spent` of the budget.
 INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, int spent, Meter* meter) {
   const Reference* const reference = &params->reference;
   PerturbedState* const pixel = &orbit->pixel;
+#if HAS_TAIL
   pixel->replay = (Replay){0};
+  is_refused |= orbit->tail_steps == TAIL_STEPS_REFUSED;
+  orbit->tail_steps = NO_TAIL_STEPS;
+#endif
   if (HAS_TRANSFORM && pixel->steps == 0 && pixel->entry == FIRST_ENTRY) enter_transform(reference->transform, orbit);
 #pragma unroll 1
   while (HAS_TRANSFORM && pixel->entry == TRANSFORMED_ENTRY && pixel->steps < params->limit) {
@@ -51,6 +55,9 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
       if (period > 0) return finish_periodic(orbit, period), false;
       if (orbit->budget <= spent) return false;
       if (fits_fast_path(reference, pixel)) return true;
+#if HAS_TAIL
+      if (fits_tail_steps(reference, pixel)) return orbit->tail_steps = TAIL_STEPS_WANTED, false;
+#endif
     }
     is_refused = false;
     // A valid BLA rules out an escape, a rebase and an end, so a chain of BLAs need not read the reference.
@@ -78,26 +85,10 @@ INLINE int steps_allowed(const Params* params, const Orbit* orbit) {
 }
 INLINE int moves_allowed(const Orbit* orbit) { return min(orbit->checkpoint_due - orbit->moves, 1L << 29); }
 
-INLINE void set_parts(reals* x, reals* y, int lane, real2 parts) {
-  LANE_IN(real, *x, lane) = parts.x;
-  LANE_IN(real, *y, lane) = parts.y;
-}
-
-INLINE floatexp2 parts_of_lane(const reals* x, const reals* y, int lane) {
-  return floatexp2_scaled((real2)(LANE_IN(const real, *x, lane), LANE_IN(const real, *y, lane)), 0);
-}
-
 INLINE void set_lane(Lanes* lanes, int lane, const Params* params, const Orbit* orbit, bool active) {
   const PerturbedState* const pixel = &orbit->pixel;
-  Jet* const delta = &lanes->delta;
-  set_parts(&delta->x, &delta->y, lane, active ? parts_in(pixel->delta, 0) : 0);
-  set_parts(&lanes->dc.x, &lanes->dc.y, lane, active ? parts_in(orbit->dc.value, 0) : 0);
+  set_jet(&lanes->delta, &lanes->dc, lane, orbit, active);
   set_parts(&lanes->offset.x, &lanes->offset.y, lane, parts_in(orbit->dc.value, params->reference.exponent));
-#if DERIVATIVES
-  for (int axis = 0; axis < DERIVATIVES; ++axis)
-    set_parts(&delta->dx[axis], &delta->dy[axis], lane, active ? parts_in(pixel->derivative[axis], 0) : 0);
-#endif
-  FOR_EACH_STATISTIC(k, LANE_IN(real, delta->statistics[k], lane) = pixel->statistics[k]);
   LANE_IN(LANE_INT, lanes->entry, lane) = active ? pixel->entry : 0;
   LANE_IN(LANE_INT, lanes->lap, lane) = (pixel->steps - pixel->entry) & LAP_BITS;
   LANE_IN(LANE_INT, lanes->phase, lane) = phase_of(pixel);
@@ -113,13 +104,7 @@ INLINE void set_lane(Lanes* lanes, int lane, const Params* params, const Orbit* 
 // The fast path may go a little past the limit, and an escape there does not count.
 INLINE void read_lane(const Lanes* lanes, int lane, const Params* params, Orbit* orbit) {
   PerturbedState* const pixel = &orbit->pixel;
-  const Jet* const delta = &lanes->delta;
-  pixel->delta = parts_of_lane(&delta->x, &delta->y, lane);
-#if DERIVATIVES
-  for (int axis = 0; axis < DERIVATIVES; ++axis)
-    pixel->derivative[axis] = parts_of_lane(&delta->dx[axis], &delta->dy[axis], lane);
-#endif
-  FOR_EACH_STATISTIC(k, pixel->statistics[k] = LANE_IN(const real, delta->statistics[k], lane));
+  read_jet(&lanes->delta, lane, pixel);
   pixel->entry = LANE_IN(const LANE_INT, lanes->entry, lane);
   pixel->steps += steps_allowed(params, orbit) - (long)LANE_IN(const LANE_INT, lanes->steps_left, lane);
   orbit->moves += moves_allowed(orbit) - LANE_IN(const LANE_INT, lanes->moves_left, lane);
@@ -154,12 +139,16 @@ INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* mete
   uint waiting = ~0U >> (32 - LANES);
 #pragma unroll 1
   while (true) {
-    for (; waiting != 0; waiting = LANES == 1 ? 0 : waiting & (waiting - 1)) {
+    while (waiting != 0) {
       const int lane = LANES == 1 ? 0 : first_lane_in(waiting);
       const bool active = visit_slow_path(params, &lanes, lane, &orbits->each[lane], on_fast_path >> lane & 1,
                                           pass.steps - pace.budget, meter);
       pace.may_wait = true;
       on_fast_path = (on_fast_path & ~(1U << lane)) | (uint)active << lane;
+      waiting = LANES == 1 ? 0 : waiting & (waiting - 1);
+#if HAS_TAIL
+      if (waiting == 0) waiting = take_tail_steps(params, orbits, meter);
+#endif
     }
     if (on_fast_path == 0) break;
     // Lanes that are mostly idle are better packed again.

@@ -137,3 +137,33 @@ INLINE void step_lanes(const Params* params, Jet* delta, const Entries* here, Co
 }
 
 INLINE ints next_phase(ints phase) { return PHASES == 1 ? (ints)0 : phase == PHASES - 1 ? (ints)0 : phase + 1; }
+
+INLINE void set_parts(reals* x, reals* y, int lane, real2 parts) {
+  LANE_IN(real, *x, lane) = parts.x;
+  LANE_IN(real, *y, lane) = parts.y;
+}
+
+INLINE floatexp2 parts_of_lane(const reals* x, const reals* y, int lane) {
+  return floatexp2_scaled((real2)(LANE_IN(const real, *x, lane), LANE_IN(const real, *y, lane)), 0);
+}
+
+// These two convert between one orbit and a lane of reals. An orbit that is not `active` gives zeros.
+INLINE void set_jet(Jet* delta, Complexes* dc, int lane, const Orbit* orbit, bool active) {
+  const PerturbedState* const pixel = &orbit->pixel;
+  set_parts(&delta->x, &delta->y, lane, active ? parts_in(pixel->delta, 0) : 0);
+  set_parts(&dc->x, &dc->y, lane, active ? parts_in(orbit->dc.value, 0) : 0);
+#if DERIVATIVES
+  for (int axis = 0; axis < DERIVATIVES; ++axis)
+    set_parts(&delta->dx[axis], &delta->dy[axis], lane, active ? parts_in(pixel->derivative[axis], 0) : 0);
+#endif
+  FOR_EACH_STATISTIC(k, LANE_IN(real, delta->statistics[k], lane) = pixel->statistics[k]);
+}
+
+INLINE void read_jet(const Jet* delta, int lane, PerturbedState* pixel) {
+  pixel->delta = parts_of_lane(&delta->x, &delta->y, lane);
+#if DERIVATIVES
+  for (int axis = 0; axis < DERIVATIVES; ++axis)
+    pixel->derivative[axis] = parts_of_lane(&delta->dx[axis], &delta->dy[axis], lane);
+#endif
+  FOR_EACH_STATISTIC(k, pixel->statistics[k] = LANE_IN(const real, delta->statistics[k], lane));
+}

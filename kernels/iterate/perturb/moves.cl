@@ -35,6 +35,9 @@ INLINE bool fits_fast_path(const Reference* reference, const PerturbedState* pix
 }
 
 INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel, int level) {
+  // The blocks of a head set the same bound.
+  if (HAS_SERIES && IS_IN_TAIL(pixel->entry) && size_of(pixel->delta) >= SIZE_OF_POWER(LONG_DELTA_EXPONENT))
+    return false;
   return size_of(pixel->delta) < bla_size_at(tree_at(reference, pixel->entry), pixel->entry, level);
 }
 

@@ -15,6 +15,7 @@
 // - Near-bailout entries. Where Z lies almost on the bailout circle, Z + δz rounds too coarsely for the escape test. So
 //   (Z + z)·δz, a dot product, is compared with a margin bailout² − |Z|² that the host has computed (moves.cl).
 // - Tails. Past its first millions of entries, a reference is kept as waypoints, and its BLAs are long (tail.cl).
+//   Between those, orbits take blocks of steps beside a replay (tail_steps.cl).
 // - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
 //   must show that the cycle attracts (cycles.cl).
 //
@@ -46,6 +47,8 @@ typedef struct {
 #endif
 } Checkpoint;
 
+enum { NO_TAIL_STEPS, TAIL_STEPS_WANTED, TAIL_STEPS_REFUSED };
+
 typedef struct {
   PerturbedState pixel;
   Dc dc;
@@ -54,6 +57,10 @@ typedef struct {
   long checkpoint_due;  // The checkpoint is renewed after this many moves.
   int status;
   int budget;  // The slow path has left this much of the pass, in fast-path steps.
+#if HAS_TAIL
+  int tail_steps;
+  int unused;
+#endif
 } Orbit;
 
 typedef struct {
@@ -145,6 +152,9 @@ INLINE void load_orbits(Orbits* orbits, const Params* params, Pass pass, const P
     start_orbit(orbit, params, (real2)(x.lane[lane], y.lane[lane]));
     orbit->status = is_used.lane[lane] ? RUNNING : AT_LIMIT;
     orbit->budget = pass.steps;
+#if HAS_TAIL
+    orbit->tail_steps = NO_TAIL_STEPS;
+#endif
     if (pass.done > 0 && is_used.lane[lane]) resume_orbit(orbit, state, index.lane[lane]);
   }
 }

@@ -58,7 +58,8 @@ typedef struct {
 #define NEAR_BAILOUT_FROM_ARGUMENTS \
   { near_entries, near_margins, near_count }
 
-INLINE int near_bailout_index(NearBailout near_bailout, Entry entry) {
+// The result is the index of the first near-bailout entry that is not before this one.
+INLINE uint near_bailout_from(NearBailout near_bailout, Entry entry) {
   uint first = 0;
   for (uint end = near_bailout.count; first < end;) {
     const uint middle = (first + end) / 2;
@@ -68,6 +69,11 @@ INLINE int near_bailout_index(NearBailout near_bailout, Entry entry) {
       end = middle;
     }
   }
+  return first;
+}
+
+INLINE int near_bailout_index(NearBailout near_bailout, Entry entry) {
+  const uint first = near_bailout_from(near_bailout, entry);
   return first < near_bailout.count && near_bailout.entries[first] == entry ? first : -1;
 }
 
@@ -205,8 +211,7 @@ INLINE void read_columns(global const floatexp* columns, uint entry, floatexp* c
 INLINE void read_entry(const Reference* reference, Replay* replay, Entry entry, floatexp* column) {
 #if HAS_TAIL
   if (IS_IN_TAIL(entry)) {
-    replay_to(&reference->tail, replay, entry);
-    for (int i = 0; i < COLUMNS; ++i) column[i] = replay->column[i];
+    read_replayed(&reference->tail, replay, entry, column);
     return;
   }
 #endif

@@ -22,26 +22,28 @@ typedef struct {
 
 // A replay holds the latest entry that was asked for. One whose entry is 0 holds none.
 typedef struct {
-  floatexp column[COLUMNS];
+  real column[COLUMNS];
   real x, y;  // This is the shadow's next Z.
   ulong entry;
   ulong waypoint;  // This waypoint comes next, at `place` in its stretch.
   int place;
   int phase;
+  int is_waypoint;
+  int unused;
 } Replay;
 
 // This makes the replay hold its next entry, whose number and phase it has been given.
 INLINE void replay_entry(const Tail* tail, Replay* replay) {
-  const bool is_waypoint = replay->entry % STRETCH_STEPS == replay->place;
-  if (is_waypoint) {
-    for (int i = 0; i < COLUMNS; ++i) replay->column[i] = tail->waypoints[replay->waypoint * COLUMNS + i];
-    replay->x = real_in(replay->column[0], 0);
-    replay->y = real_in(replay->column[1], 0);
+  replay->is_waypoint = replay->entry % STRETCH_STEPS == replay->place;
+  if (replay->is_waypoint) {
+    for (int i = 0; i < COLUMNS; ++i) replay->column[i] = real_in(tail->waypoints[replay->waypoint * COLUMNS + i], 0);
+    replay->x = replay->column[0];
+    replay->y = replay->column[1];
     replay->place = tail->places[++replay->waypoint];
   }
   real outputs[COLUMNS + 2];
   shadow_step(replay->phase, replay->x, replay->y, tail->constants, outputs);
-  for (int i = 0; i < COLUMNS && !is_waypoint; ++i) replay->column[i] = floatexp_of(outputs[i]);
+  for (int i = 0; i < COLUMNS && !replay->is_waypoint; ++i) replay->column[i] = outputs[i];
   replay->x = outputs[COLUMNS];
   replay->y = outputs[COLUMNS + 1];
 }
@@ -61,4 +63,12 @@ INLINE void replay_to(const Tail* tail, Replay* replay, ulong entry) {
     replay->phase = PHASES == 1 || replay->phase == PHASES - 1 ? 0 : replay->phase + 1;
     replay_entry(tail, replay);
   }
+}
+
+// Only a waypoint can be too small for a real.
+INLINE void read_replayed(const Tail* tail, Replay* replay, ulong entry, floatexp* column) {
+  replay_to(tail, replay, entry);
+  for (int i = 0; i < COLUMNS; ++i)
+    column[i] =
+        replay->is_waypoint ? tail->waypoints[(replay->waypoint - 1) * COLUMNS + i] : floatexp_of(replay->column[i]);
 }

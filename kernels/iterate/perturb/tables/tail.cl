@@ -9,8 +9,9 @@ kernel void replay_stretches(uint count, ulong first_entry, TAIL_ARGUMENTS, glob
   Replay replay = {0};
 #pragma unroll 1
   for (uint step = get_global_id(0) * STRETCH_STEPS, end = step + STRETCH_STEPS; step < end; ++step) {
-    replay_to(&tail, &replay, first_entry + step);
-    for (int i = 0; i < COLUMNS; ++i) columns[(FIRST_ENTRY + step) * COLUMNS + i] = replay.column[i];
+    floatexp column[COLUMNS];
+    read_replayed(&tail, &replay, first_entry + step, column);
+    for (int i = 0; i < COLUMNS; ++i) columns[(FIRST_ENTRY + step) * COLUMNS + i] = column[i];
     if (PHASES > 1) phases[FIRST_ENTRY + step] = replay.phase;
   }
 }
