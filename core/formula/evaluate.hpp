@@ -21,7 +21,8 @@ void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat&
 template <class Number>
 [[gnu::always_inline]] inline Number polynomial_value(const Node& node, const Number* values) {
   using std::abs, std::signbit;
-  const Number a = values[node.operands[0]], b = values[node.operands[1]];
+  const Number a = values[node.operands[0]];
+  const Number b = values[node.operands[1]];
   switch (node.op) {
     case Op::Neg: return -a;
     case Op::Abs: return abs(a);

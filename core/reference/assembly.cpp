@@ -23,7 +23,8 @@ LeadIn lead_into_center(const ReferenceRequest& request, const Dynamics& dynamic
   OrbitStepper stepper(request, dynamics, {});
   stepper.move_to(request.view.center, 0);
   const BigComplex center = stepper.position();
-  const std::size_t last = dynamics.critical_points.size() - 1, points = request.perturbation.critical_points;
+  const std::size_t last = dynamics.critical_points.size() - 1;
+  const std::size_t points = request.perturbation.critical_points;
   for (std::size_t k = 0; k < points; ++k) {
     MatrixExp derivative;
     stepper.move_to(dynamics.critical_points[last][k], last);
@@ -170,7 +171,8 @@ Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const 
   tracing.means.processors.threads = std::max<unsigned>(1, means.processors.threads / starts.size());
   std::vector<Orbit> orbits = trace_side_by_side(tracing, starts, progress);
   Assembly assembly(request, dynamics);
-  std::vector<std::uint32_t> firsts, origins;
+  std::vector<std::uint32_t> firsts;
+  std::vector<std::uint32_t> origins;
   for (std::size_t k = 0; k < orbits.size(); ++k) firsts.push_back(assembly.add(std::move(orbits[k]), starts[k]));
   for (const std::size_t orbit : orbit_of_origin) origins.push_back(orbit == 0 ? FIRST_ENTRY - 1 : firsts[orbit]);
   return std::move(assembly).finish(std::move(origins), lead_in);

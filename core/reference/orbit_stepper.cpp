@@ -60,7 +60,8 @@ std::int64_t OrbitStepper::growth_of(const MatrixExp& derivative) const {
   if (!is_quadratic_) return static_cast<FormulaStepper*>(stepper_)->differentiate(derivative);
   const bool is_tiny = std::max(entry_[0].exponent, entry_[1].exponent) < -900;
   const ComplexExp z = is_tiny ? complex_of(entry_[0], entry_[1]) : ComplexExp{rounded_.real(), rounded_.imag(), 0};
-  const double x = derivative.mantissa.xx, y = derivative.mantissa.yx;
+  const double x = derivative.mantissa.xx;
+  const double y = derivative.mantissa.yx;
   ComplexExp next{z.re * x - z.im * y, z.re * y + z.im * x, z.exponent + derivative.exponent + 1};
   if (dynamics_.c_moves && next.exponent < -900) next = {0, 0, 0};
   next = complex_of(dynamics_.c_moves ? next.re + power_of_two(-next.exponent) : next.re, next.im, next.exponent);

@@ -121,7 +121,8 @@ mpfr_prec_t reference_bits(const ReferenceRequest& request) {
 
 std::uint64_t automatic_limit(const ReferenceRequest& request) {
   // The orbits have so many values in all. Stored surveys were taken under this very limit.
-  constexpr std::uint64_t most_values = 1U << 27, most_padding = 16;
+  constexpr std::uint64_t most_values = 1U << 27;
+  constexpr std::uint64_t most_padding = 16;
   const Perturbation& perturbation = request.perturbation;
   const std::uint64_t orbits = 1 + perturbation.steps.size() * perturbation.critical_points;
   return most_values / perturbation.columns() / orbits - most_padding;

@@ -110,9 +110,9 @@ std::vector<FloatExp> shadow_constants(const Dynamics& dynamics) {
 }
 
 std::string emit_shadow_step(const Perturbation& perturbation, Precision precision) {
-  std::vector<std::string> bodies;
+  std::vector<std::string> bodies(perturbation.steps.size());
   for (std::size_t phase = 0; phase < perturbation.steps.size(); ++phase)
-    bodies.push_back(shadow_body(shadow_of(perturbation, phase, precision), phase, precision));
+    bodies[phase] = shadow_body(shadow_of(perturbation, phase, precision), phase, precision);
   return phased_function("void shadow_step(int phase, real x, real y, global const floatexp* constants, real* outputs)",
                          bodies);
 }
@@ -142,8 +142,10 @@ inline bool Compressor::is_close(double error, double size) const {
 inline bool Compressor::gives_z(const FloatExp* entry, std::complex<double> rounded) const {
   // Over millions of steps, floats have no accuracy to spare.
   if (is_single_ && z_ != rounded) return false;
-  const double x = std::abs(rounded.real()), x_error = std::abs(z_.real() - rounded.real());
-  const double y = std::abs(rounded.imag()), y_error = std::abs(z_.imag() - rounded.imag());
+  const double x = std::abs(rounded.real());
+  const double x_error = std::abs(z_.real() - rounded.real());
+  const double y = std::abs(rounded.imag());
+  const double y_error = std::abs(z_.imag() - rounded.imag());
   if (paired_columns_ > 0) return is_close(x_error + y_error, x + y);
   // An orbit may stay on an axis.
   return (is_close(x_error, x) || (x_error == 0 && entry[0].mantissa == 0)) &&
@@ -153,13 +155,16 @@ inline bool Compressor::gives_z(const FloatExp* entry, std::complex<double> roun
 // Gives the bias if the shadow's Z is taken for the true one.
 inline std::complex<double> Compressor::bias_after(std::complex<double> rounded) const {
   const std::complex<double> error = z_ - rounded;
-  const double x = rounded.real(), y = rounded.imag(), scale = 1 / std::max(x * x + y * y, least_value_ * least_value_);
+  const double x = rounded.real();
+  const double y = rounded.imag();
+  const double scale = 1 / std::max(x * x + y * y, least_value_ * least_value_);
   return bias_ + scale * std::complex(error.real() * x + error.imag() * y, error.imag() * x - error.real() * y);
 }
 
 bool Compressor::gives_other_columns(const ShadowStep& step, const FloatExp* entry) const {
   for (unsigned column = 2; column < columns_; ++column) {
-    const double exact = to_double(entry[column]), error = std::abs(step.values[step.outputs[column]] - exact);
+    const double exact = to_double(entry[column]);
+    const double error = std::abs(step.values[step.outputs[column]] - exact);
     const double size = std::abs(exact) + (column < paired_columns_ ? std::abs(to_double(entry[column ^ 1])) : 0);
     if (!is_close(error, size) && (error != 0 || entry[column].mantissa != 0)) return false;
   }

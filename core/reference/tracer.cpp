@@ -2,8 +2,6 @@
 //
 // The entries do not depend on the limit or on the view's radius, which only say where they end. So the cache holds the
 // tracer's whole state, and a later run cuts that short or goes on from it.
-#include <fmt/ranges.h>
-
 #include "reference/orbit.hpp"
 #include "reference/orbit_stepper.hpp"
 
@@ -20,8 +18,6 @@ constexpr int least_dip_bits = 8;
 constexpr std::uint64_t limit_extension = 16;
 constexpr std::int64_t extending_growth = 48;
 
-// This number must change with the arithmetic of a step, and with what Tracer::archive lists.
-constexpr int orbit_format = 1;
 // Saving takes no more than this share of the time.
 constexpr double saving_share = 1.0 / 30;
 
@@ -30,33 +26,6 @@ bool is_longer(const FloatExp* pair, double log2_bound) {
   const std::int32_t exponent = std::max(pair[0].exponent, pair[1].exponent);
   if (exponent + 1.5 <= log2_bound) return false;
   return log2_length(pair[0], pair[1]) > log2_bound;
-}
-
-std::string text_of(const Perturbation& perturbation) {
-  std::string text;
-  for (const PerturbedStep& phase : perturbation.steps) {
-    const StepGraph& step = phase.step;
-    for (NodeId id = 0; id < step.graph.size(); ++id) {
-      const Node& node = step.graph[id];
-      text += fmt::format("{} {} {} {};", static_cast<int>(node.op), fmt::join(node.operands, " "), node.input,
-                          node.number.text());
-    }
-    // Digits follow the formula as it is written.
-    for (const Subterm& subterm : step.subterms)
-      text += fmt::format("{} {};", static_cast<int>(subterm.term), fmt::join(subterm.operands, " "));
-    text += fmt::format("{} {} {}\n", step.next.re, step.next.im, fmt::join(phase.columns, " "));
-  }
-  return text;
-}
-
-std::string orbit_key(const Tracing& tracing, OrbitStart start) {
-  const ReferenceRequest& request = tracing.request;
-  Archive numbers;
-  BigComplex c = tracing.dynamics.c;
-  numbers(c, start.z);
-  return fmt::format("{} {} {} {} {} {} {} {} {}\n{}{}", ESCAPADE_VERSION, orbit_format, tracing.dynamics.bits,
-                     tracing.dynamics.c_moves, request.bailout, request.mantissa_bits(), head_steps_of(request),
-                     start.phase, start.is_center, text_of(request.perturbation), numbers.bytes());
 }
 
 // A checkpoint of Brent's method: an earlier state, to which an orbit may return.
@@ -200,7 +169,8 @@ class Tracer {
 
   void record() {
     const FloatExp* const entry = stepper_.entry();
-    const double x = stepper_.rounded().real() * inverse_bailout_, y = stepper_.rounded().imag() * inverse_bailout_;
+    const double x = stepper_.rounded().real() * inverse_bailout_;
+    const double y = stepper_.rounded().imag() * inverse_bailout_;
     const double from_bailout = std::abs(x * x + y * y - 1);
     if (from_bailout < near_bailout_) note_near_bailout();
     if (orbit_.steps <= head_steps_) orbit_.head.append({entry, columns_});
@@ -267,8 +237,8 @@ class Tracer {
     const double bound = power_of_two(static_cast<std::int64_t>(ending_radius_) + 1 +
                                       std::max<std::int64_t>(0, derivative.exponent + 2));
     const auto length = [](std::complex<double> z) { return std::abs(z.real()) + std::abs(z.imag()); };
-    const double gap = length(stepper_.rounded() - checkpoint_.rounded),
-                 rounding = 0x1p-50 * length(checkpoint_.rounded);
+    const double gap = length(stepper_.rounded() - checkpoint_.rounded);
+    const double rounding = 0x1p-50 * length(checkpoint_.rounded);
     return (gap <= rounding ? may_compare_match() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
   }
 

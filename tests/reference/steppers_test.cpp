@@ -3,6 +3,7 @@
 #include "reference/dynamics.hpp"
 #include "reference/exact.hpp"
 #include "reference/steppers/digit_stepper.hpp"
+#include "reference/steppers/simd.hpp"
 #include "support/test_device.hpp"
 
 namespace escapade {
@@ -48,7 +49,8 @@ std::string random_polynomial(std::mt19937_64& random, int depth) {
   constexpr std::array forms{"({0} + {1})", "({0} - {1})", "({0}*{1})", "({0})^2",          "({0})^3",      "conj({0})",
                              "(-{0})",      "({0}/7)",     "({0}/16)",  "(i*abs(im({0})))", "abs(re({0}))", "(12*{0})"};
   if (depth == 0) return leaves.at(random() % leaves.size());
-  const std::string first = random_polynomial(random, depth - 1), second = random_polynomial(random, random() % depth);
+  const std::string first = random_polynomial(random, depth - 1);
+  const std::string second = random_polynomial(random, random() % depth);
   return fmt::format(fmt::runtime(forms.at(random() % forms.size())), first, second);
 }
 
@@ -66,7 +68,8 @@ TEST(TreeStep, MatchesMpfrForRandomFormulas) {
     const auto graph = graph_stepper(request.perturbation, dynamics, 2 * bits, false);
     if (!tree) continue;
     const BigComplex z{random_number(random, bits) / 3, random_number(random, bits) / 3};
-    std::vector<FloatExp> ours(request.perturbation.columns()), theirs = ours;
+    std::vector<FloatExp> ours(request.perturbation.columns());
+    std::vector<FloatExp> theirs = ours;
     tree->move_to(z, 0);
     graph->move_to(z, 0);
     if (!tree->write_entry(ours.data())) continue;
@@ -106,7 +109,9 @@ std::uint64_t expect_columns_of_long_multiplication(const BigComplex& point, mpf
   SpinPool pool(2);
   FftSquare fft(format, pool);
   const ComplexDigits c(format, point);
-  ComplexDigits z = c, by_fft(format), by_sums(format);
+  ComplexDigits z = c;
+  ComplexDigits by_fft(format);
+  ComplexDigits by_sums(format);
   for (int step = 0; step < steps; ++step) {
     fft.sum_columns(by_fft, z, c);
     sum_columns(by_sums, z, c);
@@ -139,6 +144,15 @@ TEST(Reference, IsTheSameOnAnyNumberOfThreads) {
   }
 }
 
+TEST(Reference, IsTheSameWithAnyWidthOfSimd) {
+  for (const ReferenceRequest& request : {request_of(at("-1.9", "1e-2400"), "1e2500", 20'000),
+                                          request_of(at("-1.9", "0"), "1e2500", 20'000, {.text = "burning-ship"})}) {
+    const Reference widest = compute_reference(request);
+    for (most_simd_lanes = 2; most_simd_lanes < 8; most_simd_lanes *= 2)
+      expect_same_reference(compute_reference(request), widest);
+  }
+}
+
 // Asks for all the digits now and then, which ends a batch within it.
 void expect_steps_of_the_cpu(const BigComplex& c, mpfr_prec_t bits, int steps,
                              std::optional<unsigned> resident_groups = {}) {
@@ -149,14 +163,16 @@ void expect_steps_of_the_cpu(const BigComplex& c, mpfr_prec_t bits, int steps,
   cpu.move_to(c, 0);
   device->move_to(c, 0);
   for (int step = 1; step <= steps; ++step) {
-    std::array<FloatExp, 2> ours, theirs;
+    std::array<FloatExp, 2> ours;
+    std::array<FloatExp, 2> theirs;
     cpu.step();
     device->step();
     cpu.write_entry(ours.data());
     device->write_entry(theirs.data());
     ASSERT_EQ(ours, theirs) << bits << " bits, step " << step;
     if (step % 21 != 0 && step != steps) continue;
-    Archive saved, downloaded;
+    Archive saved;
+    Archive downloaded;
     cpu.archive(saved, 0);
     device->archive(downloaded, 0);
     ASSERT_TRUE(saved.bytes() == downloaded.bytes()) << bits << " bits, step " << step;

@@ -49,7 +49,8 @@ TEST(DeepTail, GivesOnePictureWhereverAPassEnds) {
 TEST(DeepTail, TakesAPeriodAsOneMoveAndFindsTheInterior) {
   const std::string view =
       fmt::format("center={},{} zoom=1e33 max-iter=1e12 size=16x9 ", oracle::seahorse_re, oracle::seahorse_im);
-  const Drawing brief = draw_with_short_head(view), whole = draw(view);
+  const Drawing brief = draw_with_short_head(view);
+  const Drawing whole = draw(view);
   EXPECT_GT(std::ranges::count(brief.counts, 1'000'000'000'000), 20);
   EXPECT_EQ(std::ranges::count(brief.counts, 1'000'000'000'000), std::ranges::count(whole.counts, 1'000'000'000'000));
   EXPECT_TRUE(brief.report.steps.taken < 2 * whole.report.steps.taken);
@@ -84,7 +85,8 @@ TEST(DeepTail, IsAsAccurateAsAHeadBesideAParabolicPoint) {
   for (const auto& [precision, most_steps] : {std::pair("double", 1), {"single", 5}}) {
     const std::string view =
         fmt::format("center=0.250000001,0 zoom=4e11 size=8x1 method=perturb max-iter=1e6 precision={}", precision);
-    const Drawing brief = draw_with_short_head(view), whole = draw(view);
+    const Drawing brief = draw_with_short_head(view);
+    const Drawing whole = draw(view);
     for (std::size_t i = 0; i < whole.counts.size(); ++i)
       EXPECT_NEAR(brief.counts[i], whole.counts[i], most_steps) << precision;
   }
@@ -95,15 +97,16 @@ TEST(DeepTail, TakesBlocksOfStepsThatAreTrueInAnyLane) {
   const oracle::Place place{"-0.75", "0.0003", "1e7", 30000, {24, 14}, 20};
   expect_true_with_short_head(place, "method=perturb", oracle::mandelbrot, 20);
   const std::string view = place.words() + "method=perturb ";
-  const Drawing tiled = draw_with_short_head(view),
-                shuffled = draw_with_short_head(view + "order=shuffled schedule=compact", 500);
+  const Drawing tiled = draw_with_short_head(view);
+  const Drawing shuffled = draw_with_short_head(view + "order=shuffled schedule=compact", 500);
   EXPECT_EQ(shuffled.counts, tiled.counts);
   EXPECT_TRUE(shuffled.report.steps.taken == tiled.report.steps.taken);
 }
 
 TEST(DeepTail, NearlyAgreesWithDoubleInSinglePrecision) {
   const std::string view = "center=0,1 zoom=1e900 max-iter=4000 size=32x18 ";
-  const Drawing single = draw_with_short_head(view + "precision=single"), exact = draw(view);
+  const Drawing single = draw_with_short_head(view + "precision=single");
+  const Drawing exact = draw(view);
   std::size_t agreed = 0;
   for (std::size_t i = 0; i < exact.counts.size(); ++i) agreed += single.counts[i] == exact.counts[i];
   EXPECT_GT(agreed, exact.counts.size() * 95 / 100);

@@ -61,8 +61,10 @@ DigitProgram::Value DigitProgram::value_of(const Subterm& subterm) {
   };
   if (is_fixed(subterm)) return constant(number(subterm));
   if (subterm.term == Term::Z) return {{{&z_.re}}, {{&z_.im}}, radius_};
-  const Subterm &first = phase_.step.subterms[subterm.operands[0]], &second = phase_.step.subterms[subterm.operands[1]];
-  const Value &a = values_[subterm.operands[0]], &b = values_[subterm.operands[1]];
+  const Subterm& first = phase_.step.subterms[subterm.operands[0]];
+  const Subterm& second = phase_.step.subterms[subterm.operands[1]];
+  const Value& a = values_[subterm.operands[0]];
+  const Value& b = values_[subterm.operands[1]];
   switch (subterm.term) {
     case Term::Add: return added(a, b);
     case Term::Sub: return added(a, {combined(-1, b.re), combined(-1, b.im), b.bound});
@@ -106,7 +108,8 @@ DigitProgram::Value DigitProgram::added(Value a, Value b) {
 
 DigitProgram::Value DigitProgram::times_constant(Value a, const BigComplex& factor) {
   if (!is_small_factor(factor.re) || !is_small_factor(factor.im)) return product(a, constant(factor));
-  const double x = factor.re.to_double(), y = factor.im.to_double();
+  const double x = factor.re.to_double();
+  const double y = factor.im.to_double();
   const auto is_too_fine = [&](const Summand& summand) {
     return !is_whole(summand.factor * x / finest_factor) || !is_whole(summand.factor * y / finest_factor);
   };
@@ -119,7 +122,8 @@ DigitProgram::Value DigitProgram::times_constant(Value a, const BigComplex& fact
 }
 
 DigitProgram::Value DigitProgram::product(const Value& a, const Value& b) {
-  const Value sum = square(added(a, b)), gap = square(added(a, {combined(-1, b.re), combined(-1, b.im), b.bound}));
+  const Value sum = square(added(a, b));
+  const Value gap = square(added(a, {combined(-1, b.re), combined(-1, b.im), b.bound}));
   return {combined(0.25, sum.re, -0.25, gap.re), combined(0.25, sum.im, -0.25, gap.im), a.bound * b.bound};
 }
 

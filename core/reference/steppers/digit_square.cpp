@@ -38,7 +38,8 @@ SIMD_INLINE inline void sum_vectors(ComplexDigits& columns, const ComplexDigits&
   for (std::size_t start = 0; start < paired; start += 2 * Vector::lanes) {
 #pragma GCC unroll 2
     for (std::size_t i = start, next = i + Vector::lanes; i < start + Vector::lanes; ++i, ++next) {
-      const auto both_x = Vector::at(x + first - i), both_y = Vector::at(y + first - i);
+      const auto both_x = Vector::at(x + first - i);
+      const auto both_y = Vector::at(y + first - i);
       sums[0].add(x[i], y[i], both_x, both_y);
       sums[vectors - 1].add(x[i], y[i], Vector::at(x + first + Vector::lanes - i),
                             Vector::at(y + first + Vector::lanes - i));
@@ -77,7 +78,8 @@ SIMD_INLINE inline void sum_vectors(ComplexDigits& columns, const ComplexDigits&
 template <class Vector>
 SIMD_INLINE inline void carry_once(Digits& to, const Digits& from) {
   const DigitFormat format = from.format();
-  const double base = power_of_two(format.digit_bits), unit = power_of_two(-format.digit_bits);
+  const double base = power_of_two(format.digit_bits);
+  const double unit = power_of_two(-format.digit_bits);
   // Adding and subtracting this constant rounds to an integer.
   constexpr double rounder = 0x1.8p52;
   const double* in = from.data();
@@ -103,8 +105,8 @@ void add_multiple(Digits& sum, const Digits& start, const double* digits, double
 }
 
 void sum_columns(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c) {
-  const std::size_t count = z.format().count,
-                    end = std::min<std::size_t>(count, round_up(2 * z.length(), digits_in_block));
+  const std::size_t count = z.format().count;
+  const std::size_t end = std::min<std::size_t>(count, round_up(2 * z.length(), digits_in_block));
   std::copy(c.re.data() + end, c.re.data() + count, columns.re.data() + end);
   std::copy(c.im.data() + end, c.im.data() + count, columns.im.data() + end);
   with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {

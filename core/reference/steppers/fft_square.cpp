@@ -67,7 +67,8 @@ SIMD_INLINE inline void butterflies(Points (&p)[radix], const auto* roots) {
 #pragma GCC unroll 8
   for (std::size_t turn = 1; turn < radix; ++turn) {
     const std::size_t node = is_inverse ? radix - turn : turn;
-    const std::size_t level = node >= 4 ? 4 : node >= 2 ? 2 : 1, half = radix / level / 2;
+    const std::size_t level = node >= 4 ? 4 : node >= 2 ? 2 : 1;
+    const std::size_t half = radix / level / 2;
     const auto root = node > 1 && node % 2 == 1 ? roots[node / 2].times_i() : roots[node / 2];
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < half; ++i)
@@ -155,6 +156,33 @@ struct BlockTransform {
   }
 };
 
+// Rounds an FFT's results to integers, and keeps the squares of the worst error and of the largest column.
+template <class Vector>
+struct ColumnRounder {
+  using Doubles = typename Vector::Doubles;
+  double scale;
+  Doubles worst_error{};
+  Doubles largest{};
+
+  SIMD_INLINE void write(double* column, const Doubles& sum, const double* added) {
+    const Doubles whole = (sum * scale + 0x1.8p52) - 0x1.8p52;
+    const Doubles error = sum * scale - whole;
+    const Doubles squared_error = error * error;
+    const Doubles square = whole * whole;
+    worst_error = worst_error > squared_error ? worst_error : squared_error;
+    largest = largest > square ? largest : square;
+    Vector::at(column) = whole + Vector::at(added);
+  }
+
+  [[nodiscard]] SIMD_INLINE bool is_trusted() const {
+    bool all = true;
+    for (std::size_t lane = 0; lane < Vector::lanes; ++lane)
+      all &= worst_error[lane] < MOST_FFT_ERROR * MOST_FFT_ERROR &&
+             largest[lane] < LARGEST_FFT_COLUMN * LARGEST_FFT_COLUMN;
+    return all;
+  }
+};
+
 // Gives the digits that `part` makes of each of these.
 ComplexDigits parts_of(const ComplexDigits& z, const std::function<double(double)>& part) {
   ComplexDigits parts(z.format());
@@ -191,7 +219,8 @@ FftSquare::FftSquare(DigitFormat format, SpinPool& pool)
   const std::size_t vectors = roots_.size() / lanes;
   for (std::size_t index = 0; index < vectors; ++index) {
     for (std::size_t k = 0; k < lanes / 2; ++k) {
-      const std::size_t below = std::max<std::size_t>(2 * k, 1), level = std::bit_floor(below);
+      const std::size_t below = std::max<std::size_t>(2 * k, 1);
+      const std::size_t level = std::bit_floor(below);
       const std::complex<double> root = roots_[(vectors + index) * level + below - level];
       double* const parts = lane_roots_.data() + (index / lanes * (lanes / 2) + k) * 2 * lanes + index % lanes;
       parts[0] = root.real();
@@ -208,7 +237,8 @@ void FftSquare::square_block(std::size_t block, const ComplexDigits& z) {
     constexpr std::size_t lanes = Vector::lanes;
     const std::size_t points = points_;
     double* const vectors = spectrum_.data() + 2 * block * points;
-    const double *x = z.re.data(), *y = z.im.data();
+    const double* x = z.re.data();
+    const double* y = z.im.data();
     // The digits fill more than one row of so many points, and x^points is w in this block.
     for (std::size_t row = 1, first = points; first < format_.count; ++row, first += points) {
       const Factor factor = Factor::of(unity_[block * row % blocks_]);
@@ -230,24 +260,18 @@ bool FftSquare::gather_columns(std::size_t first, std::size_t end, ComplexDigits
   bool is_trusted = true;
   with_best_simd([&]<class Vector>(Vector) SIMD_INLINE {
     using Point = Points<Vector>;
-    using Doubles = typename Vector::Doubles;
-    const std::size_t points = points_, blocks = blocks_;
+    const std::size_t points = points_;
+    const std::size_t blocks = blocks_;
     const double* const spectrum = spectrum_.data();
-    const double scale = 1 / static_cast<double>(blocks * points);
-    Doubles worst_error{}, largest{};
-    const auto round = [&](double* column, const Doubles& sum, const double* added) SIMD_INLINE {
-      const Doubles whole = (sum * scale + 0x1.8p52) - 0x1.8p52, error = sum * scale - whole;
-      const Doubles squared_error = error * error, square = whole * whole;
-      worst_error = worst_error > squared_error ? worst_error : squared_error;
-      largest = largest > square ? largest : square;
-      Vector::at(column) = whole + Vector::at(added);
-    };
+    ColumnRounder<Vector> rounder{1 / static_cast<double>(blocks * points)};
     for (std::size_t row = 0, start = 0; start < format_.count; ++row, start += points) {
       Factor factors[most_blocks];
       for (std::size_t block = 1; block < blocks; ++block)
         factors[block] = Factor::of(std::conj(unity_[block * row % blocks]));
-      double *x = columns.re.data() + start, *y = columns.im.data() + start;
-      const double *cx = c.re.data() + start, *cy = c.im.data() + start;
+      double* x = columns.re.data() + start;
+      double* y = columns.im.data() + start;
+      const double* cx = c.re.data() + start;
+      const double* cy = c.im.data() + start;
       for (std::size_t i = first, last = std::min(end, format_.count - start); i < last; i += Vector::lanes) {
         Point sum = Point::load(spectrum + 2 * i, 0);
 #pragma GCC unroll 6
@@ -255,13 +279,11 @@ bool FftSquare::gather_columns(std::size_t first, std::size_t end, ComplexDigits
           if (block < blocks)
             sum = sum.plus_product(factors[block], Point::load(spectrum + 2 * (block * points + i), 0));
         }
-        round(x + i, sum.re, cx + i);
-        round(y + i, sum.im, cy + i);
+        rounder.write(x + i, sum.re, cx + i);
+        rounder.write(y + i, sum.im, cy + i);
       }
     }
-    for (std::size_t lane = 0; lane < Vector::lanes; ++lane)
-      is_trusted &= worst_error[lane] < MOST_FFT_ERROR * MOST_FFT_ERROR &&
-                    largest[lane] < LARGEST_FFT_COLUMN * LARGEST_FFT_COLUMN;
+    is_trusted = rounder.is_trusted();
   });
   return is_trusted;
 }
@@ -289,13 +311,15 @@ void FftSquare::sum_columns(ComplexDigits& columns, const ComplexDigits& z, cons
   const auto high = [&](double digit) { return std::rint(digit / split); };
   const auto low = [&](double digit) { return digit - high(digit) * split; };
   const ComplexDigits zero(format_);
-  ComplexDigits highs(format_), lows(format_);
+  ComplexDigits highs(format_);
+  ComplexDigits lows(format_);
   try_columns(highs, parts_of(z, high), zero);
   try_columns(lows, parts_of(z, low), zero);
   try_columns(columns, parts_of(z, [&](double digit) { return high(digit) + low(digit); }), zero);
   for (Digits ComplexDigits::*part : {&ComplexDigits::re, &ComplexDigits::im}) {
     for (std::size_t i = 0; i < format_.count; ++i) {
-      const double first = (highs.*part).data()[i], last = (lows.*part).data()[i];
+      const double first = (highs.*part).data()[i];
+      const double last = (lows.*part).data()[i];
       double& column = (columns.*part).data()[i];
       column = (first * split + (column - first - last)) * split + last + (c.*part).data()[i];
     }

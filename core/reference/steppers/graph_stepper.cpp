@@ -19,7 +19,8 @@ class GraphStepper final : public FormulaStepper {
   bool write_entry(FloatExp* entry) override {
     PhaseProgram& program = programs_[phase_];
     program.evaluate_exactly();
-    const BigFloat &x = program.values[program.step.z.re], &y = program.values[program.step.z.im];
+    const BigFloat& x = program.values[program.step.z.re];
+    const BigFloat& y = program.values[program.step.z.im];
     std::fill_n(entry, columns_, FloatExp{});
     *entry++ = floatexp_of(x);
     *entry++ = floatexp_of(y);

@@ -120,7 +120,9 @@ class LimbStepper final : public Stepper {
   }
 
   [[gnu::always_inline]] void square_and_add(Point& next, const Point& z) const {
-    Limbs sum, difference, twice_x;
+    Limbs sum;
+    Limbs difference;
+    Limbs twice_x;
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < count; ++i) {
       sum[i] = wrapping_sum(z.x[i], z.y[i]);

@@ -17,8 +17,8 @@ PhaseProgram::PhaseProgram(const PerturbedStep& phase, const Dynamics& dynamics,
   exact_outputs.insert(exact_outputs.end(), {step.next.re, step.next.im});
   for (const auto& nodes : {columns_, by_z_, by_c_})
     rough_outputs_.insert(rough_outputs_.end(), nodes.begin(), nodes.end());
-  const std::vector<unsigned> exact_uses = use_counts(graph, exact_outputs),
-                              rough_uses = use_counts(graph, rough_outputs_);
+  const std::vector<unsigned> exact_uses = use_counts(graph, exact_outputs);
+  const std::vector<unsigned> rough_uses = use_counts(graph, rough_outputs_);
   moves.resize(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];

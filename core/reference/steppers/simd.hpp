@@ -12,11 +12,16 @@ template <std::size_t count>
 struct Simd {
   static constexpr std::size_t lanes = count;
   // NOLINTNEXTLINE(modernize-use-using): GCC drops the attributes from an alias here.
-  typedef double Doubles __attribute__((vector_size(8 * lanes), aligned(8), may_alias));
+  typedef double Doubles __attribute__((vector_size(8 * lanes)));
+  // NOLINTNEXTLINE(modernize-use-using)
+  typedef double Unaligned __attribute__((vector_size(8 * lanes), aligned(8), may_alias));
 
-  SIMD_INLINE static const Doubles& at(const double* first) { return *reinterpret_cast<const Doubles*>(first); }
-  SIMD_INLINE static Doubles& at(double* first) { return *reinterpret_cast<Doubles*>(first); }
+  SIMD_INLINE static const Unaligned& at(const double* first) { return *reinterpret_cast<const Unaligned*>(first); }
+  SIMD_INLINE static Unaligned& at(double* first) { return *reinterpret_cast<Unaligned*>(first); }
 };
+
+// Tests lower this, to run the code of other processors. No stepper may exist while it changes.
+inline std::size_t most_simd_lanes = 8;
 
 #ifdef __x86_64__
 template <class Work>
@@ -34,8 +39,8 @@ template <class Work>
 template <class Work>
 void with_best_simd(const Work& work) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return with_avx512(work);
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return with_avx2(work);
+  if (most_simd_lanes >= 8 && __builtin_cpu_supports("avx512f")) return with_avx512(work);
+  if (most_simd_lanes >= 4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return with_avx2(work);
 #endif
   work(Simd<2>());
 }

@@ -10,7 +10,8 @@ namespace {
 // Spins at first, and then yields: a long wait means that the other thread has lost its core, perhaps to this one.
 // After a far longer one, the pool is most likely out of use.
 void wait_a_moment(unsigned& waits) {
-  constexpr unsigned spins = 2000, yields = 20000;
+  constexpr unsigned spins = 2000;
+  constexpr unsigned yields = 20000;
   if (waits > spins + yields) return std::this_thread::sleep_for(std::chrono::microseconds(100));
   if (++waits > spins) return std::this_thread::yield();
 #ifdef __x86_64__

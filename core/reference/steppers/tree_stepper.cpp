@@ -42,10 +42,12 @@ class TreeStepper final : public FormulaStepper {
     const std::array z{z_.re.rounded(), z_.im.rounded()};
     entry = std::ranges::copy(z, entry).out;
     for (std::size_t k = 0; k < phase.points.size(); k += 2) {
-      const FloatExp x = *entry++ = z[0] + -phase.points[k], y = *entry++ = z[1] + -phase.points[k + 1];
+      const FloatExp x = *entry++ = z[0] + -phase.points[k];
+      const FloatExp y = *entry++ = z[1] + -phase.points[k + 1];
       if (std::max(x.exponent, y.exponent) + most_cancelled_bits < std::max(z[0].exponent, z[1].exponent)) return false;
     }
-    const double x = to_double(z[0]), y = to_double(z[1]);
+    const double x = to_double(z[0]);
+    const double y = to_double(z[1]);
     if (x * x + y * y > phase.squared_radius || !phase.graph.evaluate_roughly(z[0], z[1])) return false;
     phase.graph.write_columns(entry);
     return true;
