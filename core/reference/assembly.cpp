@@ -102,7 +102,8 @@ class Assembly {
     }
     reference_.steps += orbit.steps;
     reference_.limit = std::min(reference_.limit, orbit.limit.value_or(UINT64_MAX));
-    reference_.is_cached &= orbit.is_cached;
+    reference_.is_cached |= orbit.is_cached;
+    took_long_ |= orbit.took_long;
     return first;
   }
 
@@ -115,6 +116,7 @@ class Assembly {
       reference_.near_bailout.push_back(entry);
       reference_.margins.push_back(margin);
     }
+    reference_.is_cached &= !took_long_;
     reference_.origins = std::move(origins);
     return std::move(reference_);
   }
@@ -139,6 +141,7 @@ class Assembly {
   std::size_t phases_;
   std::uint64_t head_steps_;
   Reference reference_;
+  bool took_long_ = false;
   std::map<std::uint64_t, FloatExp> margins_;
   // A link pairs an end with the index of the origin that is its `next`, whose orbit may not be added yet.
   std::vector<std::pair<std::size_t, std::size_t>> links_;
@@ -171,10 +174,11 @@ Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const 
   tracing.means.processors.threads = std::max<unsigned>(1, means.processors.threads / starts.size());
   std::vector<Orbit> orbits = trace_side_by_side(tracing, starts, progress);
   Assembly assembly(request, dynamics);
-  std::vector<std::uint32_t> firsts;
-  std::vector<std::uint32_t> origins;
-  for (std::size_t k = 0; k < orbits.size(); ++k) firsts.push_back(assembly.add(std::move(orbits[k]), starts[k]));
-  for (const std::size_t orbit : orbit_of_origin) origins.push_back(orbit == 0 ? FIRST_ENTRY - 1 : firsts[orbit]);
+  std::vector<std::uint32_t> firsts(orbits.size());
+  std::vector<std::uint32_t> origins(orbit_of_origin.size());
+  for (std::size_t k = 0; k < orbits.size(); ++k) firsts[k] = assembly.add(std::move(orbits[k]), starts[k]);
+  std::ranges::transform(orbit_of_origin, origins.begin(),
+                         [&](std::size_t orbit) { return orbit == 0 ? FIRST_ENTRY - 1 : firsts[orbit]; });
   return std::move(assembly).finish(std::move(origins), lead_in);
 }
 

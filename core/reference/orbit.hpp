@@ -22,7 +22,8 @@ struct Orbit {
   std::size_t origin = 0;
   FloatExp gap_x, gap_y;
   std::optional<std::uint64_t> limit;  // The orbit was cut at this limit.
-  bool is_cached = false;              // No step had to be computed.
+  bool is_cached = false;              // Its steps came from the cache.
+  bool took_long = false;              // So many had to be computed that they are worth keeping.
 };
 
 struct OrbitStart {

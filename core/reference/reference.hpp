@@ -45,7 +45,7 @@ struct Reference {
   mpfr_prec_t bits = 0;              // The orbits started at this precision.
   std::uint64_t steps = 0;           // They have so many steps in all.
   std::uint64_t limit = UINT64_MAX;  // Pixels must not go past this, at which an orbit was cut.
-  bool is_cached = true;             // All of them came from the cache on disk.
+  bool is_cached = false;            // They came from the cache on disk, but for what was too quick to be kept.
 
   [[nodiscard]] std::size_t entries() const { return values.size() / columns; }
 };

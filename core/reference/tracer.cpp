@@ -80,9 +80,10 @@ class Tracer {
         advance();
         if ((orbit_.steps & (steps_between_reports_ - 1)) == 0) report(progress);
       }
-      if (orbit_.steps > restored_steps && computing_.elapsed() > means_.least_time_worth_keeping) save();
+      orbit_.took_long = orbit_.steps > restored_steps && computing_.elapsed() > means_.least_time_worth_keeping;
+      if (orbit_.took_long) save();
     }
-    orbit_.is_cached = orbit_.steps <= restored_steps;
+    orbit_.is_cached = restored_steps > 0;
     return std::move(orbit_);
   }
 

@@ -74,7 +74,7 @@ struct Launches {
 struct ReferenceFigures {
   std::uint64_t steps = 0;
   std::uint64_t bytes = 0;  // The orbits and their tables take so many on a device.
-  bool is_cached = false;   // No step had to be computed.
+  bool is_cached = false;   // The orbits came from the cache on disk.
 };
 
 struct Report {

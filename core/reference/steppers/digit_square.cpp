@@ -18,11 +18,14 @@ struct ColumnSums {
   using Doubles = typename Vector::Doubles;
   Doubles xx{}, yy{}, xy{}, yx{};
 
-  SIMD_INLINE void add(double x, double y, const Doubles& other_x, const Doubles& other_y) {
-    xx += x * other_x;
-    yy += y * other_y;
-    xy += x * other_y;
-    yx += y * other_x;
+  struct Others {
+    Doubles x, y;
+  };
+  SIMD_INLINE void add(double x, double y, const Others& others) {
+    xx += x * others.x;
+    yy += y * others.y;
+    xy += x * others.y;
+    yx += y * others.x;
   }
 };
 
@@ -30,44 +33,41 @@ struct ColumnSums {
 template <class Vector, std::size_t vectors>
 SIMD_INLINE inline void sum_vectors(ComplexDigits& columns, const ComplexDigits& z, const ComplexDigits& c,
                                     std::size_t first) {
+  using Others = typename ColumnSums<Vector>::Others;
+  constexpr std::size_t lanes = Vector::lanes;
   const double* x = z.re.data();
   const double* y = z.im.data();
+  const auto from = [=](std::size_t j) SIMD_INLINE { return Others{Vector::at(x + j), Vector::at(y + j)}; };
   ColumnSums<Vector> sums[vectors];
   // Digits that lie a vector apart need the same vectors of the others, and unaligned loads are what takes the time.
-  const std::size_t paired = vectors == 2 ? first / 2 / (2 * Vector::lanes) * (2 * Vector::lanes) : 0;
-  for (std::size_t start = 0; start < paired; start += 2 * Vector::lanes) {
+  const std::size_t paired = vectors == 2 ? first / 2 / (2 * lanes) * (2 * lanes) : 0;
+  for (std::size_t start = 0; start < paired; start += 2 * lanes) {
 #pragma GCC unroll 2
-    for (std::size_t i = start, next = i + Vector::lanes; i < start + Vector::lanes; ++i, ++next) {
-      const auto both_x = Vector::at(x + first - i);
-      const auto both_y = Vector::at(y + first - i);
-      sums[0].add(x[i], y[i], both_x, both_y);
-      sums[vectors - 1].add(x[i], y[i], Vector::at(x + first + Vector::lanes - i),
-                            Vector::at(y + first + Vector::lanes - i));
-      sums[0].add(x[next], y[next], Vector::at(x + first - next), Vector::at(y + first - next));
-      sums[vectors - 1].add(x[next], y[next], both_x, both_y);
+    for (std::size_t i = start, next = i + lanes; i < start + lanes; ++i, ++next) {
+      const Others for_both = from(first - i);
+      sums[0].add(x[i], y[i], for_both);
+      sums[vectors - 1].add(x[i], y[i], from(first + lanes - i));
+      sums[0].add(x[next], y[next], from(first - next));
+      sums[vectors - 1].add(x[next], y[next], for_both);
     }
   }
 #pragma GCC unroll 2
   for (std::size_t i = paired; i < first / 2; ++i) {
 #pragma GCC unroll 2
-    for (std::size_t v = 0; v < vectors; ++v) {
-      const std::size_t other = first + v * Vector::lanes - i;
-      sums[v].add(x[i], y[i], Vector::at(x + other), Vector::at(y + other));
-    }
+    for (std::size_t v = 0; v < vectors; ++v) sums[v].add(x[i], y[i], from(first + v * lanes - i));
   }
 #pragma GCC unroll 2
   for (std::size_t v = 0; v < vectors; ++v) {
-    const std::size_t column = first + v * Vector::lanes;
+    const std::size_t column = first + v * lanes;
 #pragma GCC unroll 8
-    for (std::size_t past = 0; 2 * past < (v + 1) * Vector::lanes; ++past) {
+    for (std::size_t past = 0; 2 * past < (v + 1) * lanes; ++past) {
       const std::size_t i = first / 2 + past;
-      if (2 * past < v * Vector::lanes) {
-        sums[v].add(x[i], y[i], Vector::at(x + column - i), Vector::at(y + column - i));
-      } else {
-        const double* weights = pair_weights + digits_in_block + v * Vector::lanes - 2 * past;
-        sums[v].add(x[i], y[i], Vector::at(weights) * Vector::at(x + column - i),
-                    Vector::at(weights) * Vector::at(y + column - i));
+      Others others = from(column - i);
+      if (2 * past >= v * lanes) {
+        const double* weights = pair_weights + digits_in_block + v * lanes - 2 * past;
+        others = {others.x * Vector::at(weights), others.y * Vector::at(weights)};
       }
+      sums[v].add(x[i], y[i], others);
     }
     Vector::at(columns.re.data() + column) = 2 * (sums[v].xx - sums[v].yy) + Vector::at(c.re.data() + column);
     Vector::at(columns.im.data() + column) = 2 * (sums[v].xy + sums[v].yx) + Vector::at(c.im.data() + column);
