@@ -24,8 +24,10 @@ __extension__ using Column = unsigned __int128;
 }
 
 // A step takes about as long as what the caller does with its entry. So another thread takes the next batch of steps
-// while the caller reads one.
-constexpr std::size_t limb_batch_steps = 64;
+// while the caller reads one. Batches start short, since a change of precision drops those that are ahead.
+constexpr std::size_t least_limb_batch = 16;
+constexpr std::size_t most_limb_batch = 256;
+constexpr std::size_t prefetched_entries = 16;
 
 template <std::size_t count>
 class LimbStepper final : public Stepper {
@@ -41,28 +43,30 @@ class LimbStepper final : public Stepper {
   ~LimbStepper() override { pool_.abandon(); }
 
   void move_to(const BigComplex& z, std::size_t /*phase*/) override {
-    taken_ = limb_batch_steps - 1;
-    Batch& batch = batches_.at(current_);
     pool_.abandon();
-    batch.points.back() = point_of(z);
-    batch.entries.back() = rounded(batch.points.back());
+    Batch& batch = batches_.at(current_);
+    batch.points.front() = point_of(z);
+    batch.entries.front() = rounded(batch.points.front());
+    batch.size = size_ = 1;
+    taken_ = 0;
     pool_.start(fill_next_.at(current_));
   }
 
   bool write_entry(FloatExp* entry) override {
     const auto& [x, y] = batches_[current_].entries[taken_];
+    __builtin_prefetch(&batches_[current_].entries[(taken_ + prefetched_entries) % most_limb_batch]);
     entry[0] = x;
     entry[1] = y;
     return fits_fixed_point(x, y);
   }
 
   void step() override {
-    if (++taken_ < limb_batch_steps) return;
+    if (++taken_ < size_) return;
     pool_.finish();
     current_ = 1 - current_;
     taken_ = 0;
     pool_.start(fill_next_.at(current_));
-    for (const auto& entry : batches_.at(current_).entries) __builtin_prefetch(&entry);
+    size_ = batches_.at(current_).size;
   }
 
   [[nodiscard]] BigComplex position() override {
@@ -76,16 +80,21 @@ class LimbStepper final : public Stepper {
     Limbs x, y;
   };
   struct alignas(128) Batch {
-    std::array<std::array<FloatExp, 2>, limb_batch_steps> entries;
-    std::array<Point, limb_batch_steps> points{};
+    std::array<std::array<FloatExp, 2>, most_limb_batch> entries;
+    std::size_t size = 0;
+    alignas(128) std::array<Point, most_limb_batch> points;
   };
 
   // Past an escape the limbs wrap round, and the caller reads none of them.
-  void fill(Batch& batch, const Batch& before) const {
-    for (std::size_t k = 0; k < limb_batch_steps; ++k) {
-      square_and_add(batch.points[k], k == 0 ? before.points.back() : batch.points[k - 1]);
-      batch.entries[k] = rounded(batch.points[k]);
+  void fill(Batch& batch, const Batch& before) {
+    const std::size_t size = std::clamp(2 * before.size, least_limb_batch, most_limb_batch);
+    for (std::size_t k = 0; k < size; ++k) {
+      square_and_add(batch.points[k], k == 0 ? before.points[before.size - 1] : batch.points[k - 1]);
+      entries_[k] = rounded(batch.points[k]);
     }
+    // The caller's core holds these cache lines. One copy fetches many at a time, where a store in the loop would wait.
+    std::copy_n(entries_.begin(), size, batch.entries.begin());
+    batch.size = size;
   }
 
   static Point point_of(const BigComplex& z) {
@@ -136,10 +145,12 @@ class LimbStepper final : public Stepper {
   Point c_;  // All its limbs but the first are raised by half the base, which makes a carry round to nearest.
   SpinPool& pool_;
   std::array<Batch, 2> batches_;
+  std::array<std::array<FloatExp, 2>, most_limb_batch> entries_;  // A batch is filled by way of these.
   std::array<SpinPool::Job, 2> fill_next_{[this](std::size_t) { fill(batches_[1], batches_[0]); },
                                           [this](std::size_t) { fill(batches_[0], batches_[1]); }};
   // The current Z has this place in this batch. The other thread reads nothing from their cache line.
   alignas(128) std::size_t taken_ = 0;
+  std::size_t size_ = 0;
   std::size_t current_ = 0;
 };
 
