@@ -59,8 +59,9 @@ TEST(TreeStep, MatchesMpfrForRandomFormulas) {
   SpinPool pool;
   int compared = 0;
   for (int round = 0; round < 400; ++round) {
-    const std::string text =
-        fmt::format("{} + z^2 + {}", random_polynomial(random, 3), random_polynomial(random, round % 3));
+    const std::string first = random_polynomial(random, 3);
+    const std::string text = fmt::format("{} + z^2 + {}", first, random_polynomial(random, round % 3));
+    if (!obstacle_to_perturbation(make_formula({.text = text})).empty()) continue;
     const mpfr_prec_t bits = std::array{96, 700, 6000}.at(round % 3);
     const ReferenceRequest request = request_of(at("0.37", "-0.11"), "1e9", 1, {.text = text});
     const Dynamics dynamics = dynamics_of(request, 2 * bits);

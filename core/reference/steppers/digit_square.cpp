@@ -37,7 +37,7 @@ SIMD_INLINE inline void sum_vectors(ComplexDigits& columns, const ComplexDigits&
   constexpr std::size_t lanes = Vector::lanes;
   const double* x = z.re.data();
   const double* y = z.im.data();
-  const auto from = [=](std::size_t j) SIMD_INLINE { return Others{Vector::at(x + j), Vector::at(y + j)}; };
+  const auto from = [=](std::ptrdiff_t j) SIMD_INLINE { return Others{Vector::at(x + j), Vector::at(y + j)}; };
   ColumnSums<Vector> sums[vectors];
   // Digits that lie a vector apart need the same vectors of the others, and unaligned loads are what takes the time.
   const std::size_t paired = vectors == 2 ? first / 2 / (2 * lanes) * (2 * lanes) : 0;
