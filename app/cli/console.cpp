@@ -97,7 +97,7 @@ Progress ProgressBar::progress() {
 void ProgressBar::show(const Status& status) {
   const std::lock_guard lock(console_mutex);
   share_ = std::clamp(status.share, 0.0, 1.0);
-  const bool is_reference = status.stage == "reference";
+  const bool is_reference = status.work == Work::ReferenceSteps;
   // A new stage starts a new estimate of the time left, and so does a reference that goes on from the cache.
   if (status.stage != label_ || share_ < first_share_ || status.done < first_done_ ||
       (is_reference && first_done_ == 0)) {

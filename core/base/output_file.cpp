@@ -115,9 +115,10 @@ void check_writable(const std::string& path) {
   const OutputFile trial(first_new == "-" ? "./-" : first_new);
 }
 
-void replace_file(const std::string& path, std::string_view bytes) {
+void replace_file(const std::string& path, std::string_view bytes, std::string_view more_bytes) {
   OutputFile file(path);
   file.write(bytes);
+  file.write(more_bytes);
   file.commit();
 }
 

@@ -62,7 +62,7 @@ bool is_stream(const std::string& path);
 // Throws InputError unless the file could be written once its missing folders were made. Nothing is created.
 void check_writable(const std::string& path);
 // Writes a whole file through an OutputFile, and commits it.
-void replace_file(const std::string& path, std::string_view bytes);
+void replace_file(const std::string& path, std::string_view bytes, std::string_view more_bytes = {});
 // Creates the folder and its parents, unless they exist. Throws RunError.
 void make_folder(const std::filesystem::path& folder);
 

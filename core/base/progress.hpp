@@ -11,6 +11,9 @@
 
 namespace escapade {
 
+// A stage works on pixels or frames, takes the steps of a reference, or prepares what the pixels need.
+enum class Work { Pixels, ReferenceSteps, Preparation };
+
 struct Status {
   std::string_view stage;
   double share = 0;  // The share of the stage that is done, from 0 to 1.
@@ -18,6 +21,7 @@ struct Status {
   std::uint64_t done = 0;
   std::uint64_t total = 0;
   std::optional<Seconds> time_left;  // It is set where the work knows better than its share would tell.
+  Work work = Work::Pixels;
 };
 
 class Stopped : public RunError {

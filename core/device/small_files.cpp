@@ -21,10 +21,7 @@ std::optional<std::string> try_read(const fs::path& path, std::uintmax_t max_byt
 }
 
 bool try_replace(const fs::path& path, std::string_view bytes, std::string_view more_bytes) try {
-  OutputFile file(path);
-  file.write(bytes);
-  file.write(more_bytes);
-  file.commit();
+  replace_file(path, bytes, more_bytes);
   return true;
 } catch (const Error&) {
   return false;

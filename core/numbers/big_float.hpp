@@ -3,6 +3,8 @@
 
 #include <mpfr.h>
 
+#include <cmath>
+
 #include "numbers/decimal.hpp"
 
 namespace escapade {
@@ -81,6 +83,7 @@ inline BigComplex operator-(const BigComplex& a, const BigComplex& b) { return {
 BigComplex operator*(BigComplex a, const BigComplex& b);
 BigComplex operator/(const BigComplex& a, const BigComplex& b);
 BigComplex rounded_to(BigComplex z, mpfr_prec_t bits);
+inline double length_of(const BigComplex& z) { return std::hypot(z.re.to_double(), z.im.to_double()); }
 // Gives |z|², rounded once to `bits`.
 BigFloat squared_length(const BigComplex& z, mpfr_prec_t bits);
 

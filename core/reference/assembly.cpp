@@ -52,7 +52,7 @@ std::vector<Orbit> trace_side_by_side(const Tracing& tracing, std::span<const Or
       const std::uint64_t done = std::accumulate(steps.begin(), steps.end(), std::uint64_t{0});
       const std::uint64_t total = done <= expected ? expected : 0;
       const double most = total > 0 ? static_cast<double>(total) : static_cast<double>(request.limit * starts.size());
-      progress.report({status.stage, std::min(1.0, static_cast<double>(done) / most), done, total});
+      progress.report({status.stage, std::min(1.0, static_cast<double>(done) / most), done, total, {}, status.work});
     }));
   };
   parallel_for(starts.size(), [&](std::size_t k) {

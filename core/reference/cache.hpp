@@ -30,7 +30,7 @@ class ReferenceTask {
   ReferenceRequest request_;
   std::stop_source stop_;
   mutable std::mutex mutex_;
-  Status status_{"reference"};
+  Status status_{.stage = "reference", .work = Work::ReferenceSteps};
   std::atomic<Milliseconds> time_{Milliseconds(0)};
   std::shared_future<Reference> result_;
 };

@@ -1,11 +1,6 @@
 #include "reference/dynamics.hpp"
 
 namespace escapade {
-namespace {
-
-double length_of(const BigComplex& z) { return std::hypot(z.re.to_double(), z.im.to_double()); }
-
-}  // namespace
 
 Dynamics dynamics_of(const ReferenceRequest& request, mpfr_prec_t bits) {
   const std::optional<ExactComplex>& julia = request.formula.julia;

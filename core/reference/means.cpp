@@ -46,7 +46,7 @@ Processors processors_for(ReferencePlace place, Device* device) {
   }
   const bool is_faster =
       info.kind == DeviceKind::Gpu && info.has_double && info.double_rate >= least_useful_double_rate;
-  return {threads, is_faster ? device : nullptr, least_automatic_device_bits, true};
+  return {threads, is_faster ? device : nullptr, least_automatic_device_bits};
 }
 
 ReferenceMeans means_for(ReferencePlace place, Device* device, bool uses_cache) {

@@ -128,7 +128,7 @@ class Tracer {
   }
 
   [[gnu::noinline]] void report(const Progress& progress) {
-    progress.report({.stage = "reference", .done = orbit_.steps});
+    progress.report({.stage = "reference", .done = orbit_.steps, .work = Work::ReferenceSteps});
     if (bytes() > means_.memory_budget) {
       throw RunError(
           "the reference orbit takes {} bytes for {} steps, which is all that this machine can spare; lower "
@@ -331,7 +331,8 @@ Orbit trace_orbit(const Tracing& tracing, const OrbitStart& start, const Progres
     key += fmt::format(" {}", tracing.request.view.log2_radius());
     serves = tracer.emplace(tracing, start, key).restore();
   }
-  if (serves != true) tracer.emplace(tracing, start, key).begin();
+  if (serves == false) tracer.emplace(tracing, start, key);
+  if (serves != true) tracer->begin();
   return std::move(*tracer).finish(progress);
 }
 

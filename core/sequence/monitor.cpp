@@ -92,8 +92,8 @@ Progress SequenceMonitor::progress_of(PointsByDepth work, std::size_t devices) {
       [this, work = std::move(work), devices, share = 0.0, since = Stopwatch()](const Status& status) mutable {
         const std::lock_guard lock(mutex_);
         throw_if_failed();
-        if (status.stage == "reference") return progress_.report(status);
-        if (status.stage == "tables") return;
+        if (status.work == Work::ReferenceSteps) return progress_.report(status);
+        if (status.work == Work::Preparation) return;
         const Seconds took = std::exchange(since, {}).elapsed();
         // The time before the first pass, such as that of compiling, says nothing about the rate.
         if (status.share == 0) return;

@@ -60,15 +60,15 @@ DigitProgram::Value DigitProgram::value_of(const Subterm& subterm) {
     return BigComplex{phase_.values[some.value.re], phase_.values[some.value.im]};
   };
   if (is_fixed(subterm)) return constant(number(subterm));
-  if (subterm.term == Term::Z) return {{{&z_.re}}, {{&z_.im}}, radius_};
+  if (subterm.term == Term::Z) return value_in(z_, radius_);
   const Subterm& first = phase_.step.subterms[subterm.operands[0]];
   const Subterm& second = phase_.step.subterms[subterm.operands[1]];
   const Value& a = values_[subterm.operands[0]];
   const Value& b = values_[subterm.operands[1]];
   switch (subterm.term) {
     case Term::Add: return added(a, b);
-    case Term::Sub: return added(a, {combined(-1, b.re), combined(-1, b.im), b.bound});
-    case Term::Neg: return {combined(-1, a.re), combined(-1, a.im), a.bound};
+    case Term::Sub: return added(a, negated(b));
+    case Term::Neg: return negated(a);
     case Term::Conj: return {a.re, combined(-1, a.im), a.bound};
     case Term::Re: return {a.re, {}, a.bound};
     case Term::Im: return {a.im, {}, a.bound};
@@ -90,18 +90,18 @@ DigitProgram::Value DigitProgram::value_of(const Subterm& subterm) {
   return is_valid_ ? power(subterm.operands[0], static_cast<unsigned>(exponent)) : a;
 }
 
+DigitProgram::Value DigitProgram::negated(const Value& a) { return {combined(-1, a.re), combined(-1, a.im), a.bound}; }
+
 DigitProgram::Value DigitProgram::constant(const BigComplex& number) {
-  const double length = std::hypot(number.re.to_double(), number.im.to_double());
+  const double length = length_of(number);
   if (!(length <= largest_digit_value)) return {{}, {}, INFINITY};
-  const ComplexDigits& digits = registers_.emplace_back(z_.format(), number);
-  return {{{&digits.re}}, {{&digits.im}}, length};
+  return value_in(registers_.emplace_back(z_.format(), number), length);
 }
 
 DigitProgram::Value DigitProgram::added(Value a, Value b) {
   for (Value* value : {&a, &b}) {
     if (weight_of_value(a) + weight_of_value(b) <= greatest_weight) break;
-    const ComplexDigits& digits = digits_of(*value);
-    *value = {{{&digits.re}}, {{&digits.im}}, value->bound};
+    *value = value_in(digits_of(*value), value->bound);
   }
   return {combined(1, a.re, 1, b.re), combined(1, a.im, 1, b.im), a.bound + b.bound};
 }
@@ -115,15 +115,14 @@ DigitProgram::Value DigitProgram::times_constant(Value a, const BigComplex& fact
   };
   if (weight_of_value(a) * (std::abs(x) + std::abs(y)) > greatest_weight || std::ranges::any_of(a.re, is_too_fine) ||
       std::ranges::any_of(a.im, is_too_fine)) {
-    const ComplexDigits& digits = digits_of(a);
-    a = {{{&digits.re}}, {{&digits.im}}, a.bound};
+    a = value_in(digits_of(a), a.bound);
   }
   return {combined(x, a.re, -y, a.im), combined(y, a.re, x, a.im), a.bound * std::hypot(x, y)};
 }
 
 DigitProgram::Value DigitProgram::product(const Value& a, const Value& b) {
   const Value sum = square(added(a, b));
-  const Value gap = square(added(a, {combined(-1, b.re), combined(-1, b.im), b.bound}));
+  const Value gap = square(added(a, negated(b)));
   return {combined(0.25, sum.re, -0.25, gap.re), combined(0.25, sum.im, -0.25, gap.im), a.bound * b.bound};
 }
 
@@ -143,7 +142,7 @@ DigitProgram::Value DigitProgram::square(const Value& a) {
   ComplexDigits& to = registers_.emplace_back(z_.format());
   operations_.emplace_back([this, &from, &to] { squarer_.square_and_add(to, from, zero_); });
   last_square_ = {&from, &to, operations_.size()};
-  return {{{&to.re}}, {{&to.im}}, a.bound * a.bound};
+  return value_in(to, a.bound * a.bound);
 }
 
 // The first digit that is not 0 outweighs all the others.

@@ -40,6 +40,8 @@ class DigitProgram {
     double bound = 0;  // The value is no longer than this.
   };
 
+  static Value value_in(const ComplexDigits& digits, double bound) { return {{{&digits.re}}, {{&digits.im}}, bound}; }
+  static Value negated(const Value& a);
   Value value_of(const Subterm& subterm);
   Value constant(const BigComplex& number);
   Value added(Value a, Value b);

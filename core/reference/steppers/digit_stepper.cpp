@@ -27,7 +27,7 @@ std::unique_ptr<Stepper> quadratic_stepper(const BigComplex& c, mpfr_prec_t bits
     try {
       if (std::unique_ptr<Stepper> stepper = device_stepper(*processors.device, c, format, pool)) return stepper;
     } catch (const std::exception&) {
-      if (!processors.device_is_optional) throw;
+      if (!processors.device_is_optional()) throw;
     }
   }
   return std::make_unique<DigitStepper>(c, format, pool);

@@ -53,7 +53,9 @@ struct Processors {
   unsigned threads = 1;
   Device* device = nullptr;  // A device with FP64 takes the steps of z² + c from `least_device_bits` on.
   mpfr_prec_t least_device_bits = 0;
-  bool device_is_optional = false;  // The CPU stands in for a device that cannot be set up.
+
+  // Unless the device is wanted at every precision, the CPU stands in when it cannot be set up.
+  [[nodiscard]] bool device_is_optional() const { return least_device_bits > 0; }
 };
 
 // Makes a stepper that evaluates any formula's graph in MPFR.

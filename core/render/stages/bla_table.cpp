@@ -71,7 +71,8 @@ class TableBuilder {
       // The host stays one window ahead, so that it can be stopped.
       if (last_window() != nullptr) last_window.wait();
       work_.device.queue().enqueueMarkerWithWaitList(nullptr, &last_window);
-      progress.report("tables", static_cast<double>(first) / tail.leaves);
+      progress.report(
+          {.stage = "tables", .share = static_cast<double>(first) / tail.leaves, .work = Work::Preparation});
     }
     join_levels({there_.columns, phases, TAIL_START, tail.leaves}, std::bit_width(tail.leaves), 0, tail.bla_table,
                 tail.series_table);
