@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/names.hpp"
 #include "cli/console.hpp"
+#include "cli/formula_help.hpp"
 
 namespace escapade {
 namespace {
@@ -56,8 +57,9 @@ const Flag* flag_named(const Command& command, std::string_view word) {
   const std::string name = typed.substr(std::min(typed.size(), typed.find_first_not_of('-')));
   if (typed.starts_with('-') && !name.empty() && name[0] >= 'A') {
     if (command.flags.empty()) throw InputError("{} is not a flag of {}; leave it out", shown(typed), command.name);
-    throw InputError("{} is not a flag of {}; did you mean --{}? `escapade {} --help` lists them", shown(typed),
-                     command.name, nearest_word(name, names_in(command.flags)), command.name);
+    throw InputError("{} is not a flag of {}; {}", shown(typed), command.name,
+                     suggestion(name, names_in(command.flags), "--{}",
+                                fmt::format("`escapade {} --help` lists them", command.name)));
   }
   // A stray word after a value is most often the rest of that value.
   const auto at = std::find(words.rbegin(), words.rend(), word);
@@ -128,6 +130,7 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   CLI::App app("Renders escape-time fractals with OpenCL.", "escapade");
   app.set_version_flag("--version", "escapade " ESCAPADE_VERSION);
   app.require_subcommand(0, 1)->allow_extras();
+  app.footer("`escapade help formulas` lists the named formulas, and what a typed one may use.");
   app.get_formatter()->column_width(34);
   Arguments arguments;
   for (const Command& command : commands) declare(app, command, arguments);
@@ -136,6 +139,7 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   // "help render" means "render --help".
   if (!typed.empty() && lower_case(typed.front()) == "help") {
     typed.erase(typed.begin());
+    if (typed.size() == 1 && lower_case(typed.front()) == "formulas") return print_data(formula_help());
     typed.insert(std::ranges::find(typed, "--"), "--help");
   }
   if (typed.empty()) reject_command(commands, "no command is given");

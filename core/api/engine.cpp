@@ -149,6 +149,8 @@ void warn_about_look(const Scene& scene, const Warn& warn) {
   if (scene.look.coloring == Coloring::Period && !scene.iteration.cycles) {
     warn("--coloring period finds no period with --cycles off, so the inside stays plain; use --cycles on");
   }
+  if (scene.look.coloring == Coloring::Roots && !scene.iteration.converge)
+    warn("--coloring roots colors orbits that converge, and none can end that way; add --converge 1e-6");
 }
 
 }  // namespace escapade

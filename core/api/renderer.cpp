@@ -37,7 +37,8 @@ void check_setting_names(const RenderRequest& request) {
   for (const auto& [name, value] : request.settings) {
     if (name == "device") throw InputError("device is not a setting of a request; give it to the Renderer");
     if (std::ranges::count(names, name) > 0) continue;
-    throw InputError("{} is not a setting; did you mean {}?", shown(name), nearest_word(name, names));
+    throw InputError("{} is not a setting; {}", shown(name),
+                     suggestion(name, names, "{}", "the settings are the flags of `escapade render --help`"));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -65,11 +67,19 @@ std::string list_choices(const std::vector<std::string_view>& words) {
   return list;
 }
 
-std::string_view nearest_word(std::string_view text, const std::vector<std::string_view>& words) {
+std::optional<std::string_view> close_word(std::string_view text, const std::vector<std::string_view>& words) {
   const std::string typed = lower_case(text.substr(0, 100));
-  return std::ranges::min(words, {}, [&](std::string_view word) {
+  const auto unlikeness = [&](std::string_view word) {
     return static_cast<double>(edit_distance(typed, word)) / static_cast<double>(typed.size() + word.size());
-  });
+  };
+  const auto nearest = std::ranges::min_element(words, {}, unlikeness);
+  return nearest != words.end() && unlikeness(*nearest) < 0.34 ? std::optional(*nearest) : std::nullopt;
+}
+
+std::string suggestion(std::string_view text, const std::vector<std::string_view>& words, std::string_view form,
+                       std::string_view other_advice) {
+  const std::optional<std::string_view> word = close_word(text, words);
+  return word ? fmt::format("did you mean {}?", fmt::format(fmt::runtime(form), *word)) : std::string(other_advice);
 }
 
 std::string shown(std::string_view text) {

@@ -29,8 +29,11 @@ std::string backslashed(std::string_view text, std::string_view special);
 // Joins the words as "a, b or c".
 std::string list_choices(const std::vector<std::string_view>& words);
 
-// Returns the word with the least edit distance from `text`, relative to their lengths. `words` must not be empty.
-std::string_view nearest_word(std::string_view text, const std::vector<std::string_view>& words);
+// Returns the word with the least edit distance from `text`, if the two have at least two thirds in common.
+std::optional<std::string_view> close_word(std::string_view text, const std::vector<std::string_view>& words);
+// Asks whether such a word was meant, in a form such as "--{}". Without one it gives the other advice.
+std::string suggestion(std::string_view text, const std::vector<std::string_view>& words, std::string_view form,
+                       std::string_view other_advice);
 
 // Formats the text for a message: on one line, cut when it is long, and quoted when it is empty or has spaces.
 std::string shown(std::string_view text);

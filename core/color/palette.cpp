@@ -77,7 +77,7 @@ Palette palette_of_list(std::string_view text) {
 
 }  // namespace
 
-// Each palette starts dark, because the start of the ring fills a picture's large smooth areas. Scene files name
+// A palette starts dark, because the start of the ring fills a picture's large smooth areas. Scene files name
 // them, so a palette's keys never change.
 std::span<const Palette> built_in_palettes() {
   static const std::vector<Palette> palettes{
@@ -88,6 +88,8 @@ std::span<const Palette> built_in_palettes() {
       {"gilt", {0x03110f, 0x06393a, 0x0f8078, 0x7fd6b8, 0xfffbe0, 0xfbd060, 0xdb8a1a, 0x8f3510, 0x350d12}},
       {"prism", {0x06041f, 0x181470, 0x0a62e0, 0x2fe0d8, 0xf4ffb0, 0xffd22e, 0xff7a2a, 0xe81c64, 0x640c78}},
       {"glacier", {0x030814, 0x0a2a5c, 0x146cb8, 0x52c4ec, 0xf2feff, 0xc9d0fa, 0x8c88e6, 0x4c3fa8, 0x1b1650}},
+      // This one is light all round, since the roots coloring takes only hues from it.
+      {"jewel", {0xf5a623, 0xf0663a, 0xdc3a68, 0xa447c4, 0x5a66ee, 0x2a9ce8, 0x12bdb0, 0x4cc46e, 0xc2c838}},
       // The last two palettes keep their contrasts without red-green vision, and silver without any color vision.
       {"cobalt", {0x03061f, 0x0a1f7a, 0x1f56e0, 0x9cc0ff, 0xffffff, 0xffe14a, 0xf0ae00, 0x9c5c00, 0x331a06}},
       {"silver", {0x060709, 0x262a33, 0x646c7a, 0xb9c0ca, 0xffffff, 0xb9c0ca, 0x646c7a, 0x262a33}},
@@ -95,7 +97,13 @@ std::span<const Palette> built_in_palettes() {
   return palettes;
 }
 
-Palette default_palette() { return built_in_palettes().front(); }
+Palette default_palette() {
+  Palette palette = built_in_palettes().front();
+  palette.is_chosen = false;
+  return palette;
+}
+
+Palette palette_for_roots() { return parse_palette("jewel"); }
 
 std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size) {
   std::vector<Oklab> keys(palette.keys.size());

@@ -21,11 +21,13 @@ struct Palette {
   std::string name;            // Only a built-in palette has a name.
   std::vector<unsigned> keys;  // Keys are 0xRRGGBB, spread evenly around the ring.
   Blend blend = Blend::Oklab;
-  std::string file;  // The palette was read from this path, if any. The path is no part of a scene.
+  std::string file;       // The palette was read from this path, if any. The path is no part of a scene.
+  bool is_chosen = true;  // The default palette is not, and gives way to one that suits the coloring.
 };
 
 std::span<const Palette> built_in_palettes();
 Palette default_palette();
+Palette palette_for_roots();
 
 // Gives `size` colors at even spaces around the ring, starting at the first key.
 std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size);

@@ -10,12 +10,12 @@
 namespace escapade {
 namespace {
 
-// {0} is the suffix of the name, and {1} the type of the numbers.
+// {0} is the name, and {1} the type of the numbers.
 constexpr std::string_view step_signature =
-    "void perturb_step{0}(int phase, const {1}* column, {1}* dx, {1}* dy, {1} dcx, {1} dcy)";
+    "void {0}(int phase, const {1}* column, {1}* dx, {1}* dy, {1} dcx, {1} dcy, {1} dpx, {1} dpy)";
 constexpr std::string_view tangent_signature =
-    "void perturb_tangent{0}(int phase, const {1}* column, {1} dx, {1} dy, {1} dcx, {1} dcy, {1}* tx, {1}* ty, {1} "
-    "tcx, {1} tcy)";
+    "void {0}(int phase, const {1}* column, {1} dx, {1} dy, {1} dcx, {1} dcy, {1} dpx, {1} dpy, {1}* tx, {1}* ty, "
+    "{1} tcx, {1} tcy, {1} tpx, {1} tpy)";
 constexpr std::string_view folds_signature =
     "floatexp within_folds(int phase, const floatexp* column, floatexp radius, floatexp c_radius)";
 
@@ -64,12 +64,18 @@ StepCode emit_floatexp_body(const Graph& graph, const std::vector<Statement>& ou
 }
 
 // Adds the names of the reference's columns to those of the deltas and the tangent.
-std::vector<std::string> with_columns(std::vector<std::string> names, const Perturbation& perturbation) {
+std::vector<std::string> with_columns(std::vector<std::string> names, unsigned first_own_column, unsigned columns) {
   names.resize(PerturbedStep::x_input);
-  for (unsigned k = 0; k < perturbation.columns(); ++k) {
-    if (k < 2 || k >= perturbation.first_own_column()) names.push_back(fmt::format("column[{}]", k));
-  }
+  for (unsigned k = 0; k < 2; ++k) names.push_back(fmt::format("column[{}]", k));
+  for (unsigned k = first_own_column; k < columns; ++k) names.push_back(fmt::format("column[{}]", k));
   return names;
+}
+
+// Names the first inputs of the tangent, which the bounds use for radii.
+std::vector<std::string> with_radii(const std::vector<std::string>& radii, const Perturbation& perturbation) {
+  std::vector<std::string> names(PerturbedStep::first_tangent_input);
+  names.insert(names.end(), radii.begin(), radii.end());
+  return with_columns(names, perturbation.first_own_column(), perturbation.columns());
 }
 
 // Sums the sizes of the derivatives by two inputs, which bounds the derivative in any direction between them.
@@ -96,7 +102,7 @@ std::string folds_body(const PerturbedStep& step, const Perturbation& perturbati
     outputs.push_back({fmt::format("const floatexp derivative{}", k), derivative_bound(graph, fold.delta, 0)});
     lowering += fmt::format("  radius = floatexp_min(radius, floatexp_div(room{0}, derivative{0}));\n", k);
   }
-  const auto inputs = with_columns({"", "", "", "", "c_radius"}, perturbation);
+  const auto inputs = with_radii({"c_radius"}, perturbation);
   return emit_floatexp_body(graph, outputs, inputs, precision).text + lowering + "  return radius;\n";
 }
 
@@ -104,42 +110,52 @@ std::string remainder_body(const PerturbedStep& step, const Perturbation& pertur
   Graph graph = step.deltas;
   const ComplexNode bound = remainder_bound(graph, step.next, graph.input(PerturbedStep::first_tangent_input),
                                             graph.input(PerturbedStep::first_tangent_input + 1));
-  const auto inputs = with_columns({"", "", "", "", "radius", "c_radius"}, perturbation);
+  const auto inputs = with_radii({"radius", "c_radius"}, perturbation);
   return emit_expression_body(graph, {{"*x", bound.re}, {"*y", bound.im}}, inputs, precision).text;
+}
+
+// Adds a function that takes one of the steps, and one for its tangent, in the type `reals` or `floatexp`.
+void add_perturbed_functions(StepCode& code, std::array<std::string_view, 2> names, std::string_view type,
+                             std::span<const PerturbedStep> steps, unsigned first_own_column, unsigned columns,
+                             Precision precision) {
+  const auto step_inputs = with_columns({"*dx", "*dy", "dcx", "dcy", "dpx", "dpy"}, first_own_column, columns);
+  const auto tangent_inputs = with_columns(
+      {"dx", "dy", "dcx", "dcy", "dpx", "dpy", "*tx", "*ty", "tcx", "tcy", "tpx", "tpy"}, first_own_column, columns);
+  const auto emit_body = type == "reals" ? emit_expression_body : emit_floatexp_body;
+  std::vector<std::string> bodies;
+  std::vector<std::string> derivatives;
+  for (const PerturbedStep& step : steps) {
+    const StepCode body =
+        emit_body(step.deltas, {{"*dx", step.next.re}, {"*dy", step.next.im}}, step_inputs, precision);
+    code.operations += body.operations / static_cast<double>(steps.size());
+    bodies.push_back(body.text);
+    const std::vector<Statement> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
+    derivatives.push_back(emit_body(step.deltas, moved, tangent_inputs, precision).text);
+  }
+  code.text += phased_function(fmt::format(step_signature, names[0], type), bodies);
+  code.text += phased_function(fmt::format(tangent_signature, names[1], type), derivatives);
 }
 
 }  // namespace
 
 StepCode emit_perturbed_step(const Perturbation& perturbation, Precision precision) {
-  const auto step_inputs = with_columns({"*dx", "*dy", "dcx", "dcy"}, perturbation);
-  const auto tangent_inputs = with_columns({"dx", "dy", "dcx", "dcy", "*tx", "*ty", "tcx", "tcy"}, perturbation);
-  double operations = 0;
-  std::string text;
-  for (const bool is_plain : {true, false}) {
-    const std::string_view suffix = is_plain ? "" : "_floatexp";
-    const std::string_view type = is_plain ? "reals" : "floatexp";
-    const auto emit_body = is_plain ? emit_expression_body : emit_floatexp_body;
-    std::vector<std::string> steps;
-    std::vector<std::string> derivatives;
-    for (const PerturbedStep& step : perturbation.steps) {
-      const StepCode body =
-          emit_body(step.deltas, {{"*dx", step.next.re}, {"*dy", step.next.im}}, step_inputs, precision);
-      operations += body.operations;
-      steps.push_back(body.text);
-      const std::vector<Statement> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};
-      derivatives.push_back(emit_body(step.deltas, moved, tangent_inputs, precision).text);
-    }
-    text += phased_function(fmt::format(step_signature, suffix, type), steps);
-    text += phased_function(fmt::format(tangent_signature, suffix, type), derivatives);
+  StepCode code;
+  add_perturbed_functions(code, {"perturb_step", "perturb_tangent"}, "reals", perturbation.steps,
+                          perturbation.first_own_column(), perturbation.columns(), precision);
+  add_perturbed_functions(code, {"perturb_step_floatexp", "perturb_tangent_floatexp"}, "floatexp", perturbation.steps,
+                          perturbation.first_own_column(), perturbation.columns(), precision);
+  if (const std::optional<PerturbedStep>& start = perturbation.start) {
+    add_perturbed_functions(code, {"perturb_start_floatexp", "perturb_start_tangent_floatexp"}, "floatexp",
+                            {&*start, 1}, 0, start->columns.size(), precision);
   }
   for (const auto& [signature, body_of] :
        {std::pair(folds_signature, &folds_body), {remainder_signature, &remainder_body}}) {
     std::vector<std::string> bodies;
     bodies.reserve(perturbation.steps.size());
     for (const PerturbedStep& step : perturbation.steps) bodies.push_back(body_of(step, perturbation, precision));
-    text += phased_function(signature, bodies);
+    code.text += phased_function(signature, bodies);
   }
-  return {text, operations / static_cast<double>(perturbation.steps.size())};
+  return code;
 }
 
 }  // namespace escapade

@@ -9,7 +9,8 @@ void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat&
   const auto binary = [&](auto function) { function(out, operand(0), operand(1), MPFR_RNDN); };
   switch (node.op) {
     case Op::Input: break;
-    case Op::Constant: result = BigFloat(node.number, result.bits()); break;
+    case Op::Constant:
+    case Op::Parameter: result = BigFloat(node.number, result.bits()); break;
     case Op::Pi: mpfr_const_pi(out, MPFR_RNDN); break;
     case Op::Neg: unary(mpfr_neg); break;
     case Op::Abs: unary(mpfr_abs); break;

@@ -8,11 +8,6 @@
 
 namespace escapade {
 
-constexpr unsigned arity(Term term) {
-  if (term >= Term::Neg) return 1;
-  return term >= Term::Add ? 2 : 0;
-}
-
 // This says how a subterm depends on z, as written: nothing is taken to cancel.
 struct Dependence {
   bool expands = true;      // It is a polynomial in z or in conj(z). The members below hold only then.

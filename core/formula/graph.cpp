@@ -21,6 +21,12 @@ NodeId Graph::number(const Decimal& value) {
   return entry->second;
 }
 
+NodeId Graph::parameter(unsigned index, const Decimal& value) {
+  const auto [entry, is_new] = parameters_.try_emplace(index, size());
+  if (is_new) nodes_.push_back({.op = Op::Parameter, .input = index, .number = value, .parametric = true});
+  return entry->second;
+}
+
 NodeId Graph::intern(Op op, NodeId a, NodeId b, NodeId c) {
   if ((op == Op::Add || op == Op::Mul || op == Op::Hypot) && b < a) std::swap(a, b);
   const auto [entry, is_new] = operations_.try_emplace({op, {a, b, c}}, size());
@@ -31,6 +37,7 @@ NodeId Graph::intern(Op op, NodeId a, NodeId b, NodeId c) {
   nodes_.push_back({.op = op,
                     .operands = {a, b, c},
                     .constant = nodes_[a].constant && nodes_[b].constant && nodes_[c].constant,
+                    .parametric = nodes_[a].parametric || nodes_[b].parametric || nodes_[c].parametric,
                     .never_negative = always || (inherits && nodes_[a].never_negative && nodes_[b].never_negative)});
   return entry->second;
 }

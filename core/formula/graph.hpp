@@ -18,7 +18,7 @@ using NodeId = std::uint32_t;
 // Select(a, b, c) is a < 0 ? b : c. Atan2(y, x) lies in (-pi, pi], whatever the sign of a zero y.
 // clang-format off
 enum class Op {
-  Input, Constant, Pi,
+  Input, Constant, Parameter, Pi,
   Neg, Abs, Sqrt, Exp, Log, Sin, Cos, Sinh, Cosh,
   Add, Sub, Mul, Div, Atan2, Hypot,
   Select
@@ -34,9 +34,10 @@ constexpr unsigned arity(Op op) {
 struct Node {
   Op op = Op::Constant;
   std::array<NodeId, 3> operands{};  // Operands past the arity are Graph::zero.
-  unsigned input = 0;                // An Input has this index.
-  Decimal number;                    // A Constant has this value, which is never negative.
-  bool constant = true;              // No input reaches it.
+  unsigned input = 0;                // An Input and a Parameter have this index.
+  Decimal number;           // A Parameter has this value, and so has a Constant, whose value is never negative.
+  bool constant = true;     // No input reaches it.
+  bool parametric = false;  // A Parameter reaches it.
   bool never_negative = false;
 };
 
@@ -56,6 +57,8 @@ class Graph {
 
   NodeId input(unsigned index);
   NodeId number(const Decimal& value);
+  // A parameter is a constant to which no identity applies, so the graph has the same shape for all its values.
+  NodeId parameter(unsigned index, const Decimal& value);
   NodeId pi() { return intern(Op::Pi); }
   NodeId neg(NodeId a);
   NodeId abs(NodeId a);
@@ -80,7 +83,7 @@ class Graph {
   std::vector<Node> nodes_;
   std::map<std::pair<Op, std::array<NodeId, 3>>, NodeId> operations_;
   std::map<std::string, NodeId> numbers_;
-  std::map<unsigned, NodeId> inputs_;
+  std::map<unsigned, NodeId> inputs_, parameters_;
 };
 
 // Counts, for each node, how often the outputs and the nodes that they need use it. Unneeded nodes have 0.

@@ -32,9 +32,24 @@ ComplexNode complex_sqrt(Graph& graph, ComplexNode a) {
           graph.select(a.re, graph.select(a.im, negated, larger), smaller)};
 }
 
+ComplexNode swapped(ComplexNode a) { return {a.im, a.re}; }
+
+// The result is (sin x cos x + i sinh y cosh y) / (cos² x + sinh² y), in which nothing cancels. Past |y| = 40 it is ±i
+// to within rounding, and a float would overflow.
+ComplexNode complex_tan(Graph& graph, ComplexNode a) {
+  const NodeId most = graph.number(Decimal("40"));
+  const NodeId room = graph.sub(most, graph.abs(a.im));
+  const NodeId y = graph[a.im].constant ? a.im : graph.select(room, graph.select(a.im, graph.neg(most), most), a.im);
+  const std::array parts = {graph.apply(Op::Sin, a.re), graph.apply(Op::Cos, a.re), graph.apply(Op::Sinh, y),
+                            graph.apply(Op::Cosh, y)};
+  const std::array products = {graph.mul(parts[0], parts[1]), graph.mul(parts[2], parts[3]),
+                               graph.mul(parts[1], parts[1]), graph.mul(parts[2], parts[2])};
+  return complex_quotient(graph, {products[0], products[1]}, {graph.add(products[2], products[3])});
+}
+
 class Lowering {
  public:
-  Lowering(Graph& graph, ComplexNode z, ComplexNode c) : graph_(graph), z_(z), c_(c) {}
+  Lowering(Graph& graph, const Variables& variables) : graph_(graph), variables_(variables) {}
 
   std::vector<Subterm> run(const Tree& tree) {
     visit(tree);
@@ -67,11 +82,13 @@ class Lowering {
 
   ComplexNode value_of(const Tree& tree, ComplexNode a, ComplexNode b) {
     switch (tree.term) {
-      case Term::Z: return z_;
-      case Term::C: return c_;
+      case Term::Z: return variables_.z;
+      case Term::C: return variables_.c;
+      case Term::Previous: return variables_.previous;
       case Term::I: return {Graph::zero, Graph::one};
       case Term::Pi: return {graph_.pi()};
       case Term::Number: return {graph_.number(tree.number)};
+      case Term::Parameter: return {graph_.parameter(tree.index, tree.number)};
       case Term::Add: return {graph_.add(a.re, b.re), graph_.add(a.im, b.im)};
       case Term::Sub: return {graph_.sub(a.re, b.re), graph_.sub(a.im, b.im)};
       case Term::Mul: return complex_product(graph_, a, b);
@@ -81,6 +98,7 @@ class Lowering {
       case Term::Re: return {a.re};
       case Term::Im: return {a.im};
       case Term::Abs: return {graph_.apply(Op::Hypot, a.re, a.im)};
+      case Term::Arg: return {graph_.apply(Op::Atan2, a.im, a.re)};
       case Term::Exp: return complex_exp(graph_, a);
       case Term::Log: return complex_log(graph_, a);
       case Term::Sqrt: return complex_sqrt(graph_, a);
@@ -88,6 +106,8 @@ class Lowering {
       case Term::Cos: return {product_of(Op::Cos, Op::Cosh, a), graph_.neg(product_of(Op::Sin, Op::Sinh, a))};
       case Term::Sinh: return {product_of(Op::Sinh, Op::Cos, a), product_of(Op::Cosh, Op::Sin, a)};
       case Term::Cosh: return {product_of(Op::Cosh, Op::Cos, a), product_of(Op::Sinh, Op::Sin, a)};
+      case Term::Tan: return complex_tan(graph_, a);
+      case Term::Tanh: return swapped(complex_tan(graph_, swapped(a)));
       case Term::Pow: break;
     }
     throw std::logic_error("a term has no lowering");
@@ -108,10 +128,21 @@ class Lowering {
     }
     if (real && is_exactly(exponent.re, 0.5)) return complex_sqrt(graph_, base);
     const ComplexNode logarithm = complex_log(graph_, base);
+    if (!real && is_constant(graph_, exponent) && is_parametric(exponent))
+      return power_by_parameter(base, logarithm, exponent);
     if (!real) require_finite(logarithm, tree);
     // With a real exponent the angle never meets log 0, so that 0 to a positive power is 0.
     return complex_exp(graph_, complex_product(graph_, logarithm, real ? ComplexNode{exponent.re} : exponent));
   }
+
+  // The exponent may turn out to be real, so 0 to a power with a positive real part is 0 here too.
+  ComplexNode power_by_parameter(ComplexNode base, ComplexNode logarithm, ComplexNode exponent) {
+    const ComplexNode value = complex_exp(graph_, complex_product(graph_, logarithm, exponent));
+    const NodeId test = graph_.select(exponent.re, exponent.re, graph_.neg(graph_.apply(Op::Hypot, base.re, base.im)));
+    return {graph_.select(test, value.re, Graph::zero), graph_.select(test, value.im, Graph::zero)};
+  }
+
+  [[nodiscard]] bool is_parametric(ComplexNode a) const { return graph_[a.re].parametric || graph_[a.im].parametric; }
 
   const BigFloat& folded(NodeId id) {
     constants_ = fold_constants(graph_, std::move(constants_));
@@ -119,7 +150,7 @@ class Lowering {
   }
 
   std::optional<double> real_constant(ComplexNode a) {
-    if (!is_constant(graph_, a) || !is_exactly(a.im, 0)) return std::nullopt;
+    if (!is_constant(graph_, a) || is_parametric(a) || !is_exactly(a.im, 0)) return std::nullopt;
     return folded(a.re).to_double();
   }
 
@@ -138,7 +169,7 @@ class Lowering {
 
   // The degree is that of the text as written: nothing is taken to cancel, and dividing counts like multiplying.
   [[nodiscard]] double degree_of(const Subterm& subterm, std::size_t operand_count) const {
-    if (operand_count == 0) return subterm.term == Term::Z || subterm.term == Term::C ? 1 : 0;
+    if (operand_count == 0) return subterm.term <= Term::Previous ? 1 : 0;
     const double a = degrees_[subterm.operands[0]];
     const double b = operand_count == 2 ? degrees_[subterm.operands[1]] : 0;
     if (subterm.exponent) return a * std::abs(*subterm.exponent);
@@ -146,8 +177,7 @@ class Lowering {
   }
 
   Graph& graph_;
-  ComplexNode z_;
-  ComplexNode c_;
+  Variables variables_;
   std::vector<Subterm> subterms_;
   std::vector<double> degrees_;
   std::vector<BigFloat> constants_;
@@ -178,15 +208,16 @@ ComplexNode complex_power(Graph& graph, ComplexNode a, int exponent) {
   return exponent % 2 == 0 ? even : complex_product(graph, even, a);
 }
 
-std::vector<Subterm> lower(Graph& graph, const Tree& tree, ComplexNode z, ComplexNode c) {
-  return Lowering(graph, z, c).run(tree);
+std::vector<Subterm> lower(Graph& graph, const Tree& tree, const Variables& variables) {
+  return Lowering(graph, variables).run(tree);
 }
 
 StepGraph graph_of(const Tree& step) {
   StepGraph result;
   result.z = {result.graph.input(0), result.graph.input(1)};
   result.c = {result.graph.input(2), result.graph.input(3)};
-  result.subterms = lower(result.graph, step, result.z, result.c);
+  result.previous = {result.graph.input(4), result.graph.input(5)};
+  result.subterms = lower(result.graph, step, result);
   result.next = result.subterms.back().value;
   return result;
 }
@@ -198,7 +229,7 @@ std::vector<std::optional<unsigned>> node_degrees(const StepGraph& step) {
     const std::optional<unsigned> a = degrees[node.operands[0]];
     const std::optional<unsigned> b = degrees[node.operands[1]];
     if (node.constant || node.op == Op::Input) {
-      degrees[id] = !node.constant && node.input < 2 ? 1 : 0;
+      degrees[id] = node.constant || id == step.c.re || id == step.c.im ? 0 : 1;
     } else if (a && b && node.op == Op::Mul) {
       degrees[id] = *a + *b;
     } else if (a && b && (node.op == Op::Add || node.op == Op::Sub || node.op == Op::Neg || node.op == Op::Abs)) {
@@ -206,6 +237,11 @@ std::vector<std::optional<unsigned>> node_degrees(const StepGraph& step) {
     }
   }
   return degrees;
+}
+
+bool is_polynomial(const StepGraph& step) {
+  const auto degrees = node_degrees(step);
+  return degrees[step.next.re] && degrees[step.next.im];
 }
 
 }  // namespace escapade

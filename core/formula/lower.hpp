@@ -30,18 +30,24 @@ struct Subterm {
   Term term = Term::Z;
   ComplexNode value;
   std::array<std::size_t, 2> operands{};  // These are indices into the list of subterms.
-  std::optional<double> exponent;         // A Pow has this when its exponent is a real constant.
+  std::optional<double> exponent;         // A Pow has this when its exponent is a real constant, with no parameter.
+};
+
+struct Variables {
+  ComplexNode z, c, previous;
 };
 
 // Lists the tree's terms with operands first, so that the last is the whole.
 // Throws ParseError, though never for a step of a Formula.
-std::vector<Subterm> lower(Graph& graph, const Tree& tree, ComplexNode z, ComplexNode c);
+std::vector<Subterm> lower(Graph& graph, const Tree& tree, const Variables& variables);
 
-// A step in a graph of its own, whose inputs 0 to 3 are x, y, cx and cy.
-struct StepGraph {
+// A step in a graph of its own, whose inputs are the parts of z, c and zprev in turn.
+struct StepGraph : Variables {
+  static constexpr unsigned c_input = 2;
+  static constexpr unsigned previous_input = 4;
+  static constexpr unsigned inputs = 6;
+
   Graph graph;
-  ComplexNode z;
-  ComplexNode c;
   ComplexNode next;
   std::vector<Subterm> subterms;
 
@@ -50,7 +56,9 @@ struct StepGraph {
 
 StepGraph graph_of(const Tree& step);
 
-// Gives the total degree in z of each node, or nothing where it is no polynomial in the inputs and in absolute values.
+// Gives the total degree in z and zprev of each node, or nothing where it is no polynomial in the inputs and in
+// absolute values.
 std::vector<std::optional<unsigned>> node_degrees(const StepGraph& step);
+bool is_polynomial(const StepGraph& step);
 
 }  // namespace escapade

@@ -1,10 +1,11 @@
 // Cuts a formula's text into tokens, and parses them by recursive descent.
+#include "formula/parser.hpp"
+
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/names.hpp"
-#include "formula/tree.hpp"
 
 namespace escapade {
 namespace {
@@ -30,6 +31,11 @@ constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
 
 std::size_t span_of(std::string_view text, std::string_view allowed) {
   return std::min(text.find_first_not_of(allowed), text.size());
+}
+
+// A word starts with a letter.
+std::size_t word_length(std::string_view text) {
+  return span_of(text, letters) > 0 ? span_of(text, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
 }
 
 // An e belongs to the number only when digits follow it, so that 2exp(z) is a product.
@@ -65,7 +71,7 @@ std::vector<Token> tokens_of(std::string_view text, std::size_t start) {
   for (std::size_t at = start, length = 0; at < lower.size(); at += length) {
     const std::string_view rest = std::string_view(lower).substr(at);
     const bool is_number = rest[0] == '.' || decimal_digits.find(rest[0]) != std::string_view::npos;
-    length = is_number ? number_length(rest) : span_of(rest, letters);
+    length = is_number ? number_length(rest) : word_length(rest);
     if (length > 0) {
       tokens.push_back({is_number ? Kind::Number : Kind::Word, std::string(rest.substr(0, length)), at});
       continue;
@@ -84,20 +90,23 @@ std::vector<Token> tokens_of(std::string_view text, std::size_t start) {
   return tokens;
 }
 
-constexpr auto value_words =
-    std::to_array<Named<Term>>({{"z", Term::Z}, {"c", Term::C}, {"i", Term::I}, {"pi", Term::Pi}});
+constexpr auto value_words = std::to_array<Named<Term>>(
+    {{"z", Term::Z}, {"c", Term::C}, {"pixel", Term::C}, {"zprev", Term::Previous}, {"i", Term::I}, {"pi", Term::Pi}});
 constexpr auto function_words = std::to_array<Named<Term>>({
     {"conj", Term::Conj},
     {"re", Term::Re},
     {"im", Term::Im},
     {"abs", Term::Abs},
+    {"arg", Term::Arg},
     {"exp", Term::Exp},
     {"log", Term::Log},
     {"sqrt", Term::Sqrt},
     {"sin", Term::Sin},
     {"cos", Term::Cos},
+    {"tan", Term::Tan},
     {"sinh", Term::Sinh},
     {"cosh", Term::Cosh},
+    {"tanh", Term::Tanh},
 });
 
 // People expect these words, for which the nearest spelling would be bad advice.
@@ -106,29 +115,33 @@ constexpr auto word_advice = std::to_array<Named<std::string_view>>({
     {"ln", "the natural logarithm is log"},
     {"x", "the real part is re(z)"},
     {"y", "the imaginary part is im(z)"},
-    {"tan", "write sin(z)/cos(z)"},
-    {"tanh", "write sinh(z)/cosh(z)"},
     {"pow", "write a power as z^3"},
     {"julia", "any formula draws a Julia set with --julia RE,IM"},
 });
 
-template <class... Operands>
-Tree branch(Term term, std::size_t at, Operands... operands) {
-  Tree tree{term, at};
-  (tree.operands.push_back(std::move(operands)), ...);
-  return tree;
+std::vector<std::string_view> own_words() {
+  std::vector<std::string_view> words = names_in(function_words);
+  for (const auto& row : value_words) words.push_back(row.name);
+  words.emplace_back("newton");
+  return words;
 }
 
 class Parser {
  public:
-  Parser(std::vector<Token> tokens, std::vector<std::string_view> names)
-      : tokens_(std::move(tokens)), names_(std::move(names)) {}
+  Parser(std::vector<Token> tokens, Scope& scope) : tokens_(std::move(tokens)), scope_(scope) {}
 
-  Tree step() {
-    if (tokens_[0].text == "z" && tokens_[1].text == "=") next_ = 2;
+  std::optional<Tree> statement() {
+    const Token& first = tokens_[0];
+    const bool assigns = first.kind == Token::Kind::Word && tokens_[1].text == "=";
+    const bool defines = assigns && first.text != "z";
+    if (defines && (std::ranges::count(own_words(), first.text) > 0 || scope_.bindings.contains(first.text)))
+      throw ParseError(first.at, fmt::format("{} has a meaning already; choose another name", shown(first.text)));
+    next_ = assigns ? 2 : 0;
     Tree tree = sum();
     if (peek().kind != Token::Kind::End) reject_leftover();
-    return tree;
+    if (!defines) return tree;
+    scope_.bindings[first.text] = {std::move(tree), true, first.at};
+    return std::nullopt;
   }
 
  private:
@@ -219,41 +232,75 @@ class Parser {
       if (row.name == token.text) return {row.value, token.at};
     }
     for (const auto& row : function_words) {
-      if (row.name != token.text) continue;
-      if (!sees("(")) throw ParseError(peek().at, fmt::format("{0} needs brackets; write {0}(z)", row.name));
-      return branch(row.value, token.at, bracketed());
+      if (row.name == token.text) return branch(row.value, token.at, argument_of(token));
     }
-    throw ParseError(token.at, fmt::format("{} is not known here; {}", shown(token.text), advice_on_word(token.text)));
+    if (token.text == "newton") return newton_step(argument_of(token), token.at, scope_.budget);
+    const auto binding = scope_.bindings.find(token.text);
+    if (binding == scope_.bindings.end())
+      throw ParseError(token.at,
+                       fmt::format("{} is not known here; {}", shown(token.text), advice_on_word(token.text)));
+    binding->second.is_used = true;
+    Tree tree = scope_.budget.copy(binding->second.value, token.at);
+    if (!binding->second.is_local) tree.at = token.at;
+    return tree;
+  }
+
+  Tree argument_of(const Token& function) {
+    if (!sees("(")) throw ParseError(peek().at, fmt::format("{0} needs brackets; write {0}(z)", function.text));
+    return bracketed();
   }
 
   [[nodiscard]] std::string advice_on_word(std::string_view text) const {
     for (const auto& row : word_advice) {
       if (row.name == text) return std::string(row.value);
     }
-    if (text.size() < 3) return "use z, c, i or pi, with * between them";
-    std::vector<std::string_view> words = names_in(function_words);
-    words.insert(words.end(), names_.begin(), names_.end());
-    const std::string_view nearest = nearest_word(text, words);
-    if (nearest == text) return "a formula's name is a whole step, so write it alone or type its expression";
-    return fmt::format("did you mean {}?", nearest);
+    std::vector<std::string_view> words = own_words();
+    for (const auto& [name, binding] : scope_.bindings) words.emplace_back(name);
+    words.insert(words.end(), scope_.formula_names.begin(), scope_.formula_names.end());
+    const std::optional<std::string_view> close = text.size() < 3 ? std::nullopt : close_word(text, words);
+    if (close == text) return "a formula's name is a whole step, so write it alone or type its expression";
+    if (close) return fmt::format("did you mean {}?", *close);
+    if (sees("(") || (text.size() > 2 && tokens_.size() == 2)) return "`escapade help formulas` lists the names";
+    const bool is_product = text.size() == 2 && text.find_first_not_of("zci0123456789") == std::string_view::npos;
+    return is_product ? "write * between factors, and ^ before an exponent"
+                      : fmt::format("give it a value, as in --param {}=0.5,0.1", shown(text));
   }
 
   [[noreturn]] void reject_leftover() const {
     if (sees(")")) throw ParseError(peek().at, "this bracket closes nothing; remove it or add a (");
-    if (sees("=")) throw ParseError(peek().at, "only \"z =\" may come before the expression; write it as z^2 + c");
+    if (sees("=")) throw ParseError(peek().at, "only one name may come before an =; write it as w = z^2; w + c");
     throw ParseError(peek().at, "an operator is missing here; write * for a product");
   }
 
   std::vector<Token> tokens_;
-  std::vector<std::string_view> names_;
+  Scope& scope_;
   std::size_t next_ = 0;
   unsigned depth_ = 0;
 };
 
 }  // namespace
 
-Tree parse_step(std::string_view text, std::size_t start, const std::vector<std::string_view>& names) {
-  return Parser(tokens_of(text, start), names).step();
+std::optional<Tree> parse_statement(std::string_view text, std::size_t start, Scope& scope) {
+  return Parser(tokens_of(text, start), scope).statement();
+}
+
+Tree parse_step(std::string_view text) {
+  Scope scope;
+  return parse_statement(text, 0, scope).value();
+}
+
+void check_name(std::string_view text) {
+  if (text.empty() || word_length(text) != text.size())
+    throw InputError("{} is not a name; use a letter, and then letters, digits or _", shown(text));
+  if (text == "c") throw InputError("c is the point; --julia RE,IM makes it a constant");
+  if (std::ranges::count(own_words(), text) > 0)
+    throw InputError("{} has a meaning already; choose another name", text);
+}
+
+bool has_word(std::string_view text, std::string_view word) try {
+  return std::ranges::count(tokens_of(text, 0), word, &Token::text) > 0;
+} catch (const ParseError&) {
+  return false;
 }
 
 }  // namespace escapade

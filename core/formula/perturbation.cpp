@@ -6,6 +6,7 @@
 #include "formula/evaluate.hpp"
 #include "formula/expansion.hpp"
 #include "formula/roots.hpp"
+#include "numbers/floatexp.hpp"
 
 namespace escapade {
 namespace {
@@ -15,8 +16,11 @@ constexpr unsigned highest_mixed_degree = 32;
 
 constexpr auto term_obstacles = std::to_array<Named<Term>>({
     {"it divides by a term with z or c", Term::Div},
-    {"it has an exponent that is not a whole number from 0 up", Term::Pow},
+    {"it has an exponent that is not a fixed whole number from 0 up", Term::Pow},
     {"it uses abs of a complex value", Term::Abs},
+    {"it uses arg", Term::Arg},
+    {"it uses tan", Term::Tan},
+    {"it uses tanh", Term::Tanh},
     {"it uses exp", Term::Exp},
     {"it uses log", Term::Log},
     {"it uses sqrt", Term::Sqrt},
@@ -81,9 +85,10 @@ std::optional<std::vector<BigComplex>> typical_critical_points(const StepGraph& 
   return distinct_critical_points(step, c, bits);
 }
 
-std::string obstacle_in_step(const StepGraph& step) {
+std::string obstacle_in_step(const StepGraph& step, bool has_previous) {
   if (std::string obstacle = obstacle_in_terms(step); !obstacle.empty()) return obstacle;
-  if (!typical_critical_points(step)) return fmt::format("it has more than {} critical points", most_critical_points);
+  if (!has_previous && !typical_critical_points(step))
+    return fmt::format("it has more than {} critical points", most_critical_points);
   const std::vector<Dependence> dependences = dependences_of(step);
   for (const std::size_t place : mixed_parts(step)) {
     if (dependences[place].degree > highest_mixed_degree) {
@@ -102,25 +107,56 @@ unsigned Perturbation::columns() const {
 }
 
 std::string obstacle_to_perturbation(const Formula& formula) {
-  for (const Tree& tree : formula.steps) {
-    if (std::string obstacle = obstacle_in_step(graph_of(tree)); !obstacle.empty()) return obstacle;
+  const Formula typical = with_typical_parameters(formula);
+  for (const Tree& tree : typical.steps) {
+    std::string obstacle = obstacle_in_step(graph_of(tree), formula.mentions(Term::Previous));
+    if (!obstacle.empty()) return obstacle;
   }
-  return {};
+  return formula.converge > 0 ? "its orbits may end by converging" : "";
+}
+
+bool start_holds_within(const Tree& start, const BigComplex& center, double log2_radius) {
+  const StepGraph graph = graph_of(start);
+  if (is_polynomial(graph)) return true;
+  const PerturbedStep series = perturbed_start(graph);
+  const auto exponent = static_cast<std::int64_t>(std::ceil(log2_radius));
+  const mpfr_prec_t bits = 128 + 2 * std::max<std::int64_t>(0, -exponent);
+  const auto values_at = [&](const StepGraph& step, const BigComplex& c) {
+    return evaluate(step.graph, std::array{BigFloat(), BigFloat(), c.re, c.im}, bits);
+  };
+  const auto value_in = [](const std::vector<BigFloat>& values, ComplexNode z) {
+    return BigComplex{values[z.re], values[z.im]};
+  };
+  const std::vector<BigFloat> on_center = values_at(series.step, center);
+  std::vector<BigFloat> inputs(PerturbedStep::first_own_input);
+  for (const NodeId column : series.columns) inputs.push_back(on_center[column]);
+  // Points on all sides show a pole that is near, and a branch cut or a fold that runs through the view.
+  return std::ranges::all_of(std::array{0, 1, 2, 3, 4}, [&](int side) {
+    const BigComplex dc = big_of(complex_of(std::cos(0.3 + 1.2566 * side), std::sin(0.3 + 1.2566 * side), exponent));
+    std::tie(inputs[StepGraph::c_input], inputs[StepGraph::c_input + 1]) = std::tie(dc.re, dc.im);
+    const BigComplex exact =
+        value_in(values_at(graph, rounded_to(center, bits) + dc), graph.next) - value_in(on_center, graph.next);
+    const BigComplex error = value_in(evaluate(series.deltas, inputs, bits), series.next) - exact;
+    return mpfr_lessequal_p((squared_length(error, 64) * 0x1p60).get(), squared_length(exact, 64).get()) != 0;
+  });
 }
 
 Perturbation perturbation_of(const Formula& formula) {
   if (const std::string obstacle = obstacle_to_perturbation(formula); !obstacle.empty()) {
     throw InputError("the formula cannot be perturbed, because {}; iterate it directly", obstacle);
   }
-  Perturbation result;
-  for (const Tree& tree : formula.steps) {
-    StepGraph step = graph_of(tree);
-    const std::vector<BigComplex> points = *typical_critical_points(step);
+  Perturbation result{.has_previous = formula.mentions(Term::Previous)};
+  if (formula.start) result.start = perturbed_start(graph_of(*formula.start));
+  const Formula typical = with_typical_parameters(formula);
+  for (std::size_t phase = 0; phase < formula.steps.size(); ++phase) {
+    StepGraph step = graph_of(formula.steps[phase]);
+    const std::vector<BigComplex> points =
+        result.has_previous ? std::vector<BigComplex>(1) : *typical_critical_points(graph_of(typical.steps[phase]));
     result.critical_points = std::max(result.critical_points, static_cast<unsigned>(points.size()));
     result.critical_at_zero = result.critical_at_zero && std::ranges::all_of(points, SnappingArithmetic::vanishes);
     const auto degrees = node_degrees(step);
     result.degree = std::max({result.degree, *degrees[step.next.re], *degrees[step.next.im]});
-    result.steps.push_back(perturbed(std::move(step)));
+    result.steps.push_back(perturbed(std::move(step), result.has_previous));
   }
   return result;
 }

@@ -21,10 +21,10 @@ struct Fold {
 };
 
 struct PerturbedStep {
-  // The inputs of `deltas` are dx, dy, dcx and dcy, a direction for these four, X and Y, and the own columns.
-  static constexpr unsigned first_tangent_input = 4;
-  static constexpr unsigned x_input = 8;
-  static constexpr unsigned first_own_input = 10;
+  // The inputs of `deltas` are the deltas of the step's inputs, a direction for those, X and Y, and the own columns.
+  static constexpr unsigned first_tangent_input = StepGraph::inputs;
+  static constexpr unsigned x_input = 2 * StepGraph::inputs;
+  static constexpr unsigned first_own_input = x_input + 2;
 
   StepGraph step;               // Its inputs are the reference's.
   std::vector<NodeId> columns;  // The step's own columns are these nodes of step.graph.
@@ -35,16 +35,22 @@ struct PerturbedStep {
   std::vector<Fold> folds;
 };
 
-// The step may use only Add, Sub, Neg, Mul and Abs, apart from constants.
-PerturbedStep perturbed(StepGraph step);
+// The step may use only Add, Sub, Neg, Mul and Abs, apart from constants. Where the reference has zprev, that makes
+// the first two of the own columns.
+PerturbedStep perturbed(StepGraph step, bool has_previous = false);
+// A start that is no polynomial is perturbed by the first terms of its Taylor series.
+PerturbedStep perturbed_start(StepGraph start);
 
 // An entry of a reference is its Z before a step, as these columns: X and Y; unless critical_at_zero, the two parts of
 // Z - q for each critical point q of that phase; then the phase's own columns.
 struct Perturbation {
   std::vector<PerturbedStep> steps;  // Each phase has one.
-  unsigned critical_points = 1;      // No phase has more.
-  bool critical_at_zero = true;      // Every phase's only critical point is 0, whatever c is.
-  unsigned degree = 2;               // This is the highest total degree in z of any phase as written, or 2.
+  std::optional<PerturbedStep> start;
+  // A step with zprev has no critical points to rebase to. Its one origin, at z = zprev = 0, follows an orbit's end.
+  bool has_previous = false;
+  unsigned critical_points = 1;  // No phase has more.
+  bool critical_at_zero = true;  // Every phase's only critical point is 0, whatever c is.
+  unsigned degree = 2;           // This is the highest total degree in z of any phase as written, or 2.
 
   [[nodiscard]] unsigned first_own_column() const { return critical_at_zero ? 2 : 2 + 2 * critical_points; }
   [[nodiscard]] unsigned columns() const;
@@ -52,6 +58,9 @@ struct Perturbation {
 
 // Gives the reason why the formula cannot be perturbed, as a clause such as "it uses exp", or else an empty text.
 std::string obstacle_to_perturbation(const Formula& formula);
+
+// Tells whether the perturbed start is accurate for points that lie up to 2^log2_radius from the center.
+bool start_holds_within(const Tree& start, const BigComplex& center, double log2_radius);
 
 // Throws InputError when there is an obstacle.
 Perturbation perturbation_of(const Formula& formula);

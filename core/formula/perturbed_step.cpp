@@ -29,17 +29,49 @@ class Derivation {
  public:
   explicit Derivation(PerturbedStep& result) : result_(result), source_(result.step.graph), out_(result.deltas) {}
 
-  void run() {
+  void run(bool has_previous) {
+    if (has_previous) std::ignore = reference(result_.step.previous);
     for (const std::size_t place : mixed_parts(result_.step)) derive_by_powers(place);
-    result_.next = delta(result_.step.next, Moving::Both);
-    std::array<NodeId, 4> direction{};
-    for (unsigned k = 0; k < direction.size(); ++k) direction[k] = out_.input(PerturbedStep::first_tangent_input + k);
-    const std::vector<NodeId> moved = tangents(out_, std::array{result_.next.re, result_.next.im}, direction);
-    result_.tangent = {moved[0], moved[1]};
+    finish(delta(result_.step.next, Moving::Both));
+  }
+
+  // Sums the terms of the Taylor series in the two parts of dc, up to the third degree.
+  void run_as_series() {
+    NodeArithmetic on_deltas{out_};
+    struct Monomial {
+      ComplexNode derivative;
+      NodeId product;  // This is dcx^j · dcy^k / (j! · k!).
+    };
+    const auto times = [&](const Monomial& term, unsigned axis, int power) {
+      std::array<NodeId, 4> seeds{};
+      seeds.at(StepGraph::c_input + axis) = Graph::one;
+      const std::vector<NodeId> parts = tangents(source_, std::array{term.derivative.re, term.derivative.im}, seeds);
+      const NodeId product = out_.mul(term.product, out_.input(StepGraph::c_input + axis));
+      return Monomial{{parts[0], parts[1]}, out_.div(product, out_.number(Decimal(std::to_string(power))))};
+    };
+    ComplexNode sum;
+    Monomial in_x{result_.step.next, Graph::one};
+    for (int j = 0; j <= 3; ++j) {
+      if (j > 0) in_x = times(in_x, 0, j);
+      Monomial term = in_x;
+      for (int k = j > 0 ? 0 : 1; j + k <= 3; ++k) {
+        if (k > 0) term = times(term, 1, k);
+        sum = on_deltas.sum(sum, on_deltas.product(reference(term.derivative), {term.product}));
+      }
+    }
+    finish(sum);
   }
 
  private:
   enum class Moving { Both, OnlyC };
+
+  void finish(ComplexNode next) {
+    result_.next = next;
+    std::array<NodeId, StepGraph::inputs> direction{};
+    for (unsigned k = 0; k < direction.size(); ++k) direction[k] = out_.input(PerturbedStep::first_tangent_input + k);
+    const std::vector<NodeId> moved = tangents(out_, std::array{result_.next.re, result_.next.im}, direction);
+    result_.tangent = {moved[0], moved[1]};
+  }
 
   // Writes the delta as a Taylor series in d. Its coefficients are columns, so their terms cancel in MPFR.
   void derive_by_powers(std::size_t place) {
@@ -51,7 +83,7 @@ class Derivation {
     ComplexNode series;
     for (std::size_t k = powers.size(); k-- > 0;) {
       ComplexNode coefficient = delta(powers[k], Moving::OnlyC);
-      if (k > 0) coefficient = on_deltas.sum(coefficient, {reference(powers[k].re), reference(powers[k].im)});
+      if (k > 0) coefficient = on_deltas.sum(coefficient, reference(powers[k]));
       series = on_deltas.sum(on_deltas.product(series, d), coefficient);
     }
     const ComplexNode value = result_.step.subterms[place].value;
@@ -68,6 +100,8 @@ class Derivation {
     if (source_.is_doubling(id)) set_delta(node.operands[1], out_.div(moved, Graph::two));
   }
 
+  ComplexNode reference(ComplexNode a) { return {reference(a.re), reference(a.im)}; }
+
   NodeId reference(NodeId id) {
     if (const auto known = references_.find(id); known != references_.end()) return known->second;
     return references_[id] = new_reference(id);
@@ -78,7 +112,8 @@ class Derivation {
     if (node.op == Op::Constant) return out_.number(node.number);
     if (node.op == Op::Pi) return out_.pi();
     if (node.op == Op::Input && node.input < 2) return out_.input(PerturbedStep::x_input + node.input);
-    if (node.constant || node.op == Op::Neg || node.op == Op::Abs || source_.is_doubling(id)) {
+    // A value that depends on a parameter is a column, so that the code does not depend on it.
+    if ((node.constant && !node.parametric) || node.op == Op::Neg || node.op == Op::Abs || source_.is_doubling(id)) {
       const std::array parts = {reference(node.operands[0]), reference(node.operands[1]), reference(node.operands[2])};
       return out_.apply(node.op, parts[0], parts[1], parts[2]);
     }
@@ -166,9 +201,16 @@ class Derivation {
 
 }  // namespace
 
-PerturbedStep perturbed(StepGraph step) {
+PerturbedStep perturbed(StepGraph step, bool has_previous) {
   PerturbedStep result{.step = std::move(step)};
-  Derivation(result).run();
+  Derivation(result).run(has_previous);
+  return result;
+}
+
+PerturbedStep perturbed_start(StepGraph start) {
+  if (is_polynomial(start)) return perturbed(std::move(start));
+  PerturbedStep result{.step = std::move(start)};
+  Derivation(result).run_as_series();
   return result;
 }
 

@@ -5,7 +5,7 @@
 
 namespace escapade {
 
-// Gives the node that `id` becomes where the four deltas are 0.
+// Gives the node that `id` becomes where the deltas are 0.
 NodeId on_the_reference(Graph& graph, NodeId id);
 
 // Gives bounds on the sizes of both parts of `next` minus its derivatives on the reference applied to the deltas. They

@@ -73,10 +73,11 @@ std::pair<NodeId, NodeId> modulus_key(const Graph& graph, ComplexNode value) {
   return std::minmax(value.re, value.im);
 }
 
-MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
-  const std::vector<BigFloat> constants = fold_constants(step.graph);
+// An orbit that has left the radius, and has not come nearer to 0 since, has |zprev| <= |z|.
+MaybeBound bound_of_step(const StepGraph& step, std::span<const BigFloat> constants, Bound c, long double radius) {
   std::map<std::pair<NodeId, NodeId>, MaybeBound> known = {{modulus_key(step.graph, step.z), Bound{1, 1, 1}},
-                                                           {modulus_key(step.graph, step.c), c}};
+                                                           {modulus_key(step.graph, step.c), c},
+                                                           {modulus_key(step.graph, step.previous), Bound{0, 1, 1}}};
   std::vector<MaybeBound> bounds;
   for (const Subterm& subterm : step.subterms) {
     MaybeBound& bound = known[modulus_key(step.graph, subterm.value)];
@@ -91,9 +92,38 @@ MaybeBound bound_of_step(const StepGraph& step, Bound c, long double radius) {
   return bounds.back();
 }
 
-// Gives log2 |step(z)| at z = 2^log2_radius · direction.
-double log2_of_image(const StepGraph& step, const BigComplex& c, std::complex<double> direction, int log2_radius) {
-  const std::array inputs = {big_of(direction.real(), log2_radius), big_of(direction.imag(), log2_radius), c.re, c.im};
+class EscapeProof {
+ public:
+  EscapeProof(const Formula& formula, double bailout) : bailout_(bailout) {
+    for (const Tree& tree : formula.steps) {
+      StepGraph step = graph_of(tree);
+      std::vector<BigFloat> constants = fold_constants(step.graph);
+      steps_.emplace_back(std::move(step), std::move(constants));
+    }
+  }
+
+  [[nodiscard]] bool holds_for(Bound c) const {
+    return std::ranges::all_of(steps_, [&](const auto& step) {
+      const MaybeBound bound = bound_of_step(step.first, step.second, c, bailout_);
+      return bound && bound->degree >= 1 && bound->least * std::pow(bailout_, bound->degree - 1) >= 1;
+    });
+  }
+
+ private:
+  std::vector<std::pair<StepGraph, std::vector<BigFloat>>> steps_;
+  long double bailout_;
+};
+
+// Gives log2 |step(z)| at z = 2^log2_radius · direction, where zprev has this share of z's logarithm.
+double log2_of_image(const StepGraph& step, const BigComplex& c, std::complex<double> direction, int log2_radius,
+                     double previous_share = 0) {
+  const auto log2_previous = static_cast<int>(log2_radius * previous_share);
+  const std::array inputs = {big_of(direction.real(), log2_radius),
+                             big_of(direction.imag(), log2_radius),
+                             c.re,
+                             c.im,
+                             big_of(0.6, log2_previous),
+                             big_of(0.8, log2_previous)};
   const std::vector<BigFloat> values = evaluate(step.graph, inputs, constant_bits);
   BigFloat modulus;
   mpfr_hypot(modulus.get(), values[step.next.re].get(), values[step.next.im].get(), MPFR_RNDN);
@@ -109,6 +139,7 @@ Growth growth_at(const StepGraph& step, const BigComplex& c) {
   constexpr double tolerance = 1e-4;
   // A leading coefficient that all but vanishes in some direction leaves the growth there to the lower terms.
   constexpr double widest_log2_range = 4;
+  const bool uses_previous = std::ranges::count(step.subterms, Term::Previous, &Subterm::term) > 0;
   std::optional<double> degree;
   std::vector<double> leads;
   for (int k = 0; k < directions; ++k) {
@@ -118,6 +149,9 @@ Growth growth_at(const StepGraph& step, const BigComplex& c) {
     degree = degree.value_or(own_degree);
     const bool is_degree = own_degree > tolerance && own_degree <= highest_degree + tolerance;
     if (!is_degree || std::abs(own_degree - *degree) >= tolerance) return {};
+    // The formula may grow faster through zprev, which is about as large as that root of z.
+    if (uses_previous && !(std::abs(log2_of_image(step, c, direction, log2_radius, 1 / own_degree) - near) < tolerance))
+      return {};
     leads.push_back(near - own_degree * log2_radius);
   }
   const auto rounded = [](double value) { return std::round(value * 0x1p24) / 0x1p24 + 0.0; };
@@ -146,9 +180,7 @@ bool adds_c(StepGraph& step) {
 
 bool is_conformal(const StepGraph& step) {
   return std::ranges::none_of(step.subterms, [&](const Subterm& subterm) {
-    const Term term = subterm.term;
-    return (term == Term::Conj || term == Term::Re || term == Term::Im || term == Term::Abs) &&
-           !is_constant(step.graph, step.subterms[subterm.operands[0]].value);
+    return !is_holomorphic(subterm.term) && !is_constant(step.graph, step.subterms[subterm.operands[0]].value);
   });
 }
 
@@ -157,17 +189,32 @@ bool is_square_plus_c(StepGraph& step) {
   return step.next == ComplexNode{step.graph.add(square.re, step.c.re), step.graph.add(square.im, step.c.im)};
 }
 
+bool adds_to_square(const Tree& tree, StepGraph& step) {
+  const Tree* first = &tree;
+  const auto is_fixed = [](const Tree& part) { return !part.mentions(Term::Z) && !part.mentions(Term::Previous); };
+  while (first->term == Term::Add || first->term == Term::Sub) {
+    const bool is_second = first->term == Term::Add && is_fixed(first->operands[0]);
+    if (!is_second && !is_fixed(first->operands[1])) return false;
+    first = &first->operands[is_second ? 1 : 0];
+  }
+  return lower(step.graph, *first, step).back().value == complex_power(step.graph, step.z, 2);
+}
+
 }  // namespace
 
 FormulaTraits traits_of(const Formula& formula) {
-  FormulaTraits traits{.conformal = true, .polynomial = true, .adds_point = !formula.julia};
+  FormulaTraits traits{.conformal = !formula.start || is_conformal(graph_of(*formula.start)),
+                       .polynomial = true,
+                       .adds_point = !formula.julia && !(formula.start && formula.start->mentions(Term::C)),
+                       .uses_previous = formula.mentions(Term::Previous),
+                       .has_parameters = formula.mentions(Term::Parameter)};
   for (const Tree& tree : formula.steps) {
     StepGraph step = graph_of(tree);
     const bool quadratic = is_square_plus_c(step);
-    traits.is_quadratic = quadratic && formula.steps.size() == 1;
+    traits.is_quadratic = quadratic && formula.steps.size() == 1 && traits.conformal;
+    traits.adds_to_square = formula.steps.size() == 1 && (quadratic || adds_to_square(tree, step));
     traits.conformal = traits.conformal && (quadratic || is_conformal(step));
-    const auto degrees = node_degrees(step);
-    traits.polynomial = traits.polynomial && degrees[step.next.re] && degrees[step.next.im];
+    traits.polynomial = traits.polynomial && is_polynomial(step);
     traits.adds_point = traits.adds_point && (quadratic || adds_c(step));
     traits.growth.push_back(quadratic ? Growth{2, 0} : growth_of(step, formula.julia));
   }
@@ -175,13 +222,29 @@ FormulaTraits traits_of(const Formula& formula) {
 }
 
 bool escape_is_final(const Formula& formula, double bailout) {
+  const EscapeProof proof(formula, bailout);
+  if (formula.julia) return proof.holds_for(bound_of_constant(big_of(*formula.julia, constant_bits)));
   // An orbit starts at c. Either that is within the bailout, or |z| has not fallen since; so |c| <= |z|.
-  const Bound c = formula.julia ? bound_of_constant(big_of(*formula.julia, constant_bits)) : Bound{0, 1, 1};
-  return std::ranges::all_of(formula.steps, [&](const Tree& tree) {
-    const MaybeBound bound = bound_of_step(graph_of(tree), c, bailout);
-    return bound && bound->degree >= 1 &&
-           bound->least * std::pow(static_cast<long double>(bailout), bound->degree - 1) >= 1;
-  });
+  return !formula.start && proof.holds_for({0, 1, 1});
+}
+
+Annulus where_escape_is_final(const Formula& formula, double bailout) {
+  if (escape_is_final(formula, bailout)) return {0, HUGE_VAL};
+  const EscapeProof proof(formula, bailout);
+  const auto holds = [&](double least, double most) { return proof.holds_for({least, most, 0}); };
+  // Moves an edge at which the proof holds towards one that is 2^64 times as large or as small, by bisection.
+  const auto widened = [](double edge, double direction, const auto& holds_at) {
+    for (double log2_factor = 32; log2_factor > 0x1p-8; log2_factor /= 2) {
+      if (const double tried = edge * std::exp2(direction * log2_factor); holds_at(tried)) edge = tried;
+    }
+    return edge;
+  };
+  for (const double middle : {1.0, 0x1p-4, 0x1p4, 0x1p-16}) {
+    if (formula.julia || !holds(middle, middle)) continue;
+    const double most = widened(middle, 1, [&](double edge) { return holds(middle, edge); });
+    return {holds(0, most) ? 0 : widened(middle, -1, [&](double edge) { return holds(edge, most); }), most};
+  }
+  return {};
 }
 
 }  // namespace escapade

@@ -17,16 +17,34 @@ struct Growth {
 };
 
 struct FormulaTraits {
-  bool is_quadratic = false;  // The formula is the one step z^2 + c.
-  bool conformal = false;     // It is holomorphic in z and c, away from poles and branch cuts.
-  bool polynomial = false;    // Its graphs need only Add, Sub, Neg, Mul and Abs, apart from constants.
-  bool adds_point = false;    // Each step adds the pixel's own point, so no step can bring two pixels' orbits together.
+  bool is_quadratic = false;    // The formula is the one step z^2 + c.
+  bool adds_to_square = false;  // It is the one step z^2 + k, where k depends only on c and the parameters.
+  bool conformal = false;       // It is holomorphic in z and c, away from poles and branch cuts.
+  bool polynomial = false;      // Its graphs need only Add, Sub, Neg, Mul and Abs, apart from constants.
+  bool adds_point = false;  // Each step adds the pixel's own point, so no step can bring two pixels' orbits together.
+  bool uses_previous = false;
+  bool has_parameters = false;
   std::vector<Growth> growth;  // Each step has one.
+
+  // Tells whether a large z grows ever faster, as far as that is known. Newton's method brings it back instead.
+  [[nodiscard]] bool infinity_attracts() const {
+    return std::ranges::any_of(growth, [](const Growth& step) { return step.degree > 1; });
+  }
 };
 
 FormulaTraits traits_of(const Formula& formula);
 
 // This is true only when, in exact arithmetic, no step brings a z of an orbit that is past the bailout nearer to 0.
 bool escape_is_final(const Formula& formula, double bailout);
+
+// An annulus holds the c with least <= |c| <= most. The default one is empty.
+struct Annulus {
+  double least = 1, most = 0;
+
+  [[nodiscard]] bool is_empty() const { return least > most; }
+};
+
+// Gives an annulus of c within which escape is final, though it need not be for all pixels.
+Annulus where_escape_is_final(const Formula& formula, double bailout);
 
 }  // namespace escapade

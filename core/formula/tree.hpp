@@ -10,24 +10,47 @@
 
 namespace escapade {
 
+// Previous is zprev. A Parameter is one real part of a named parameter.
 // clang-format off
 enum class Term {
-  Z, C, I, Pi, Number,
+  Z, C, Previous, I, Pi, Number, Parameter,
   Add, Sub, Mul, Div, Pow,
-  Neg, Conj, Re, Im, Abs, Exp, Log, Sqrt, Sin, Cos, Sinh, Cosh
+  Neg, Conj, Re, Im, Abs, Arg, Exp, Log, Sqrt, Sin, Cos, Tan, Sinh, Cosh, Tanh
 };
 // clang-format on
+
+constexpr unsigned arity(Term term) {
+  if (term >= Term::Neg) return 1;
+  return term >= Term::Add ? 2 : 0;
+}
+
+constexpr bool is_holomorphic(Term term) { return term < Term::Conj || term > Term::Arg; }
 
 struct Tree {
   Term term = Term::Z;
   std::size_t at = 0;  // A message about this term points to this byte of the formula's text.
   std::vector<Tree> operands;
-  Decimal number;
+  Decimal number;      // A Number and a Parameter have this value.
+  unsigned index = 0;  // The parts of a formula's parameters are numbered.
 
   [[nodiscard]] bool mentions(Term other) const {
     return term == other || std::ranges::any_of(operands, [=](const Tree& tree) { return tree.mentions(other); });
   }
 };
+
+template <class... Operands>
+Tree branch(Term term, std::size_t at, Operands... operands) {
+  Tree tree{term, at};
+  (tree.operands.push_back(std::move(operands)), ...);
+  return tree;
+}
+
+// Gives the complex parameter with this number.
+inline Tree parameter_tree(unsigned number, const ExactComplex& value) {
+  Tree re{Term::Parameter, 0, {}, value.re, 2 * number};
+  Tree im{Term::Parameter, 0, {}, value.im, 2 * number + 1};
+  return branch(Term::Add, 0, std::move(re), branch(Term::Mul, 0, Tree{Term::I}, std::move(im)));
+}
 
 // An error with a place in the formula's text.
 class ParseError : public InputError {
@@ -39,9 +62,25 @@ class ParseError : public InputError {
   std::size_t at_;
 };
 
-constexpr unsigned deepest_nesting = 64;
+// Names and derivatives repeat parts of a tree. This keeps a short text from growing into a huge one.
+class TermBudget {
+ public:
+  // Throws ParseError, which points to `at`, when too many terms have been copied in all.
+  Tree copy(const Tree& tree, std::size_t at) {
+    spend(tree, at);
+    return tree;
+  }
 
-// Parses the text from byte `start` to its end. `names` are offered for a misspelled word. Throws ParseError.
-Tree parse_step(std::string_view text, std::size_t start = 0, const std::vector<std::string_view>& names = {});
+ private:
+  void spend(const Tree& tree, std::size_t at) {
+    if (left_-- == 0) throw ParseError(at, "the formula is too large when it is written out; make it shorter");
+    for (const Tree& operand : tree.operands) spend(operand, at);
+  }
+
+  std::size_t left_ = 8000;
+};
+
+// Gives z − f(z) / f′(z). Throws ParseError unless f uses z, and has a complex derivative.
+Tree newton_step(Tree function, std::size_t at, TermBudget& budget);
 
 }  // namespace escapade

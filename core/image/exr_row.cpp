@@ -65,6 +65,9 @@ auto& row_buffers(std::size_t bytes) {
   return buffers;
 }
 
+// An orbit that has not converged has a NaN in both halves.
+constexpr std::uint32_t no_attractor = 0x7e00'7e00;
+
 void store_record(const PlainRow& row, std::size_t column, const ImageHeader& header, std::int64_t count,
                   const RecordDetail& detail, std::uint32_t angle) {
   constexpr float below_one = 1 - 0x1p-24F;
@@ -79,6 +82,11 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
   // Cutting to a float's 24 bits keeps the angle below a whole turn.
   row.set(ExrPlane::Turns, column, inside ? 0.0F : static_cast<float>(angle >> 8) * 0x1p-24F);
   row.set(ExrPlane::Period, column, inside ? detail.period : 0);
+  if (row.has(ExrPlane::AttractorX)) {
+    const std::uint32_t attractor = !inside && detail.attractor != 0 ? detail.attractor : no_attractor;
+    row.set(ExrPlane::AttractorX, column, static_cast<std::uint16_t>(attractor));
+    row.set(ExrPlane::AttractorY, column, static_cast<std::uint16_t>(attractor >> 16));
+  }
   const bool has_distance = !inside && detail.distance > 0;
   const float distance = std::clamp(detail.distance, shortest_vector, longest_vector);
   row.set(ExrPlane::DistanceX, column, has_distance ? distance * std::cos(detail.normal) : 0.0F);
@@ -105,6 +113,11 @@ bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, s
   const auto down = row.get<float>(ExrPlane::DistanceY, column);
   detail.distance = static_cast<float>(std::sqrt(double{right} * right + double{down} * down));
   detail.normal = std::atan2(-down, right);
+  if (row.has(ExrPlane::AttractorX)) {
+    const std::uint32_t attractor = row.get<std::uint16_t>(ExrPlane::AttractorX, column) |
+                                    std::uint32_t{row.get<std::uint16_t>(ExrPlane::AttractorY, column)} << 16;
+    detail.attractor = attractor == no_attractor ? 0 : attractor;
+  }
   return steps < limit;
 }
 
@@ -149,6 +162,10 @@ std::vector<ExrChannel> exr_channels(const ImageHeader& header) {
       {ExrPlane::Period, "escapade.period", EXR_PIXEL_UINT},
   };
   if (two_words) channels.push_back({ExrPlane::High, "N1", EXR_PIXEL_UINT});
+  if (header.may_converge) {
+    channels.push_back({ExrPlane::AttractorX, "escapade.attractor.x", EXR_PIXEL_HALF});
+    channels.push_back({ExrPlane::AttractorY, "escapade.attractor.y", EXR_PIXEL_HALF});
+  }
   for (std::size_t i = 0; i < header.statistics.size(); ++i)
     channels.push_back({statistic_plane(i), "escapade." + header.statistics[i], EXR_PIXEL_FLOAT});
   std::ranges::sort(channels, {}, &ExrChannel::name);

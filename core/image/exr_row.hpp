@@ -19,7 +19,22 @@ constexpr int exr_count_bias = 1024;
 constexpr std::uint32_t longest_exr_side = 1'000'000;
 
 // A plane is a channel's meaning. The orbit statistics are numbered on from the last.
-enum class ExrPlane { Red, Green, Blue, DistanceX, DistanceY, Low, High, Clamped, Turns, Fraction, Period, Statistic };
+enum class ExrPlane {
+  Red,
+  Green,
+  Blue,
+  DistanceX,
+  DistanceY,
+  Low,
+  High,
+  Clamped,
+  Turns,
+  Fraction,
+  Period,
+  AttractorX,
+  AttractorY,
+  Statistic
+};
 
 struct ExrChannel {
   ExrPlane plane;

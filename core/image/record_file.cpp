@@ -47,6 +47,9 @@ bool has_our_layout(exr_const_context_t file, ImageHeader& header) {
     return false;
   }
   const std::span entries(channels->entries, channels->num_channels);
+  header.may_converge = std::ranges::any_of(entries, [](const exr_attr_chlist_entry_t& entry) {
+    return std::string_view(entry.name.str).starts_with("escapade.attractor.");
+  });
   const std::vector<ExrChannel> usual = exr_channels(header);
   for (const exr_attr_chlist_entry_t& entry : entries) {
     const std::string_view name = entry.name.str;

@@ -19,6 +19,7 @@ struct ImageHeader {
   std::uint64_t limit = 0;              // An interior pixel has this count.
   double smooth_shift = 0;              // Adding this to count + fraction gives n − log_p(ln |z_n| / ln R).
   std::vector<std::string> statistics;  // These are the names of the orbit statistics.
+  bool may_converge = false;            // The records say where their orbits converged.
 };
 
 // Call begin, write the rows from the top down in bands of any height, then finish and commit.

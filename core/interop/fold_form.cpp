@@ -5,6 +5,7 @@
 
 #include "formula/evaluate.hpp"
 #include "formula/lower.hpp"
+#include "formula/parser.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {
@@ -168,8 +169,8 @@ class FormReader {
 // Gives the name of the formula that is this step at this power, or else an empty text.
 std::string_view name_at_power(const StepForm& form, unsigned power) {
   if (power < 2 || power > highest_named_power || degree_of(form) != power) return "";
-  for (const std::string_view name : formula_names()) {
-    if (form == FormReader(false).step(make_formula({std::string(name), power}).steps[0])) return name;
+  for (const NamedFormula& row : named_formulas()) {
+    if (row.rule == StoppingRule() && form == FormReader(false).step(parse_step(row.text(power)))) return row.name;
   }
   return "";
 }
@@ -230,8 +231,11 @@ std::vector<StepForm> starting_at_zero(std::span<const StepForm> from_c) {
 }
 
 std::vector<StepForm> step_forms_of(const Scene& scene) {
-  const Formula formula = make_formula(scene.formula);
+  const Formula formula = formula_of(scene);
   if (formula.julia) throw InputError("it has no Julia sets");
+  if (formula.mentions(Term::Previous)) throw InputError("its steps have no zprev");
+  if (formula.converge > 0) throw InputError("--converge cannot be written for it");
+  if (formula.start) throw InputError("--start cannot be written for it");
   // Rounding a constant to a double must stay far below a pixel.
   const FormReader reader(view_of(scene.framing).log2_spacing() > -43);
   std::vector<StepForm> steps;

@@ -57,7 +57,7 @@ Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Sc
   for (const Scene& alone : state.surveyed) {
     if (survey_key(alone) == survey_key(state.scene)) state.scene.survey = alone.survey;
   }
-  return state.scene;
+  return with_usual_look(std::move(state.scene));
 }
 
 }  // namespace escapade

@@ -216,6 +216,8 @@ unsigned searchable_power(const Formula& formula) {
   std::string obstacle = fmt::format("the formula is {}", shown(formula.text));
   if (formula.julia) {
     obstacle = "a Julia set has none";
+  } else if (formula.start || formula.converge > 0) {
+    obstacle = "the scene has a --start or --converge";
   } else if (formula.steps.size() > 1) {
     obstacle = fmt::format("the formula is a hybrid of {} steps", formula.steps.size());
   } else if (const std::optional<unsigned> power = multibrot_power(formula.steps[0])) {
@@ -232,7 +234,8 @@ std::optional<unsigned> multibrot_power(const Tree& step) {
   constexpr mpfr_prec_t bits = 8192;
   const FormulaTraits traits = traits_of({{step}, std::nullopt});
   const double degree = traits.growth[0].degree;
-  if (!traits.polynomial || !traits.conformal || degree < 2 || degree > largest_whole_exponent) return std::nullopt;
+  if (!traits.polynomial || !traits.conformal || traits.uses_previous || degree < 2 || degree > largest_whole_exponent)
+    return std::nullopt;
   const auto power = static_cast<unsigned>(degree);
 
   std::vector<BigFloat> inputs(4, BigFloat(bits));

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "formula/evaluate.hpp"
 #include "reference/orbit.hpp"
 #include "reference/orbit_stepper.hpp"
 
@@ -19,9 +20,9 @@ struct LeadIn {
   std::vector<FloatExp> entry;
 };
 
-LeadIn lead_into_center(const ReferenceRequest& request, const Dynamics& dynamics) {
+LeadIn lead_into_center(const ReferenceRequest& request, const Dynamics& dynamics, const BigComplex& start) {
   OrbitStepper stepper(request, dynamics, {});
-  stepper.move_to(request.view.center, 0);
+  stepper.move_to(start, 0);
   const BigComplex center = stepper.position();
   const std::size_t last = dynamics.critical_points.size() - 1;
   const std::size_t points = request.perturbation.critical_points;
@@ -73,7 +74,7 @@ class Assembly {
       : phases_(dynamics.critical_points.size()), head_steps_(head_steps_of(request)) {
     reference_.bits = dynamics.bits;
     reference_.columns = request.perturbation.columns();
-    reference_.shadow_constants = shadow_constants(dynamics);
+    reference_.shadow_constants = shadow_constants(request.perturbation, dynamics);
   }
 
   // Gives the orbit's first entry.
@@ -90,12 +91,13 @@ class Assembly {
     }
     if (!orbit.returns_to) links_.emplace_back(reference_.ends.size(), orbit.origin);
     reference_.ends.push_back(
-        {entry_at(orbit.steps), entry_at(orbit.returns_to.value_or(0)), orbit.gap_x, orbit.gap_y});
+        {entry_at(orbit.steps), entry_at(orbit.returns_to.value_or(0)), orbit.gap_x, orbit.gap_y, orbit.previous_gap});
     for (std::size_t k = 0; k < orbit.margins.size(); ++k) {
       margins_[entry_at(orbit.near_bailout[k])] = orbit.margins[k];
       if (orbit.near_bailout[k] == head_steps_) margins_[first + head_steps_] = orbit.margins[k];
     }
     if (start.is_center) {
+      reference_.start_columns = start.columns;
       if (!orbit.returns_to && (orbit.dips.empty() || orbit.dips.back() != orbit.steps))
         orbit.dips.push_back(orbit.steps);
       std::ranges::transform(orbit.dips, std::back_inserter(reference_.dips), entry_at);
@@ -149,21 +151,44 @@ class Assembly {
 
 }  // namespace
 
+OrbitStart center_start(const ReferenceRequest& request, const Dynamics& dynamics) {
+  const std::optional<PerturbedStep>& start = request.perturbation.start;
+  if (!start) return {request.view.center, 0, true, identity_matrix};
+  Graph graph = start->step.graph;
+  const auto by = [&](NodeId x, NodeId y) {
+    return tangents(graph, start->step.outputs(), std::array{Graph::zero, Graph::zero, x, y});
+  };
+  const std::vector<NodeId> by_x = by(Graph::one, Graph::zero);
+  const std::vector<NodeId> by_y = by(Graph::zero, Graph::one);
+  const std::vector<BigFloat> values =
+      evaluate(graph, std::array{BigFloat(), BigFloat(), dynamics.c.re, dynamics.c.im}, dynamics.bits + 64);
+  const auto rounded = [&](NodeId id) { return floatexp_of(values[id]); };
+  OrbitStart result{rounded_to({values[start->step.next.re], values[start->step.next.im]}, dynamics.bits), 0, true};
+  if (!(length_of(result.z) < largest_z))
+    throw InputError("--start: it has no usable value at the center; move the view");
+  result.derivative = matrix_of(rounded(by_x[0]), rounded(by_y[0]), rounded(by_x[1]), rounded(by_y[1]));
+  std::ranges::transform(start->columns, std::back_inserter(result.columns), rounded);
+  return result;
+}
+
 Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const ReferenceMeans& means,
                        const Progress& progress) {
   const Dynamics dynamics = dynamics_of(request, bits);
-  const LeadIn lead_in = lead_into_center(request, dynamics);
-  std::vector<OrbitStart> starts{{request.view.center, 0, true}};
-  std::vector<std::size_t> orbit_of_origin;
+  std::vector<OrbitStart> starts{center_start(request, dynamics)};
+  const LeadIn lead_in = lead_into_center(request, dynamics, starts[0].z);
+  // The origin of a lead-in has no orbit.
+  std::vector<std::optional<std::size_t>> orbit_of_origin;
   for (std::size_t phase = 0; phase < dynamics.critical_points.size(); ++phase) {
     const std::vector<BigComplex>& points = dynamics.critical_points[phase];
     for (std::size_t k = 0; k < points.size(); ++k) {
       if (k > 0 && same_point(points[k], points[k - 1])) {
         orbit_of_origin.push_back(orbit_of_origin.back());
       } else if (orbit_of_origin.size() == lead_in.origin) {
-        orbit_of_origin.push_back(0);
+        orbit_of_origin.emplace_back();
+      } else if (request.formula.start && phase == 0 && same_point(points[k], starts[0].z)) {
+        orbit_of_origin.emplace_back(0);
       } else {
-        orbit_of_origin.push_back(starts.size());
+        orbit_of_origin.emplace_back(starts.size());
         starts.push_back({points[k], phase});
       }
     }
@@ -178,7 +203,7 @@ Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const 
   std::vector<std::uint32_t> origins(orbit_of_origin.size());
   for (std::size_t k = 0; k < orbits.size(); ++k) firsts[k] = assembly.add(std::move(orbits[k]), starts[k]);
   std::ranges::transform(orbit_of_origin, origins.begin(),
-                         [&](std::size_t orbit) { return orbit == 0 ? FIRST_ENTRY - 1 : firsts[orbit]; });
+                         [&](std::optional<std::size_t> orbit) { return orbit ? firsts[*orbit] : FIRST_ENTRY - 1; });
   return std::move(assembly).finish(std::move(origins), lead_in);
 }
 

@@ -21,6 +21,7 @@ struct Orbit {
   std::optional<std::uint64_t> returns_to;
   std::size_t origin = 0;
   FloatExp gap_x, gap_y;
+  std::array<FloatExp, 2> previous_gap;
   std::optional<std::uint64_t> limit;  // The orbit was cut at this limit.
   bool is_cached = false;              // Its steps came from the cache.
   bool took_long = false;              // So many had to be computed that they are worth keeping.
@@ -29,8 +30,12 @@ struct Orbit {
 struct OrbitStart {
   BigComplex z;
   std::size_t phase = 0;
-  bool is_center = false;  // Any other orbit starts from a critical point.
+  bool is_center = false;         // Any other orbit starts from a critical point.
+  MatrixExp derivative;           // This is the derivative of z by the pixel's offset.
+  std::vector<FloatExp> columns;  // A formula's start has these own columns here.
 };
+
+OrbitStart center_start(const ReferenceRequest& request, const Dynamics& dynamics);
 
 // The orbits of a reference are traced side by side, and share these.
 struct Tracing {

@@ -7,7 +7,7 @@ namespace escapade {
 namespace {
 
 // This number must change with the arithmetic of a step, and with what Tracer::archive lists.
-constexpr int orbit_format = 1;
+constexpr int orbit_format = 2;
 
 std::string text_of(const Perturbation& perturbation) {
   std::string text;
@@ -32,7 +32,7 @@ std::string orbit_key(const Tracing& tracing, OrbitStart start) {
   const ReferenceRequest& request = tracing.request;
   Archive numbers;
   BigComplex c = tracing.dynamics.c;
-  numbers(c, start.z);
+  numbers(c, start.z, start.derivative);
   return fmt::format("{} {} {} {} {} {} {} {} {}\n{}{}", ESCAPADE_VERSION, orbit_format, tracing.dynamics.bits,
                      tracing.dynamics.c_moves, request.bailout, request.mantissa_bits(), head_steps_of(request),
                      start.phase, start.is_center, text_of(request.perturbation), numbers.bytes());

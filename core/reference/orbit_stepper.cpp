@@ -17,7 +17,7 @@ OrbitStepper::OrbitStepper(const ReferenceRequest& request, const Dynamics& dyna
       processors_(processors),
       traits_(traits_of(request.formula)),
       is_quadratic_(is_plain_square(request)),
-      has_fixed_point_(!is_quadratic_ || fits_fixed_point(dynamics.c)),
+      has_fixed_point_(is_quadratic_ ? fits_fixed_point(dynamics.c) : !traits_.uses_previous),
       pool_(processors.threads),
       entry_(perturbation_.columns()) {}
 
@@ -51,6 +51,8 @@ void OrbitStepper::archive(Archive& archive) {
 
 // Gives a lower bound on log2 of the least singular value. Rounding hides that of a matrix that is too skewed.
 std::int64_t OrbitStepper::growth_of(const MatrixExp& derivative) const {
+  // With zprev, most errors lie in directions in which no shift of the pixel moves the orbit.
+  if (traits_.uses_previous) return 0;
   if (traits_.conformal) return derivative.exponent;
   const int skew = exponent_of(derivative.mantissa.determinant());
   return skew < -44 ? 0 : derivative.exponent + skew - 3;

@@ -22,6 +22,7 @@ class OrbitStepper {
   [[nodiscard]] std::complex<double> rounded() const { return rounded_; }
   [[nodiscard]] std::size_t phase() const { return phase_; }
   [[nodiscard]] BigComplex position() { return stepper_->position(); }
+  [[nodiscard]] BigComplex previous() { return stepper_->previous(); }
   void archive(Archive& archive);
 
  private:

@@ -1,6 +1,7 @@
 // Chooses the precision of a reference, and raises it until the traced orbits show that it is enough.
 #include "reference/reference.hpp"
 
+#include "reference/orbit.hpp"
 #include "reference/orbit_stepper.hpp"
 
 namespace escapade {
@@ -31,7 +32,7 @@ class RiseMeter {
         spacing_(std::llround(request.view.log2_spacing())) {}
 
   mpfr_prec_t bits_needed() {
-    follow(request_.view.center, 0, spacing_);
+    follow(center_start(request_, dynamics_).z, 0, spacing_);
     // Other pixels meet critical points at steps where the center's does not.
     const std::int64_t spread = std::min<std::int64_t>(spread_at_critical_points_, -1);
     for (std::size_t phase = 0; phase < dynamics_.critical_points.size(); ++phase) {
@@ -144,10 +145,12 @@ Reference compute_reference(const ReferenceRequest& request, const ReferenceMean
     std::ranges::for_each(reference.values, shorten);
     std::ranges::for_each(reference.tail.waypoints, shorten);
     std::ranges::for_each(reference.shadow_constants, shorten);
+    std::ranges::for_each(reference.start_columns, shorten);
     std::ranges::for_each(reference.margins, shorten);
     for (OrbitEnd& end : reference.ends) {
       shorten(end.gap_x);
       shorten(end.gap_y);
+      std::ranges::for_each(end.previous_gap, shorten);
     }
   }
   return reference;

@@ -21,6 +21,7 @@ struct OrbitEnd {
   std::uint64_t next = 0;
   FloatExp gap_x;
   FloatExp gap_y;
+  std::array<FloatExp, 2> previous_gap;  // A formula with zprev adds this to the delta of that.
 };
 
 // An entry is a state Z before a step, with the columns that Perturbation describes. The orbits' heads lie one after
@@ -32,8 +33,9 @@ struct Reference {
   std::vector<std::uint8_t> phases;  // Each of them has this phase, unless the formula has only one.
   Tail tail;
   std::vector<FloatExp> shadow_constants;
-  std::vector<std::uint32_t> origins;  // Item phase · K + k is the entry whose Z is critical point k of that phase.
-  std::vector<OrbitEnd> ends;          // Each head and each tail has one, and they ascend.
+  std::vector<FloatExp> start_columns;  // These are the own columns of the perturbed start.
+  std::vector<std::uint32_t> origins;   // Item phase · K + k is the entry whose Z is critical point k of that phase.
+  std::vector<OrbitEnd> ends;           // Each head and each tail has one, and they ascend.
   // A near-bailout entry has a Z so near the bailout circle that rounding hides its side, as all along an orbit near
   // -2. These entries ascend, and the margin of each is bailout² − |Z|².
   std::vector<std::uint64_t> near_bailout;

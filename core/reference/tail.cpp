@@ -19,8 +19,9 @@ ShadowStep shadow_of(const Perturbation& perturbation, std::size_t phase, Precis
   const PerturbedStep& own = perturbation.steps[phase];
   ShadowStep step{own.step.graph};
   Graph& graph = step.graph;
-  for (unsigned input = 0; input < 4 + 2 * perturbation.critical_points; ++input)
-    step.inputs.push_back(graph.input(input));
+  step.inputs = {own.step.z.re, own.step.z.im, own.step.c.re, own.step.c.im};
+  for (unsigned part = 0; part < 2 * perturbation.critical_points; ++part)
+    step.inputs.push_back(graph.input(StepGraph::inputs + part));
   step.outputs = {step.inputs[0], step.inputs[1]};
   for (unsigned column = 2; column < perturbation.first_own_column(); ++column)
     step.outputs.push_back(graph.sub(step.inputs[column % 2], step.inputs[column + 2]));
@@ -32,18 +33,20 @@ ShadowStep shadow_of(const Perturbation& perturbation, std::size_t phase, Precis
   const std::vector<BigFloat> constants = fold_constants(graph);
   for (NodeId id = 0; id < graph.size(); ++id) {
     step.values.push_back(in_precision(constants[id].to_double(), precision == Precision::Single));
+    if (uses[id] > 0 && graph[id].constant && graph[id].parametric) step.inputs.push_back(id);
     if (uses[id] > 0 && !graph[id].constant && graph[id].op != Op::Input) step.work.emplace_back(id, graph[id]);
   }
   return step;
 }
 
-std::string shadow_body(const ShadowStep& step, std::size_t phase, Precision precision) {
+std::string shadow_body(const ShadowStep& step, std::size_t first_constant, Precision precision) {
   const auto name = [&](NodeId id) {
     const Node& node = step.graph[id];
-    if (node.constant) return fmt::format("({})", hex_literal(step.values[id], precision));
-    if (node.op != Op::Input) return fmt::format("t{}", id);
-    if (node.input < 2) return std::string(node.input == 0 ? "x" : "y");
-    return fmt::format("real_in(constants[{}], 0)", phase * (step.inputs.size() - 2) + node.input - 2);
+    const auto input = static_cast<std::size_t>(std::ranges::find(step.inputs, id) - step.inputs.begin());
+    if (input < 2) return std::string(input == 0 ? "x" : "y");
+    if (input < step.inputs.size()) return fmt::format("real_in(constants[{}], 0)", first_constant + input - 2);
+    if (node.constant || node.op == Op::Input) return fmt::format("({})", hex_literal(step.values[id], precision));
+    return fmt::format("t{}", id);
   };
   const std::map<Op, std::string_view> patterns{
       {Op::Neg, "-{}"}, {Op::Abs, "fabs({})"}, {Op::Add, "{} + {}"}, {Op::Sub, "{} - {}"}, {Op::Mul, "{} * {}"}};
@@ -97,22 +100,29 @@ void Tail::append(Tail other, unsigned columns) {
   while (entries % STRETCH_STEPS != 0) add_waypoint(zeros, 0);
 }
 
-std::vector<FloatExp> shadow_constants(const Dynamics& dynamics) {
+std::vector<FloatExp> shadow_constants(const Perturbation& perturbation, const Dynamics& dynamics) {
   std::vector<FloatExp> constants;
   const auto add = [&](const BigComplex& z) {
     constants.insert(constants.end(), {floatexp_of(z.re), floatexp_of(z.im)});
   };
-  for (const std::vector<BigComplex>& points : dynamics.critical_points) {
+  for (std::size_t phase = 0; phase < perturbation.steps.size(); ++phase) {
     add(dynamics.c);
-    std::ranges::for_each(points, add);
+    std::ranges::for_each(dynamics.critical_points[phase], add);
+    const ShadowStep step = shadow_of(perturbation, phase, Precision::Double);
+    for (const NodeId id : step.inputs) {
+      if (step.graph[id].constant) constants.push_back(floatexp_of(step.values[id]));
+    }
   }
   return constants;
 }
 
 std::string emit_shadow_step(const Perturbation& perturbation, Precision precision) {
-  std::vector<std::string> bodies(perturbation.steps.size());
-  for (std::size_t phase = 0; phase < perturbation.steps.size(); ++phase)
-    bodies[phase] = shadow_body(shadow_of(perturbation, phase, precision), phase, precision);
+  std::vector<std::string> bodies;
+  for (std::size_t phase = 0, first_constant = 0; phase < perturbation.steps.size(); ++phase) {
+    const ShadowStep step = shadow_of(perturbation, phase, precision);
+    bodies.push_back(shadow_body(step, first_constant, precision));
+    first_constant += step.inputs.size() - 2;
+  }
   return phased_function("void shadow_step(int phase, real x, real y, global const floatexp* constants, real* outputs)",
                          bodies);
 }
@@ -126,7 +136,7 @@ Compressor::Compressor(const Perturbation& perturbation, const Dynamics& dynamic
       is_double_square_(traits.is_quadratic && columns_ == 2 && !is_single_),
       tolerance_(is_single_ ? 0x1p-21 : 0x1p-37),
       least_value_(is_single_ ? 0x1p-60 : 0x1p-500) {
-  const std::vector<FloatExp> constants = shadow_constants(dynamics);
+  const std::vector<FloatExp> constants = shadow_constants(perturbation, dynamics);
   auto constant = constants.begin();
   for (std::size_t phase = 0; phase < perturbation.steps.size(); ++phase) {
     ShadowStep& step = steps_.emplace_back(shadow_of(perturbation, phase, precision));

@@ -28,7 +28,8 @@ struct Tail {
   void archive(Archive& archive) { archive(entries, waypoints, places, first_waypoints, phases); }
 };
 
-// The shadow's step in one phase has the inputs x, y, cx, cy, and then the parts of the phase's critical points.
+// The shadow's step in one phase has the inputs x, y, cx, cy, the parts of the phase's critical points, and then the
+// values that depend only on parameters.
 struct ShadowStep {
   Graph graph;
   std::vector<NodeId> outputs;                // These are the entry's columns, and then the parts of the next z.
@@ -38,7 +39,7 @@ struct ShadowStep {
 };
 
 // Lists the inputs from cx on, for each phase in turn.
-std::vector<FloatExp> shadow_constants(const Dynamics& dynamics);
+std::vector<FloatExp> shadow_constants(const Perturbation& perturbation, const Dynamics& dynamics);
 
 // Defines this function, which writes the outputs. `constants` are those of all phases.
 //   void shadow_step(int phase, real x, real y, global const floatexp* constants, real* outputs);

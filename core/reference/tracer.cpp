@@ -10,7 +10,6 @@ namespace {
 
 // An orbit that ended sooner would be too short for any BLA step.
 constexpr std::uint64_t least_steps_to_nucleus = 32;
-constexpr std::uint64_t first_checkpoint_step = 1 << 16;
 // A dip is so many bits nearer to 0 than any entry before it.
 constexpr int least_dip_bits = 8;
 // An automatic limit is so many times as high for an orbit that has magnified the view by 2^extending_growth. One that
@@ -34,7 +33,7 @@ struct Checkpoint {
   std::size_t phase = 0;
   std::complex<double> rounded;
   std::uint64_t matches = 0;  // So many later states matched in doubles, and were compared exactly.
-  BigComplex z;
+  BigComplex z, previous;
 };
 
 class Tracer {
@@ -64,7 +63,7 @@ class Tracer {
 
   void begin() {
     stepper_.move_to(start_.z, start_.phase);
-    state_.derivative = start_.is_center ? identity_matrix : MatrixExp{};
+    state_.derivative = start_.derivative;
     // No wider view than this has the same class of precision.
     state_.least_ending_radius = log2_radius_ + 16 + static_cast<double>(dynamics_.bits) / 8;
     orbit_.head.extend(FIRST_ENTRY * columns_);
@@ -100,7 +99,8 @@ class Tracer {
 
   void archive(Archive& archive) {
     archive(state_, entry_before_, orbit_.steps, orbit_.head, orbit_.near_bailout, orbit_.margins, orbit_.dips);
-    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.matches, checkpoint_.z);
+    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.matches, checkpoint_.z,
+            checkpoint_.previous);
     orbit_.tail.archive(archive);
     compressor_.archive(archive);
     stepper_.archive(archive);
@@ -154,8 +154,8 @@ class Tracer {
 
   void advance() {
     checkpoint_.matches += std::exchange(has_compared_match_, false) ? 1 : 0;
-    if (orbit_.steps >= first_checkpoint_step && (orbit_.steps & (orbit_.steps - 1)) == 0) {
-      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), 0, stepper_.position()};
+    if (orbit_.steps >= first_checkpoint_step_ && (orbit_.steps & (orbit_.steps - 1)) == 0) {
+      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), 0, stepper_.position(), stepper_.previous()};
     }
     state_.least_ending_radius = std::min(state_.least_ending_radius, ending_radius_);
     if (may_overflow_) std::copy_n(stepper_.entry(), columns_, entry_before_.begin());
@@ -176,8 +176,10 @@ class Tracer {
     if (from_bailout < near_bailout_) note_near_bailout();
     if (orbit_.steps <= head_steps_) orbit_.head.append({entry, columns_});
     // A shadow's error would move the bailout for the pixels that are no farther from Z than that is.
+    // The shadow has no zprev.
     if (orbit_.steps >= head_steps_)
-      compressor_.add(orbit_.tail, entry, stepper_.rounded(), stepper_.phase(), from_bailout < 0x1p-12);
+      compressor_.add(orbit_.tail, entry, stepper_.rounded(), stepper_.phase(),
+                      from_bailout < 0x1p-12 || request_.perturbation.has_previous);
 
     const std::int32_t exponent = std::max(entry[0].exponent, entry[1].exponent);
     if (exponent < state_.lowest_exponent && orbit_.steps > 0) {
@@ -204,7 +206,8 @@ class Tracer {
     if (!has_escaped && orbit_.steps > request_.limit && orbit_.steps >= last_step()) orbit_.limit = limit();
     // Once an orbit has magnified its own rounding error to more than 1, no pixel is still near it.
     const auto may_end = [&] {
-      return state_.follows_view ? holds_nucleus() : state_.derivative.exponent > dynamics_.bits;
+      return state_.follows_view && !request_.perturbation.has_previous ? holds_nucleus()
+                                                                        : state_.derivative.exponent > dynamics_.bits;
     };
     if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end())) return has_returned();
     end_at_critical_point(state_.has_overflowed ? entry_before_.data() : stepper_.entry());
@@ -255,8 +258,11 @@ class Tracer {
     const BigComplex z = stepper_.position();
     orbit_.gap_x = floatexp_of(difference(z.re, checkpoint_.z.re));
     orbit_.gap_y = floatexp_of(difference(z.im, checkpoint_.z.im));
-    if (!ends_from(log2_length(orbit_.gap_x, orbit_.gap_y) - std::max(0.0, log2_least_singular_value(derivative))))
-      return false;
+    const BigComplex previous = stepper_.previous();
+    const auto& [x, y] = orbit_.previous_gap = {floatexp_of(difference(previous.re, checkpoint_.previous.re)),
+                                                floatexp_of(difference(previous.im, checkpoint_.previous.im))};
+    const double log2_gap = std::max(log2_length(orbit_.gap_x, orbit_.gap_y), log2_length(x, y));
+    if (!ends_from(log2_gap - std::max(0.0, log2_least_singular_value(derivative)))) return false;
     orbit_.returns_to = checkpoint_.step;
     return true;
   }
@@ -272,6 +278,9 @@ class Tracer {
     orbit_.origin = phase_at(orbit_.steps) * points + nearest;
     orbit_.gap_x = offset(nearest)[0];
     orbit_.gap_y = offset(nearest)[1];
+    orbit_.previous_gap = {};
+    if (request_.perturbation.has_previous)
+      std::copy_n(entry + request_.perturbation.first_own_column(), 2, orbit_.previous_gap.begin());
   }
 
   // Ends an orbit that was traced for a higher limit.
@@ -302,6 +311,9 @@ class Tracer {
   double log2_largest_ = std::log2(largest_z);
   // A square cannot take a Z from within the escape radius to past largest_z, unless c or that radius is huge.
   bool may_overflow_ = !is_plain_square(request_) || log2_escape_ > 20 || log2_length(complex_of(dynamics_.c)) > 20;
+  // An orbit that returns should be long enough for long BLAs. With zprev there are none, and a pixel's cycle can be
+  // confirmed only over a short one.
+  std::uint64_t first_checkpoint_step_ = request_.perturbation.has_previous ? 64 : 1 << 16;
   double inverse_bailout_ = 1 / request_.bailout;
   double near_bailout_ = power_of_two(-request_.mantissa_bits() * 5 / 8);
   std::uint64_t steps_between_reports_ = std::bit_ceil<std::uint64_t>((1 << 20) / dynamics_.bits + 1);

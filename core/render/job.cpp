@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "render/attractors.hpp"
 #include "render/method.hpp"
 #include "scene/scene_file.hpp"
 
@@ -25,7 +26,9 @@ std::optional<std::string> missing_digits_warning(const Job& job) {
 }  // namespace
 
 Job job_of(const Scene& scene) {
-  Job job{scene, View(), formula_of(scene)};
+  Job job{with_usual_look(scene), View(), formula_of(scene)};
+  if (scene.formula.start && scene.formula.julia)
+    job.warnings.emplace_back("--start is ignored, since each orbit of a Julia set starts at its point");
   job.traits = traits_of(job.formula);
   job.scene.framing = framing_with_home(scene);
   job.view = view_of(job.scene.framing);
@@ -35,6 +38,8 @@ Job job_of(const Scene& scene) {
   } else if (const auto warning = rounding_warning(job, job.view)) {
     job.warnings.push_back(*warning);
   }
+  if (const auto warning = convergence_warning(job)) job.warnings.push_back(*warning);
+  if (job.scene.look.coloring == Coloring::Roots) job.attractors = attractors_of(job.formula, scene.iteration.bailout);
   return job;
 }
 

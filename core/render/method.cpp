@@ -36,6 +36,13 @@ bool rounding_exceeds(const Job& job, const View& view, double pixels) {
          pixels;
 }
 
+std::string obstacle_in(const Job& job, const View& view) {
+  const std::string obstacle = obstacle_to_perturbation(job.formula);
+  const std::optional<Tree>& start = job.formula.start;
+  const bool is_rough = obstacle.empty() && start && !start_holds_within(*start, view.center, view.log2_radius());
+  return is_rough ? "its start is no polynomial, and is not smooth enough across this view" : obstacle;
+}
+
 }  // namespace
 
 Method method_by_depth(const Job& job, const View& view) {
@@ -43,7 +50,7 @@ Method method_by_depth(const Job& job, const View& view) {
   const double spare = spare_bits(job, view);
   if (asked != Method::Perturb && spare >= (asked ? least_spare_bits : ample_spare_bits)) return Method::Direct;
 
-  const std::string obstacle = obstacle_to_perturbation(job.formula);
+  const std::string obstacle = obstacle_in(job, view);
   if (obstacle.empty() && asked != Method::Direct) return Method::Perturb;
   if (asked == Method::Perturb) {
     throw InputError("--method perturb: this formula cannot be perturbed, because {}; use --method auto", obstacle);
@@ -60,7 +67,7 @@ bool orbits_need_perturbation(const Job& job, const View& view) {
   if (job.scene.iteration.method || !job.traits.polynomial) return false;
   // Single precision is for pictures, and promises no counts.
   const double tolerated = job.precision() == Precision::Double ? std::exp2(-ample_spare_bits) : 1.0 / 16;
-  return rounding_exceeds(job, view, tolerated) && obstacle_to_perturbation(job.formula).empty();
+  return rounding_exceeds(job, view, tolerated) && obstacle_in(job, view).empty();
 }
 
 std::optional<std::string> rounding_warning(const Job& job, const View& view) {
@@ -68,7 +75,7 @@ std::optional<std::string> rounding_warning(const Job& job, const View& view) {
   const bool is_exact = job.precision() == Precision::Double;
   const double visible = is_asked_for || !is_exact ? std::exp2(-least_spare_bits) : 0.01;
   if (is_surely_within(job, view, visible)) return std::nullopt;
-  const std::string obstacle = obstacle_to_perturbation(job.formula);
+  const std::string obstacle = obstacle_in(job, view);
   if (obstacle.empty() && !is_asked_for) return std::nullopt;
   if (!rounding_exceeds(job, view, visible)) return std::nullopt;
   return fmt::format(

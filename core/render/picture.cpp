@@ -53,6 +53,7 @@ ImageHeader header_of(const Job& job, const FrameParams& frame) {
   scene.survey = frame.survey;
   ImageHeader header{job.view.size, scene.look.depth, to_toml(scene), frame.limit,
                      smooth_shift(job.traits.growth, scene.iteration.bailout)};
+  header.may_converge = job.formula.converge > 0;
   for (const OrbitStatistic& statistic : job.statistics) header.statistics.push_back(statistic.name);
   return header;
 }

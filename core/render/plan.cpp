@@ -97,10 +97,10 @@ std::vector<Band> Plan::bands(const FrameParams& frame) const {
 
 void check_execution(const Job& job, const Execution& execution, const Channels& channels) {
   const Size size = job.view.size;
-  if (execution.kernel == Kernel::Polar &&
-      (!job.traits.is_quadratic || needs_derivatives(job, channels) || job.method() == Method::Perturb)) {
+  if (execution.kernel == Kernel::Polar && (!job.traits.is_quadratic || job.keeps_previous() ||
+                                            needs_derivatives(job, channels) || job.method() == Method::Perturb)) {
     throw InputError(
-        "--kernel polar: it iterates only z^2 + c, directly, and carries no derivative; use --kernel tuned");
+        "--kernel polar: it iterates only z^2 + c, directly, with no derivative and no --converge; use --kernel tuned");
   }
   if (execution.order == Order::Given && execution.permutation->size() != size.area()) {
     throw InputError("--order {}: it has {} entries, and a {}x{} picture needs {}; change it or --size",

@@ -46,7 +46,8 @@ enum class Method { Direct, Perturb };
 
 struct IterationSettings {
   std::optional<std::uint64_t> max_iter;  // Without a limit, the survey finds one.
-  double bailout = 2;
+  double bailout = StoppingRule().bailout;
+  std::optional<double> converge;  // An orbit also ends once a step has moved z by less than this.
   bool cycles = true;
   double cycle_tolerance = 1e-10;
   std::optional<Precision> precision;  // The default is double on a device that has FP64.
@@ -57,7 +58,7 @@ struct IterationSettings {
 
 struct Look {
   Palette palette = default_palette();
-  Coloring coloring = Coloring::Smooth;
+  std::optional<Coloring> coloring;  // The default is smooth, unless with_usual_look chooses another.
   CountCurve count_curve = CountCurve::Linear;
   bool flat = false;          // The count coloring drops the fraction of the smooth count.
   double palette_scale = 1;   // A scale above 1 makes the colors change faster.
@@ -85,5 +86,14 @@ struct Scene {
   // An imported file may give the period of its center. That only tells the time left, and is not stored.
   std::uint64_t period = 0;
 };
+
+// Sets the formula. The stopping rule follows, unless the old formula and the new one usually have the same.
+void choose_formula(Scene& scene, FormulaChoice formula);
+
+// Throws InputError for an invalid formula.
+Formula formula_of(const Scene& scene);
+
+// Fills in the coloring and the palette that suit the formula, where none was chosen.
+Scene with_usual_look(Scene scene);
 
 }  // namespace escapade

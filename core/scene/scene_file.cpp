@@ -84,7 +84,8 @@ void check_section(const TomlEntry& entry) {
   std::vector<std::string_view> sections(of_settings.begin(), of_settings.end());
   sections.emplace_back(quantiles_place.first);
   if (std::ranges::count(sections, key_spelling(entry.key)) > 0) return;
-  throw InputError("[{}] is not a section; did you mean [{}]?", shown(entry.key), nearest_word(entry.key, sections));
+  throw InputError("[{}] is not a section; {}", shown(entry.key),
+                   suggestion(entry.key, sections, "[{}]", "use " + list_choices(sections)));
 }
 
 void check_key(const TomlEntry& entry) {
@@ -97,7 +98,9 @@ void check_key(const TomlEntry& entry) {
   std::vector<std::string_view> keys;
   keys.reserve(places.size());
   for (const Place& known : places) keys.emplace_back(known.second);
-  const std::string key(nearest_word(place.second, keys));
+  const std::string key(close_word(place.second, keys).value_or(""));
+  if (key.empty())
+    throw InputError("{} is not a key; `escapade info --zoom 1` prints a scene with its keys", shown(entry.key));
   if (std::ranges::count(places, Place(place.first, key)) > 0) {
     throw InputError("{} is not a key; did you mean {}?", shown(entry.key), key);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formula/parser.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {
@@ -18,12 +19,13 @@ constexpr std::array<Named<std::optional<Precision>>, 3> precisions{
     {{"auto", std::nullopt}, {"single", Precision::Single}, {"double", Precision::Double}}};
 constexpr std::array<Named<std::optional<Method>>, 3> methods{
     {{"auto", std::nullopt}, {"direct", Method::Direct}, {"perturb", Method::Perturb}}};
-constexpr std::array<Named<Coloring>, 6> colorings{{{"smooth", Coloring::Smooth},
-                                                    {"bands", Coloring::Bands},
-                                                    {"histogram", Coloring::Histogram},
-                                                    {"distance", Coloring::Distance},
-                                                    {"period", Coloring::Period},
-                                                    {"count", Coloring::Count}}};
+constexpr std::array<Named<std::optional<Coloring>>, 7> colorings{{{"smooth", Coloring::Smooth},
+                                                                   {"bands", Coloring::Bands},
+                                                                   {"histogram", Coloring::Histogram},
+                                                                   {"distance", Coloring::Distance},
+                                                                   {"period", Coloring::Period},
+                                                                   {"count", Coloring::Count},
+                                                                   {"roots", Coloring::Roots}}};
 constexpr std::array<Named<CountCurve>, 8> count_curves{{{"linear", CountCurve::Linear},
                                                          {"sqrt", CountCurve::SquareRoot},
                                                          {"cbrt", CountCurve::CubeRoot},
@@ -77,10 +79,51 @@ void set_extent(Framing& framing, Text text) {
 
 void set_size(Framing& framing, Text text) { framing.resize(parse_size(text, longest_side)); }
 
-void set_formula(FormulaChoice& formula, Text text) {
+// A new formula keeps the Julia constant, and those parameters that it uses.
+void set_formula(Scene& scene, Text text) {
   if (trim(text).empty()) throw InputError("give a name such as mandelbrot, or an expression such as \"z^3 + c\"");
-  if (trim(text) != formula.text) formula.power.reset();
-  formula.text = trim(text);
+  if (trim(text) == scene.formula.text) return;
+  FormulaChoice formula{std::string(trim(text)), std::nullopt, scene.formula.julia, scene.formula.parameters};
+  std::erase_if(formula.parameters, [&](const auto& parameter) { return !formula_has_word(text, parameter.first); });
+  choose_formula(scene, std::move(formula));
+}
+
+ExactComplex parse_parameter_value(Text text) {
+  const bool is_real = lower_case(text).find_first_of(",ij") == std::string::npos;
+  return is_real ? ExactComplex{checked_coordinate(Decimal(text)), {}} : parse_point(text);
+}
+
+// A file's list of parameters comes joined by commas, and each name follows one of those.
+void set_parameters(FormulaChoice& formula, Text text) {
+  if (trim(text).empty() || lower_case(trim(text)) == "off") return formula.parameters.clear();
+  for (std::size_t end = text.size(); end != Text::npos; text = text.substr(0, end)) {
+    const std::size_t equals = text.rfind('=');
+    if (equals == Text::npos || trim(text.substr(equals + 1)).empty())
+      throw InputError("give a name and a value, as a=0.5,0.1");
+    end = text.rfind(',', equals);
+    const std::string name = lower_case(trim(text.substr(0, equals).substr(end + 1)));
+    check_name(name);
+    formula.parameters[name] = parse_parameter_value(trim(text.substr(equals + 1)));
+  }
+  if (formula.parameters.size() > most_parameters) throw InputError("give at most {} parameters", most_parameters);
+}
+
+Printed print_parameters(const FormulaChoice& formula) {
+  std::vector<std::string> all;
+  for (const auto& [name, value] : formula.parameters) all.push_back(name + "=" + value.text());
+  return all.empty() ? Printed() : all;
+}
+
+std::string parse_start(Text text) {
+  if (trim(text).empty()) throw InputError("give an expression such as 0 or -c/2, or critical");
+  return std::string(trim(text));
+}
+
+// The square of the least tolerance still fits a float.
+double parse_tolerance(Text text) {
+  if (Decimal(text).sign() <= 0)
+    throw InputError("no step can move z by less than that; use a tolerance above 0, such as 1e-6");
+  return parse_real(text, 1e-18, farthest);
 }
 
 double parse_relief(Text text) {
@@ -151,16 +194,30 @@ std::vector<Setting<Framing>> view_settings() {
   };
 }
 
+Setting<Scene> formula_setting() {
+  return {
+      "formula",
+      "Formula",
+      "NAME|EXPRESSION",
+      list_choices(formula_names()) + R"x(; a step such as "z^3 - z + c"; or steps in turn, as "A; B" (mandelbrot))x",
+      set_formula,
+      [](const Scene& scene) { return scene.formula.text; },
+      Affects::Program};
+}
+
 std::vector<Setting<FormulaChoice>> formula_settings() {
   return {
-      {"formula", "Formula", "NAME|EXPRESSION",
-       list_choices(formula_names()) + R"x(; a step such as "z^3 - z + c"; or steps in turn, as "A; B" (mandelbrot))x",
-       set_formula, &FormulaChoice::text, Affects::Program},
       setting("power", "Formula", &FormulaChoice::power, count_or_auto("N", 2, highest_named_power),
-              "The power of a named formula, 2 to 64 (2)", Affects::Program),
+              "The power of a named formula, 2 to 64 (2, or 3 for newton and nova)", Affects::Program),
       setting("julia", "Formula", &FormulaChoice::julia,
               or_word<ExactComplex>("off", {"RE,IM|off", parse_point, &ExactComplex::text}),
               "Draw the Julia set of this constant c (off)", Affects::Program),
+      {"param", "Formula", "NAME=VALUE",
+       "A complex constant that the formula uses by name; repeatable, and off drops all", set_parameters,
+       print_parameters, Affects::Reference},
+      setting("start", "Formula", &FormulaChoice::start,
+              or_word<std::string>("auto", {"EXPRESSION|critical", parse_start, std::identity()}),
+              "The first z, in terms of c and the parameters (the point, or a named formula's own)", Affects::Program),
   };
 }
 
@@ -169,7 +226,11 @@ std::vector<Setting<IterationSettings>> iteration_settings() {
       setting("max-iter", "Iteration", &IterationSettings::max_iter, count_or_auto("N|auto", 1, most_steps),
               "The most steps a pixel takes (auto)", Affects::Reference),
       setting("bailout", "Iteration", &IterationSettings::bailout, real_type("R", 1 / farthest, farthest),
-              "An orbit has escaped when |z| > R (2)", Affects::Program),
+              "An orbit has escaped when |z| > R (2, or a named formula's own)", Affects::Program),
+      setting("converge", "Iteration", &IterationSettings::converge,
+              or_word<double>("off", {"T|off", parse_tolerance, std::identity()}),
+              "An orbit also ends once a step moves z by less than T (off, or a named formula's own)",
+              Affects::Program),
       setting("cycles", "Iteration", &IterationSettings::cycles, choice_type(switches),
               "Stop early inside the set (on)", Affects::Program),
       setting("cycle-tolerance", "Iteration", &IterationSettings::cycle_tolerance, real_type("T", 0, 1e-3),
@@ -188,6 +249,10 @@ Setting<Look> look_part(Text name, Member Look::*member, const ValueType<Value>&
 }
 
 std::vector<Setting<Look>> look_settings() {
+  auto coloring = choice_type(colorings);
+  coloring.print = [](std::optional<Coloring> value) {
+    return std::string(name_of(colorings, value.value_or(Coloring::Smooth)));
+  };
   return {
       {"palette", "Look", "NAME|HEX,...|FILE",
        fmt::format("{}; hex colors; a .kfp, .map or .ggr file; or a picture ({})",
@@ -196,7 +261,8 @@ std::vector<Setting<Look>> look_settings() {
        names_palette_file},
       within(&Look::palette, setting("palette-blend", "Look", &Palette::blend, choice_type(blends),
                                      "How colors go from key to key (as the palette has it)", Affects::Colors)),
-      look_part("coloring", &Look::coloring, choice_type(colorings), "What picks a pixel's color (smooth)"),
+      look_part("coloring", &Look::coloring, coloring,
+                "What picks a pixel's color (smooth, or roots if orbits only converge)"),
       look_part("count-curve", &Look::count_curve, choice_type(count_curves),
                 "How --coloring count goes through the palette (linear)"),
       look_part("flat", &Look::flat, choice_type(switches), "Give --coloring count whole counts (off)"),
@@ -220,6 +286,7 @@ std::span<const Setting<Scene>> scene_settings() {
   static const std::vector<Setting<Scene>> settings = [] {
     std::vector<Setting<Scene>> all;
     for (const auto& row : view_settings()) all.push_back(within(&Scene::framing, row));
+    all.push_back(formula_setting());
     for (const auto& row : formula_settings()) all.push_back(within(&Scene::formula, row));
     for (const auto& row : iteration_settings()) all.push_back(within(&Scene::iteration, row));
     for (const auto& row : look_settings()) all.push_back(within(&Scene::look, row));

@@ -10,7 +10,8 @@
 
 namespace escapade {
 
-// The settings of one source apply in this order. A formula resets the power, so it comes before it.
+// The settings of one source apply in this order. A formula resets the power, the start and the stopping rule, so it
+// comes before them.
 std::span<const Setting<Scene>> scene_settings();
 
 // Lists the sections of a scene file that hold settings.

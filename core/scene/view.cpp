@@ -163,10 +163,6 @@ View View::thinned(std::uint64_t most) const {
 
 View view_of(const Framing& framing) { return framing.extent ? view_of_extent(framing) : view_of_center(framing); }
 
-Formula formula_of(const Scene& scene) {
-  return with_context("--formula", [&] { return make_formula(scene.formula); });
-}
-
 Framing framing_with_home(const Scene& scene) {
   Framing framing = scene.framing;
   if (framing.extent || (framing.center && framing.zoom)) return framing;

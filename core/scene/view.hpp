@@ -33,9 +33,7 @@ struct View {
 // Throws InputError when the framing gives no usable picture.
 View view_of(const Framing& framing);
 
-// Both functions throw InputError for an invalid formula. `framing_with_home` fills in a missing center or zoom from
-// the formula's home view.
-Formula formula_of(const Scene& scene);
+// Fills in a missing center or zoom from the formula's home view. Throws InputError for an invalid formula.
 Framing framing_with_home(const Scene& scene);
 
 // Gives the very same view, stated without an extent.

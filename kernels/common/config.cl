@@ -20,6 +20,10 @@
 #error "CYCLES: 1 to stop orbits that have reached a cycle"
 #elif !defined(JULIA)
 #error "JULIA: 1 when c is a constant"
+#elif !defined(HAS_START) || !defined(HAS_PARAMETERS) || !defined(USES_PREVIOUS)
+#error "HAS_START, HAS_PARAMETERS, USES_PREVIOUS: 1 when the formula has a start, has parameters, or uses zprev"
+#elif !defined(CONVERGES)
+#error "CONVERGES: 1 when an orbit also ends by converging"
 #elif !defined(CONFORMAL) || !defined(DERIVATIVES)
 #error \
     "CONFORMAL: 1 for a holomorphic step. DERIVATIVES: columns of the derivative to carry: 0, or 1 if conformal, else 2"

@@ -149,11 +149,12 @@ INLINE reals twice_product_plus(reals x, reals y, reals c) {
 #endif
 }
 
-// Where Im c is 0, the host allows doubling by the exponent only if y is truly 0 throughout. The residue that grows in
-// y stays far too small to change x, as long as this function clears it after each block.
-INLINE reals without_residue(reals y, reals c) {
+// Where c has no imaginary part to absorb it, a residue grows in a y that is truly 0. It stays far too small to change
+// x, as long as this function clears it after each block. The host rules out a true y that is so small, and matters.
+INLINE reals without_residue(reals y) {
 #if DOUBLE_BY_EXPONENT
-  return as_double(as_int2(y) & (int2)(-1, c == 0 ? 0 : -1));
+  const int2 words = as_int2(y);
+  return as_double((int2)(words.x, (words.y & 0x70000000) == 0 ? 0 : words.y));
 #else
   return y;
 #endif

@@ -1,12 +1,14 @@
 // These kernels turn the state of finished orbits into records, and sum their steps.
 
+#include "iterate/convergence.cl"
 #include "iterate/far.cl"
 #include "shared/records.h"
 
 // The fraction falls linearly with log2 of the height, which is about log |z|. It has no branch, so it vectorizes.
-INLINE float fraction_of(float height, int phase, int extra_steps) {
-  const float ripple = growth_at_phase[(phase + extra_steps) % PHASES].ripple;
-  return extra_steps + 1 + (ripple + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * STEPS_A_DOUBLING;
+INLINE float fraction_of(constant Smoothing* smoothing, float height, int phase, int extra_steps) {
+  const float ripple = smoothing->phases[(phase + extra_steps) % PHASES].ripple;
+  return extra_steps + 1 +
+         (ripple + 1 - quick_log2(height > 0x1p-20f ? height : 0x1p-20f)) * smoothing->steps_a_doubling;
 }
 
 // Where z grows irregularly, the fraction falls from 1 at the bailout circle to 0 far beyond it.
@@ -16,7 +18,7 @@ INLINE float irregular_fraction_of(Constants constants, real norm) {
 
 #if DERIVATIVES
 // The distance to the set is about |z| log |z| over the gradient of |z|, which is taken here in pixels.
-INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float height, int lane) {
+INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float height, float least_log, int lane) {
   const real2 at = (real2)(LANE(z->x, lane), LANE(z->y, lane));
   const real4 derivative = matrix_of((real2)(LANE(z->dx[0], lane), LANE(z->dy[0], lane)),
                                      (real2)(LANE(z->dx[DERIVATIVES - 1], lane), LANE(z->dy[DERIVATIVES - 1], lane)));
@@ -25,7 +27,7 @@ INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float he
   const real2 gradient = by_offset.x * (real2)(grid.xx, grid.xy) + by_offset.y * (real2)(grid.yx, grid.yy);
   const real steepness = hypot(gradient.x, gradient.y);
   if (!(steepness > 0 && steepness < INFINITY)) return;
-  detail->distance = fmin(fmax(0.5f * M_LN2_F * height, 0.1f) / steepness, (real)1e30f);
+  detail->distance = fmin(fmax(0.5f * M_LN2_F * height, least_log) / steepness, (real)1e30f);
   detail->normal = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
 }
 
@@ -36,10 +38,11 @@ INLINE uint turns_of(real x, real y) {
 }
 
 // The result points along the z that escaped. Where that z overflowed, its step is repeated from a smaller z.
-INLINE Complexes escape_direction(Complexes z, Complexes c, ints phase, ints has_overflowed) {
+INLINE Complexes escape_direction(const Constants* constants, constant Smoothing* smoothing, Complexes z, Complexes c,
+                                  ints phase, ints has_overflowed) {
   for (int each = 0; MAY_OVERFLOW && GROWS_REGULARLY && each < PHASES; ++each) {
     Complexes next = z;
-    step_direction(each, &next, c);
+    step_direction(constants, smoothing, each, &next, c);
     const ints takes_step = has_overflowed && phase == each;
     z = (Complexes){takes_step ? next.x : z.x, takes_step ? next.y : z.y};
   }
@@ -47,8 +50,8 @@ INLINE Complexes escape_direction(Complexes z, Complexes c, ints phase, ints has
 }
 #endif
 
-CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, State state, uint first, uint lanes,
-                            global RecordDetail* details, global uint* escape_angles) {
+CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, constant Smoothing* smoothing, State state,
+                            uint first, uint lanes, global RecordDetail* details, global uint* escape_angles) {
   Places places;
   place_indices(&places, slots, consecutive(first, first + lanes - 1));
   const Complexes c = c_at(*constants, places.offset);
@@ -63,26 +66,38 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, Stat
   FarOrbits far;
   far.z = load_jet(state, places.index);
 #if DERIVATIVES
-  const Complexes direction = escape_direction((Complexes){far.z.x, far.z.y}, c, phase.all, past_count.all < 0);
+  const Complexes direction =
+      escape_direction(constants, smoothing, (Complexes){far.z.x, far.z.y}, c, phase.all, past_count.all < 0);
 #endif
-  iterate_far(&far, *constants, c, phase.all, status.all == ESCAPED);
+  Convergences convergences;
+  if (CONVERGES) repeat_last_steps(constants, &convergences, &far.z, c, phase.all, past_count.all < 0);
+  const IntsByLane has_converged = {CONVERGES ? convergences.has_converged : (ints)MASK(false)};
+  iterate_far(constants, smoothing, &far, c, phase.all, status.all == ESCAPED && !has_converged.all);
   const RealsByLane norm = {norm_of(far.z.x, far.z.y)}, height = {far.height};
   const IntsByLane extra_steps = {far.steps}, is_far = {far.is_far};
   float fractions[LANES];
   FOR_EACH_LANE(lane) {
     const float past = past_count.lane[lane];
-    const float regular = past + fraction_of(height.lane[lane], phase.lane[lane], extra_steps.lane[lane]);
+    const float regular = past + fraction_of(smoothing, height.lane[lane], phase.lane[lane], extra_steps.lane[lane]);
     const float irregular = past < 0 ? 0 : past + irregular_fraction_of(*constants, norm.lane[lane]);
     fractions[lane] = !GROWS_REGULARLY ? irregular : is_far.lane[lane] ? regular : fmax(past, 0);
   }
   for (uint lane = 0; lane < lanes; ++lane) {
-    RecordDetail detail = {0, 0, 0, 0};
+    RecordDetail detail = {0, 0, 0, {0}};
     uint angle = 0;
     if (status.lane[lane] == PERIODIC) detail.period = FIELD(state, real, FIELD_X, first + lane);
-    if (status.lane[lane] == ESCAPED) {
+    if (status.lane[lane] == ESCAPED && has_converged.lane[lane]) {
+      const Depths depths = depths_of(constants, &convergences, lane, steps_at(state, first + lane) == 1);
+      detail.fraction = converged_fraction_of(constants, depths);
+      detail.attractor = attractor_of(&convergences, lane);
+#if DERIVATIVES
+      // The smooth count changes by 1 over the distance, as the depth does by one step's worth.
+      add_distance(&detail, slots->grid, &convergences.move, depths.last - depths.before, 0, lane);
+#endif
+    } else if (status.lane[lane] == ESCAPED) {
       detail.fraction = fractions[lane];
 #if DERIVATIVES
-      add_distance(&detail, slots->grid, &far.z, height.lane[lane], lane);
+      add_distance(&detail, slots->grid, &far.z, height.lane[lane], 0.1f, lane);
       angle = escape_angles != 0 ? turns_of(LANE(direction.x, lane), LANE(direction.y, lane)) : 0;
 #endif
     }
@@ -93,9 +108,9 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, Stat
 
 // A channel that no output needs has a null buffer. Escape angles and statistics need a launch of a single frame.
 // A field of the meter takes the place of the counts, if one is given.
-kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global ulong* words, ulong capacity, uint count,
-                    uint metered_field, global long* counts, global RecordDetail* details, global uint* escape_angles,
-                    global float* statistics) {
+kernel void measure(ACCESS_PARAMETERS, Constants constants, constant Smoothing* smoothing, long limit,
+                    global ulong* words, ulong capacity, uint count, uint metered_field, global long* counts,
+                    global RecordDetail* details, global uint* escape_angles, global float* statistics) {
   ENTER_FRAME;
   counts += FRAME_START;
   const Slots slots = ACCESS_FROM_PARAMETERS;
@@ -109,7 +124,8 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, long limit, global u
     FOR_EACH_STATISTIC(k, if (statistics != 0) statistics[(ulong)index * STATISTICS + k] =
                               status_at(state, index) == ESCAPED ? FIELD(state, real, FIELD_STATISTICS + k, index) : 0);
   }
-  if (details != 0) measure_lanes(&slots, &constants, state, first, lanes, details + FRAME_START, escape_angles);
+  if (details != 0)
+    measure_lanes(&slots, &constants, smoothing, state, first, lanes, details + FRAME_START, escape_angles);
 }
 
 // Each work-item adds up StepSums for `share` orbits, whose moves are in the array at `work_start`. A GPU's neighbors

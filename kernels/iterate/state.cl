@@ -4,6 +4,7 @@
 #include "common/lanes.cl"
 #include "shared/pass.h"
 
+// An orbit that has converged has a count like one that has escaped, and the same status.
 enum { RUNNING, ESCAPED, AT_LIMIT, PERIODIC };
 #define STATUS_BITS 3
 

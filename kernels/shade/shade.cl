@@ -146,6 +146,37 @@ INLINE LinearRgb shade_by_distance(const Style* style, const RecordLanes* record
                1 / fused(depth * depth, depth, 1.0f));
 }
 
+// The formula's attractors share the palette evenly. Any other point has a hue that is continuous over the plane.
+INLINE reals attractor_turns(const Style* style, uints attractor) {
+  global const ShadeParams* const look = style->look;
+  reals x, y;
+  FOR_EACH_LANE(lane) {
+    const uint halves = LANE(attractor, lane);
+    const float2 point = vload_half2(0, (const half*)&halves);
+    LANE(x, lane) = point.x;
+    LANE(y, lane) = point.y;
+  }
+  const reals length = sqrt(norm_of(x, y));
+  reals turns = angle_of(x + 0x1p-10f, y) + 0.8f * log2_of(0.5f + 0.5f * length);
+  reals nearest = look->attractor_radius * look->attractor_radius;
+  global const float* const points = style->quantiles + look->quantile_count;
+  for (uint k = 0; k < look->attractor_count; ++k) {
+    const reals norm = norm_of(x - points[2 * k], y - points[2 * k + 1]);
+    turns = norm < nearest ? (reals)((float)k / look->attractor_count) : turns;
+    nearest = min(norm, nearest);
+  }
+  return turns;
+}
+
+// A basin is deep in color around its attractor, and pales towards its boundary, where counts are high.
+INLINE LinearRgb shade_by_attractor(const Style* style, uints attractor, reals rise) {
+  const LinearRgb hue = palette_at(style, attractor_turns(style, attractor));
+  const reals height = max(rise * style->look->inverse_spread, 0.0f);
+  const reals square = height * height;
+  const reals pale = square * square / (90 + square * square);
+  return mixed(dimmed(hue, 0.012f + 1.25f * square / (3 + square)), rgb_of(1, 0.97f, 0.9f), 0.9f * pale);
+}
+
 INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, reals count_rise, LinearRgb interior) {
   global const ShadeParams* const look = style->look;
   if (look->coloring == Coloring_Distance) return shade_by_distance(style, records, interior);
@@ -170,6 +201,11 @@ INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, 
     return mixed(rgb_of(0.002f, 0.003f, 0.007f), rgb_of(0.62f, 0.68f, 0.8f), cube / (0.4f + cube));
   }
   const LinearRgb rgb = palette_at(style, turns);
+  if (look->coloring == Coloring_Roots) {
+    uints attractor;
+    READ_LANES(attractor, records, attractor);
+    return chosen(attractor != 0, shade_by_attractor(style, attractor, rise), rgb);
+  }
   if (look->coloring != Coloring_Bands) return rgb;
   ints odd;
   FOR_EACH_LANE(lane) LANE(odd, lane) = AT(long, records->counts, LANE(records->index, lane)) & 1;

@@ -6,10 +6,12 @@
 SHARED_BEGIN
 
 SHARED_ENUM(Coloring){ENUMERATOR(Coloring, Smooth),   ENUMERATOR(Coloring, Bands),  ENUMERATOR(Coloring, Histogram),
-                      ENUMERATOR(Coloring, Distance), ENUMERATOR(Coloring, Period), ENUMERATOR(Coloring, Count)};
+                      ENUMERATOR(Coloring, Distance), ENUMERATOR(Coloring, Period), ENUMERATOR(Coloring, Count),
+                      ENUMERATOR(Coloring, Roots)};
 
 // The count coloring is at palette_scale · curve(μ) / 1024 + palette_offset turns, whatever the survey found. μ is
-// n − log_p(ln |z_n| / ln bailout), where n is the count plus 1. `Range` takes the survey's counts to 0..1024.
+// n − log_p(ln |z_n| / ln bailout), where n is the count, plus 1 if z starts at the point. `Range` takes the survey's
+// counts to 0..1024.
 SHARED_ENUM(CountCurve){ENUMERATOR(CountCurve, Linear),     ENUMERATOR(CountCurve, SquareRoot),
                         ENUMERATOR(CountCurve, CubeRoot),   ENUMERATOR(CountCurve, FourthRoot),
                         ENUMERATOR(CountCurve, Log),        ENUMERATOR(CountCurve, LogLog),
@@ -31,6 +33,9 @@ SHARED_STRUCT(ShadeParams) {
   float smooth_shift;  // Adding this to a smooth count gives the μ of the count coloring.
   uint palette_size;
   uint first_quantile, quantile_count;
+  // The parts of the formula's attractors follow the quantiles. A point within the radius of one has converged to it.
+  uint attractor_count;
+  float attractor_radius;
   uint samples;
   uint depth;
   uint dither;

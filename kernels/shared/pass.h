@@ -5,6 +5,8 @@
 
 SHARED_BEGIN
 
+#define MOST_ARGUMENTS 40
+
 // The constants stay the same for a whole picture.
 SHARED_TEMPLATE(class real)
 SHARED_STRUCT(Constants) {
@@ -12,8 +14,11 @@ SHARED_STRUCT(Constants) {
   real scale;  // This unit of the grid's offsets is 1 in direct iteration, and 0 where it would underflow a real.
   real julia_x, julia_y;
   real bailout_squared;
+  real converge_squared;
   real cycle_tolerance;
-  real far_squared;  // Past this norm, c no longer matters to the growth of z.
+  real far_squared;                        // Past this norm, c no longer matters to the growth of z.
+  real least_final_norm, most_final_norm;  // Where |c|² lies between these, an orbit that has escaped cannot come back.
+  real arguments[MOST_ARGUMENTS];          // These are the values that the formula makes of its parameters.
 };
 
 // A pass takes every running orbit a bounded number of steps further. It may be cut into several launches.

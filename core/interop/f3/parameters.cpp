@@ -58,7 +58,7 @@ StepForm step_of_block(const KeyFile& block) {
   return raised(step, block.count("power", 1, highest_form_degree).value_or(2));
 }
 
-void import_f3_formula(std::span<const TomlEntry> entries, const std::string& name, FormulaChoice& formula) {
+void import_f3_formula(std::span<const TomlEntry> entries, const std::string& name, Scene& scene) {
   std::vector<KeyFile> blocks;
   unsigned line = 0;
   for (const TomlEntry& entry : entries) {
@@ -73,7 +73,8 @@ void import_f3_formula(std::span<const TomlEntry> entries, const std::string& na
   if (blocks.empty()) return;
   std::vector<StepForm> steps(blocks.size());
   std::ranges::transform(blocks, steps.begin(), step_of_block);
-  formula = with_context(fmt::format("{}:{}: [[formula]]", name, line), [&] { return formula_of_cycle(steps); });
+  choose_formula(scene,
+                 with_context(fmt::format("{}:{}: [[formula]]", name, line), [&] { return formula_of_cycle(steps); }));
 }
 
 // Fraktaler ignores a key that it does not know. Such a key is most likely mistyped, and would move the view.
@@ -84,12 +85,13 @@ void check_f3_key(const TomlEntry& entry, const std::string& name) {
   if (known == f3_sections.end()) {
     std::vector<std::string_view> sections(f3_working_sections.begin(), f3_working_sections.end());
     for (const F3Section& row : std::span(f3_sections).subspan(1)) sections.push_back(row.name);
-    throw InputError("{}:{}: [{}] is not a section of Fraktaler's; did you mean [{}]?", name, entry.line,
-                     shown(entry.section), nearest_word(section, sections));
+    throw InputError("{}:{}: [{}] is not a section of Fraktaler's; {}", name, entry.line, shown(entry.section),
+                     suggestion(section, sections, "[{}]", "remove it"));
   }
   if (section != "location" && section != "transform" && section != "formula" && section != "bailout") return;
-  throw InputError("{}:{}: {} is not a key of Fraktaler's [{}]; did you mean {}?", name, entry.line, shown(entry.key),
-                   section, nearest_word(entry.key, split(known->keys, ' ')));
+  throw InputError(
+      "{}:{}: {} is not a key of Fraktaler's [{}]; {}", name, entry.line, shown(entry.key), section,
+      suggestion(entry.key, split(known->keys, ' '), "{}", "use " + list_choices(split(known->keys, ' '))));
 }
 
 // Fraktaler stretches before it rotates, and reflecting reverses the rotation. The flip mirrors the finished picture.
@@ -176,7 +178,7 @@ std::optional<std::string> import_f3(std::string_view text, const SceneSource& s
   if (file.flag("transform.exponential_map").value_or(false)) {
     file.refuse("transform.exponential_map", "an exponential map is not supported; set it to false to draw without");
   }
-  import_f3_formula(entries, name, scene.formula);
+  import_f3_formula(entries, name, scene);
 
   // Fraktaler leaves its defaults out of a file. The first file, and any with a location, take them for what is unset.
   const bool takes_defaults = state.is_first_file || file.has_any({"location.real", "location.imag", "location.zoom"});

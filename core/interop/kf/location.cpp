@@ -35,9 +35,7 @@ struct KeyDefault {
   std::string_view feature;
 };
 
-constexpr auto unsupported_kf_keys = std::to_array<KeyDefault>({{"SeedR", 0, "a seed for z"},
-                                                                {"SeedI", 0, "a seed for z"},
-                                                                {"real", 1, "a weight in the bailout test"},
+constexpr auto unsupported_kf_keys = std::to_array<KeyDefault>({{"real", 1, "a weight in the bailout test"},
                                                                 {"imag", 1, "a weight in the bailout test"},
                                                                 {"ExponentialMap", 0, "an exponential map"}});
 
@@ -83,6 +81,20 @@ unsigned import_kf_formula(const KeyFile& file, FormulaChoice& formula) {
   file.read(file.has("Power") ? "Power" : "FractalType",
             [&](const std::string&) { formula = formula_of_cycle({step_of(type)}); });
   return type.power;
+}
+
+// An imported cycle is turned by one step, which takes a seed of 0 to c. Any other seed has that step still to come.
+void import_kf_seed(const KeyFile& file, FormulaChoice& formula) {
+  ExactComplex seed;
+  file.read("SeedR", [&](const std::string& text) { seed.re = Decimal(text); });
+  file.read("SeedI", [&](const std::string& text) { seed.im = Decimal(text); });
+  if (seed == ExactComplex()) return;
+  if (!formula.start) {
+    std::vector<std::string_view> steps = split(formula.text, ';');
+    std::ranges::rotate(steps, steps.end() - 1);
+    formula.text = fmt::format("{}", fmt::join(steps, "; "));
+  }
+  formula.start = fmt::format("{}{}{}i", seed.re.text(), seed.im.sign() < 0 ? "" : "+", seed.im.text());
 }
 
 std::optional<double> kf_radius(const KeyFile& file, unsigned degree) {
@@ -242,7 +254,10 @@ std::optional<std::string> import_kf(std::string_view text, const SceneSource& s
     throw InputError("{}: it has no location, formula or colors; give a file with lines such as Zoom: 1E10", name);
   }
   if (!has_extension(name, ".kfp")) {
-    const unsigned degree = import_kf_formula(file, scene.formula);
+    FormulaChoice formula = scene.formula;
+    const unsigned degree = import_kf_formula(file, formula);
+    import_kf_seed(file, formula);
+    choose_formula(scene, std::move(formula));
     refuse_other_shapes(file);
     import_kf_view(file, scene);
     if (const auto limit = file.count("Iterations", 1, most_steps)) scene.iteration.max_iter = limit;

@@ -9,12 +9,18 @@ class GraphStepper final : public FormulaStepper {
   GraphStepper(const Perturbation& perturbation, const Dynamics& dynamics, mpfr_prec_t bits, bool conformal)
       : dynamics_(dynamics),
         critical_at_zero_(perturbation.critical_at_zero),
+        has_previous_(perturbation.has_previous),
         columns_(perturbation.columns()),
-        spare_{BigFloat(bits), BigFloat(bits)} {
+        spare_{BigFloat(bits), BigFloat(bits)},
+        previous_(spare_) {
     for (const PerturbedStep& phase : perturbation.steps) programs_.emplace_back(phase, dynamics, bits, conformal);
   }
 
-  void move_to(const BigComplex& z, std::size_t phase) override { enter(z.re, z.im, phase); }
+  void move_to(const BigComplex& z, std::size_t phase) override {
+    previous_ = {BigFloat(spare_.re.bits()), BigFloat(spare_.re.bits())};
+    previous_derivative_ = {};
+    enter(z.re, z.im, phase);
+  }
 
   bool write_entry(FloatExp* entry) override {
     PhaseProgram& program = programs_[phase_];
@@ -34,10 +40,17 @@ class GraphStepper final : public FormulaStepper {
     return true;
   }
 
-  void differentiate(MatrixExp& derivative) override { programs_[phase_].differentiate(derivative); }
+  void differentiate(MatrixExp& derivative) override {
+    const MatrixExp before = derivative;
+    programs_[phase_].differentiate(derivative);
+    if (has_previous_)
+      programs_[phase_].add_derivative_through_previous(derivative, std::exchange(previous_derivative_, before));
+  }
 
   void step() override {
     const PhaseProgram& program = programs_[phase_];
+    if (has_previous_)
+      copy(previous_.re, previous_.im, program.values[program.step.z.re], program.values[program.step.z.im]);
     enter(program.values[program.step.next.re], program.values[program.step.next.im], (phase_ + 1) % programs_.size());
   }
 
@@ -46,15 +59,30 @@ class GraphStepper final : public FormulaStepper {
     return {program.values[program.step.z.re], program.values[program.step.z.im]};
   }
 
+  [[nodiscard]] BigComplex previous() override { return previous_; }
+
+  void archive(Archive& archive, std::size_t phase) override {
+    BigComplex z = position();
+    archive(z, previous_, previous_derivative_);
+    enter(z.re, z.im, phase);
+  }
+
  private:
+  static void copy(BigFloat& to_x, BigFloat& to_y, const BigFloat& x, const BigFloat& y) {
+    mpfr_set(to_x.get(), x.get(), MPFR_RNDN);
+    mpfr_set(to_y.get(), y.get(), MPFR_RNDN);
+  }
+
   // The parts may be those of the present Z, so they go by way of the spare value.
   void enter(const BigFloat& x, const BigFloat& y, std::size_t phase) {
-    mpfr_set(spare_.re.get(), x.get(), MPFR_RNDN);
-    mpfr_set(spare_.im.get(), y.get(), MPFR_RNDN);
+    copy(spare_.re, spare_.im, x, y);
     phase_ = phase;
     PhaseProgram& program = programs_[phase];
     mpfr_swap(program.values[program.step.z.re].get(), spare_.re.get());
     mpfr_swap(program.values[program.step.z.im].get(), spare_.im.get());
+    if (has_previous_)
+      copy(program.values[program.step.previous.re], program.values[program.step.previous.im], previous_.re,
+           previous_.im);
   }
 
   FloatExp difference(const BigFloat& a, const BigFloat& b) {
@@ -63,10 +91,11 @@ class GraphStepper final : public FormulaStepper {
   }
 
   const Dynamics& dynamics_;
-  bool critical_at_zero_;
+  bool critical_at_zero_, has_previous_;
   unsigned columns_;
   std::vector<PhaseProgram> programs_;
-  BigComplex spare_;
+  BigComplex spare_, previous_;
+  MatrixExp previous_derivative_;
   BigFloat difference_;
   std::size_t phase_ = 0;
 };

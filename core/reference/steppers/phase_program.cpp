@@ -9,20 +9,22 @@ namespace escapade {
 PhaseProgram::PhaseProgram(const PerturbedStep& phase, const Dynamics& dynamics, mpfr_prec_t bits, bool conformal)
     : step(phase.step), columns_(phase.columns) {
   by_z_ = jacobian_nodes(0, conformal ? 1 : 2);
-  if (dynamics.c_moves) by_c_ = jacobian_nodes(2, conformal ? 1 : 2);
+  if (dynamics.c_moves) by_c_ = jacobian_nodes(StepGraph::c_input, conformal ? 1 : 2);
+  by_previous_ = jacobian_nodes(StepGraph::previous_input, conformal ? 1 : 2);
   const Graph& graph = step.graph;
-  values = evaluate(graph, std::array{BigFloat(), BigFloat(), dynamics.c.re, dynamics.c.im}, bits);
+  values =
+      evaluate(graph, std::array{BigFloat(), BigFloat(), dynamics.c.re, dynamics.c.im, BigFloat(), BigFloat()}, bits);
 
   std::vector<NodeId> exact_outputs = columns_;
   exact_outputs.insert(exact_outputs.end(), {step.next.re, step.next.im});
-  for (const auto& nodes : {columns_, by_z_, by_c_})
+  for (const auto& nodes : {columns_, by_z_, by_c_, by_previous_})
     rough_outputs_.insert(rough_outputs_.end(), nodes.begin(), nodes.end());
   const std::vector<unsigned> exact_uses = use_counts(graph, exact_outputs);
   const std::vector<unsigned> rough_uses = use_counts(graph, rough_outputs_);
   moves.resize(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    moves[id] = id == step.z.re || id == step.z.im ||
+    moves[id] = (node.op == Op::Input && id != step.c.re && id != step.c.im) ||
                 std::ranges::any_of(node.operands, [&](NodeId operand) { return moves[operand]; });
     if (!moves[id]) {
       values[id] = trimmed(values[id]);
@@ -40,7 +42,7 @@ PhaseProgram::PhaseProgram(const PerturbedStep& phase, const Dynamics& dynamics,
 std::vector<NodeId> PhaseProgram::jacobian_nodes(unsigned first_input, unsigned directions) {
   std::vector<NodeId> nodes;
   for (unsigned input = first_input; input < first_input + directions; ++input) {
-    std::array<NodeId, 4> seeds{};
+    std::array<NodeId, StepGraph::inputs> seeds{};
     seeds.at(input) = Graph::one;
     for (const NodeId id : tangents(step.graph, step.outputs(), seeds)) nodes.push_back(id);
   }
@@ -71,6 +73,10 @@ bool PhaseProgram::evaluate_roughly(FloatExp x, FloatExp y) {
 
 void PhaseProgram::evaluate_exactly() {
   for (const NodeId id : exact_work_) evaluate_node(step.graph[id], values, values[id]);
+  for (const NodeId id : {step.previous.re, step.previous.im}) {
+    rough_values_[id] = floatexp_of(values[id]);
+    error_exponents_[id] = rough_values_[id].exponent;
+  }
   const bool is_rough = evaluate_roughly(floatexp_of(values[step.z.re]), floatexp_of(values[step.z.im]));
   if (!is_rough) {
     for (const NodeId id : jacobian_work_) evaluate_node(step.graph[id], values, values[id]);
@@ -90,6 +96,10 @@ MatrixExp PhaseProgram::matrix_at(const std::vector<NodeId>& nodes) const {
 
 void PhaseProgram::differentiate(MatrixExp& derivative) const {
   derivative = multiply_add(matrix_at(by_z_), derivative, matrix_at(by_c_));
+}
+
+void PhaseProgram::add_derivative_through_previous(MatrixExp& derivative, const MatrixExp& of_previous) const {
+  derivative = multiply_add(matrix_at(by_previous_), of_previous, derivative);
 }
 
 }  // namespace escapade

@@ -19,17 +19,19 @@ class PhaseProgram {
 
   void write_columns(FloatExp* columns) const;
   void differentiate(MatrixExp& derivative) const;
+  void add_derivative_through_previous(MatrixExp& derivative, const MatrixExp& of_previous) const;
 
   StepGraph step;
   std::vector<BigFloat> values;  // Each node has one. Those that do not depend on Z are computed once.
-  std::vector<bool> moves;       // These nodes depend on Z.
+  std::vector<bool> moves;       // These nodes depend on Z, or on the Z before.
 
  private:
   std::vector<NodeId> jacobian_nodes(unsigned first_input, unsigned directions);
   [[nodiscard]] MatrixExp matrix_at(const std::vector<NodeId>& nodes) const;
 
   std::vector<NodeId> columns_;
-  std::vector<NodeId> by_z_, by_c_;  // A Jacobian is listed by columns. A conformal one needs only the first.
+  std::vector<NodeId> by_z_, by_c_,
+      by_previous_;  // A Jacobian is listed by columns. A conformal one needs only the first.
   std::vector<NodeId> rough_outputs_;
   // The exact work leads to the columns and the next Z, and the Jacobian takes further nodes.
   std::vector<NodeId> exact_work_, jacobian_work_, rough_work_;

@@ -26,6 +26,8 @@ class Stepper {
   virtual void step() = 0;
   // Returns Z without rounding.
   [[nodiscard]] virtual BigComplex position() = 0;
+  // Returns the Z before, if the formula has zprev. That is 0 after a move.
+  [[nodiscard]] virtual BigComplex previous() { return {BigFloat(), BigFloat()}; }
   // Saves or restores all on which later steps depend.
   virtual void archive(Archive& archive, std::size_t phase) {
     BigComplex z = position();

@@ -1,6 +1,7 @@
 // The iterate stage runs passes over a band's points until every orbit has ended.
 #include <algorithm>
 
+#include "render/stages/smoothing.hpp"
 #include "render/stages/stages.hpp"
 
 namespace escapade {
@@ -52,6 +53,7 @@ IterationKernels build_kernels(Device& device, const Job& job, const Plan& plan)
     return kernels.program.source;
   });
   if (plan.method == Method::Perturb) kernels.tables = device.program(tables_program(job, plan));
+  kernels.smoothing = upload(device, std::array{smoothing_for(job.traits.growth)});
   return with_own_kernels(std::move(kernels), plan.method);
 }
 
@@ -271,7 +273,7 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
   work.pixel_clock.start();
   work.iteration->bound.reset();  // The tables may be left half made.
   if (batch.method == Method::Perturb) build_bla_table(work, batch.bound, progress);
-  work.iteration->constants = constants_of(job, batch.method, batch.bound.exponent);
+  work.iteration->constants = constants_of(job, work.iteration->program, batch.method, batch.bound.exponent);
   work.iteration->bound = batch.bound;
 }
 

@@ -16,8 +16,8 @@ Records measure(Workspace& work, const Points& points, const Channels& channels,
   const PerChannel<cl::Buffer>& buffers = records.buffers;
   const Items items{divide_up(points.count(), lanes), lanes > 1 ? 1 : work.device.info().tuning.stage_group,
                     points.frames()};
-  work.run(Stage::Color, kernels.measure, items, points.arguments(), kernels.constants, std::ranges::max(points.limits),
-           work.band.state, work.state_capacity(), points.count(),
+  work.run(Stage::Color, kernels.measure, items, points.arguments(), kernels.constants, kernels.smoothing,
+           std::ranges::max(points.limits), work.band.state, work.state_capacity(), points.count(),
            metered.empty() ? 0 : kernels.program.state.start_of(metered), buffers[Channel::Count],
            buffers[Channel::Detail], buffers[Channel::EscapeAngle], buffers[Channel::Statistics]);
   return records;

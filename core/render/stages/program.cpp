@@ -15,18 +15,22 @@ ProgramSource& add_numbers(ProgramSource& source, Precision precision) {
 
 ProgramSource& add_traits(ProgramSource& source, const Job& job) {
   return source.define("JULIA", job.formula.julia.has_value())
+      .define("HAS_START", job.formula.start.has_value())
+      .define("USES_PREVIOUS", job.traits.uses_previous)
+      .define("CONVERGES", job.formula.converge > 0)
       .define("CONFORMAL", job.traits.conformal)
       .define("MAP_PARTS", map_parts(job))
       .define("STATISTICS", std::ssize(job.statistics));
 }
 
-// Im c absorbs the error of doubling by the exponent unless it is tiny, and only these three can make it so.
-bool may_double_by_exponent(const Job& job, const Plan& plan) {
+// What is added to the square absorbs the error of doubling by the exponent, unless these values make it tiny.
+bool may_double_by_exponent(const Job& job, const Plan& plan, std::span<const double> arguments) {
   const auto plain = [](double value) { return value == 0 || std::abs(value) > 1e-100; };
   const View& view = job.view;
-  return plan.kernel == Kernel::Tuned && plan.method == Method::Direct && job.traits.is_quadratic &&
-         !job.formula.julia && job.precision() == Precision::Double && plan.derivatives == 0 &&
-         plain(view.center.im.to_double()) && plain(view.matrix.yx) && plain(view.matrix.yy);
+  return plan.kernel == Kernel::Tuned && plan.method == Method::Direct && job.traits.adds_to_square &&
+         job.traits.polynomial && !job.formula.start && !job.keeps_previous() &&
+         std::ranges::all_of(arguments, plain) && !job.formula.julia && job.precision() == Precision::Double &&
+         plan.derivatives == 0 && plain(view.center.im.to_double()) && plain(view.matrix.yx) && plain(view.matrix.yy);
 }
 
 // A GPU wants a loop's upkeep to vanish, while the code fits its cache. A CPU has no registers to spare, and more
@@ -38,12 +42,31 @@ unsigned unrolled_steps(const Job& job, const Plan& plan, double operations) {
   return operations <= 8 ? plan.stride : plan.short_block;
 }
 
+// The program must not depend on the values of parameters, so with those the kernel always asks the constants.
+std::string_view finality(const Job& job, Annulus where) {
+  if (job.formula.converge > 0) return "NOWHERE";
+  if (job.traits.has_parameters) return "IN_ANNULUS";
+  if (where.is_empty()) return "NOWHERE";
+  return std::isinf(where.most) ? "EVERYWHERE" : "IN_ANNULUS";
+}
+
+void add_smoothing(ProgramSource& source, const Job& job, Precision precision) {
+  const Smoothing smoothing = smoothing_for(job.traits.growth);
+  source.define("HAS_PARAMETERS", job.traits.has_parameters)
+      .define("MAY_OVERFLOW",
+              job.traits.has_parameters || may_overflow(job.traits.growth, job.scene.iteration.bailout, precision));
+  if (!job.traits.has_parameters)
+    source.define("GROWS_REGULARLY", smoothing.is_regular).define("LEAD_VARIES", smoothing.lead_varies);
+}
+
 void add_direct_iteration(IterationProgram& program, const Job& job, const Plan& plan) {
   const IterationSettings& iteration = job.scene.iteration;
   const bool known_interior = plan.workload.cycles.value_or(iteration.cycles) && job.traits.is_quadratic &&
-                              !job.formula.julia && iteration.bailout >= 2;
+                              !job.formula.julia && !job.formula.start && !job.keeps_previous() &&
+                              iteration.bailout >= 2;
+  if (job.formula.converge == 0) program.final_escapes = where_escape_is_final(job.formula, iteration.bailout);
   program.source.define("KNOWN_INTERIOR", known_interior)
-      .define("ESCAPE_IS_FINAL", escape_is_final(job.formula, iteration.bailout))
+      .append("finality", fmt::format("#define ESCAPE_IS_FINAL {}", finality(job, program.final_escapes)))
       .define("UNROLLED_STEPS", unrolled_steps(job, plan, program.operations_per_step))
       .include("iterate/direct/orbit.cl")
       .include("iterate/direct/cycles.cl");
@@ -58,6 +81,7 @@ void add_direct_iteration(IterationProgram& program, const Job& job, const Plan&
 void add_reference(ProgramSource& source, const Job& job, const Plan& plan, const StepCode& step) {
   const Perturbation& perturbation = job.reference.value().perturbation;
   source.define("COLUMNS", perturbation.columns())
+      .define("START_COLUMNS", perturbation.start ? std::ssize(perturbation.start->columns) : 0)
       .define("CRITICAL_POINTS", perturbation.critical_points)
       .define("CRITICAL_AT_ZERO", perturbation.critical_at_zero)
       .define("DEGREE", perturbation.degree)
@@ -106,11 +130,14 @@ std::string statistics_code(const Job& job) {
 StateLayout state_layout(const Job& job, const Plan& plan) {
   const auto one_if = [](bool is_needed) { return is_needed ? 1U : 0U; };
   const unsigned perturbed = one_if(plan.method == Method::Perturb);
+  const unsigned previous = one_if(job.keeps_previous());
   const unsigned cycles = one_if(plan.finds_cycles);
   return {{{"STEPS", 1},
            {"X", 1},
            {"Y", 1},
            {"DERIVATIVES", 2 * plan.derivatives},
+           {"PREVIOUS", previous * 2 * (1 + plan.derivatives)},
+           {"PREVIOUS_EXPONENTS", perturbed * previous * (1 + plan.derivatives)},
            {"STATISTICS", static_cast<unsigned>(job.statistics.size())},
            {"MOVES", perturbed},
            {"CROSSED", perturbed},
@@ -135,7 +162,8 @@ unsigned StateLayout::start_of(std::string_view name) const {
   return start;
 }
 
-InPrecision<Constants> constants_of(const Job& job, Method method, std::int64_t exponent) {
+InPrecision<Constants> constants_of(const Job& job, const IterationProgram& program, Method method,
+                                    std::int64_t exponent) {
   const IterationSettings& iteration = job.scene.iteration;
   const bool doubles = job.precision() == Precision::Double;
   // A subnormal scale would slow a CPU, and counts for nothing beside the center.
@@ -143,11 +171,21 @@ InPrecision<Constants> constants_of(const Job& job, Method method, std::int64_t 
   const double deep_scale = is_negligible ? 0 : std::ldexp(1, static_cast<int>(exponent));
   const double scale = method == Method::Direct ? 1 : deep_scale;
   const ExactComplex julia = job.formula.julia.value_or(ExactComplex());
-  return {{job.view.center.re.to_double(), job.view.center.im.to_double(), scale, julia.re.to_double(),
-           julia.im.to_double(), iteration.bailout * iteration.bailout,
-           doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22),
-           smoothing_for(job.traits.growth).far_squared},
-          doubles};
+  const auto squared = [](double value) { return value * value; };
+  Constants<double> constants{
+      .center_x = job.view.center.re.to_double(),
+      .center_y = job.view.center.im.to_double(),
+      .scale = scale,
+      .julia_x = julia.re.to_double(),
+      .julia_y = julia.im.to_double(),
+      .bailout_squared = squared(iteration.bailout),
+      .converge_squared = squared(job.formula.converge),
+      .cycle_tolerance = doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22),
+      .far_squared = far_squared_of(job.traits.growth),
+      .least_final_norm = squared(program.final_escapes.least),
+      .most_final_norm = squared(program.final_escapes.most)};
+  std::ranges::copy(program.arguments, constants.arguments);
+  return {constants, doubles};
 }
 
 IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,
@@ -159,7 +197,8 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .source = group_scan_program(groups.value_or(GroupShape{best_sub_groups(device), plan.iterate_group})),
       .state = state_layout(job, plan),
       .operations_per_step = std::max(step.operations, 4.0) * (1 + 1.5 * plan.derivatives),
-      .long_probe_steps = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
+      .long_probe_steps = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0)),
+      .arguments = step.arguments.values()};
   ProgramSource& source = program.source;
   for (const auto& [field, arrays] : program.state.fields)
     source.define(fmt::format("FIELD_{}", field), program.state.start_of(field));
@@ -172,11 +211,11 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("POOLS", pools_orbits(plan))
       .define("STRIDE", plan.stride)
       .define("SHORT_BLOCK", plan.short_block)
-      .define("DOUBLE_BY_EXPONENT", device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan))
+      .define("DOUBLE_BY_EXPONENT",
+              device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan, program.arguments))
       .define("CYCLES", plan.finds_cycles)
-      .define("MAY_OVERFLOW", may_overflow(job.traits.growth, job.scene.iteration.bailout, plan.precision))
-      .define("DERIVATIVES", plan.derivatives)
-      .append("smoothing", smoothing_for(job.traits.growth).code);
+      .define("DERIVATIVES", plan.derivatives);
+  add_smoothing(source, job, plan.precision);
   for (const char* file : {"common/logarithm.cl", "grid/access.cl", "iterate/state.cl", "iterate/meter.cl"})
     source.include(file);
   source.append("formula", step.text).append("statistics", statistics_code(job));

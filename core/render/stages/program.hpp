@@ -27,6 +27,8 @@ struct IterationProgram {
   StateLayout state;
   double operations_per_step = 0;
   std::uint64_t long_probe_steps = 0;
+  std::vector<double> arguments;  // These two go into the constants.
+  Annulus final_escapes;
 };
 
 // A BLA's linear maps are complex numbers for a conformal formula, and else 2x2 matrices.
@@ -34,7 +36,7 @@ inline int map_parts(const Job& job) { return job.traits.conformal ? 2 : 4; }
 
 // A statistic must see every step, so then no BLA is used.
 inline bool has_series(const Job& job) { return job.traits.is_quadratic && job.statistics.empty(); }
-inline bool has_transform(const Job& job) { return has_series(job) && !job.formula.julia; }
+inline bool has_transform(const Job& job) { return has_series(job) && !job.formula.julia && !job.formula.start; }
 
 // A CPU packs the lanes of its vectors after every block of direct steps.
 inline bool pools_orbits(const Plan& plan) { return plan.method == Method::Direct && plan.lanes > 1; }
@@ -45,7 +47,8 @@ inline bool spreads_orbits(const Plan& plan) {
 }
 
 // The constants are for offsets in units of 2^exponent.
-InPrecision<Constants> constants_of(const Job& job, Method method, std::int64_t exponent);
+InPrecision<Constants> constants_of(const Job& job, const IterationProgram& program, Method method,
+                                    std::int64_t exponent);
 
 // Without `groups` the program is for the plan's group size and the device's best form of sub-groups.
 IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,

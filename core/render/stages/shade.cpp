@@ -39,15 +39,19 @@ float turns_a_doubling(const std::vector<float>& rises, float spread) {
   return std::max(usual, wanted / std::max(1.0F, std::log2(1 + high / spread)));
 }
 
-// Adds the frame's quantiles, counted from the first, to `all_rises`.
-ShadeParams parameters_of(const Look& look, double shift, const FrameParams& frame, std::vector<float>& all_rises) {
+// Adds the frame's quantiles, counted from the first, and the attractors to `all_rises`.
+ShadeParams parameters_of(const Job& job, double shift, const FrameParams& frame, std::vector<float>& all_rises) {
+  const Look& look = job.scene.look;
   // When no probe escaped, any pixel that does is likely to do so late.
   std::vector<double> quantiles = frame.survey.value().quantiles;
   if (quantiles.size() < 2) quantiles = {0, static_cast<double>(frame.limit)};
   const double least = quantiles.front();
   std::vector<float> rises(quantiles.size());
   std::ranges::transform(quantiles, rises.begin(), [least](double count) { return static_cast<float>(count - least); });
+  const auto first_quantile = static_cast<std::uint32_t>(all_rises.size());
   all_rises.insert(all_rises.end(), rises.begin(), rises.end());
+  for (const std::complex<double> point : job.attractors.points)
+    all_rises.insert(all_rises.end(), {static_cast<float>(point.real()), static_cast<float>(point.imag())});
 
   const float spread = std::max(rises[rises.size() / 2], 4.0F);
   const bool by_count = look.coloring == Coloring::Count;
@@ -64,13 +68,15 @@ ShadeParams parameters_of(const Look& look, double shift, const FrameParams& fra
           .relief = static_cast<float>(look.relief),
           .picture_height = static_cast<float>(frame.view.size.height),
           .interior = {interior[0], interior[1], interior[2]},
-          .coloring = look.coloring,
+          .coloring = look.coloring.value_or(Coloring::Smooth),
           .curve = look.count_curve,
           .flat = look.flat,
           .smooth_shift = static_cast<float>(shift),
           .palette_size = ring_size(look.palette),
-          .first_quantile = static_cast<std::uint32_t>(all_rises.size() - rises.size()),
+          .first_quantile = first_quantile,
           .quantile_count = static_cast<std::uint32_t>(rises.size()),
+          .attractor_count = static_cast<std::uint32_t>(job.attractors.points.size()),
+          .attractor_radius = static_cast<float>(job.attractors.radius),
           .samples = look.samples,
           .depth = look.depth,
           .dither = look.dither,
@@ -81,10 +87,12 @@ ShadeParams parameters_of(const Look& look, double shift, const FrameParams& fra
 
 void upload_looks(Workspace& work, std::span<const FrameParams> frames) {
   const Scene& scene = work.job->scene;
-  const double shift = smooth_shift(work.job->traits.growth, scene.iteration.bailout);
+  // Other programs count from a seed, which is one step before the point.
+  const double shift =
+      smooth_shift(work.job->traits.growth, scene.iteration.bailout) - (work.job->formula.start ? 1 : 0);
   std::vector<ShadeParams> looks;
   std::vector<float> rises;
-  for (const FrameParams& frame : frames) looks.push_back(parameters_of(scene.look, shift, frame, rises));
+  for (const FrameParams& frame : frames) looks.push_back(parameters_of(*work.job, shift, frame, rises));
   RunBuffers& buffers = work.run_buffers;
   if (buffers.palette() == nullptr) buffers.palette = upload_ring(work.device, scene.look.palette);
   // The buffers are kept, since releasing one waits for the kernels of all queues.

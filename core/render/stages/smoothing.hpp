@@ -1,21 +1,17 @@
 // Works out how a formula's counts are made continuous.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "formula/traits.hpp"
+#include "shared/smoothing.h"
 
 namespace escapade {
 
-struct Smoothing {
-  std::string code;  // The code defines the macros that kernels/iterate/far.cl lists.
-  double far_squared = 0;
-  double steps_a_doubling = 0;  // So many steps double log |z|. It is 0 when z grows irregularly.
-};
-
 // `steps` has the growth of each of the formula's phases.
 Smoothing smoothing_for(const std::vector<Growth>& steps);
+// Past this norm, c no longer matters to the growth of z.
+double far_squared_of(const std::vector<Growth>& steps);
 
 // Tells whether |z|² may pass the range of the number type, in the step that escapes or in those that smoothing adds.
 bool may_overflow(const std::vector<Growth>& steps, double bailout, Precision precision);

@@ -76,7 +76,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
   std::vector<FloatExp> gaps;
   for (const OrbitEnd& end : reference.ends) {
     ends.push_back({end.entry, end.next});
-    gaps.insert(gaps.end(), {end.gap_x, end.gap_y});
+    gaps.insert(gaps.end(), {end.gap_x, end.gap_y, end.previous_gap[0], end.previous_gap[1]});
   }
   const Precision precision = job.precision();
   const TableSizes sizes(job, reference);
@@ -91,6 +91,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
           .transform = device.allocate(sizeof(Transform<double>)),
           .origins = upload(device, reference.origins),
           .gaps = upload_floatexps(device, gaps, precision),
+          .start_columns = upload_floatexps(device, reference.start_columns, precision),
           .phases = upload(device, reference.phases),
           .ends = {upload(device, ends), ends.size()},
           .dips = {upload(device, reference.dips), reference.dips.size()},

@@ -44,7 +44,7 @@ struct DeviceReference {
   std::string cache_key;
   std::uint64_t limit = 0;  // Pixels must not go past this.
   ReferenceFigures figures;
-  cl::Buffer columns, entries, blocks, bla_table, series_table, transform, origins, gaps, phases;
+  cl::Buffer columns, entries, blocks, bla_table, series_table, transform, origins, gaps, start_columns, phases;
   std::tuple<cl::Buffer, cl_uint> ends, dips;
   std::tuple<cl::Buffer, cl::Buffer, cl_uint> near_bailout;  // These are the entries, their margins and their number.
   std::optional<DeviceTail> tail;
@@ -54,8 +54,9 @@ struct DeviceReference {
   std::uint64_t entry_count = 0;  // The heads have so many entries.
 
   [[nodiscard]] auto arguments() const {
-    return std::tuple(columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, near_bailout,
-                      has_special_origin, leaves, exponent, tail ? std::optional(tail->arguments()) : std::nullopt);
+    return std::tuple(columns, entries, blocks, bla_table, series_table, transform, origins, ends, gaps, start_columns,
+                      near_bailout, has_special_origin, leaves, exponent,
+                      tail ? std::optional(tail->arguments()) : std::nullopt);
   }
 };
 
@@ -66,6 +67,7 @@ struct IterationKernels {
   cl::Kernel iterate, measure, tally, key_survivors;
   std::optional<OffsetBound> bound;  // The constants and the BLA table were made for this bound.
   InPrecision<Constants> constants;
+  cl::Buffer smoothing;
 };
 
 struct Workspace {

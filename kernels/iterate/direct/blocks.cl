@@ -7,24 +7,36 @@
 enum { EARLY_BLOCKS, LONG_BLOCKS, REPLAYED_BLOCKS, SINGLE_STEPS };
 
 // Vectors of z and c can fill all of a CPU's registers. Its compiler then spills z, and each step waits for that store.
-// So c is read anew for each step, through a volatile pointer. Hybrids and derivatives lose more by that than they
-// gain.
-#if LANES > 1 && PHASES == 1 && !DERIVATIVES
+// So c is read anew for each step, through a volatile pointer. Hybrids, derivatives and parameters lose more by that
+// than they gain.
+#if LANES > 1 && PHASES == 1 && !DERIVATIVES && !HAS_PARAMETERS
 typedef const Complexes* volatile PointerToC;
 #else
 typedef const Complexes* PointerToC;
 #endif
 
-// The returned norm is within the bailout only if the orbit stayed inside throughout the block.
-INLINE reals take_block(const Params* params, Jet* z, PointerToC c, int length) {
-  ints inside = MASK(true);
+// The result says whether escape is final in all lanes.
+INLINE bool escape_is_final(const Params* params, Complexes c) {
+  if (ESCAPE_IS_FINAL != IN_ANNULUS) return ESCAPE_IS_FINAL == EVERYWHERE;
+  const reals norm = norm_of(c.x, c.y);
+  return !ANY(!(norm >= params->constants.least_final_norm && norm <= params->constants.most_final_norm));
+}
+
+INLINE reals take_steps(const Params* params, Jet* z, PointerToC c, int length, const bool tests_each) {
+  ints going = MASK(true);
   UNROLL_BY(UNROLLED_STEPS)
   for (int step = 0; step < length; ++step) {
-    if (!ESCAPE_IS_FINAL) inside &= is_within(norm_of(z->x, z->y), params->constants.bailout_squared);
-    step_jet(step % PHASES, z, *c, 1);
+    if (tests_each) going &= is_within(norm_of(z->x, z->y), params->constants.bailout_squared);
+    step_jet(&params->constants, step % PHASES, z, *c, 1);
+    if (CONVERGES) going &= UNLESS(has_converged(&params->constants, z));
   }
-  z->y = without_residue(z->y, c->y);
-  return inside ? norm_of(z->x, z->y) : (reals)INFINITY;
+  z->y = without_residue(z->y);
+  return going ? norm_of(z->x, z->y) : (reals)INFINITY;
+}
+
+// The returned norm is within the bailout only if the orbit has not ended anywhere in the block.
+INLINE reals take_block(const Params* params, Jet* z, PointerToC c, int length) {
+  return escape_is_final(params, *c) ? take_steps(params, z, c, length, false) : take_steps(params, z, c, length, true);
 }
 
 INLINE void keep(Orbits* orbits, ints chosen, const Jet* z, int taken) {
@@ -40,9 +52,10 @@ INLINE void find_escapes(const Params* params, Orbits* orbits, ints going, const
   for (int step = 0; step < most; ++step) {
     going &= is_within(norm_of(z.x, z.y), params->constants.bailout_squared);
     if (!ANY(going)) break;
-    step_jet(step % PHASES, &z, orbits->c, 1);
-    choose_jet(&orbits->z, MAY_OVERFLOW ? FULL_MASK(going) && IS_FINITE(z.x, z.y) : going, &z);
+    step_jet(&params->constants, step % PHASES, &z, orbits->c, 1);
+    choose_jet(&orbits->z, MAY_KEEP_LAST_JET ? FULL_MASK(going) && !keeps_last_jet(&params->constants, &z) : going, &z);
     orbits->taken = going ? orbits->taken + 1 : orbits->taken;
+    if (CONVERGES) going &= UNLESS(has_converged(&params->constants, &z));
     count_issued(meter, SINGLE_STEPS, 1);
   }
 }

@@ -6,48 +6,63 @@
 // Rounding may keep a periodic orbit from coming back more closely than this.
 #define ROUNDING_RADIUS (DOUBLE_PRECISION ? 0x1p-46f : 0x1p-20f)
 
-#define MULTIPLIER_COLUMNS (CONFORMAL ? 1 : 2)
-
 typedef struct {
-  reals dx[MULTIPLIER_COLUMNS], dy[MULTIPLIER_COLUMNS];
+  Complexes z[MULTIPLIER_COLUMNS], previous[MULTIPLIER_COLUMNS];
 } Multiplier;
 
 INLINE void choose_multiplier(Multiplier* multiplier, ints chosen, const Multiplier* other) {
   for (int column = 0; column < MULTIPLIER_COLUMNS; ++column) {
-    multiplier->dx[column] = chosen ? other->dx[column] : multiplier->dx[column];
-    multiplier->dy[column] = chosen ? other->dy[column] : multiplier->dy[column];
+    multiplier->z[column] = choose(chosen, other->z[column], multiplier->z[column]);
+    if (USES_PREVIOUS)
+      multiplier->previous[column] = choose(chosen, other->previous[column], multiplier->previous[column]);
   }
 }
 
-INLINE real4 matrix_in_lane(const Multiplier* multiplier, int lane) {
-  return matrix_of(
-      (real2)(LANE(multiplier->dx[0], lane), LANE(multiplier->dy[0], lane)),
-      (real2)(LANE(multiplier->dx[MULTIPLIER_COLUMNS - 1], lane), LANE(multiplier->dy[MULTIPLIER_COLUMNS - 1], lane)));
+INLINE void read_multiplier(real4* columns, const Multiplier* multiplier, int lane) {
+  for (int column = 0; column < MULTIPLIER_COLUMNS; ++column) {
+    const Complexes z = multiplier->z[column], previous = multiplier->previous[column];
+    columns[column] = (real4)(LANE(z.x, lane), LANE(z.y, lane), LANE(previous.x, lane), LANE(previous.y, lane));
+  }
 }
 
 // This iterates the `going` lanes from `start` for two periods. The period is the first return within `radius`, after
 // at most `longest` steps. The result is each lane's period, or 0 where there is no attracting cycle.
-INLINE ints confirmed_periods(const Params* params, Complexes c, Complexes start, reals radius, ints going,
+INLINE ints confirmed_periods(const Params* params, Complexes c, const Jet* start, reals radius, ints going,
                               int longest) {
+  const real* const arguments = params->constants.arguments;
   Multiplier identity;
   for (int column = 0; column < MULTIPLIER_COLUMNS; ++column) {
-    identity.dx[column] = column == 0;
-    identity.dy[column] = column == 1;
+    const real4 unit = unit_column(column);
+    identity.z[column] = (Complexes){(reals)unit.x, (reals)unit.y};
+    identity.previous[column] = (Complexes){(reals)unit.z, (reals)unit.w};
   }
   Multiplier multiplier = identity, first = identity, second = identity;
-  Complexes z = start;
+  Complexes z = part_of(start, 0), previous = PREVIOUS(start, 0);
+  // An orbit with a step that is nearly short enough may yet converge.
+  const reals least_move = sqrt(params->constants.converge_squared) + 4096 * radius;
   ints period = 0;
   ints returned_twice = MASK(false);
 #pragma unroll 1
   for (int step = 1; ANY(going); ++step) {
     const int phase = (step - 1) % PHASES;
     for (int column = 0; column < MULTIPLIER_COLUMNS; ++column) {
-      take_tangent(phase, z.x, z.y, c.x, c.y, &multiplier.dx[column], &multiplier.dy[column], 0, 0);
+      Complexes* const moved = &multiplier.z[column];
+      const Complexes before = multiplier.previous[column];
+      if (USES_PREVIOUS) multiplier.previous[column] = *moved;
+      take_tangent(phase, arguments, z.x, z.y, c.x, c.y, previous.x, previous.y, &moved->x, &moved->y, 0, 0, before.x,
+                   before.y);
     }
-    take_step(phase, &z.x, &z.y, c.x, c.y);
+    const Complexes last = z;
+    take_step(phase, arguments, &z.x, &z.y, c.x, c.y, previous.x, previous.y);
+    previous = last;
+    if (CONVERGES) going = going && norm_of(z.x - last.x, z.y - last.y) > least_move * least_move;
     if (step % PHASES == 0) {
       const ints ended = going && 2 * period == step;
-      const ints returned = going && period == 0 && norm_of(z.x - start.x, z.y - start.y) <= radius * radius;
+      ints returned = going && period == 0 && norm_of(z.x - start->x, z.y - start->y) <= radius * radius;
+      // The radius was measured on z, and zprev may be somewhat farther from its cycle.
+      if (USES_PREVIOUS)
+        returned =
+            returned && norm_of(last.x - PREVIOUS(start, 0).x, last.y - PREVIOUS(start, 0).y) <= 256 * radius * radius;
       choose_multiplier(&second, ended, &multiplier);
       choose_multiplier(&first, returned, &multiplier);
       choose_multiplier(&multiplier, returned, &identity);
@@ -57,8 +72,10 @@ INLINE ints confirmed_periods(const Params* params, Complexes c, Complexes start
     going = going && !returned_twice && IS_INSIDE(params, z.x, z.y) && (period > 0 || (ints)step < longest);
   }
   FOR_EACH_LANE_IN_TURN(lane) {
-    if (!LANE(returned_twice, lane) || !contracts(matrix_in_lane(&first, lane), matrix_in_lane(&second, lane)))
-      LANE(period, lane) = 0;
+    real4 of_first[MULTIPLIER_COLUMNS], of_second[MULTIPLIER_COLUMNS];
+    read_multiplier(of_first, &first, lane);
+    read_multiplier(of_second, &second, lane);
+    if (!LANE(returned_twice, lane) || !multipliers_contract(of_first, of_second)) LANE(period, lane) = 0;
   }
   return period;
 }
@@ -85,8 +102,7 @@ INLINE bool watch_for_cycles(const Params* params, Orbits* orbits, const Jet* z,
     if (ANY(suspects)) {
       // The orbit is now nearer its cycle than the checkpoint was, so only a true period brings it back within the gap.
       const int longest = min(steps / 2, (long)LONGEST_PERIOD);
-      *periods =
-          confirmed_periods(params, orbits->c, (Complexes){z->x, z->y}, 2 * gap + ROUNDING_RADIUS, suspects, longest);
+      *periods = confirmed_periods(params, orbits->c, z, 2 * gap + ROUNDING_RADIUS, suspects, longest);
       found = ANY(*periods > 0);
       // Each checkpoint gets one attempt at confirming, which keeps false positives cheap.
       orbits->checkpoint.x = suspects ? (reals)INFINITY : orbits->checkpoint.x;

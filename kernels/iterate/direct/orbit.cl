@@ -1,10 +1,15 @@
 // This file holds the state of directly iterated orbits, and starts, stores and resumes them.
 
 #if !defined(ESCAPE_IS_FINAL)
-#error "ESCAPE_IS_FINAL: 1 when an orbit that has left the bailout circle cannot come back"
+#error "ESCAPE_IS_FINAL: for which c an orbit that has left the bailout circle cannot come back, as named below"
 #elif !defined(KNOWN_INTERIOR)
 #error "KNOWN_INTERIOR: 1 to test for the main cardioid and the period-2 bulb"
 #endif
+
+// The constants give the annulus.
+#define NOWHERE 0
+#define IN_ANNULUS 1
+#define EVERYWHERE 2
 
 typedef struct {
   Constants constants;
@@ -17,10 +22,10 @@ typedef struct {
 
 INLINE uint cost_of_step(int loop) { return 1; }
 
-// An escaped orbit's stored z is this many steps past its count. After an overflow z is still inside, one step short.
+// An escaped orbit's stored z is this many steps past its count. A z that is still inside is one step short.
 INLINE long steps_past_count(Constants constants, State state, uint index) {
   const real x = FIELD(state, real, FIELD_X, index), y = FIELD(state, real, FIELD_Y, index);
-  return MAY_OVERFLOW && fma(x, x, y * y) <= constants.bailout_squared ? -1 : 0;
+  return MAY_KEEP_LAST_JET && fma(x, x, y * y) <= constants.bailout_squared ? -1 : 0;
 }
 
 typedef struct {
@@ -39,7 +44,7 @@ INLINE void mark_periodic(Orbits* orbits, ints chosen, reals period) {
 INLINE void start_orbits(Orbits* orbits, const Params* params, const Places* places) {
   Constants constants = params->constants;
   constants.scale = 1;
-  orbits->z = jet_at(points_at(constants, places->offset));
+  orbits->z = first_jet(&params->constants, points_at(constants, places->offset));
   orbits->c = c_at(constants, places->offset);
   orbits->checkpoint = (Complexes){(reals)INFINITY, (reals)INFINITY};
   orbits->taken = 0;

@@ -6,10 +6,10 @@ INLINE void advance(const Params* params, Pass pass, Orbits* orbit, Meter* meter
   bool inside = IS_INSIDE(params, orbit->z.x, orbit->z.y);
   while (inside && orbit->taken < allowed) {
     const Jet before = orbit->z;
-    step_jet(orbit->taken++ % PHASES, &orbit->z, orbit->c, 1);
+    step_jet(&params->constants, orbit->taken++ % PHASES, &orbit->z, orbit->c, 1);
     count_issued(meter, 0, 1);
-    inside = IS_INSIDE(params, orbit->z.x, orbit->z.y);
-    if (MAY_OVERFLOW && !IS_FINITE(orbit->z.x, orbit->z.y)) orbit->z = before;
+    inside = IS_INSIDE(params, orbit->z.x, orbit->z.y) && !has_converged(&params->constants, &orbit->z);
+    if (keeps_last_jet(&params->constants, &orbit->z)) orbit->z = before;
     int period = 0;
     if (CYCLES && inside && orbit->taken % STRIDE == 0 &&
         watch_for_cycles(params, orbit, &orbit->z, true, pass.done + orbit->taken, &period)) {

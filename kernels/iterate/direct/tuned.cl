@@ -32,10 +32,9 @@ INLINE ints run_blocks(const Params* params, Orbits* orbits, ints going, const i
 
 // A bookmark is a copy of z at each quarter of a long block. On a GPU it costs no instruction, and spares most of the
 // replay. More bookmarks would cost occupancy.
-#define HAS_BOOKMARKS (ESCAPE_IS_FINAL && !DERIVATIVES && UNROLLED_STEPS == STRIDE)
+#define HAS_BOOKMARKS (ESCAPE_IS_FINAL != NOWHERE && !DERIVATIVES && !KEEPS_PREVIOUS && UNROLLED_STEPS == STRIDE)
 #define BOOKMARKS 4
 
-#if HAS_BOOKMARKS
 // This is run_blocks() for long blocks, but an orbit that escapes is saved as it was at the last bookmark inside.
 INLINE bool run_marked_blocks(const Params* params, Orbits* orbit, long done, int steps, Meter* meter) {
   Jet z = orbit->z;
@@ -47,9 +46,9 @@ INLINE bool run_marked_blocks(const Params* params, Orbits* orbit, long done, in
 #pragma unroll
     for (int step = 0; step < STRIDE; ++step) {
       if (step % (STRIDE / BOOKMARKS) == 0) marks[step / (STRIDE / BOOKMARKS)] = z;
-      step_jet(step % PHASES, &z, orbit->c, 1);
+      step_jet(&params->constants, step % PHASES, &z, orbit->c, 1);
     }
-    z.y = without_residue(z.y, orbit->c.y);
+    z.y = without_residue(z.y);
     count_issued(meter, LONG_BLOCKS, STRIDE);
     if (!IS_INSIDE(params, z.x, z.y)) break;
     taken += STRIDE;
@@ -64,22 +63,20 @@ INLINE bool run_marked_blocks(const Params* params, Orbits* orbit, long done, in
 #pragma unroll
   for (int mark = 1; mark < BOOKMARKS; ++mark)
     keep(orbit, IS_INSIDE(params, marks[mark].x, marks[mark].y), &marks[mark], STRIDE / BOOKMARKS);
-  orbit->z.y = without_residue(orbit->z.y, orbit->c.y);
+  orbit->z.y = without_residue(orbit->z.y);
   return false;
 }
-#endif
 
 INLINE void advance(const Params* params, Pass pass, Orbits* orbits, Meter* meter) {
   const int early = pass.early;
   const ints lasted = run_blocks(params, orbits, orbits->status == RUNNING, EARLY_BLOCKS, 0, early, meter);
-#if HAS_BOOKMARKS
-  const ints through = lasted && run_marked_blocks(params, orbits, pass.done + early, pass.steps - early, meter);
-#else
-  const ints through = run_blocks(params, orbits, lasted, LONG_BLOCKS, pass.done + early, pass.steps - early, meter);
-#endif
+  const bool is_marked = HAS_BOOKMARKS && escape_is_final(params, orbits->c);
+  const ints through =
+      is_marked ? lasted && run_marked_blocks(params, orbits, pass.done + early, pass.steps - early, meter)
+                : run_blocks(params, orbits, lasted, LONG_BLOCKS, pass.done + early, pass.steps - early, meter);
   const ints escaping = orbits->status == RUNNING && !through;
   run_blocks(params, orbits, escaping && lasted, REPLAYED_BLOCKS, 0,
-             (HAS_BOOKMARKS ? STRIDE / BOOKMARKS : STRIDE) - SHORT_BLOCK, meter);
+             (is_marked ? STRIDE / BOOKMARKS : STRIDE) - SHORT_BLOCK, meter);
   find_escapes(params, orbits, escaping, SHORT_BLOCK, meter);
   apply_limit(params, pass, orbits);
 }

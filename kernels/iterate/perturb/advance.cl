@@ -9,6 +9,16 @@ INLINE void finish(Orbit* orbit, int status, floatexp2 kept) {
   orbit->pixel.delta = kept;
 }
 
+// The measure kernel goes on from z and zprev themselves.
+INLINE void finish_at(const Params* params, Orbit* orbit, floatexp2 z) {
+  finish(orbit, ESCAPED, z);
+#if USES_PREVIOUS
+  floatexp column[COLUMNS];
+  read_entry(&params->reference, &orbit->pixel.replay, orbit->pixel.entry, column);
+  orbit->pixel.previous[0] = plus_delta(column + PREVIOUS_COLUMN, orbit->pixel.previous[0]);
+#endif
+}
+
 INLINE void finish_periodic(Orbit* orbit, long period) {
   finish(orbit, PERIODIC, (floatexp2){(real)min(period, (long)INT_MAX), 0, 0});
 }
@@ -27,7 +37,7 @@ INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp
   *pixel = before;
   pixel->crossed = count;
   ++orbit->moves;
-  return finish(orbit, ESCAPED, z), false;
+  return finish_at(params, orbit, z), false;
 }
 
 // This moves the orbit until it has finished, has spent its budget, wants tail steps, or fits the fast path, and
@@ -66,7 +76,7 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
     } else {
       const Entry entry = pixel->entry;
       floatexp2 z;
-      if (!arrive(params, pixel, &z)) return finish(orbit, ESCAPED, z), false;
+      if (!arrive(params, pixel, &z)) return finish_at(params, orbit, z), false;
       if (pixel->entry != entry) continue;
       if (!step_unless_overflowing(params, orbit, z)) return false;
     }
@@ -114,7 +124,7 @@ INLINE void read_lane(const Lanes* lanes, int lane, const Params* params, Orbit*
   } else if (LANE_IN(const LANE_INT, lanes->stop, lane) == HAS_ESCAPED) {
     floatexp column[COLUMNS];
     read_columns(params->reference.columns, pixel->entry, column);
-    finish(orbit, ESCAPED, plus_delta(column, pixel->delta));
+    finish_at(params, orbit, plus_delta(column, pixel->delta));
   }
 }
 

@@ -24,7 +24,7 @@ INLINE ints may_fail_tests(const Params* params, const Jet* delta, const Entries
   for (int point = 0; point < CRITICAL_POINTS; ++point) {
     const Complexes from = from_critical_point(delta, here, point);
     const ints norm = leading_bits(norm_of(from.x, from.y));
-    fails |= UNLESS(is_less(rebasing, norm)) | is_less(norm, leading_bits((reals)LEAST_PLAIN_NORM));
+    fails |= (REBASES ? UNLESS(is_less(rebasing, norm)) : 0) | is_less(norm, leading_bits((reals)LEAST_PLAIN_NORM));
   }
   return fails;
 }

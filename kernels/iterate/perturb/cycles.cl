@@ -38,12 +38,15 @@ CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, float
   Checkpoint start = {pixel.delta, pixel.steps, pixel.entry};
   const real tolerance = fairly_close(params->constants.cycle_tolerance);
   long period = lag;
-  const int columns = CONFORMAL ? 1 : 2;
+  const int columns = MULTIPLIER_COLUMNS;
   const Dc fixed = {dc, floatexp_of(0)};
-  real4 first = 0, second = 0;
+  real4 first[MULTIPLIER_COLUMNS], second[MULTIPLIER_COLUMNS] = {0};
 #pragma unroll 1
   for (int round = 0; round < 2; ++round) {
-    for (int column = 0; column < 2; ++column) pixel.derivative[column] = along_axis(floatexp_of(1), column);
+    for (int column = 0; column < columns; ++column) {
+      pixel.derivative[column] = floatexp2_scaled(unit_column(column).xy, 0);
+      SET_PREVIOUS(&pixel, 1 + column, floatexp2_scaled(unit_column(column).zw, 0));
+    }
     const long end = pixel.steps + lag;
 #pragma unroll 1
     for (int move = 0; move < MOST_PERIOD_MOVES && pixel.steps < end; ++move) {
@@ -60,10 +63,12 @@ CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, float
       }
     }
     if (pixel.steps != end) return 0;
-    first = second;
-    second = matrix_of(parts_in(pixel.derivative[0], 0), parts_in(pixel.derivative[1], 0));
+    for (int column = 0; column < columns; ++column) {
+      first[column] = second[column];
+      second[column] = (real4)(parts_in(pixel.derivative[column], 0), parts_in(PREVIOUS_OF(&pixel, 1 + column), 0));
+    }
   }
-  return contracts(first, second) ? period : 0;
+  return multipliers_contract(first, second) ? period : 0;
 }
 
 // The result is the period if the orbit is periodic, or else 0. A second call changes nothing.

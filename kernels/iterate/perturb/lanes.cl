@@ -124,14 +124,17 @@ INLINE void step_lanes(const Params* params, Jet* delta, const Entries* here, Co
   for (int each = 0; each < PHASES; ++each) {
     if (PHASES > 1 && !ANY(phase == each)) continue;
     Jet next = *delta;
+    const Complexes previous = PREVIOUS(delta, 0);
+    FOR_EACH_PREVIOUS(k, next.previous[k] = part_of(delta, k));
 #if DERIVATIVES
     const real seed = JULIA ? 0 : params->constants.scale;
     for (int axis = 0; axis < DERIVATIVES; ++axis) {
-      perturb_tangent(each, here->column, next.x, next.y, dc.x, dc.y, &next.dx[axis], &next.dy[axis],
-                      axis == 0 ? seed : 0, axis == 1 ? seed : 0);
+      perturb_tangent(each, here->column, next.x, next.y, dc.x, dc.y, previous.x, previous.y, &next.dx[axis],
+                      &next.dy[axis], axis == 0 ? seed : 0, axis == 1 ? seed : 0, PREVIOUS(delta, 1 + axis).x,
+                      PREVIOUS(delta, 1 + axis).y);
     }
 #endif
-    perturb_step(each, here->column, &next.x, &next.y, dc.x, dc.y);
+    perturb_step(each, here->column, &next.x, &next.y, dc.x, dc.y, previous.x, previous.y);
     choose_jet(delta, PHASES > 1 ? STILL(phase == each) : (ints)MASK(true), &next);
   }
 }
@@ -156,6 +159,8 @@ INLINE void set_jet(Jet* delta, Complexes* dc, int lane, const Orbit* orbit, boo
   for (int axis = 0; axis < DERIVATIVES; ++axis)
     set_parts(&delta->dx[axis], &delta->dy[axis], lane, active ? parts_in(pixel->derivative[axis], 0) : 0);
 #endif
+  FOR_EACH_PREVIOUS(
+      k, set_parts(&delta->previous[k].x, &delta->previous[k].y, lane, active ? parts_in(pixel->previous[k], 0) : 0));
   FOR_EACH_STATISTIC(k, LANE_IN(real, delta->statistics[k], lane) = pixel->statistics[k]);
 }
 
@@ -165,5 +170,6 @@ INLINE void read_jet(const Jet* delta, int lane, PerturbedState* pixel) {
   for (int axis = 0; axis < DERIVATIVES; ++axis)
     pixel->derivative[axis] = parts_of_lane(&delta->dx[axis], &delta->dy[axis], lane);
 #endif
+  FOR_EACH_PREVIOUS(k, pixel->previous[k] = parts_of_lane(&delta->previous[k].x, &delta->previous[k].y, lane));
   FOR_EACH_STATISTIC(k, pixel->statistics[k] = LANE_IN(const real, delta->statistics[k], lane));
 }

@@ -1,9 +1,15 @@
 // The slow path moves one orbit in floatexp: it applies a BLA or takes a step, and rebases between them.
 
+// Confirming a cycle may take more columns of derivatives than a distance does.
+#define MOST_COLUMNS (USES_PREVIOUS ? 4 : 2)
+
 // The orbit's z is Z[entry] + delta.
 typedef struct {
   floatexp2 delta;
-  floatexp2 derivative[2];
+  floatexp2 derivative[MOST_COLUMNS];
+#if KEEPS_PREVIOUS
+  floatexp2 previous[1 + MOST_COLUMNS];  // These are the delta of zprev, and then its derivatives.
+#endif
 #if STATISTICS
   real statistics[STATISTICS];
 #endif
@@ -18,6 +24,14 @@ typedef struct {
   floatexp2 value;
   floatexp seed;
 } Dc;
+
+#if KEEPS_PREVIOUS
+#define PREVIOUS_OF(pixel, k) (pixel)->previous[k]
+#define SET_PREVIOUS(pixel, k, value) (pixel)->previous[k] = (value)
+#else
+#define PREVIOUS_OF(pixel, k) floatexp2_scaled(0, 0)
+#define SET_PREVIOUS(pixel, k, value)
+#endif
 
 INLINE int phase_of(const PerturbedState* pixel) { return (ulong)pixel->steps % PHASES; }
 
@@ -67,13 +81,18 @@ INLINE void take_floatexp_step(const Reference* reference, PerturbedState* pixel
   read_entry(reference, &pixel->replay, pixel->entry, column);
   floatexp dx = x_of(pixel->delta), dy = y_of(pixel->delta);
   const floatexp dcx = x_of(dc->value), dcy = y_of(dc->value);
+  const floatexp dpx = x_of(PREVIOUS_OF(pixel, 0)), dpy = y_of(PREVIOUS_OF(pixel, 0));
   for (int axis = 0; axis < derivatives; ++axis) {
     const floatexp2 seed = along_axis(dc->seed, axis);
     floatexp tx = x_of(pixel->derivative[axis]), ty = y_of(pixel->derivative[axis]);
-    perturb_tangent_floatexp(phase_of(pixel), column, dx, dy, dcx, dcy, &tx, &ty, x_of(seed), y_of(seed));
+    const floatexp2 before = PREVIOUS_OF(pixel, 1 + axis);
+    perturb_tangent_floatexp(phase_of(pixel), column, dx, dy, dcx, dcy, dpx, dpy, &tx, &ty, x_of(seed), y_of(seed),
+                             x_of(before), y_of(before));
+    SET_PREVIOUS(pixel, 1 + axis, pixel->derivative[axis]);
     pixel->derivative[axis] = floatexp2_of(tx, ty);
   }
-  perturb_step_floatexp(phase_of(pixel), column, &dx, &dy, dcx, dcy);
+  perturb_step_floatexp(phase_of(pixel), column, &dx, &dy, dcx, dcy, dpx, dpy);
+  SET_PREVIOUS(pixel, 0, pixel->delta);
   pixel->delta = floatexp2_of(dx, dy);
   ++pixel->entry;
   ++pixel->steps;
@@ -119,12 +138,14 @@ INLINE bool arrive(const Params* params, PerturbedState* pixel, floatexp2* z) {
     read_entry(reference, &pixel->replay, pixel->entry, column);
     *z = plus_delta(column, pixel->delta);
     if (has_left(params, pixel, column, *z)) return false;
-    rebase(reference, pixel, column, *z);
+    if (REBASES) rebase(reference, pixel, column, *z);
     if (!is_end(reference, pixel->entry)) return true;
 
     int end = 0;
     while (reference->ends[end].x != pixel->entry) ++end;
-    pixel->delta = floatexp2_add(pixel->delta, floatexp2_of(reference->gaps[2 * end], reference->gaps[2 * end + 1]));
+    pixel->delta = floatexp2_add(pixel->delta, complex_in(&reference->gaps[4 * end]));
+    if (USES_PREVIOUS)
+      SET_PREVIOUS(pixel, 0, floatexp2_add(PREVIOUS_OF(pixel, 0), complex_in(&reference->gaps[4 * end + 2])));
     pixel->entry = reference->ends[end].y;
   }
 }

@@ -16,6 +16,7 @@
 //   (Z + z)·δz, a dot product, is compared with a margin bailout² − |Z|² that the host has computed (moves.cl).
 // - Tails. Past its first millions of entries, a reference is kept as waypoints, and its BLAs are long (tail.cl).
 //   Between those, orbits take blocks of steps beside a replay (tail_steps.cl).
+// - zprev has a delta of its own. Its orbits take no BLAs and no quiet blocks, and move to an origin only at an end.
 // - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
 //   must show that the cycle attracts (cycles.cl).
 //
@@ -81,6 +82,7 @@ INLINE void start_orbit(Orbit* orbit, const Params* params, real2 offset) {
   const floatexp unit = floatexp_scaled(1, params->reference.exponent);
   orbit->pixel.delta = floatexp2_scaled(offset, unit.exponent);
   for (int column = 0; column < 2; ++column) orbit->pixel.derivative[column] = along_axis(unit, column);
+  FOR_EACH_PREVIOUS(k, orbit->pixel.previous[k] = floatexp2_scaled(0, 0));
   FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = LANE(first_statistic(k), 0));
   orbit->pixel.steps = 0;
   orbit->pixel.crossed = -1;
@@ -90,6 +92,24 @@ INLINE void start_orbit(Orbit* orbit, const Params* params, real2 offset) {
   orbit->checkpoint = (Checkpoint){floatexp2_scaled(0, 0), 0, 0};
   orbit->moves = 0;
   orbit->checkpoint_due = CYCLES ? FIRST_CHECKPOINT_MOVES : LONG_MAX;
+}
+
+// This turns the delta of the point into that of the formula's start.
+INLINE void apply_start(PerturbedState* pixel, const Reference* reference) {
+#if HAS_START
+  floatexp column[START_COLUMNS + 1];
+  for (int i = 0; i < START_COLUMNS; ++i) column[i] = reference->start_columns[i];
+  const floatexp zero = floatexp_of(0), dcx = x_of(pixel->delta), dcy = y_of(pixel->delta);
+  floatexp x = zero, y = zero;
+  for (int axis = 0; axis < DERIVATIVES; ++axis) {
+    const floatexp2 seed = pixel->derivative[axis];
+    perturb_start_tangent_floatexp(0, column, zero, zero, dcx, dcy, zero, zero, &x, &y, x_of(seed), y_of(seed), zero,
+                                   zero);
+    pixel->derivative[axis] = floatexp2_of(x, y);
+  }
+  perturb_start_floatexp(0, column, &x, &y, dcx, dcy, zero, zero);
+  pixel->delta = floatexp2_of(x, y);
+#endif
 }
 
 INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
@@ -106,6 +126,9 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
     orbit->pixel.derivative[column] =
         load_floatexp2(state, FIELD_DERIVATIVES + 2 * column, index, column == 0 ? exponents.x : exponents.y);
   }
+  FOR_EACH_PREVIOUS(k,
+                    orbit->pixel.previous[k] = load_floatexp2(state, FIELD_PREVIOUS + 2 * k, index,
+                                                              FIELD(state, int, FIELD_PREVIOUS_EXPONENTS + k, index)));
   if (!CYCLES) return;
   const int2 checkpoint = FIELD(state, int2, FIELD_CHECKPOINT_PLACE, index);
   orbit->checkpoint =
@@ -128,7 +151,10 @@ INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
     store_parts(parts_in(derivative, running ? derivative.exponent : 0), state, FIELD_DERIVATIVES + 2 * column, index);
   }
   FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = pixel->statistics[k]);
+  FOR_EACH_PREVIOUS(k, store_parts(parts_in(pixel->previous[k], running ? pixel->previous[k].exponent : 0), state,
+                                   FIELD_PREVIOUS + 2 * k, index));
   if (!running) return;
+  FOR_EACH_PREVIOUS(k, FIELD(state, int, FIELD_PREVIOUS_EXPONENTS + k, index) = pixel->previous[k].exponent);
   FIELD(state, int2, FIELD_PLACE, index) = (int2)(pixel->delta.exponent, pixel->entry);
   if (HAS_TAIL)
     FIELD(state, uint2, FIELD_HIGH_ENTRIES, index) =
@@ -155,6 +181,7 @@ INLINE void load_orbits(Orbits* orbits, const Params* params, Pass pass, const P
 #if HAS_TAIL
     orbit->tail_steps = NO_TAIL_STEPS;
 #endif
+    if (pass.done == 0) apply_start(&orbit->pixel, &params->reference);
     if (pass.done > 0 && is_used.lane[lane]) resume_orbit(orbit, state, index.lane[lane]);
   }
 }

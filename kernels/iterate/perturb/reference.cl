@@ -5,8 +5,10 @@
 #include "shared/pass.h"
 #include "shared/tail.h"
 
-#if !defined(COLUMNS) || !defined(MAP_PARTS)
-#error "COLUMNS: the values in an entry of the reference. MAP_PARTS: 2 for a conformal step, else 4"
+#if !defined(COLUMNS) || !defined(START_COLUMNS)
+#error "COLUMNS, START_COLUMNS: the values in an entry of the reference, and those that the perturbed start reads"
+#elif !defined(MAP_PARTS)
+#error "MAP_PARTS: 2 for a conformal step, else 4"
 #elif !defined(CRITICAL_POINTS) || !defined(CRITICAL_AT_ZERO) || !defined(DEGREE)
 #error "CRITICAL_POINTS, CRITICAL_AT_ZERO, DEGREE: as in core/formula/perturbation.hpp"
 #elif !defined(HAS_SERIES) || !defined(HAS_TRANSFORM)
@@ -43,6 +45,10 @@ typedef struct {
 // of delta's precision, so a high degree rebases early.
 #define REBASING_RATIO (DEGREE > 4 ? DEGREE / (real)4 : 1)
 #define REBASING_NORM(norm) (DEGREE > 4 ? (norm) * (REBASING_RATIO * REBASING_RATIO) : (norm))
+
+// A step with zprev has no critical points, so its orbits never rebase. These two columns hold the reference's zprev.
+#define REBASES (!USES_PREVIOUS)
+#define PREVIOUS_COLUMN 2
 
 #define ORIGIN_ENTRY (FIRST_ENTRY - 1)
 // The transform's w and c' are no longer than 2^LARGEST_TRANSFORMED, so that a step cannot overflow a float.
@@ -104,7 +110,8 @@ typedef struct {
   global const uint* origins;
   global const ulong2* ends;
   uint end_count;
-  global const floatexp* gaps;
+  global const floatexp* gaps;  // Each end has the parts of its gap in z, and then in zprev.
+  global const floatexp* start_columns;
   NearBailout near_bailout;
   uint has_special_origin;  // Some origin is an end or a near-bailout entry, so only the slow path may rebase.
   uint leaves;              // A leaf of the table covers BLA_STEPS entries.
@@ -132,12 +139,12 @@ typedef struct {
 #define REFERENCE_ARGUMENTS                                                                                            \
   global const floatexp *columns, global const real *entries, global const Block *blocks, global const Bla *bla_table, \
       global const Series *series_table, global const Transform *transform, global const uint *origins,                \
-      global const ulong2 *ends, uint end_count, global const floatexp *gaps, NEAR_BAILOUT_ARGUMENTS,                  \
-      uint has_special_origin, uint leaves, int exponent AND_TAIL_ARGUMENTS
-#define REFERENCE_FROM_ARGUMENTS                                                                  \
-  {                                                                                               \
-    columns, entries, blocks, bla_table, series_table, transform, origins, ends, end_count, gaps, \
-        NEAR_BAILOUT_FROM_ARGUMENTS, has_special_origin, leaves, exponent AND_TAIL_FROM_ARGUMENTS \
+      global const ulong2 *ends, uint end_count, global const floatexp *gaps, global const floatexp *start_columns,    \
+      NEAR_BAILOUT_ARGUMENTS, uint has_special_origin, uint leaves, int exponent AND_TAIL_ARGUMENTS
+#define REFERENCE_FROM_ARGUMENTS                                                                                 \
+  {                                                                                                              \
+    columns, entries, blocks, bla_table, series_table, transform, origins, ends, end_count, gaps, start_columns, \
+        NEAR_BAILOUT_FROM_ARGUMENTS, has_special_origin, leaves, exponent AND_TAIL_FROM_ARGUMENTS                \
   }
 #define PARAMS_ARGUMENTS Constants constants, long limit, REFERENCE_ARGUMENTS
 #define PARAMS_FROM_ARGUMENTS \

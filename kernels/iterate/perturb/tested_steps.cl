@@ -26,6 +26,7 @@ INLINE void find_nearest(CriticalPoint* nearest, const Jet* delta, const Entries
 
 // This is the test of rebase() in moves.cl.
 INLINE ints must_rebase(const Jet* delta, const CriticalPoint* nearest) {
+  if (!REBASES) return MASK(false);
   const reals norm = norm_of(delta->x, delta->y);
   // An orbit that has just rebased is exactly as far from its critical point as from the reference.
   const ints is_earlier = is_below(norm, nearest->norm) & is_below(nearest->norm, REBASING_NORM(norm));

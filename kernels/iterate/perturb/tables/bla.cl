@@ -27,7 +27,8 @@ INLINE floatexp2x2 derivative_at(int phase, const floatexp* column, bool by_c) {
   for (int axis = 0; axis < (CONFORMAL ? 1 : 2); ++axis) {
     const floatexp x = floatexp_of(axis == 0), y = floatexp_of(axis == 1);
     floatexp tx = floatexp_of(!by_c && axis == 0), ty = floatexp_of(!by_c && axis == 1);
-    perturb_tangent_floatexp(phase, column, zero, zero, zero, zero, &tx, &ty, by_c ? x : zero, by_c ? y : zero);
+    perturb_tangent_floatexp(phase, column, zero, zero, zero, zero, zero, zero, &tx, &ty, by_c ? x : zero,
+                             by_c ? y : zero, zero, zero);
     images[axis] = floatexp2_of(tx, ty);
   }
   return floatexp2x2_of(images[0], images[CONFORMAL ? 0 : 1]);
@@ -70,8 +71,8 @@ INLINE void write_bla(global Bla* bla, Bilinear map) {
   }
   bla->a_exponent = map.a.exponent;
   bla->b_exponent = map.b.exponent;
-  // A statistic must see every step, and a BLA leaves steps out.
-  const bool usable = !STATISTICS && map.radius.mantissa > 0;
+  // A statistic must see every step, and a BLA leaves steps out. Nor does it map the delta of zprev.
+  const bool usable = !STATISTICS && !USES_PREVIOUS && map.radius.mantissa > 0;
   // A validity radius of 0 would let a delta of 0 through, so an unusable BLA gets a negative one.
   bla->radius = floatexp_select(floatexp_of(usable ? -1 : 1), map.radius, floatexp_of(-1));
   bla->size = usable ? size_from(map.radius.mantissa, map.radius.exponent) : INT_MIN;

@@ -1,0 +1,38 @@
+// Parses the statements of a formula's text into trees.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "formula/tree.hpp"
+
+namespace escapade {
+
+constexpr unsigned deepest_nesting = 64;
+
+// A name stands for a parameter, or for an expression that a statement has defined.
+struct Binding {
+  Tree value;
+  bool is_local = false;
+  std::size_t at = 0;  // A local name is defined at this byte.
+  bool is_used = false;
+};
+
+struct Scope {
+  std::map<std::string, Binding> bindings;
+  std::vector<std::string_view> formula_names;  // These are offered for a misspelled word.
+  TermBudget budget;
+};
+
+// These parse the text from byte `start` to its end, and throw ParseError. A statement such as "w = z^2" adds a local
+// name to the scope, and gives no tree. Any other is an expression.
+std::optional<Tree> parse_statement(std::string_view text, std::size_t start, Scope& scope);
+Tree parse_step(std::string_view text);
+
+// Throws InputError unless the text, which is in lower case, can name a parameter.
+void check_name(std::string_view text);
+// Tells whether the text has this word. Text that cannot be read has none.
+bool has_word(std::string_view text, std::string_view word);
+
+}  // namespace escapade
