@@ -61,7 +61,7 @@ StepCode emit_step(const Formula& formula, Precision precision, bool is_y_first 
 // Defines these, where (dx, dy) is z - Z, (dcx, dcy) is c - C, (dpx, dpy) is the delta of zprev, and `column` is the
 // reference's entry before the step:
 //   void perturb_step(int phase, const reals* column, reals* dx, reals* dy, reals dcx, reals dcy,
-//                     reals dpx, reals dpy);
+//                     reals dpx, reals dpy, reals* excess);
 //   void perturb_tangent(int phase, const reals* column, reals dx, reals dy, reals dcx, reals dcy,
 //                        reals dpx, reals dpy, reals* tx, reals* ty, reals tcx, reals tcy, reals tpx, reals tpy);
 //   floatexp within_folds(int phase, const floatexp* column, floatexp radius, floatexp c_radius);

@@ -12,7 +12,7 @@ namespace {
 
 // {0} is the name, and {1} the type of the numbers.
 constexpr std::string_view step_signature =
-    "void {0}(int phase, const {1}* column, {1}* dx, {1}* dy, {1} dcx, {1} dcy, {1} dpx, {1} dpy)";
+    "void {0}(int phase, const {1}* column, {1}* dx, {1}* dy, {1} dcx, {1} dcy, {1} dpx, {1} dpy, {1}* excess)";
 constexpr std::string_view tangent_signature =
     "void {0}(int phase, const {1}* column, {1} dx, {1} dy, {1} dcx, {1} dcy, {1} dpx, {1} dpy, {1}* tx, {1}* ty, "
     "{1} tcx, {1} tcy, {1} tpx, {1} tpy)";
@@ -107,6 +107,7 @@ std::string folds_body(const PerturbedStep& step, const Perturbation& perturbati
 }
 
 std::string remainder_body(const PerturbedStep& step, const Perturbation& perturbation, Precision precision) {
+  if (!perturbation.is_plain_polynomial()) return "  *x = *y = INFINITY;\n";
   Graph graph = step.deltas;
   const ComplexNode bound = remainder_bound(graph, step.next, graph.input(PerturbedStep::first_tangent_input),
                                             graph.input(PerturbedStep::first_tangent_input + 1));
@@ -125,8 +126,8 @@ void add_perturbed_functions(StepCode& code, std::array<std::string_view, 2> nam
   std::vector<std::string> bodies;
   std::vector<std::string> derivatives;
   for (const PerturbedStep& step : steps) {
-    const StepCode body =
-        emit_body(step.deltas, {{"*dx", step.next.re}, {"*dy", step.next.im}}, step_inputs, precision);
+    const StepCode body = emit_body(
+        step.deltas, {{"*dx", step.next.re}, {"*dy", step.next.im}, {"*excess", step.excess}}, step_inputs, precision);
     code.operations += body.operations / static_cast<double>(steps.size());
     bodies.push_back(body.text);
     const std::vector<Statement> moved = {{"*tx", step.tangent.re}, {"*ty", step.tangent.im}};

@@ -1,4 +1,4 @@
-// Evaluates a graph's nodes in MPFR, and those of a polynomial in any number type.
+// Evaluates a graph's nodes in MPFR, and those of a rational function in any number type.
 #pragma once
 
 #include <cmath>
@@ -17,9 +17,9 @@ constexpr mpfr_prec_t constant_bits = 256;
 // loop. An Input leaves `result` as it is.
 void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat& result);
 
-// Gives the value of an operation that a polynomial formula or its derivative may have, from `values` of earlier nodes.
+// Gives the value of an operation that a rational formula or its derivative may have, from `values` of earlier nodes.
 template <class Number>
-[[gnu::always_inline]] inline Number polynomial_value(const Node& node, const Number* values) {
+[[gnu::always_inline]] inline Number rational_value(const Node& node, const Number* values) {
   using std::abs, std::signbit;
   const Number a = values[node.operands[0]];
   const Number b = values[node.operands[1]];
@@ -29,6 +29,7 @@ template <class Number>
     case Op::Add: return a + b;
     case Op::Sub: return a + -b;
     case Op::Mul: return a * b;
+    case Op::Div: return a / b;
     default: return signbit(a) ? b : values[node.operands[2]];
   }
 }

@@ -172,6 +172,12 @@ std::optional<Tree> start_of(const FormulaChoice& choice, const Tree& first_step
       "give the start as an expression, such as 0 or -c/2");
 }
 
+// A divisor whose norm overflows gives a quotient of 0, and an orbit that this stops would seem to have converged.
+void scale_divisions(Tree& tree) {
+  tree.is_scaled = tree.term == Term::Div && tree.operands[1].mentions(Term::Z);
+  for (Tree& operand : tree.operands) scale_divisions(operand);
+}
+
 void make_typical(Tree& tree) {
   if (tree.term == Term::Parameter) tree.number = Decimal(fmt::format("0.{}", 31'415'926 + 1'618'033 * tree.index));
   for (Tree& operand : tree.operands) make_typical(operand);
@@ -199,6 +205,12 @@ Formula make_formula(const FormulaChoice& choice, std::int64_t start_bits) {
   return formula;
 }
 
+Formula converging(Formula formula, double tolerance) {
+  formula.converge = tolerance;
+  for (Tree& step : formula.steps) scale_divisions(step);
+  return formula;
+}
+
 Formula with_typical_parameters(Formula formula) {
   for (Tree& step : formula.steps) make_typical(step);
   if (formula.start) make_typical(*formula.start);
@@ -210,7 +222,8 @@ Home home_of(const Formula& formula) {
     // The graph knows a parameter by its number, whatever its name and its value.
     StepGraph step = graph_of(formula.steps[0]);
     for (const NamedFormula& row : named_formulas()) {
-      const Tree named = FormulaReader({std::string(row.name)}).steps(row.name)[0];
+      Tree named = FormulaReader({std::string(row.name)}).steps(row.name)[0];
+      if (formula.converge > 0) scale_divisions(named);
       if (lower(step.graph, named, step).back().value != step.next) continue;
       return {{Decimal(row.home[0]), Decimal(row.home[1])}, Decimal(row.home[2])};
     }

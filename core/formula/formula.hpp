@@ -46,6 +46,9 @@ struct Formula {
 // fault. For a mistake in a text it has three lines: the cause and the fix, the text, and a caret.
 Formula make_formula(const FormulaChoice& choice, std::int64_t start_bits = 256);
 
+// Lets the orbits end by converging, to within a tolerance above 0.
+Formula converging(Formula formula, double tolerance);
+
 // Gives the formula with parameters that have no special values, for all that must not depend on them.
 Formula with_typical_parameters(Formula formula);
 

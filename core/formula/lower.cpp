@@ -92,7 +92,7 @@ class Lowering {
       case Term::Add: return {graph_.add(a.re, b.re), graph_.add(a.im, b.im)};
       case Term::Sub: return {graph_.sub(a.re, b.re), graph_.sub(a.im, b.im)};
       case Term::Mul: return complex_product(graph_, a, b);
-      case Term::Div: return complex_quotient(graph_, a, b);
+      case Term::Div: return (tree.is_scaled ? scaled_quotient : complex_quotient)(graph_, a, b);
       case Term::Neg: return {graph_.neg(a.re), graph_.neg(a.im)};
       case Term::Conj: return {a.re, graph_.neg(a.im)};
       case Term::Re: return {a.re};
@@ -199,6 +199,13 @@ ComplexNode complex_quotient(Graph& graph, ComplexNode a, ComplexNode b) {
   return complex_product(graph, a, {graph.mul(conjugate.re, scale), graph.mul(conjugate.im, scale)});
 }
 
+ComplexNode scaled_quotient(Graph& graph, ComplexNode a, ComplexNode b) {
+  const std::array sizes = {graph.abs(b.re), graph.abs(b.im)};
+  const ComplexNode scale{graph.div(Graph::one, graph.add(sizes[0], sizes[1]))};
+  const ComplexNode dividend = complex_product(graph, a, scale);
+  return complex_quotient(graph, dividend, complex_product(graph, b, scale));
+}
+
 ComplexNode complex_power(Graph& graph, ComplexNode a, int exponent) {
   // Inverting first keeps the divisor's norm in range.
   if (exponent < 0) return complex_power(graph, complex_quotient(graph, {Graph::one}, a), -exponent);
@@ -242,6 +249,18 @@ std::vector<std::optional<unsigned>> node_degrees(const StepGraph& step) {
 bool is_polynomial(const StepGraph& step) {
   const auto degrees = node_degrees(step);
   return degrees[step.next.re] && degrees[step.next.im];
+}
+
+std::vector<bool> rational_nodes(const StepGraph& step) {
+  constexpr std::array operations{Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Neg, Op::Abs};
+  std::vector<bool> rational(step.graph.size());
+  for (NodeId id = 0; id < step.graph.size(); ++id) {
+    const Node& node = step.graph[id];
+    rational[id] =
+        node.constant || node.op == Op::Input ||
+        (std::ranges::count(operations, node.op) > 0 && rational[node.operands[0]] && rational[node.operands[1]]);
+  }
+  return rational;
 }
 
 }  // namespace escapade

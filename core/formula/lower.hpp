@@ -23,6 +23,7 @@ struct ComplexNode {
 inline bool is_constant(const Graph& graph, ComplexNode a) { return graph[a.re].constant && graph[a.im].constant; }
 ComplexNode complex_product(Graph& graph, ComplexNode a, ComplexNode b);
 ComplexNode complex_quotient(Graph& graph, ComplexNode a, ComplexNode b);
+ComplexNode scaled_quotient(Graph& graph, ComplexNode a, ComplexNode b);
 ComplexNode complex_power(Graph& graph, ComplexNode a, int exponent);
 
 // A subterm is a term of the tree, with the nodes that hold its value.
@@ -60,5 +61,7 @@ StepGraph graph_of(const Tree& step);
 // absolute values.
 std::vector<std::optional<unsigned>> node_degrees(const StepGraph& step);
 bool is_polynomial(const StepGraph& step);
+// Tells, for each node, whether it is made of the inputs by sums, products, quotients and absolute values.
+std::vector<bool> rational_nodes(const StepGraph& step);
 
 }  // namespace escapade

@@ -10,14 +10,15 @@ namespace {
 constexpr StoppingRule newton_rule{1e10, 1e-6};
 constexpr StoppingRule magnet_rule{100, 1e-6};
 
+// Newton's step for z^p - 1 is written without z^p, which a large z would take past the range of a float.
 constexpr auto named_rows = std::to_array<NamedFormula>({
     {"mandelbrot", "multibrot", "z^{0} + c", {"-0.65", "0", "1.5"}},
     {"burning-ship", "ship", "(abs(re(z)) + i*abs(im(z)))^{0} + c", {"-0.45", "-0.55", "1.5"}},
     {"tricorn", "mandelbar", "conj(z)^{0} + c", {"-0.4", "0", "1.05"}},
     {"celtic", "", "abs(re(z^{0})) + i*im(z^{0}) + c", {"-0.8", "0", "1.05"}},
     {"buffalo", "", "abs(re(z^{0})) + i*abs(im(z^{0})) + c", {"-0.75", "-0.6", "1.5"}},
-    {"newton", "", "newton(z^{0} - 1)", {"0", "0", "1.6"}, 3, "", {}, newton_rule},
-    {"nova", "", "z - r*(z^{0} - 1)/({0}*z^({0} - 1)) + c", {"-0.4", "0", "2.4"}, 3, "1", {"r", "1"}, newton_rule},
+    {"newton", "", "z - (z - z^(1 - {0}))/{0}", {"0", "0", "1.6"}, 3, "", {}, newton_rule},
+    {"nova", "", "z - r*(z - z^(1 - {0}))/{0} + c", {"-0.4", "0", "2.4"}, 3, "1", {"r", "1"}, newton_rule},
     {"magnet", "magnet1", "((z^2 + c - 1)/(2*z + c - 2))^2", {"1.3", "0", "0.8"}, 0, "0", {}, magnet_rule},
     {"magnet2",
      "",

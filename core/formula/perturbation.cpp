@@ -15,8 +15,7 @@ namespace {
 constexpr unsigned highest_mixed_degree = 32;
 
 constexpr auto term_obstacles = std::to_array<Named<Term>>({
-    {"it divides by a term with z or c", Term::Div},
-    {"it has an exponent that is not a fixed whole number from 0 up", Term::Pow},
+    {"it has an exponent that is not a fixed whole number", Term::Pow},
     {"it uses abs of a complex value", Term::Abs},
     {"it uses arg", Term::Arg},
     {"it uses tan", Term::Tan},
@@ -30,11 +29,11 @@ constexpr auto term_obstacles = std::to_array<Named<Term>>({
     {"it uses cosh", Term::Cosh},
 });
 
-// Names the innermost term that keeps the step from being a polynomial, or gives an empty text.
+// Names the innermost term that keeps the step from being rational, or gives an empty text.
 std::string obstacle_in_terms(const StepGraph& step) {
-  const auto degrees = node_degrees(step);
+  const std::vector<bool> rational = rational_nodes(step);
   const auto offends = [&](std::size_t place) {
-    return !degrees[step.subterms[place].value.re] || !degrees[step.subterms[place].value.im];
+    return !rational[step.subterms[place].value.re] || !rational[step.subterms[place].value.im];
   };
   std::size_t place = step.subterms.size() - 1;
   if (!offends(place)) return {};
@@ -59,21 +58,30 @@ class ArithmeticAtC : public SnappingArithmetic {
   std::vector<BigFloat> values_;
 };
 
-// Gives at least one point, or nothing when there are too many.
+// Gives at least one point, or nothing when there are too many. No orbit can start from a pole.
 std::optional<std::vector<BigComplex>> distinct_critical_points(const StepGraph& step, const BigComplex& c,
                                                                 mpfr_prec_t bits) {
-  std::vector<BigComplex> only_zero = {{BigFloat(bits), BigFloat(bits)}};
-  const std::vector<std::size_t> parts = polynomial_parts(step);
+  const std::vector<Dependence> dependences = dependences_of(step);
+  const bool has_poles =
+      std::ranges::any_of(step.subterms, [&](const Subterm& each) { return divides_by_z(each, dependences); });
+  // Pixels need some orbit to go on from, and no formula has a pole at the second of these points.
+  const std::vector stand_in{
+      big_of(has_poles ? ExactComplex{Decimal("0.6931"), Decimal("0.2614")} : ExactComplex(), bits)};
+  const std::vector<std::size_t> parts = rational_parts(step);
   const auto differs = [&](std::size_t place) { return step.subterms[place].value != step.subterms[parts[0]].value; };
-  if (parts.empty() || std::ranges::any_of(parts, differs)) return only_zero;
-  const Dependence dependence = dependences_of(step)[parts[0]];
-  if (dependence.lowest == dependence.degree) return only_zero;
+  if (parts.empty() || std::ranges::any_of(parts, differs)) return stand_in;
+  const Dependence dependence = dependences[parts[0]];
+  if (!has_poles && dependence.lowest == dependence.degree) return stand_in;
 
   ArithmeticAtC arithmetic(step, c, coefficient_bits(bits));
-  auto roots = roots_of_derivative(Expansion(step, arithmetic, {}).of(parts[0]), bits, most_critical_points);
-  if (!roots) return std::nullopt;
+  Expansion expansion(step, arithmetic, {});
+  const auto ratio = expansion.of(parts[0]);
+  auto roots = distinct_roots(expansion.derivative(ratio), bits, most_critical_points + dependence.divisor_degree / 2);
+  if (roots && has_poles)
+    std::erase_if(*roots, [&](const BigComplex& root) { return is_root(ratio.denominator, root); });
+  if (!roots || roots->size() > most_critical_points) return std::nullopt;
   if (dependence.conjugated) std::ranges::transform(*roots, roots->begin(), conjugate_of);
-  return roots->empty() ? only_zero : roots;
+  return roots->empty() ? stand_in : roots;
 }
 
 // Critical points meet or vanish only at special values of c, and no formula makes this c special.
@@ -87,15 +95,35 @@ std::optional<std::vector<BigComplex>> typical_critical_points(const StepGraph& 
 
 std::string obstacle_in_step(const StepGraph& step, bool has_previous) {
   if (std::string obstacle = obstacle_in_terms(step); !obstacle.empty()) return obstacle;
-  if (!has_previous && !typical_critical_points(step))
-    return fmt::format("it has more than {} critical points", most_critical_points);
   const std::vector<Dependence> dependences = dependences_of(step);
-  for (const std::size_t place : mixed_parts(step)) {
-    if (dependences[place].degree > highest_mixed_degree) {
-      return fmt::format("it mixes powers of z to a degree above {}", highest_mixed_degree);
-    }
+  for (std::size_t place = 0; place < step.subterms.size(); ++place) {
+    if (!dependences[place].expands && divides_by_z(step.subterms[place], dependences))
+      return "it divides with a fold, or with both z and conj(z)";
   }
+  const std::vector<std::size_t> mixed = mixed_parts(step);
+  const auto is_too_high = [&](std::size_t place) {
+    return std::max(dependences[place].degree, dependences[place].divisor_degree) > highest_mixed_degree;
+  };
+  const auto has_poles = [&](std::size_t place) { return dependences[place].divisor_degree > 0; };
+  // The critical points of a quotient of so high a degree would take long to count.
+  const bool is_countable = std::ranges::none_of(
+      rational_parts(step), [&](std::size_t place) { return has_poles(place) && is_too_high(place); });
+  if (!has_previous && is_countable && !typical_critical_points(step))
+    return fmt::format("it has more than {} critical points", most_critical_points);
+  if (!is_countable || std::ranges::any_of(mixed, is_too_high))
+    return fmt::format("it mixes powers of z to a degree above {}", highest_mixed_degree);
   return {};
+}
+
+unsigned degree_of(const StepGraph& step) {
+  const auto degrees = node_degrees(step);
+  unsigned degree = 0;
+  if (is_polynomial(step)) return std::max(*degrees[step.next.re], *degrees[step.next.im]);
+  for (const std::optional<unsigned> each : degrees) degree = std::max(degree, each.value_or(0));
+  const std::vector<Dependence> dependences = dependences_of(step);
+  if (const Dependence& whole = dependences.back(); whole.expands) return std::max(whole.degree, whole.divisor_degree);
+  for (const Dependence& each : dependences) degree = std::max({degree, each.degree, each.divisor_degree});
+  return degree;
 }
 
 }  // namespace
@@ -112,7 +140,7 @@ std::string obstacle_to_perturbation(const Formula& formula) {
     std::string obstacle = obstacle_in_step(graph_of(tree), formula.mentions(Term::Previous));
     if (!obstacle.empty()) return obstacle;
   }
-  return formula.converge > 0 ? "its orbits may end by converging" : "";
+  return {};
 }
 
 bool start_holds_within(const Tree& start, const BigComplex& center, double log2_radius) {
@@ -145,7 +173,7 @@ Perturbation perturbation_of(const Formula& formula) {
   if (const std::string obstacle = obstacle_to_perturbation(formula); !obstacle.empty()) {
     throw InputError("the formula cannot be perturbed, because {}; iterate it directly", obstacle);
   }
-  Perturbation result{.has_previous = formula.mentions(Term::Previous)};
+  Perturbation result{.has_previous = formula.mentions(Term::Previous), .converges = formula.converge > 0};
   if (formula.start) result.start = perturbed_start(graph_of(*formula.start));
   const Formula typical = with_typical_parameters(formula);
   for (std::size_t phase = 0; phase < formula.steps.size(); ++phase) {
@@ -154,9 +182,9 @@ Perturbation perturbation_of(const Formula& formula) {
         result.has_previous ? std::vector<BigComplex>(1) : *typical_critical_points(graph_of(typical.steps[phase]));
     result.critical_points = std::max(result.critical_points, static_cast<unsigned>(points.size()));
     result.critical_at_zero = result.critical_at_zero && std::ranges::all_of(points, SnappingArithmetic::vanishes);
-    const auto degrees = node_degrees(step);
-    result.degree = std::max({result.degree, *degrees[step.next.re], *degrees[step.next.im]});
-    result.steps.push_back(perturbed(std::move(step), result.has_previous));
+    result.degree = std::max(result.degree, degree_of(step));
+    result.is_polynomial = result.is_polynomial && is_polynomial(step);
+    result.steps.push_back(perturbed(std::move(step), result.has_previous, formula.converge));
   }
   return result;
 }

@@ -12,7 +12,8 @@ namespace escapade {
 
 constexpr unsigned most_critical_points = 8;
 
-// A fold is the argument of an abs: its value on the reference, and how far the pixel's is from that.
+// A fold is the argument of an abs: its value on the reference, and how far the pixel's is from that. Poles and
+// convergence bound a linear approximation in the same way, so they are listed as folds too.
 struct Fold {
   NodeId reference = Graph::zero;
   NodeId delta = Graph::zero;
@@ -31,13 +32,14 @@ struct PerturbedStep {
 
   Graph deltas;  // This graph holds the nodes below.
   ComplexNode next;
-  ComplexNode tangent;  // This is the derivative of `next` along the direction.
+  NodeId excess = Graph::zero;  // This is negative when the step moves z by less than the tolerance.
+  ComplexNode tangent;          // This is the derivative of `next` along the direction.
   std::vector<Fold> folds;
 };
 
-// The step may use only Add, Sub, Neg, Mul and Abs, apart from constants. Where the reference has zprev, that makes
-// the first two of the own columns.
-PerturbedStep perturbed(StepGraph step, bool has_previous = false);
+// The step may use only Add, Sub, Neg, Mul, Div and Abs, apart from constants. The own columns start with zprev, if
+// the reference has that, and then with the step's move, if there is a tolerance to converge within.
+PerturbedStep perturbed(StepGraph step, bool has_previous = false, double tolerance = 0);
 // A start that is no polynomial is perturbed by the first terms of its Taylor series.
 PerturbedStep perturbed_start(StepGraph start);
 
@@ -48,12 +50,17 @@ struct Perturbation {
   std::optional<PerturbedStep> start;
   // A step with zprev has no critical points to rebase to. Its one origin, at z = zprev = 0, follows an orbit's end.
   bool has_previous = false;
+  bool converges = false;
+  bool is_polynomial = true;
   unsigned critical_points = 1;  // No phase has more.
   bool critical_at_zero = true;  // Every phase's only critical point is 0, whatever c is.
   unsigned degree = 2;           // This is the highest total degree in z of any phase as written, or 2.
 
   [[nodiscard]] unsigned first_own_column() const { return critical_at_zero ? 2 : 2 + 2 * critical_points; }
+  [[nodiscard]] unsigned move_column() const { return first_own_column() + (has_previous ? 2 : 0); }
   [[nodiscard]] unsigned columns() const;
+  // Only such steps have quiet blocks, and a shadow by which a long orbit is compressed.
+  [[nodiscard]] bool is_plain_polynomial() const { return is_polynomial && !has_previous && !converges; }
 };
 
 // Gives the reason why the formula cannot be perturbed, as a clause such as "it uses exp", or else an empty text.
@@ -66,8 +73,8 @@ bool start_holds_within(const Tree& start, const BigComplex& center, double log2
 Perturbation perturbation_of(const Formula& formula);
 
 // Gives exactly `count` points, correct to `bits`: the distinct ones for this c, with the last repeated to fill. They
-// are those of the one polynomial in z or conj(z) through which the step depends on z. A step without such a
-// polynomial, or with a linear one, has the point 0.
+// are those of the one rational function of z or conj(z) through which the step depends on z, but for its poles. A step
+// without such a function, or whose function has none, has one fixed point in their place: 0, unless it has poles.
 std::vector<BigComplex> critical_points(const Formula& formula, std::size_t phase, const BigComplex& c,
                                         mpfr_prec_t bits, unsigned count);
 

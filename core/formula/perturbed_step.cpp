@@ -9,6 +9,9 @@
 namespace escapade {
 namespace {
 
+// The tolerance is one more parameter, after any that a formula can have.
+constexpr unsigned tolerance_index = 1000;
+
 struct NodeArithmetic {
   using Value = ComplexNode;
 
@@ -29,10 +32,18 @@ class Derivation {
  public:
   explicit Derivation(PerturbedStep& result) : result_(result), source_(result.step.graph), out_(result.deltas) {}
 
-  void run(bool has_previous) {
-    if (has_previous) std::ignore = reference(result_.step.previous);
-    for (const std::size_t place : mixed_parts(result_.step)) derive_by_powers(place);
-    finish(delta(result_.step.next, Moving::Both));
+  void run(bool has_previous, double tolerance) {
+    const StepGraph& step = result_.step;
+    if (has_previous) std::ignore = reference(step.previous);
+    const ComplexNode move =
+        tolerance > 0 ? ComplexNode{source_.sub(step.next.re, step.z.re), source_.sub(step.next.im, step.z.im)}
+                      : ComplexNode{};
+    if (tolerance > 0) {
+      for (const NodeId part : {move.re, move.im}) references_[part] = new_column(part);
+    }
+    for (const std::size_t place : mixed_parts(step)) derive_by_powers(place);
+    finish(delta(step.next, Moving::Both));
+    if (tolerance > 0) derive_excess(move, tolerance);
   }
 
   // Sums the terms of the Taylor series in the two parts of dc, up to the third degree.
@@ -76,19 +87,57 @@ class Derivation {
   // Writes the delta as a Taylor series in d. Its coefficients are columns, so their terms cancel in MPFR.
   void derive_by_powers(std::size_t place) {
     NodeArithmetic on_reference{source_};
-    NodeArithmetic on_deltas{out_};
-    const std::vector<ComplexNode> powers = Expansion(result_.step, on_reference, result_.step.z).of(place);
+    const auto [numerator, denominator] = Expansion(result_.step, on_reference, result_.step.z).of(place);
     ComplexNode d{out_.input(0), out_.input(1)};
-    if (dependences_of(result_.step)[place].conjugated) d = on_deltas.conjugate(d);
+    if (dependences_of(result_.step)[place].conjugated) d = NodeArithmetic{out_}.conjugate(d);
+    const ComplexNode value = result_.step.subterms[place].value;
+    const ComplexNode moved =
+        denominator.empty() ? delta_of_polynomial(numerator, d) : delta_of_ratio(numerator, denominator, value, d);
+    set_delta(value.re, moved.re);
+    set_delta(value.im, moved.im);
+  }
+
+  ComplexNode delta_of_polynomial(std::span<const ComplexNode> powers, ComplexNode d) {
+    NodeArithmetic on_deltas{out_};
     ComplexNode series;
     for (std::size_t k = powers.size(); k-- > 0;) {
       ComplexNode coefficient = delta(powers[k], Moving::OnlyC);
       if (k > 0) coefficient = on_deltas.sum(coefficient, reference(powers[k]));
       series = on_deltas.sum(on_deltas.product(series, d), coefficient);
     }
-    const ComplexNode value = result_.step.subterms[place].value;
-    set_delta(value.re, series.re);
-    set_delta(value.im, series.im);
+    return series;
+  }
+
+  // N/D moves from its value Q on the reference by (N − Q·D)/D. Both series are divided by the reference's D.
+  ComplexNode delta_of_ratio(std::vector<ComplexNode> numerator, std::vector<ComplexNode> denominator,
+                             ComplexNode value, ComplexNode d) {
+    NodeArithmetic on_reference{source_};
+    NodeArithmetic on_deltas{out_};
+    const std::size_t count = std::max(numerator.size(), denominator.size());
+    numerator.resize(count);
+    denominator.resize(count);
+    const ComplexNode scale = on_reference.inverse(denominator[0]);
+    const ComplexNode minus_value = on_reference.negative(value);
+    // Gives the product of a factor, which stays as it is on the reference, and the delta that c gives a coefficient.
+    const auto through_c = [&](ComplexNode factor, ComplexNode coefficient) {
+      const ComplexNode moved = delta(coefficient, Moving::OnlyC);
+      return moved == ComplexNode{} ? moved : on_deltas.product(reference(factor), moved);
+    };
+    ComplexNode above, below;
+    for (std::size_t k = count; k-- > 0;) {
+      ComplexNode upper = through_c(scale, numerator[k]);
+      upper = on_deltas.sum(upper, through_c(on_reference.product(minus_value, scale), denominator[k]));
+      ComplexNode lower = through_c(scale, denominator[k]);
+      if (k > 0) {
+        const ComplexNode rest = on_reference.sum(numerator[k], on_reference.product(minus_value, denominator[k]));
+        upper = on_deltas.sum(upper, reference(on_reference.product(rest, scale)));
+        lower = on_deltas.sum(lower, reference(on_reference.product(denominator[k], scale)));
+      }
+      above = on_deltas.sum(on_deltas.product(above, d), upper);
+      below = on_deltas.sum(on_deltas.product(below, d), lower);
+    }
+    for (const NodeId part : {below.re, below.im}) bound_divisor(Graph::one, part);
+    return scaled_quotient(out_, above, on_deltas.sum(below, {Graph::one}));
   }
 
   // Records a node's delta, and that of the operand under its sign or its doubling, which users may refer to directly.
@@ -117,9 +166,12 @@ class Derivation {
       const std::array parts = {reference(node.operands[0]), reference(node.operands[1]), reference(node.operands[2])};
       return out_.apply(node.op, parts[0], parts[1], parts[2]);
     }
-    const NodeId column = out_.input(PerturbedStep::first_own_input + static_cast<unsigned>(result_.columns.size()));
+    return new_column(id);
+  }
+
+  NodeId new_column(NodeId id) {
     result_.columns.push_back(id);
-    return column;
+    return out_.input(PerturbedStep::first_own_input + static_cast<unsigned>(result_.columns.size()) - 1);
   }
 
   ComplexNode delta(ComplexNode a, Moving moving) { return {delta(a.re, moving), delta(a.im, moving)}; }
@@ -145,6 +197,7 @@ class Derivation {
       case Op::Add:
       case Op::Sub: return out_.apply(node.op, da, db);
       case Op::Mul: return a == b ? out_.mul(both_ends(a, da), da) : delta_of_product(a, da, b, db);
+      case Op::Div: return delta_of_quotient(id, da, db);
       case Op::Abs: return delta_of_abs(reference(a), da);
       default: throw std::logic_error("an operation has no perturbed form");
     }
@@ -156,6 +209,38 @@ class Derivation {
   NodeId delta_of_product(NodeId a, NodeId da, NodeId b, NodeId db) {
     const NodeId first = db == Graph::zero ? Graph::zero : out_.mul(reference(a), db);
     return da == Graph::zero ? first : out_.add(first, out_.mul(da, out_.add(reference(b), db)));
+  }
+
+  NodeId delta_of_quotient(NodeId quotient, NodeId da, NodeId db) {
+    const NodeId divisor = reference(source_[quotient].operands[1]);
+    const NodeId dividend = out_.sub(da, out_.mul(reference(quotient), db));
+    bound_divisor(divisor, db);
+    return out_.div(dividend, out_.add(divisor, db));
+  }
+
+  // A quotient is linear while its divisor changes by no more than a BLA tolerates.
+  void bound_divisor(NodeId divisor, NodeId moved) {
+    result_.folds.push_back({out_.mul(divisor, out_.number(Decimal("1e-7"))), moved});
+  }
+
+  // With M for the reference's move and m for its delta, the excess is |M + m|² − T². Where |M| is close to T, rounding
+  // would hide the sign of that, so there the reference's own excess is added to (2M + m)·m.
+  void derive_excess(ComplexNode move, double tolerance) {
+    const auto dot = [](Graph& graph, ComplexNode a, ComplexNode b) {
+      const NodeId first = graph.mul(a.re, b.re);
+      return graph.add(first, graph.mul(a.im, b.im));
+    };
+    const NodeId least = source_.parameter(tolerance_index, Decimal(fmt::format("{}", tolerance)));
+    const NodeId least_norm = source_.mul(least, least);
+    const NodeId own_excess = reference(source_.sub(dot(source_, move, move), least_norm));
+    NodeArithmetic on_deltas{out_};
+    const ComplexNode moved = on_deltas.sum(result_.next, on_deltas.negative({out_.input(0), out_.input(1)}));
+    const ComplexNode whole = on_deltas.sum(reference(move), moved);
+    const NodeId change = dot(out_, on_deltas.sum(reference(move), whole), moved);
+    const NodeId is_close = out_.sub(out_.twice(out_.abs(own_excess)), reference(least_norm));
+    const NodeId if_close = out_.add(own_excess, change);
+    result_.excess = out_.select(is_close, if_close, out_.sub(dot(out_, whole, whole), reference(least_norm)));
+    result_.folds.push_back({out_.select(own_excess, Graph::zero, own_excess), change});
   }
 
   // Gives (2A + da) db + (2B + db) da, whose sums a complex square needs for its real part anyway.
@@ -201,9 +286,9 @@ class Derivation {
 
 }  // namespace
 
-PerturbedStep perturbed(StepGraph step, bool has_previous) {
+PerturbedStep perturbed(StepGraph step, bool has_previous, double tolerance) {
   PerturbedStep result{.step = std::move(step)};
-  Derivation(result).run(has_previous);
+  Derivation(result).run(has_previous, tolerance);
   return result;
 }
 

@@ -132,9 +132,9 @@ BigComplex SnappingArithmetic::sum(const Value& a, const Value& b) {
   return snapped(a + b, std::max(magnitude(a), magnitude(b)) - trusted_bits(a.re.bits()));
 }
 
-std::optional<std::vector<BigComplex>> roots_of_derivative(const std::vector<BigComplex>& coefficients,
-                                                           mpfr_prec_t bits, std::size_t most) {
-  Polynomial p = derivative(coefficients);
+std::optional<std::vector<BigComplex>> distinct_roots(const std::vector<BigComplex>& coefficients, mpfr_prec_t bits,
+                                                      std::size_t most) {
+  Polynomial p = trimmed(coefficients);
   std::vector<BigComplex> roots;
   if (!p.empty() && Snapping::vanishes(p[0])) {
     roots.push_back({BigFloat(bits), BigFloat(bits)});
@@ -148,6 +148,16 @@ std::optional<std::vector<BigComplex>> roots_of_derivative(const std::vector<Big
     roots.push_back(rounded_to(snapped(root, magnitude(root) - bits - 32), bits));
   }
   return roots;
+}
+
+bool is_root(const std::vector<BigComplex>& coefficients, const BigComplex& point) {
+  BigComplex value = coefficients.back();
+  mpfr_exp_t largest_term = magnitude(value);
+  for (std::size_t k = coefficients.size() - 1; k-- > 0;) {
+    value = value * point + coefficients[k];
+    largest_term = std::max(largest_term + magnitude(point), magnitude(coefficients[k]));
+  }
+  return Snapping::vanishes(value) || magnitude(value) < largest_term - trusted_bits(point.re.bits());
 }
 
 }  // namespace escapade

@@ -23,9 +23,12 @@ struct SnappingArithmetic {
 // Gives the precision of coefficients from which roots come out to `bits`, even when two of them all but meet.
 constexpr mpfr_prec_t coefficient_bits(mpfr_prec_t bits) { return 3 * bits + 256; }
 
-// Gives the distinct roots of the derivative, or nothing if there are more than `most`. The coefficients come lowest
+// Gives the distinct roots, or nothing if there are more than `most`. The coefficients come lowest
 // first, all with coefficient_bits(bits). A root at 0 is exact, and comes first.
-std::optional<std::vector<BigComplex>> roots_of_derivative(const std::vector<BigComplex>& coefficients,
-                                                           mpfr_prec_t bits, std::size_t most);
+std::optional<std::vector<BigComplex>> distinct_roots(const std::vector<BigComplex>& coefficients, mpfr_prec_t bits,
+                                                      std::size_t most);
+
+// Tells whether a polynomial vanishes at a point, which is correct to its own precision.
+bool is_root(const std::vector<BigComplex>& coefficients, const BigComplex& point);
 
 }  // namespace escapade

@@ -30,8 +30,9 @@ struct Tree {
   Term term = Term::Z;
   std::size_t at = 0;  // A message about this term points to this byte of the formula's text.
   std::vector<Tree> operands;
-  Decimal number;      // A Number and a Parameter have this value.
-  unsigned index = 0;  // The parts of a formula's parameters are numbered.
+  Decimal number;          // A Number and a Parameter have this value.
+  unsigned index = 0;      // The parts of a formula's parameters are numbered.
+  bool is_scaled = false;  // A Div scales its operands first, so that the norm of a large divisor cannot overflow.
 
   [[nodiscard]] bool mentions(Term other) const {
     return term == other || std::ranges::any_of(operands, [=](const Tree& tree) { return tree.mentions(other); });

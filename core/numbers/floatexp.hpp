@@ -60,6 +60,12 @@ inline FloatExp operator*(FloatExp a, FloatExp b) {
   return floatexp_of(a.mantissa * b.mantissa, std::int64_t{a.exponent} + b.exponent);
 }
 
+// Division by 0 gives a huge but finite quotient.
+inline FloatExp operator/(FloatExp a, FloatExp b) {
+  return floatexp_of(a.mantissa / (b.mantissa == 0 ? 1 : b.mantissa),
+                     std::int64_t{a.exponent} - std::max(b.exponent, zero_exponent / 4));
+}
+
 inline FloatExp operator+(FloatExp a, FloatExp b) {
   if (a.exponent < b.exponent) std::swap(a, b);
   return floatexp_of(a.mantissa + b.mantissa * power_of_two(b.exponent - a.exponent), a.exponent);

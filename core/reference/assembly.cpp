@@ -176,19 +176,16 @@ Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const 
   const Dynamics dynamics = dynamics_of(request, bits);
   std::vector<OrbitStart> starts{center_start(request, dynamics)};
   const LeadIn lead_in = lead_into_center(request, dynamics, starts[0].z);
-  // The origin of a lead-in has no orbit.
-  std::vector<std::optional<std::size_t>> orbit_of_origin;
+  std::vector<std::size_t> orbit_of_origin;
   for (std::size_t phase = 0; phase < dynamics.critical_points.size(); ++phase) {
     const std::vector<BigComplex>& points = dynamics.critical_points[phase];
     for (std::size_t k = 0; k < points.size(); ++k) {
       if (k > 0 && same_point(points[k], points[k - 1])) {
         orbit_of_origin.push_back(orbit_of_origin.back());
       } else if (orbit_of_origin.size() == lead_in.origin) {
-        orbit_of_origin.emplace_back();
-      } else if (request.formula.start && phase == 0 && same_point(points[k], starts[0].z)) {
-        orbit_of_origin.emplace_back(0);
+        orbit_of_origin.push_back(0);
       } else {
-        orbit_of_origin.emplace_back(starts.size());
+        orbit_of_origin.push_back(starts.size());
         starts.push_back({points[k], phase});
       }
     }
@@ -203,7 +200,7 @@ Reference trace_orbits(const ReferenceRequest& request, mpfr_prec_t bits, const 
   std::vector<std::uint32_t> origins(orbit_of_origin.size());
   for (std::size_t k = 0; k < orbits.size(); ++k) firsts[k] = assembly.add(std::move(orbits[k]), starts[k]);
   std::ranges::transform(orbit_of_origin, origins.begin(),
-                         [&](std::optional<std::size_t> orbit) { return orbit ? firsts[*orbit] : FIRST_ENTRY - 1; });
+                         [&](std::size_t orbit) { return orbit == 0 ? FIRST_ENTRY - 1 : firsts[orbit]; });
   return std::move(assembly).finish(std::move(origins), lead_in);
 }
 

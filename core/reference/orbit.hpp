@@ -47,8 +47,8 @@ struct Tracing {
 // Gives a key that holds all on which the entries depend.
 std::string orbit_key(const Tracing& tracing, OrbitStart start);
 
-// An orbit ends when it escapes, reaches the limit, meets a critical point within the view, or repeats. The progress is
-// told of its steps as `done`.
+// An orbit ends when it escapes, converges, reaches the limit, meets a critical point within the view, or repeats. The
+// progress is told of its steps as `done`.
 Orbit trace_orbit(const Tracing& tracing, const OrbitStart& start, const Progress& progress);
 
 }  // namespace escapade

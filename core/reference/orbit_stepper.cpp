@@ -17,7 +17,7 @@ OrbitStepper::OrbitStepper(const ReferenceRequest& request, const Dynamics& dyna
       processors_(processors),
       traits_(traits_of(request.formula)),
       is_quadratic_(is_plain_square(request)),
-      has_fixed_point_(is_quadratic_ ? fits_fixed_point(dynamics.c) : !traits_.uses_previous),
+      has_fixed_point_(is_quadratic_ ? fits_fixed_point(dynamics.c) : traits_.polynomial && !traits_.uses_previous),
       pool_(processors.threads),
       entry_(perturbation_.columns()) {}
 

@@ -22,6 +22,11 @@ ShadowStep shadow_of(const Perturbation& perturbation, std::size_t phase, Precis
   step.inputs = {own.step.z.re, own.step.z.im, own.step.c.re, own.step.c.im};
   for (unsigned part = 0; part < 2 * perturbation.critical_points; ++part)
     step.inputs.push_back(graph.input(StepGraph::inputs + part));
+  if (!perturbation.is_plain_polynomial()) {
+    step.outputs.resize(perturbation.columns() + 2, Graph::zero);
+    step.values.resize(graph.size());
+    return step;
+  }
   step.outputs = {step.inputs[0], step.inputs[1]};
   for (unsigned column = 2; column < perturbation.first_own_column(); ++column)
     step.outputs.push_back(graph.sub(step.inputs[column % 2], step.inputs[column + 2]));
@@ -45,7 +50,7 @@ std::string shadow_body(const ShadowStep& step, std::size_t first_constant, Prec
     const auto input = static_cast<std::size_t>(std::ranges::find(step.inputs, id) - step.inputs.begin());
     if (input < 2) return std::string(input == 0 ? "x" : "y");
     if (input < step.inputs.size()) return fmt::format("real_in(constants[{}], 0)", first_constant + input - 2);
-    if (node.constant || node.op == Op::Input) return fmt::format("({})", hex_literal(step.values[id], precision));
+    if (node.constant) return fmt::format("({})", hex_literal(step.values[id], precision));
     return fmt::format("t{}", id);
   };
   const std::map<Op, std::string_view> patterns{
@@ -132,6 +137,7 @@ Compressor::Compressor(const Perturbation& perturbation, const Dynamics& dynamic
                        Precision precision)
     : columns_(perturbation.columns()),
       paired_columns_(traits.conformal ? perturbation.first_own_column() : 0),
+      has_shadow_(perturbation.is_plain_polynomial()),
       is_single_(precision == Precision::Single),
       is_double_square_(traits.is_quadratic && columns_ == 2 && !is_single_),
       tolerance_(is_single_ ? 0x1p-21 : 0x1p-37),
@@ -191,9 +197,9 @@ inline void Compressor::take_step(ShadowStep& step) {
   values[step.inputs[0]] = z_.real();
   values[step.inputs[1]] = z_.imag();
   if (is_single_) {
-    for (const auto& [id, node] : step.work) values[id] = in_precision(polynomial_value(node, values), true);
+    for (const auto& [id, node] : step.work) values[id] = in_precision(rational_value(node, values), true);
   } else {
-    for (const auto& [id, node] : step.work) values[id] = polynomial_value(node, values);
+    for (const auto& [id, node] : step.work) values[id] = rational_value(node, values);
   }
   z_ = {values[step.outputs[columns_]], values[step.outputs[columns_ + 1]]};
 }
@@ -203,7 +209,7 @@ void Compressor::add(Tail& tail, const FloatExp* entry, std::complex<double> rou
   ShadowStep& step = steps_[phase];
   rounded = {in_precision(rounded.real(), is_single_), in_precision(rounded.imag(), is_single_)};
   const std::complex<double> bias = bias_after(rounded);
-  if (!must_be_exact && tail.entries % STRETCH_STEPS != 0 && gives_z(entry, rounded) &&
+  if (has_shadow_ && !must_be_exact && tail.entries % STRETCH_STEPS != 0 && gives_z(entry, rounded) &&
       allows_bias(bias, tail.entries)) {
     take_step(step);
     if (columns_ == 2 || gives_other_columns(step, entry)) {

@@ -65,6 +65,7 @@ class Compressor {
   std::vector<ShadowStep> steps_;
   unsigned columns_;
   unsigned paired_columns_;  // In so many, two parts need only be accurate beside the larger.
+  bool has_shadow_;          // Without a shadow, every entry is a waypoint.
   bool is_single_, is_double_square_;
   double tolerance_, least_value_;
   std::complex<double> z_;

@@ -162,7 +162,8 @@ class Tracer {
     stepper_.step(state_.derivative);
     if (!dynamics_.c_moves && state_.derivative.exponent == zero_exponent)
       std::tie(state_.derivative, state_.follows_view) = std::pair(identity_matrix, false);
-    state_.has_overflowed = may_overflow_ && orbit_.steps > 0 && is_longer(stepper_.entry(), log2_largest_);
+    state_.has_overflowed =
+        may_overflow_ && (orbit_.steps > 0 || may_end_at_start_) && is_longer(stepper_.entry(), log2_largest_);
     if (state_.has_overflowed) return;
     ++orbit_.steps;
     record();
@@ -176,10 +177,8 @@ class Tracer {
     if (from_bailout < near_bailout_) note_near_bailout();
     if (orbit_.steps <= head_steps_) orbit_.head.append({entry, columns_});
     // A shadow's error would move the bailout for the pixels that are no farther from Z than that is.
-    // The shadow has no zprev.
     if (orbit_.steps >= head_steps_)
-      compressor_.add(orbit_.tail, entry, stepper_.rounded(), stepper_.phase(),
-                      from_bailout < 0x1p-12 || request_.perturbation.has_previous);
+      compressor_.add(orbit_.tail, entry, stepper_.rounded(), stepper_.phase(), from_bailout < 0x1p-12);
 
     const std::int32_t exponent = std::max(entry[0].exponent, entry[1].exponent);
     if (exponent < state_.lowest_exponent && orbit_.steps > 0) {
@@ -201,17 +200,25 @@ class Tracer {
   // Tells whether the orbit ends at its last entry, and if so notes where pixels go on.
   bool find_end() {
     ending_radius_ = state_.least_ending_radius;
-    if (orbit_.steps == 0) return false;
+    if (orbit_.steps == 0 && !state_.has_overflowed) return false;
     const bool has_escaped = state_.has_overflowed || is_longer(stepper_.entry(), log2_escape_);
     if (!has_escaped && orbit_.steps > request_.limit && orbit_.steps >= last_step()) orbit_.limit = limit();
     // Once an orbit has magnified its own rounding error to more than 1, no pixel is still near it.
     const auto may_end = [&] {
+      if (has_converged()) return true;
       return state_.follows_view && !request_.perturbation.has_previous ? holds_nucleus()
                                                                         : state_.derivative.exponent > dynamics_.bits;
     };
     if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end())) return has_returned();
     end_at_critical_point(state_.has_overflowed ? entry_before_.data() : stepper_.entry());
     return true;
+  }
+
+  // A pixel that is still near the orbit converges here too, and with room to spare.
+  [[nodiscard]] bool has_converged() const {
+    const Perturbation& perturbation = request_.perturbation;
+    return perturbation.converges &&
+           !is_longer(stepper_.entry() + perturbation.move_column(), std::log2(request_.formula.converge / 4));
   }
 
   // Tells whether the view is as wide as an end here asks for.
@@ -308,7 +315,9 @@ class Tracer {
   std::uint64_t head_steps_ = head_steps_of(request_);
   double log2_radius_ = request_.view.log2_radius();
   double log2_escape_ = std::log2(escape_radius(dynamics_, request_.bailout));
-  double log2_largest_ = std::log2(largest_z);
+  // A step from beside a pole would round a pixel that does not escape as coarsely as the Z that it leads to.
+  double log2_largest_ = request_.perturbation.is_polynomial ? std::log2(largest_z) : log2_escape_;
+  bool may_end_at_start_ = start_.is_center && !request_.perturbation.is_polynomial;
   // A square cannot take a Z from within the escape radius to past largest_z, unless c or that radius is huge.
   bool may_overflow_ = !is_plain_square(request_) || log2_escape_ > 20 || log2_length(complex_of(dynamics_.c)) > 20;
   // An orbit that returns should be long enough for long BLAs. With zprev there are none, and a pixel's cycle can be

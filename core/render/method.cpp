@@ -76,12 +76,12 @@ std::optional<std::string> rounding_warning(const Job& job, const View& view) {
   const double visible = is_asked_for || !is_exact ? std::exp2(-least_spare_bits) : 0.01;
   if (is_surely_within(job, view, visible)) return std::nullopt;
   const std::string obstacle = obstacle_in(job, view);
-  if (obstacle.empty() && !is_asked_for) return std::nullopt;
+  if (obstacle.empty() && !is_asked_for && job.traits.polynomial) return std::nullopt;
   if (!rounding_exceeds(job, view, visible)) return std::nullopt;
   return fmt::format(
       "rounding moves some points of this view by more than {} of a pixel, so parts of the picture may be wrong; {}",
       visible,
-      obstacle.empty() ? "use --method auto"
+      obstacle.empty() ? fmt::format("use --method {}", job.traits.polynomial ? "auto" : "perturb")
                        : fmt::format("this formula cannot be perturbed, because {}, so {}", obstacle,
                                      is_exact ? "lower --zoom" : "use --precision double"));
 }

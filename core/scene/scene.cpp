@@ -18,8 +18,7 @@ Formula formula_of(const Scene& scene) {
   const Framing& framing = scene.framing;
   const double depth = scene.formula.start && (framing.zoom || framing.extent) ? -view_of(framing).log2_spacing() : 0;
   Formula formula = make_formula(scene.formula, 256 + std::llround(std::max(depth, 0.0)));
-  formula.converge = scene.iteration.converge.value_or(0);
-  return formula;
+  return scene.iteration.converge ? converging(std::move(formula), *scene.iteration.converge) : formula;
 }
 
 Scene with_usual_look(Scene scene) {

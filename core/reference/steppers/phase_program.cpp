@@ -5,6 +5,19 @@
 #include "formula/evaluate.hpp"
 
 namespace escapade {
+namespace {
+
+// Gives the exponent of the error that an operation inherits from its operands.
+[[gnu::always_inline]] inline std::int32_t inherited_error(const Node& node, const FloatExp* rough,
+                                                           const std::int32_t* errors) {
+  const auto [a, b, c] = node.operands;
+  if (node.op == Op::Select) return errors[signbit(rough[a]) ? b : c];
+  if (node.op != Op::Mul && node.op != Op::Div) return std::max(errors[a], errors[b]);
+  const std::int32_t of_product = std::max(errors[a] + rough[b].exponent, rough[a].exponent + errors[b]);
+  return node.op == Op::Mul ? of_product : rough[b].mantissa == 0 ? -zero_exponent : of_product - 2 * rough[b].exponent;
+}
+
+}  // namespace
 
 PhaseProgram::PhaseProgram(const PerturbedStep& phase, const Dynamics& dynamics, mpfr_prec_t bits, bool conformal)
     : step(phase.step), columns_(phase.columns) {
@@ -58,12 +71,8 @@ bool PhaseProgram::evaluate_roughly(FloatExp x, FloatExp y) {
   }
   for (const NodeId id : rough_work_) {
     const Node& node = step.graph[id];
-    const auto [a, b, c] = node.operands;
-    rough[id] = polynomial_value(node, rough);
-    const std::int32_t inherited = node.op == Op::Mul
-                                       ? std::max(errors[a] + rough[b].exponent, rough[a].exponent + errors[b])
-                                   : node.op == Op::Select ? errors[signbit(rough[a]) ? b : c]
-                                                           : std::max(errors[a], errors[b]);
+    rough[id] = rational_value(node, rough);
+    const std::int32_t inherited = inherited_error(node, rough, errors);
     const bool is_exact_zero = node.op == Op::Mul && rough[id].mantissa == 0 && inherited < zero_exponent / 2;
     errors[id] = is_exact_zero ? zero_exponent : std::clamp(inherited, rough[id].exponent, -zero_exponent);
   }

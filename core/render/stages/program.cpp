@@ -53,8 +53,8 @@ std::string_view finality(const Job& job, Annulus where) {
 void add_smoothing(ProgramSource& source, const Job& job, Precision precision) {
   const Smoothing smoothing = smoothing_for(job.traits.growth);
   source.define("HAS_PARAMETERS", job.traits.has_parameters)
-      .define("MAY_OVERFLOW",
-              job.traits.has_parameters || may_overflow(job.traits.growth, job.scene.iteration.bailout, precision));
+      .define("MAY_OVERFLOW", job.traits.has_parameters || (job.reference && !job.traits.polynomial) ||
+                                  may_overflow(job.traits.growth, job.scene.iteration.bailout, precision));
   if (!job.traits.has_parameters)
     source.define("GROWS_REGULARLY", smoothing.is_regular).define("LEAD_VARIES", smoothing.lead_varies);
 }
@@ -85,6 +85,7 @@ void add_reference(ProgramSource& source, const Job& job, const Plan& plan, cons
       .define("CRITICAL_POINTS", perturbation.critical_points)
       .define("CRITICAL_AT_ZERO", perturbation.critical_at_zero)
       .define("DEGREE", perturbation.degree)
+      .define("HAS_QUIET_BLOCKS", perturbation.is_plain_polynomial())
       .define("HAS_SERIES", has_series(job))
       .define("HAS_TRANSFORM", has_transform(job))
       .define("HAS_TAIL", plan.has_tail)
@@ -171,19 +172,22 @@ InPrecision<Constants> constants_of(const Job& job, const IterationProgram& prog
   const double deep_scale = is_negligible ? 0 : std::ldexp(1, static_cast<int>(exponent));
   const double scale = method == Method::Direct ? 1 : deep_scale;
   const ExactComplex julia = job.formula.julia.value_or(ExactComplex());
+  double cycle_tolerance = doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22);
+  // A perturbed orbit that is on its way to converging must not be taken for a periodic one.
+  if (method == Method::Perturb && iteration.converge)
+    cycle_tolerance = std::min(cycle_tolerance, *iteration.converge / 4096);
   const auto squared = [](double value) { return value * value; };
-  Constants<double> constants{
-      .center_x = job.view.center.re.to_double(),
-      .center_y = job.view.center.im.to_double(),
-      .scale = scale,
-      .julia_x = julia.re.to_double(),
-      .julia_y = julia.im.to_double(),
-      .bailout_squared = squared(iteration.bailout),
-      .converge_squared = squared(job.formula.converge),
-      .cycle_tolerance = doubles ? iteration.cycle_tolerance : std::max(iteration.cycle_tolerance, 0x1p-22),
-      .far_squared = far_squared_of(job.traits.growth),
-      .least_final_norm = squared(program.final_escapes.least),
-      .most_final_norm = squared(program.final_escapes.most)};
+  Constants<double> constants{.center_x = job.view.center.re.to_double(),
+                              .center_y = job.view.center.im.to_double(),
+                              .scale = scale,
+                              .julia_x = julia.re.to_double(),
+                              .julia_y = julia.im.to_double(),
+                              .bailout_squared = squared(iteration.bailout),
+                              .converge_squared = squared(job.formula.converge),
+                              .cycle_tolerance = cycle_tolerance,
+                              .far_squared = far_squared_of(job.traits.growth),
+                              .least_final_norm = squared(program.final_escapes.least),
+                              .most_final_norm = squared(program.final_escapes.most)};
   std::ranges::copy(program.arguments, constants.arguments);
   return {constants, doubles};
 }

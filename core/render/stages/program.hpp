@@ -35,7 +35,9 @@ struct IterationProgram {
 inline int map_parts(const Job& job) { return job.traits.conformal ? 2 : 4; }
 
 // A statistic must see every step, so then no BLA is used.
-inline bool has_series(const Job& job) { return job.traits.is_quadratic && job.statistics.empty(); }
+inline bool has_series(const Job& job) {
+  return job.traits.is_quadratic && job.statistics.empty() && !job.keeps_previous();
+}
 inline bool has_transform(const Job& job) { return has_series(job) && !job.formula.julia && !job.formula.start; }
 
 // A CPU packs the lanes of its vectors after every block of direct steps.

@@ -23,16 +23,17 @@ INLINE void finish_periodic(Orbit* orbit, long period) {
   finish(orbit, PERIODIC, (floatexp2){(real)min(period, (long)INT_MAX), 0, 0});
 }
 
-// This takes a floatexp step from z, and returns whether the orbit goes on. If |z|² overflows, the orbit has escaped,
-// and it keeps the z from before the step.
-INLINE bool step_unless_overflowing(const Params* params, Orbit* orbit, floatexp2 z) {
+// This takes a floatexp step from z, and returns whether the orbit goes on. One that converges, or whose |z|²
+// overflows, has ended, and keeps the z from before the step.
+INLINE bool step_unless_ending(const Params* params, Orbit* orbit, floatexp2 z) {
   PerturbedState* const pixel = &orbit->pixel;
   const PerturbedState before = *pixel;
   FOR_EACH_STATISTIC(
       k, pixel->statistics[k] =
              LANE(next_statistic(k, (reals)pixel->statistics[k], (reals)parts_in(z, 0).x, (reals)parts_in(z, 0).y), 0));
-  take_floatexp_step(&params->reference, pixel, &orbit->dc, DERIVATIVES);
-  if (!MAY_OVERFLOW || pixel->delta.exponent < OVERFLOWING_EXPONENT || pixel->steps >= params->limit) return true;
+  const bool converges = take_floatexp_step(&params->reference, pixel, &orbit->dc, DERIVATIVES);
+  if (!(converges || (MAY_OVERFLOW && pixel->delta.exponent >= OVERFLOWING_EXPONENT)) || pixel->steps >= params->limit)
+    return true;
   const long count = pixel->crossed >= 0 ? pixel->crossed : pixel->steps;
   *pixel = before;
   pixel->crossed = count;
@@ -78,7 +79,7 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
       floatexp2 z;
       if (!arrive(params, pixel, &z)) return finish_at(params, orbit, z), false;
       if (pixel->entry != entry) continue;
-      if (!step_unless_overflowing(params, orbit, z)) return false;
+      if (!step_unless_ending(params, orbit, z)) return false;
     }
     ++orbit->moves;
     orbit->budget -= SLOW_MOVE_COST;

@@ -40,7 +40,7 @@ INLINE ints step_through_block(const Params* params, const Lanes* lanes, Jet* de
     Entries here;
     read_entries(&here, &params->reference, entry, shared, (long)ahead * BLOCK_STEPS + step);
     if (is_speculative) fails |= may_fail_tests(params, delta, &here);
-    step_lanes(params, delta, &here, dc, phase);
+    fails |= step_lanes(params, delta, &here, dc, phase);
     phase = next_phase(phase);
   }
   return MAY_OVERFLOW && is_speculative ? fails | overflows(delta) : fails;

@@ -1,6 +1,6 @@
 // The fast path keeps its orbits in these lanes, and reads the reference for all of them at once.
 
-// A lane stops for one of these reasons. A refused move is one that would leave a real's range.
+// A lane stops for one of these reasons. A refused move is one that would leave a real's range, or converge.
 enum { NOT_STOPPED, WANTS_SLOW_PATH, REFUSED_MOVE, HAS_ESCAPED };
 
 #define LAP_BITS 0x3fffffff
@@ -117,7 +117,9 @@ INLINE void count_moves(Lanes* lanes, ints moves, ints steps) {
   if (PHASES > 1) lanes->phase = (lanes->phase + steps) % PHASES;
 }
 
-INLINE void step_lanes(const Params* params, Jet* delta, const Entries* here, Complexes dc, ints phase) {
+// The result marks the lanes that have converged.
+INLINE ints step_lanes(const Params* params, Jet* delta, const Entries* here, Complexes dc, ints phase) {
+  ints converged = MASK(false);
   FOR_EACH_STATISTIC(k, delta->statistics[k] = next_statistic(k, delta->statistics[k], here->column[0] + delta->x,
                                                               here->column[1] + delta->y));
 #pragma unroll
@@ -125,7 +127,9 @@ INLINE void step_lanes(const Params* params, Jet* delta, const Entries* here, Co
     if (PHASES > 1 && !ANY(phase == each)) continue;
     Jet next = *delta;
     const Complexes previous = PREVIOUS(delta, 0);
-    FOR_EACH_PREVIOUS(k, next.previous[k] = part_of(delta, k));
+    FOR_EACH_PREVIOUS(k, next.previous[k] = k > 0 || USES_PREVIOUS ? part_of(delta, k)
+                                                                   : ((Complexes){here->column[0] + delta->x,
+                                                                                  here->column[1] + delta->y}));
 #if DERIVATIVES
     const real seed = JULIA ? 0 : params->constants.scale;
     for (int axis = 0; axis < DERIVATIVES; ++axis) {
@@ -134,9 +138,12 @@ INLINE void step_lanes(const Params* params, Jet* delta, const Entries* here, Co
                       PREVIOUS(delta, 1 + axis).y);
     }
 #endif
-    perturb_step(each, here->column, &next.x, &next.y, dc.x, dc.y, previous.x, previous.y);
+    reals excess;
+    perturb_step(each, here->column, &next.x, &next.y, dc.x, dc.y, previous.x, previous.y, &excess);
+    if (CONVERGES) converged |= phase == each && excess < 0;
     choose_jet(delta, PHASES > 1 ? STILL(phase == each) : (ints)MASK(true), &next);
   }
+  return converged;
 }
 
 INLINE ints next_phase(ints phase) { return PHASES == 1 ? (ints)0 : phase == PHASES - 1 ? (ints)0 : phase + 1; }

@@ -8,7 +8,8 @@ typedef struct {
   floatexp2 delta;
   floatexp2 derivative[MOST_COLUMNS];
 #if KEEPS_PREVIOUS
-  floatexp2 previous[1 + MOST_COLUMNS];  // These are the delta of zprev, and then its derivatives.
+  // These are the delta of zprev, or the previous z itself where the formula has no zprev, and then its derivatives.
+  floatexp2 previous[1 + MOST_COLUMNS];
 #endif
 #if STATISTICS
   real statistics[STATISTICS];
@@ -76,7 +77,12 @@ INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const D
   pixel->steps += steps_of_level(tree, level);
 }
 
-INLINE void take_floatexp_step(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
+INLINE floatexp2 plus_delta(const floatexp* pair, floatexp2 delta) {
+  return floatexp2_add(floatexp2_of(pair[0], pair[1]), delta);
+}
+
+// The result says whether the orbit has converged.
+INLINE bool take_floatexp_step(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
   floatexp column[COLUMNS];
   read_entry(reference, &pixel->replay, pixel->entry, column);
   floatexp dx = x_of(pixel->delta), dy = y_of(pixel->delta);
@@ -91,15 +97,13 @@ INLINE void take_floatexp_step(const Reference* reference, PerturbedState* pixel
     SET_PREVIOUS(pixel, 1 + axis, pixel->derivative[axis]);
     pixel->derivative[axis] = floatexp2_of(tx, ty);
   }
-  perturb_step_floatexp(phase_of(pixel), column, &dx, &dy, dcx, dcy, dpx, dpy);
-  SET_PREVIOUS(pixel, 0, pixel->delta);
+  floatexp excess;
+  perturb_step_floatexp(phase_of(pixel), column, &dx, &dy, dcx, dcy, dpx, dpy, &excess);
+  SET_PREVIOUS(pixel, 0, USES_PREVIOUS ? pixel->delta : plus_delta(column, pixel->delta));
   pixel->delta = floatexp2_of(dx, dy);
   ++pixel->entry;
   ++pixel->steps;
-}
-
-INLINE floatexp2 plus_delta(const floatexp* pair, floatexp2 delta) {
-  return floatexp2_add(floatexp2_of(pair[0], pair[1]), delta);
+  return CONVERGES && excess.mantissa < 0;
 }
 
 // When z is about as near to a critical point as to the reference, the orbit switches to that point's reference. So z

@@ -17,6 +17,7 @@
 // - Tails. Past its first millions of entries, a reference is kept as waypoints, and its BLAs are long (tail.cl).
 //   Between those, orbits take blocks of steps beside a replay (tail_steps.cl).
 // - zprev has a delta of its own. Its orbits take no BLAs and no quiet blocks, and move to an origin only at an end.
+// - Convergence. A step also tells whether it has converged, and the slow path takes that step. No block is quiet.
 // - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
 //   must show that the cycle attracts (cycles.cl).
 //
@@ -107,7 +108,8 @@ INLINE void apply_start(PerturbedState* pixel, const Reference* reference) {
                                    zero);
     pixel->derivative[axis] = floatexp2_of(x, y);
   }
-  perturb_start_floatexp(0, column, &x, &y, dcx, dcy, zero, zero);
+  floatexp unused;
+  perturb_start_floatexp(0, column, &x, &y, dcx, dcy, zero, zero, &unused);
   pixel->delta = floatexp2_of(x, y);
 #endif
 }

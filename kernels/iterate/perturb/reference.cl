@@ -13,6 +13,8 @@
 #error "CRITICAL_POINTS, CRITICAL_AT_ZERO, DEGREE: as in core/formula/perturbation.hpp"
 #elif !defined(HAS_SERIES) || !defined(HAS_TRANSFORM)
 #error "HAS_SERIES: 1 for z^2 + c when BLAs are in use. HAS_TRANSFORM: 1 when c is also the point"
+#elif !defined(HAS_QUIET_BLOCKS)
+#error "HAS_QUIET_BLOCKS: 1 when bound_remainder() bounds all that a step can do"
 #elif !defined(HAS_TAIL)
 #error "HAS_TAIL: 1 when some orbit is so long that its tail is kept as waypoints"
 #endif

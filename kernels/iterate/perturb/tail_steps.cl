@@ -31,7 +31,7 @@ INLINE ints step_through_tail_block(const Params* params, Jet* delta, Complexes 
     Entries here;
     for (int i = 0; i < COLUMNS; ++i) here.column[i] = replay->column[i];
     fails |= may_fail_tests(params, delta, &here);
-    step_lanes(params, delta, &here, dc, (ints)replay->phase);
+    fails |= step_lanes(params, delta, &here, dc, (ints)replay->phase);
     fails |= is_below_power(length_of_delta(delta), LEAST_LINEAR_EXPONENT);
   }
   return MAY_OVERFLOW ? fails | overflows(delta) : fails;

@@ -115,7 +115,7 @@ CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* c
   if (!ANY(*chosen)) return 0;
   Entries here;
   Findings found;
-  bool has_overflowed = false;
+  bool is_refused = false;
   // A single lane leaves the loop at one place, and works out why afterwards. That keeps its steps short.
 #pragma unroll 1
   while (true) {
@@ -147,10 +147,10 @@ CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* c
     }
 
     Jet next = *delta;
-    step_lanes(params, &next, &here, lanes->dc, tested.phase);
-    const ints refused = MAY_OVERFLOW ? STILL(tested.going) & overflows(&next) : 0;
-    has_overflowed = ANY(refused);
-    if (has_overflowed && (LANES == 1 || leave(&tested, lanes, refused, REFUSED_MOVE))) break;
+    const ints converged = step_lanes(params, &next, &here, lanes->dc, tested.phase);
+    const ints refused = STILL(tested.going) & (converged | (MAY_OVERFLOW ? overflows(&next) : 0));
+    is_refused = ANY(refused);
+    if (is_refused && (LANES == 1 || leave(&tested, lanes, refused, REFUSED_MOVE))) break;
     *delta = next;
     tested.phase = next_phase(tested.phase);
     tested.entry += LANES == 1 ? 1 : FULL_MASK(tested.going) & 1;
@@ -159,6 +159,6 @@ CPU_CALL int take_tested_steps(const Params* params, Lanes* lanes, const ints* c
     shared += shared >= 0;
   }
   if (LANES == 1)
-    hand_back(&tested, lanes, (ints)MASK(true), has_overflowed ? (ints)REFUSED_MOVE : reason_to_leave(&found, &here));
+    hand_back(&tested, lanes, (ints)MASK(true), is_refused ? (ints)REFUSED_MOVE : reason_to_leave(&found, &here));
   return tested.steps;
 }

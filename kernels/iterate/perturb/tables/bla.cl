@@ -93,8 +93,10 @@ kernel void make_bla_leaves(uint count, ulong first_entry, global const floatexp
   const floatexp c_radius = floatexp_scaled(view.y, exponent);
   const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
   Bilinear all;
+  // An orbit that converges must know its previous z, so the step after a BLA must not converge either.
+  const bool looks_ahead = CONVERGES && leaf + 1 < count;
 #pragma unroll 1
-  for (int step = 0; step < BLA_STEPS; ++step) {
+  for (int step = 0; step < BLA_STEPS + looks_ahead; ++step) {
     const uint index = FIRST_ENTRY + leaf * BLA_STEPS + step;
     const Entry entry = first_entry + (index - FIRST_ENTRY);
     floatexp column[COLUMNS];
@@ -102,8 +104,11 @@ kernel void make_bla_leaves(uint count, ulong first_entry, global const floatexp
     const floatexp to_bailout = distance_to_bailout(column, near_bailout, entry, view.x);
     Bilinear one = step_at(PHASES > 1 ? phases[index] : 0, column, to_bailout, c_radius);
     if (is_among_ends(ends, end_count, entry)) one.radius = floatexp_of(-1);
-    all = step == 0 ? one : joined(all, one, c_radius);
+    const Bilinear longer = step == 0 ? one : joined(all, one, c_radius);
+    if (step < BLA_STEPS) all = longer;
+    all.radius = longer.radius;
   }
+  if (CONVERGES && !looks_ahead) all.radius = floatexp_of(-1);
   write_bla(&bla_table[bla_index(leaf, 0)], all);
 }
 

@@ -37,7 +37,7 @@ kernel void make_blocks(uint count, uint entry_count, global const floatexp* col
   const NearBailout near_bailout = NEAR_BAILOUT_FROM_ARGUMENTS;
   const real c_radius = real_in(floatexp_scaled(view.y, exponent), 0);
   const uint first = block * BLOCK_STEPS + FIRST_ENTRY - BLOCK_STEPS;
-  real radius = USES_PREVIOUS ? 0 : view.x;  // A radius does not bound the delta of zprev.
+  real radius = HAS_QUIET_BLOCKS ? view.x : 0;
   real least = 0, least_of_rest = power_of_two(LEAST_LINEAR_EXPONENT);
   uint special = 0;
 #pragma unroll 1
