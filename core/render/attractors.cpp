@@ -69,7 +69,10 @@ std::optional<std::string> convergence_warning(const Job& job) {
     const auto offset = [&](int place, std::uint32_t pixels) { return (place / (side - 1.0) - 0.5) * pixels + 0.3; };
     orbit.start(job.view, offset(k % side, job.view.size.width), offset(k / side, job.view.size.height));
     const double bailout = only_converges ? std::max(iteration.bailout, 1e10) : iteration.bailout;
-    if (!converges(orbit, 1e-6, bailout, 200) && failures_left-- == 0) return {};
+    // An orbit that lingers beside a repelling point makes short moves too, but they do not shrink.
+    const bool is_attracted =
+        converges(orbit, 1e-6, bailout, 200) && converges(orbit, orbit.move() / 1024 + 1e-15, bailout, 200);
+    if (!is_attracted && failures_left-- == 0) return {};
   }
   return fmt::format("the orbits of this view converge, and those that do are drawn as interior; add --converge 1e-6{}",
                      only_converges && iteration.bailout < 1e6 ? " --bailout 1e10" : "");

@@ -47,11 +47,11 @@ enum class Method { Direct, Perturb };
 struct IterationSettings {
   std::optional<std::uint64_t> max_iter;  // Without a limit, the survey finds one.
   double bailout = StoppingRule().bailout;
-  std::optional<double> converge;  // An orbit also ends once a step has moved z by less than this.
   bool cycles = true;
   double cycle_tolerance = 1e-10;
   std::optional<Precision> precision;  // The default is double on a device that has FP64.
   std::optional<Method> method;        // Without a method, the depth of the view decides.
+  std::optional<double> converge;      // An orbit also ends once a step has moved z by less than this.
 
   friend bool operator==(const IterationSettings&, const IterationSettings&) = default;
 };

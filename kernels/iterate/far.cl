@@ -4,13 +4,12 @@
 #include "common/logarithm.cl"
 #include "shared/smoothing.h"
 
-// How z grows may depend on the values of parameters, which are not compiled in.
-#if HAS_PARAMETERS
-#define GROWS_REGULARLY (smoothing->is_regular)
-#define LEAD_VARIES (smoothing->lead_varies)
-#elif !defined(GROWS_REGULARLY) || !defined(LEAD_VARIES)
-#error "GROWS_REGULARLY, LEAD_VARIES: the flags of Smoothing"
+#if !defined(COMPILED_SMOOTHING)
+#error "COMPILED_SMOOTHING: the members of Smoothing, for a formula without parameters"
 #endif
+
+// How z grows may depend on the values of parameters, and is then an argument. Known numbers make the code far shorter.
+constant Smoothing compiled_smoothing = {COMPILED_SMOOTHING};
 
 #define MOST_EXTRA_STEPS 64
 
@@ -59,7 +58,7 @@ INLINE void iterate_far(const Constants* constants, constant Smoothing* smoothin
   far->steps = 0;
   ints overflows = MASK(false);
 #pragma unroll 1
-  for (int step = 0; step < (GROWS_REGULARLY ? MOST_EXTRA_STEPS + PHASES - 1 : 0); ++step) {
+  for (int step = 0; step < (smoothing->is_regular ? MOST_EXTRA_STEPS + PHASES - 1 : 0); ++step) {
     going = going && !overflows && norm_of(far->z.x, far->z.y) < constants->far_squared;
     if (!ANY(going)) break;
     Jet next = far->z;
@@ -72,11 +71,11 @@ INLINE void iterate_far(const Constants* constants, constant Smoothing* smoothin
 
   const RealsByLane norm = {norm_of(far->z.x, far->z.y)};
   const IntsByLane next_phase = {(phase + far->steps) % PHASES};
-  RealsByLane height = {LEAD_VARIES
+  RealsByLane height = {smoothing->lead_varies
                             ? measured_shift(constants, smoothing, (Complexes){far->z.x, far->z.y}, c, next_phase.all)
                             : (reals)0};
   FOR_EACH_LANE(lane) {
-    const float shift = LEAD_VARIES ? height.lane[lane] : smoothing->phases[next_phase.lane[lane]].shift;
+    const float shift = smoothing->lead_varies ? height.lane[lane] : smoothing->phases[next_phase.lane[lane]].shift;
     height.lane[lane] = log2_of_real(norm.lane[lane]) + shift;
   }
   far->height = height.all;

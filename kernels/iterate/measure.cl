@@ -40,7 +40,7 @@ INLINE uint turns_of(real x, real y) {
 // The result points along the z that escaped. Where that z overflowed, its step is repeated from a smaller z.
 INLINE Complexes escape_direction(const Constants* constants, constant Smoothing* smoothing, Complexes z, Complexes c,
                                   ints phase, ints has_overflowed) {
-  for (int each = 0; MAY_OVERFLOW && GROWS_REGULARLY && each < PHASES; ++each) {
+  for (int each = 0; MAY_OVERFLOW && smoothing->is_regular && each < PHASES; ++each) {
     Complexes next = z;
     step_direction(constants, smoothing, each, &next, c);
     const ints takes_step = has_overflowed && phase == each;
@@ -52,6 +52,7 @@ INLINE Complexes escape_direction(const Constants* constants, constant Smoothing
 
 CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, constant Smoothing* smoothing, State state,
                             uint first, uint lanes, global RecordDetail* details, global uint* escape_angles) {
+  if (!HAS_PARAMETERS) smoothing = &compiled_smoothing;
   Places places;
   place_indices(&places, slots, consecutive(first, first + lanes - 1));
   const Complexes c = c_at(*constants, places.offset);
@@ -80,7 +81,7 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, cons
     const float past = past_count.lane[lane];
     const float regular = past + fraction_of(smoothing, height.lane[lane], phase.lane[lane], extra_steps.lane[lane]);
     const float irregular = past < 0 ? 0 : past + irregular_fraction_of(*constants, norm.lane[lane]);
-    fractions[lane] = !GROWS_REGULARLY ? irregular : is_far.lane[lane] ? regular : fmax(past, 0);
+    fractions[lane] = !smoothing->is_regular ? irregular : is_far.lane[lane] ? regular : fmax(past, 0);
   }
   for (uint lane = 0; lane < lanes; ++lane) {
     RecordDetail detail = {0, 0, 0, {0}};

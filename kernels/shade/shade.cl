@@ -157,7 +157,7 @@ INLINE reals attractor_turns(const Style* style, uints attractor) {
     LANE(y, lane) = point.y;
   }
   const reals length = sqrt(norm_of(x, y));
-  reals turns = angle_of(x + 0x1p-10f, y) + 0.8f * log2_of(0.5f + 0.5f * length);
+  reals turns = angle_of(x + 0x1p-10f, y) - 0.2f * log2_of(0.5f + 0.5f * length);
   reals nearest = look->attractor_radius * look->attractor_radius;
   global const float* const points = style->quantiles + look->quantile_count;
   for (uint k = 0; k < look->attractor_count; ++k) {
@@ -171,10 +171,13 @@ INLINE reals attractor_turns(const Style* style, uints attractor) {
 // A basin is deep in color around its attractor, and pales towards its boundary, where counts are high.
 INLINE LinearRgb shade_by_attractor(const Style* style, uints attractor, reals rise) {
   const LinearRgb hue = palette_at(style, attractor_turns(style, attractor));
+  const reals rank = clamp(rank_of(style, rise), 0.0f, 1.0f);
   const reals height = max(rise * style->look->inverse_spread, 0.0f);
-  const reals square = height * height;
-  const reals pale = square * square / (90 + square * square);
-  return mixed(dimmed(hue, 0.012f + 1.25f * square / (3 + square)), rgb_of(1, 0.97f, 0.9f), 0.9f * pale);
+  const reals light = 0.5f * rank * rank + 0.5f * height * height / (3 + height * height);
+  const reals square = light * light;
+  // Shadows tend to a dark blue, since a hue that is only dimmed turns muddy.
+  const LinearRgb deep = mixed(rgb_of(0.002f, 0.002f, 0.012f), hue, min(1.45f * light * sqrt(light), 1.0f));
+  return mixed(deep, rgb_of(1, 0.97f, 0.9f), square * square * square * square);
 }
 
 INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, reals count_rise, LinearRgb interior) {

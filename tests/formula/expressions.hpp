@@ -22,6 +22,13 @@ struct Expression {
   Complex value;
 };
 
+// These named formulas are a fold or a power of z, plus c.
+inline std::vector<std::string_view> names_that_add_c() {
+  std::vector<std::string_view> names = formula_names();
+  std::erase_if(names, [](std::string_view name) { return usual_rule_of(name) != StoppingRule(); });
+  return names;
+}
+
 // Expressions at one point. They keep clear of zeros, overflow and the branch cut, where rounding would decide.
 class Expressions {
  public:

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "formula/emit.hpp"
 #include "formula/expressions.hpp"
+#include "formula/parser.hpp"
 #include "formula/traits.hpp"
 
 namespace escapade {
@@ -52,6 +53,8 @@ TEST(Parser, ReadsExpressionsAsPeopleWriteThem) {
       {"z^(1/2) + z^0", std::sqrt(z) + 1.0L},
       {"z + sqrt(-4) + log(-1)", z + unit_i * (2 + std::numbers::pi_v<long double>)},
       {"sqrt(re(z))", unit_i * std::sqrt(0.75L)},
+      {"tan(z) + tanh(pixel) + arg(z)", std::tan(z) + std::tanh(c) + std::arg(z)},
+      {"w = z^2; v_2 = w + c; z = v_2*w", (z * z + c) * z * z},
   };
   for (const auto& [text, value] : cases) EXPECT_LT(error_of(value_at(text, z, c), value), 1e-17) << text;
 }
@@ -78,6 +81,17 @@ TEST(Parser, PutsACaretUnderAMistake) {
       {"z^2; c + 1", "     ^", "does not use z"},
       {"z;;z", "  ^", "value is missing"},
       {"z # c", "  ^", "no meaning"},
+      {"z + zprv", "    ^", "did you mean zprev?"},
+      {"z + a", "    ^", "--param a=0.5,0.1"},
+      {"z + speed", "    ^", "--param speed=0.5,0.1"},
+      {"z + gamma(z)", "    ^", "help formulas"},
+      {"z2 + c", "^", "^ before an exponent"},
+      {"w = z^2; z + c", "^", "no step uses w"},
+      {"z + c; w = z^2", "       ^", "no step uses w"},
+      {"w = z; w + c; w*z", "              ^", "w is not known"},
+      {"c = z^2; c", "^", "has a meaning already"},
+      {"newton(c) + z", "^", "needs a function of z"},
+      {"newton(z + conj(z))", "           ^", "no complex derivative"},
   };
   for (const auto& [text, caret, cause] : cases) {
     const std::string message = refusal_of({text});
@@ -104,6 +118,10 @@ TEST(Parser, TakesFormulasUpToItsLimits) {
   EXPECT_THAT(refusal_of({"z" + repeated("+c", 2000)}), HasSubstr("at most 4000 characters"));
   EXPECT_THAT(refusal_of({"z" + repeated("*c", 1000)}), HasSubstr("within 4000 real operations"));
   EXPECT_THAT(refusal_of({" "}), HasSubstr("empty"));
+  std::string doubling = "a0 = z;";
+  for (int k = 1; k < 100; ++k) doubling += fmt::format("a{0} = a{1} + a{1};", k, k - 1);
+  EXPECT_THAT(refusal_of({doubling + "a99"}), HasSubstr("too large when it is written out"));
+  EXPECT_THAT(refusal_of({repeated("newton(", 30) + "z^2 - 1" + repeated(")", 30)}), HasSubstr("too large"));
 }
 
 TEST(NamedFormulas, AreTheTextbookSteps) {
@@ -135,7 +153,7 @@ TEST(NamedFormulas, AloneTakeAPower) {
 }
 
 TEST(NamedFormulas, FitTheirHomeViews) {
-  for (const std::string_view name : formula_names()) {
+  for (const std::string_view name : names_that_add_c()) {
     const Formula formula = make_formula({std::string(name)});
     const StepGraph step = graph_of(formula.steps[0]);
     const Home home = home_of(formula);
@@ -256,7 +274,7 @@ TEST(Traits, TellWhetherEachStepAddsThePoint) {
 }
 
 TEST(Traits, EscapeIsFinalForNamedFormulasFromBailoutTwo) {
-  for (const std::string_view view : formula_names()) {
+  for (const std::string_view view : names_that_add_c()) {
     const std::string name(view);
     for (const unsigned power : {2, 3, 8, 256}) EXPECT_TRUE(escape_is_final(make_formula({name, power}), 2)) << name;
     EXPECT_FALSE(escape_is_final(make_formula({name}), 1.9)) << name;

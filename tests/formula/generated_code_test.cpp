@@ -29,6 +29,8 @@ std::vector<Trial> trials(unsigned random_count) {
       {cycle, "z^3 + c", 0, z, c, z * z * z + c},
       {cycle, "tricorn", 1, z, c, std::conj(z * z) + c},
       {cycle, "i*z", 2, z, c, Complex(0, 1) * z},
+      {"tan(z) + tanh(c) + arg(z)", "tan(z) + tanh(c) + arg(z)", 0, z, c, std::tan(z) + std::tanh(c) + std::arg(z)},
+      {"tan(1000*z) + tanh(1000*z)", "", 0, z, c, {-1, 1}, false},
       {"z^2.5 + sqrt(z) + c", "", 0, 0, c, c, false},
       {"log(conj(z)) + sqrt(conj(z))", "", 0, -1, c, {0, std::numbers::pi_v<long double> + 1}, false},
   };
@@ -47,7 +49,9 @@ ProgramSource program_for(const std::vector<Trial>& all, Precision precision) {
   source.include("common/real.cl").include("common/lanes.cl");
   std::string calls;
   for (std::size_t k = 0; k < all.size(); ++k) {
-    source.append("step", fmt::format("#define take_step step_{0}\n#define take_tangent tangent_{0}\n{1}"
+    source.append("step", fmt::format("#define take_step step_{0}\n#define take_tangent tangent_{0}\n"
+                                      "#define take_start start_{0}\n#define take_start_tangent "
+                                      "start_tangent_{0}\n{1}#undef take_start\n#undef take_start_tangent\n"
                                       "#undef take_step\n#undef take_tangent\n#undef PHASES\n",
                                       k, emit_step(make_formula({all[k].formula}), precision).text));
     calls += fmt::format("RUN({}, {})\n", k, all[k].phase);
@@ -56,8 +60,8 @@ ProgramSource program_for(const std::vector<Trial>& all, Precision precision) {
 #define RUN(k, phase) { \
   global real* v = numbers + 8 * k; \
   real x = v[0], y = v[1], dx = v[4], dy = v[5]; \
-  tangent_##k(phase, x, y, v[2], v[3], &dx, &dy, v[6], v[7]); \
-  step_##k(phase, &x, &y, v[2], v[3]); \
+  tangent_##k(phase, 0, x, y, v[2], v[3], 0, 0, &dx, &dy, v[6], v[7], 0, 0); \
+  step_##k(phase, 0, &x, &y, v[2], v[3], 0, 0); \
   v[0] = x, v[1] = y, v[4] = dx, v[5] = dy; }
 kernel void run(global real* numbers) {)" +
                                      calls + "}");

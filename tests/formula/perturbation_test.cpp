@@ -6,6 +6,8 @@
 #include "device/launch.hpp"
 #include "formula/emit.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/expressions.hpp"
+#include "formula/parser.hpp"
 #include "formula/remainder.hpp"
 #include "support/test_device.hpp"
 
@@ -97,7 +99,8 @@ Moved exactly_moved(const StepGraph& step, const Nudge& nudge) {
 // The inputs of a step's deltas.
 std::vector<BigFloat> inputs_for(const PerturbedStep& step, const Nudge& nudge) {
   std::vector<BigFloat> inputs;
-  for (const BigComplex& a : {nudge.d, nudge.dc, nudge.t, nudge.tc, nudge.z}) inputs.insert(inputs.end(), {a.re, a.im});
+  for (const BigComplex& a : {nudge.d, nudge.dc, exact_zero, nudge.t, nudge.tc, exact_zero, nudge.z})
+    inputs.insert(inputs.end(), {a.re, a.im});
   const auto values =
       evaluate(step.step.graph, std::array{nudge.z.re, nudge.z.im, nudge.c.re, nudge.c.im}, oracle_bits);
   for (const NodeId column : step.columns) inputs.push_back(values[column]);
@@ -117,7 +120,7 @@ void expect_accurate_at_53_bits(const FormulaChoice& choice, const std::vector<s
 }
 
 TEST(Perturbation, NamedFormulasStayAccurateNearZeroAndNearFolds) {
-  for (const std::string_view name : formula_names()) {
+  for (const std::string_view name : names_that_add_c()) {
     for (unsigned power = 2; power <= 5; ++power) {
       const auto ray = [&](unsigned share) { return fmt::format("0.7*exp(i*pi/{})", share); };
       expect_accurate_at_53_bits({std::string(name), power}, {"0", "0.7", "-0.7*i", ray(power), ray(2 * power)});
@@ -145,9 +148,13 @@ const std::vector<KnownPoints> known_points = {
     {"abs(re(z^3 - z)) + i*im(z^3 - z) + c", {"sqrt(1/3)", "-sqrt(1/3)"}},
     {"z^9 - 9*z + c", {"1", "-1", "i", "-i", "sqrt(i)", "-sqrt(i)", "sqrt(-i)", "-sqrt(-i)"}},
     {"2*z + c", {"0"}},
+    {"z^2 + 1/c", {"0"}},
+    {"z + 1/z + c", {"1", "-1"}},
+    {"z - (z^3 - 1)/(3*z^2) + c", {"1", "exp(2*i*pi/3)", "exp(-2*i*pi/3)"}},
+    {"((z^2 + c)/(2*z + 1))^2", {"sqrt(-c)", "-sqrt(-c)", "sqrt(c + 0.25) - 0.5", "-sqrt(c + 0.25) - 0.5"}},
 };
 
-TEST(Perturbation, PolynomialsStayAccurateNearTheirCriticalPoints) {
+TEST(Perturbation, RationalStepsStayAccurateNearTheirCriticalPoints) {
   for (const auto& [formula, points] : known_points) expect_accurate_at_53_bits({formula}, points);
 }
 
@@ -250,7 +257,9 @@ TEST(Perturbation, NamesItsObstacle) {
   EXPECT_EQ(obstacle("abs(z)^2*exp(1) + z/3 + c"), "");
   EXPECT_EQ(obstacle("ship; abs(z)^2 + exp(z)*sqrt(2)"), "it uses exp");
   EXPECT_EQ(obstacle("abs(z) + c"), "it uses abs of a complex value");
-  EXPECT_EQ(obstacle("z^2 + 1/c"), "it divides by a term with z or c");
+  EXPECT_EQ(obstacle("z^2 + 1/conj(z) + c/z"), "");
+  EXPECT_THAT(obstacle("z/(1 + z*conj(z)) + c"), testing::HasSubstr("divides with a fold"));
+  EXPECT_EQ(obstacle("newton(z^9 - 1)"), "it has more than 8 critical points");
   EXPECT_THAT(obstacle("z^2.5 + c"), testing::HasSubstr("exponent"));
   EXPECT_EQ(obstacle("z^10 - z + c"), "it has more than 8 critical points");
   EXPECT_THAT(obstacle("z^40 + z^39 + c"), testing::HasSubstr("degree above 32"));
@@ -272,23 +281,24 @@ struct DeviceWide {
 };
 
 constexpr std::string_view record_kernel = R"(
-typedef struct { floatexp in[8], column[16], out[9]; long phase; } Record;
+typedef struct { floatexp in[12], column[16], out[9]; long phase; } Record;
 kernel void run(global Record* records) {
   Record r = records[get_global_id(0)];
-  real in[8], column[16];
-  for (int k = 0; k < 8; ++k) in[k] = real_in(r.in[k], 0);
+  real in[12], column[16];
+  for (int k = 0; k < 12; ++k) in[k] = real_in(r.in[k], 0);
   for (int k = 0; k < 16; ++k) column[k] = real_in(r.column[k], 0);
-  perturb_tangent(r.phase, column, in[0], in[1], in[2], in[3], &in[4], &in[5], in[6], in[7]);
-  perturb_step(r.phase, column, &in[0], &in[1], in[2], in[3]);
-  perturb_tangent_floatexp(r.phase, r.column, r.in[0], r.in[1], r.in[2], r.in[3], &r.in[4], &r.in[5], r.in[6], r.in[7]);
-  perturb_step_floatexp(r.phase, r.column, &r.in[0], &r.in[1], r.in[2], r.in[3]);
-  for (int k = 0; k < 4; ++k) r.out[k] = r.in[k + (k & 2)], r.out[4 + k] = floatexp_of(in[k + (k & 2)]);
+#define TAKE(suffix, column, v) \
+  perturb_tangent##suffix(r.phase, column, v[0], v[1], v[2], v[3], v[4], v[5], &v[6], &v[7], v[8], v[9], v[10], v[11]); \
+  perturb_step##suffix(r.phase, column, &v[0], &v[1], v[2], v[3], v[4], v[5], &v[11]);
+  TAKE(, column, in)
+  TAKE(_floatexp, r.column, r.in)
+  for (int k = 0; k < 4; ++k) r.out[k] = r.in[k + 2 * (k & 2)], r.out[4 + k] = floatexp_of(in[k + 2 * (k & 2)]);
   r.out[8] = within_folds(r.phase, r.column, floatexp_of(0.25f), floatexp_of(0.0625f));
   records[get_global_id(0)] = r;
 })";
 
 struct DeviceRecord {
-  std::array<DeviceWide, 8> in;
+  std::array<DeviceWide, PerturbedStep::x_input> in;
   std::array<DeviceWide, 16> column;
   std::array<DeviceWide, 9> out;  // The step and the tangent as wides, then as reals, and the reach.
   std::int64_t phase = 0;

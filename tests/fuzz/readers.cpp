@@ -10,11 +10,12 @@
 #include "base/names.hpp"
 #include "base/text_file.hpp"
 #include "color/palette_file.hpp"
-#include "formula/formula.hpp"
+#include "formula/emit.hpp"
 #include "image/record_file.hpp"
 #include "interop/load_scene.hpp"
 #include "order/order.hpp"
 #include "scene/scene_file.hpp"
+#include "scene/settings.hpp"
 #include "scene/toml.hpp"
 #include "sequence/pattern.hpp"
 #include "sequence/strips/cache.hpp"
@@ -135,9 +136,17 @@ void fuzz_pattern(std::string_view /*name*/, std::string_view bytes) {
 }
 
 void fuzz_formula(std::string_view /*name*/, std::string_view bytes) {
-  FormulaChoice choice;
-  choice.text = bytes;
-  const Formula formula = make_formula(choice);
+  // The lines are the formula, its parameters and its start.
+  const std::vector<std::string_view> lines = split(bytes, '\n');
+  std::vector<std::pair<std::string_view, std::string_view>> given;
+  for (const std::string_view name : {"formula", "param", "start"}) {
+    if (given.size() < lines.size()) given.emplace_back(name, lines[given.size()]);
+  }
+  Scene scene;
+  apply_settings(scene_settings(), given, scene);
+  const Formula formula = formula_of(scene);
+  const std::string code = emit_step(formula, Precision::Double).text;
+  require(code == emit_step(with_typical_parameters(formula), Precision::Double).text, "no parameter is compiled in");
   require(!formula.steps.empty() && formula.steps.size() <= most_phases, "a formula has a cycle of steps");
   require(home_of(formula).zoom.sign() > 0, "a formula has a view");
 }

@@ -144,7 +144,9 @@ TEST(Exr, OpenExrReadsThePeersChannels) {
     const std::array colors{floats("R"), floats("G"), floats("B")};
     const auto [clamped, turns, right, down] = std::array{floats("NF"), floats("T"), floats("DEX"), floats("DEY")};
     for (std::size_t i = 0; i < size.area(); ++i) {
-      const auto [fraction, distance, angle, period] = records.details[i];
+      const auto [fraction, distance, angle, period] =
+          std::tuple(records.details[i].fraction, records.details[i].distance, records.details[i].normal,
+                     records.details[i].period);
       const bool inside = records.counts[i] == 5000;
       for (std::size_t c = 0; c < 3; ++c) ASSERT_NEAR(colors.at(c)[i], records.lights[i].at(c), 0x1p-12);
       ASSERT_EQ(steps[i], inside ? 0xffff'ffff : records.counts[i] + 1025);
@@ -196,7 +198,9 @@ TEST(Exr, RecordsComeBack) {
       EXPECT_EQ(read.header.limit, limit);
       ASSERT_TRUE(read.counts == records.counts);
       for (std::size_t i = 0; i < size.area(); ++i) {
-        const auto [fraction, distance, angle, period] = records.details[i];
+        const auto [fraction, distance, angle, period] =
+            std::tuple(records.details[i].fraction, records.details[i].distance, records.details[i].normal,
+                       records.details[i].period);
         ASSERT_EQ(read.details[i].fraction, fraction);
         ASSERT_NEAR(read.details[i].distance, distance, distance * 1e-6 + 1e-37);
         ASSERT_EQ(read.details[i].distance > 0, distance > 0);

@@ -327,7 +327,7 @@ TEST(PeerFiles, WhatWouldChangeTheShapeIsRefusedByNameAndLine) {
   const std::vector<std::array<std::string, 3>> refusals{
       {kf_place + "Power: 3\nFractalType: 44", "6", "TheRedshiftRider 3"},
       {kf_place + "FractalType: 1\nPower: 6", "6", "Burning Ship has no power 6"},
-      {kf_place + "SeedI: 0.1", "5", "seed"},
+      {kf_place + "imag: 0.1", "5", "weight"},
       {kf_place + "imag: 0", "5", "weight"},
       {kf_place + "BailoutNormPreset: 2", "5", "2-norm"},
       {kf_place + "ExponentialMap: 1", "5", "exponential map"},

@@ -9,6 +9,7 @@
 #include "shared/order.h"
 #include "shared/pass.h"
 #include "shared/records.h"
+#include "shared/smoothing.h"
 #include "shared/strip.h"
 #include "support/test_device.hpp"
 
@@ -36,7 +37,8 @@ void expect_same_layouts() {
                                           LAYOUT(Transform, is_quadratic, Transform<Real>),
                                           LAYOUT(Grid, rest_y, Grid<Real>),
                                           LAYOUT(FrameGrid, limit, FrameGrid<Real>),
-                                          LAYOUT(Constants, far_squared, Constants<Real>),
+                                          LAYOUT(Constants, arguments, Constants<Real>),
+                                          LAYOUT(Smoothing, phases, Smoothing),
                                           LAYOUT(Pass, early, Pass),
                                           LAYOUT(StepSums, escape_steps, StepSums),
                                           LAYOUT(ShadeParams, width, ShadeParams),
@@ -47,7 +49,7 @@ void expect_same_layouts() {
                                           LAYOUT(StripView, height, StripView)};
   ProgramSource source;
   source.define("DOUBLE_PRECISION", sizeof(Real) == 8).define("MAP_PARTS", Parts).include("common/real.cl");
-  for (const char* file : {"bla", "grid", "look", "order", "pass", "records", "strip"})
+  for (const char* file : {"bla", "grid", "look", "order", "pass", "records", "smoothing", "strip"})
     source.include(fmt::format("shared/{}.h", file));
   std::string body;
   for (const SharedLayout& layout : layouts) {

@@ -56,6 +56,10 @@ struct Complex {
   friend Complex operator*(const Complex& a, const Complex& b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   }
+  friend Complex operator/(const Complex& a, const Complex& b) {
+    const Complex scaled = a * Complex{b.re, Real(0) - b.im};
+    return {scaled.re / norm(b), scaled.im / norm(b)};
+  }
   friend Real norm(const Complex& a) { return a.re * a.re + a.im * a.im; }
 };
 
@@ -94,6 +98,9 @@ struct Place {
   double rotate = 0;
   double bailout = 2;
   long bits = 128;
+  std::function<Complex(const Complex&)> start;   // This gives the first z from the point.
+  std::function<Complex(const Complex&)> memory;  // Each step adds what this makes of the z before.
+  const char* converge = "0";
 
   [[nodiscard]] std::string words() const {
     return fmt::format("center={},{} zoom={} max-iter={} size={}x{} rotate={} bailout={} ", re, im, zoom, limit,
@@ -113,9 +120,18 @@ inline Complex point_at(const Place& place, double column, double row) {
 inline std::int64_t count_at(const Place& place, const Step& step, double column, double row) {
   const Complex point = point_at(place, column, row);
   const Real bound = Real(place.bailout) * place.bailout;
-  Complex z = point;
+  const Real least_move = Real(std::string(place.converge)) * Real(std::string(place.converge));
+  const bool may_converge = !(least_move <= 0);
+  Complex z = place.start ? place.start(point) : point;
+  Complex previous;
   std::int64_t count = 0;
-  for (; count < place.limit && norm(z) <= bound; ++count) z = step(z, point, count);
+  while (count < place.limit && norm(z) <= bound) {
+    Complex next = step(z, point, count++);
+    if (place.memory) next = next + place.memory(previous);
+    if (may_converge && !(least_move <= norm(next - z))) break;
+    if (place.memory) previous = z;
+    z = next;
+  }
   return count;
 }
 

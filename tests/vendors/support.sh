@@ -29,6 +29,9 @@ declare -A commands=(
   [hybrid]="render --formula z^2+c;burning-ship --center 0,1 --zoom 1e400 --max-iter 2000 --size 33x19 --relief on"
   [long]="render --center -0.75,7e-7 --zoom 1e17 --max-iter 1e7 --size 9x5 --reference-cache off"
   [wide]="render --center -1.9,0 --zoom 1e1500 --max-iter 7000 --size 9x5 --reference device --reference-cache off"
+  [parameter]="render --formula z^2+a*c --param a=1.2,0.3 --max-iter 700 --size 101x57"
+  [roots]="render --formula newton --size 61x35 --relief on"
+  [memory]="render --formula phoenix --start c/2 --converge 1e-9 --method perturb --max-iter 700 --size 33x19"
   [batch]="zoom $valley --frames 5 --reuse off"
   [strips]="zoom $valley --from 300 --frames 3 --reuse on"
 )

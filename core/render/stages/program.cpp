@@ -46,17 +46,24 @@ unsigned unrolled_steps(const Job& job, const Plan& plan, double operations) {
 std::string_view finality(const Job& job, Annulus where) {
   if (job.formula.converge > 0) return "NOWHERE";
   if (job.traits.has_parameters) return "IN_ANNULUS";
-  if (where.is_empty()) return "NOWHERE";
+  // A warp that straddles an edge of the annulus runs both kinds of block, which a narrow one does not make up for.
+  if (where.most < 16 * where.least) return "NOWHERE";
   return std::isinf(where.most) ? "EVERYWHERE" : "IN_ANNULUS";
 }
 
-void add_smoothing(ProgramSource& source, const Job& job, Precision precision) {
-  const Smoothing smoothing = smoothing_for(job.traits.growth);
-  source.define("HAS_PARAMETERS", job.traits.has_parameters)
-      .define("MAY_OVERFLOW", job.traits.has_parameters || (job.reference && !job.traits.polynomial) ||
-                                  may_overflow(job.traits.growth, job.scene.iteration.bailout, precision));
-  if (!job.traits.has_parameters)
-    source.define("GROWS_REGULARLY", smoothing.is_regular).define("LEAD_VARIES", smoothing.lead_varies);
+std::string smoothing_code(const Job& job) {
+  const Smoothing smoothing = job.traits.has_parameters ? Smoothing{} : smoothing_for(job.traits.growth);
+  std::string phases;
+  for (const PhaseGrowth& phase : std::span(smoothing.phases).first(job.formula.steps.size()))
+    phases += fmt::format("{{{:.8e}f, {:.8e}f, {:.8e}f}}, ", phase.shift, phase.ripple, phase.degree);
+  return fmt::format("#define COMPILED_SMOOTHING {}, {}, {:.8e}f, {{{}}}", smoothing.is_regular, smoothing.lead_varies,
+                     smoothing.steps_a_doubling, phases);
+}
+
+// The program must allow for any values of the parameters, and for a delta beside a pole.
+bool steps_may_overflow(const Job& job, const Plan& plan) {
+  return job.traits.has_parameters || (plan.method == Method::Perturb && !job.traits.polynomial) ||
+         may_overflow(job.traits.growth, job.scene.iteration.bailout, plan.precision);
 }
 
 void add_direct_iteration(IterationProgram& program, const Job& job, const Plan& plan) {
@@ -218,8 +225,10 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("DOUBLE_BY_EXPONENT",
               device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan, program.arguments))
       .define("CYCLES", plan.finds_cycles)
-      .define("DERIVATIVES", plan.derivatives);
-  add_smoothing(source, job, plan.precision);
+      .define("DERIVATIVES", plan.derivatives)
+      .define("HAS_PARAMETERS", job.traits.has_parameters)
+      .define("MAY_OVERFLOW", steps_may_overflow(job, plan))
+      .append("smoothing", smoothing_code(job));
   for (const char* file : {"common/logarithm.cl", "grid/access.cl", "iterate/state.cl", "iterate/meter.cl"})
     source.include(file);
   source.append("formula", step.text).append("statistics", statistics_code(job));
