@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices orders cycles single picture library cold large deep pixels precision reference frames reuse movie baseline scan addressing)
+all_sections=(kernel choices orders cycles parameters single picture library cold large deep pixels precision reference frames reuse movie baseline scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -93,6 +93,29 @@ section_cycles() {
   versus "minibrot at $small_size, cycles off over on" minibrot "--size $small_size" --cycles=off --cycles=on
   versus "spiral at $size, cycles on over off" spiral "--size $size" --cycles=on --cycles=off
   versus "spiral at $size, typed over named" spiral "--size $size" --formula=z^2+c --formula=mandelbrot
+}
+
+section_parameters() {
+  echo "z^2 + a*c at a = 1 over z^2 + c, which takes the same steps, at $size with --cycles off"
+  local view first value compiled=0
+  for view in home spiral valley valley-long; do
+    measure "$view" --size "$size" --cycles off --formula "z^2 + a*c" --param a=1
+    first=$(figure compute_ms)
+    measure "$view" --size "$size" --cycles off
+    calculate "  %-12s %9.3f ms over %9.3f ms: %.2fx\n" "\"$view\", $first, $(figure compute_ms), $first / $(figure compute_ms)"
+  done
+  for value in {0..19}; do
+    XDG_CACHE_HOME=$scratch/values "$bin/escapade" render --formula "z^2 + a*c" --param "a=$((value - 4))e-1,0.05" --size 640x360 \
+      --device "$device" --quiet -o "$scratch/counts.npy" --report "$scratch/1.json"
+    compiled=$((compiled + $(sed -n 's/.*"programs_compiled": \([0-9]*\).*/\1/p' "$scratch/1.json")))
+  done
+  echo "  programs compiled for twenty values of a: $compiled"
+  echo "The named formulas' home views at $pixels_size, in ms"
+  for view in newton nova magnet magnet2 phoenix lambda; do
+    views[$view]="--formula $view"
+    measure "$view" --size "$pixels_size"
+    calculate "  %-8s compute %7.2f, pixel time %7.2f\n" "\"$view\", $(figure compute_ms), $(figure pixel_ms)"
+  done
 }
 
 section_single() {
