@@ -65,7 +65,9 @@ class FormulaReader {
   void require_all_used() const {
     for (const auto& [name, binding] : scope_.bindings) {
       if (!binding.is_used)
-        throw InputError("the formula does not use {0}; use {0} in it, or leave it out", shown(name));
+        throw InputError(
+            "the formula does not use {0}; use {0} in it or leave it out, or drop a scene's with --param off",
+            shown(name));
     }
   }
 

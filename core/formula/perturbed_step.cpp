@@ -114,6 +114,7 @@ class Derivation {
     NodeArithmetic on_reference{source_};
     NodeArithmetic on_deltas{out_};
     const std::size_t count = std::max(numerator.size(), denominator.size());
+    const bool is_linear = denominator.size() == 2;
     numerator.resize(count);
     denominator.resize(count);
     const ComplexNode scale = on_reference.inverse(denominator[0]);
@@ -137,7 +138,25 @@ class Derivation {
       below = on_deltas.sum(on_deltas.product(below, d), lower);
     }
     for (const NodeId part : {below.re, below.im}) bound_divisor(Graph::one, part);
-    return scaled_quotient(out_, above, on_deltas.sum(below, {Graph::one}));
+    const ComplexNode summed = on_deltas.sum(below, {Graph::one});
+    if (is_linear) return scaled_quotient(out_, above, summed);
+    // Beside a multiple pole the series cancels to a power of the distance, so there D is worked out from z itself.
+    const ComplexNode at_z{on_pixel(denominator[0].re), on_pixel(denominator[0].im)};
+    const ComplexNode direct = on_deltas.product(at_z, reference(scale));
+    const std::array sizes = {out_.abs(summed.re), out_.abs(summed.im)};
+    const NodeId cancels = out_.sub(out_.add(sizes[0], sizes[1]), out_.number(Decimal("0.03125")));
+    return scaled_quotient(out_, above,
+                           {out_.select(cancels, direct.re, summed.re), out_.select(cancels, direct.im, summed.im)});
+  }
+
+  // Gives a node's own value at the pixel, from the pixel's rounded z, c and zprev.
+  NodeId on_pixel(NodeId id) {
+    const Node node = source_[id];
+    if (node.constant) return reference(id);
+    if (node.op == Op::Input) return out_.add(reference(id), delta(id, Moving::Both));
+    if (const auto known = pixels_.find(id); known != pixels_.end()) return known->second;
+    const std::array parts = {on_pixel(node.operands[0]), on_pixel(node.operands[1])};
+    return pixels_[id] = out_.apply(node.op, parts[0], parts[1]);
   }
 
   // Records a node's delta, and that of the operand under its sign or its doubling, which users may refer to directly.
@@ -280,7 +299,7 @@ class Derivation {
   PerturbedStep& result_;
   Graph& source_;
   Graph& out_;
-  std::map<NodeId, NodeId> references_;
+  std::map<NodeId, NodeId> references_, pixels_;
   std::map<std::pair<NodeId, Moving>, NodeId> deltas_;
 };
 

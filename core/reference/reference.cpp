@@ -47,18 +47,22 @@ class RiseMeter {
     MatrixExp derivative = derivative_for(spread);
     std::int64_t least = spread;
     std::int64_t greatest_rise = 0;
+    std::int64_t at_critical_points = 0;
     stepper_.move_to(from, phase);
     // An orbit that has gone round the whole reference without a greater rise has been attracted by a cycle.
     for (std::uint64_t steps = 0, risen_at = 0; steps < limit_ && steps - risen_at < most_steps_without_rise_;
          ++steps) {
       progress_.throw_if_stopped();
       if (log2_length(stepper_.entry()[0], stepper_.entry()[1]) > log2_bailout || spread > 0) break;
-      note_distance_to_critical_points(spread);
+      at_critical_points = std::min(at_critical_points, spread_at_critical_points(spread));
+      const std::int64_t before = spread;
       stepper_.step(derivative);
       // A spread below the precision cannot be measured.
       if (derivative.exponent + spacing_ < -dynamics_.bits) derivative = derivative_for(-dynamics_.bits);
       spread = derivative.exponent + spacing_;
       least = std::min(least, spread);
+      // An orbit that falls into a critical fixed point comes nearer to it than any precision, and never expands again.
+      if (spread > before) spread_at_critical_points_ = std::min(spread_at_critical_points_, at_critical_points);
       if (spread - least > greatest_rise) std::tie(greatest_rise, risen_at) = std::pair(spread - least, steps);
     }
     if (greatest_rise + least_bits_below_pixel <= dynamics_.bits) return;
@@ -68,13 +72,14 @@ class RiseMeter {
   [[nodiscard]] MatrixExp derivative_for(std::int64_t spread) const { return {Mat2(), spread - spacing_}; }
 
   // A pixel of the view can meet a critical point only once the view's whole image reaches it.
-  void note_distance_to_critical_points(std::int64_t spread) {
+  [[nodiscard]] std::int64_t spread_at_critical_points(std::int64_t spread) const {
+    std::int64_t least = 0;
     for (std::size_t point = 0; point < request_.perturbation.critical_points; ++point) {
       const FloatExp* offset = offset_from(request_.perturbation, stepper_.entry(), point);
       const std::int64_t distance = std::max(offset[0].exponent, offset[1].exponent);
-      spread_at_critical_points_ =
-          std::min(spread_at_critical_points_, std::max<std::int64_t>(spread, distance - log2_pixels_to_corner_));
+      least = std::min(least, std::max<std::int64_t>(spread, distance - log2_pixels_to_corner_));
     }
+    return least;
   }
 
   const ReferenceRequest& request_;

@@ -34,7 +34,21 @@ struct Checkpoint {
   std::complex<double> rounded;
   std::uint64_t matches = 0;  // So many later states matched in doubles, and were compared exactly.
   BigComplex z, previous;
+  bool was_compared = false;  // The last entry was, which `matches` does not count yet.
 };
+
+// Checkpoints are set from the first step on. Each follows the one before by a share of its step, 2^-log2_density.
+struct CheckpointPlan {
+  std::uint64_t first_step;
+  int log2_density;
+  std::size_t kept;
+};
+
+// An orbit that returns should be long enough for long BLAs.
+constexpr CheckpointPlan usual_checkpoints{1 << 16, 0, 1};
+// With zprev there is no critical point to meet. A minibrot in the view shows as a return instead, which must be found
+// within the few periods for which the orbit stays beside it.
+constexpr CheckpointPlan dense_checkpoints{32, 3, 16};
 
 class Tracer {
  public:
@@ -66,6 +80,7 @@ class Tracer {
     state_.derivative = start_.derivative;
     // No wider view than this has the same class of precision.
     state_.least_ending_radius = log2_radius_ + 16 + static_cast<double>(dynamics_.bits) / 8;
+    state_.next_checkpoint = plan_.first_step;
     orbit_.head.extend(FIRST_ENTRY * columns_);
     record();
   }
@@ -94,13 +109,14 @@ class Tracer {
     bool has_overflowed = false;          // The stepper is past the last entry, at a Z that is too long for one.
     double least_ending_radius = 0;       // A view with less than this log2_radius has no end before the last entry.
     std::uint64_t grown_at = UINT64_MAX;  // The derivative passed 2^extending_growth at this step.
+    std::uint64_t next_checkpoint = 0;
     std::int32_t lowest_exponent = 0;
   };
 
   void archive(Archive& archive) {
     archive(state_, entry_before_, orbit_.steps, orbit_.head, orbit_.near_bailout, orbit_.margins, orbit_.dips);
-    archive(checkpoint_.step, checkpoint_.phase, checkpoint_.rounded, checkpoint_.matches, checkpoint_.z,
-            checkpoint_.previous);
+    for (Checkpoint& each : checkpoints_)
+      archive(each.step, each.phase, each.rounded, each.matches, each.z, each.previous);
     orbit_.tail.archive(archive);
     compressor_.archive(archive);
     stepper_.archive(archive);
@@ -153,10 +169,8 @@ class Tracer {
   }
 
   void advance() {
-    checkpoint_.matches += std::exchange(has_compared_match_, false) ? 1 : 0;
-    if (orbit_.steps >= first_checkpoint_step_ && (orbit_.steps & (orbit_.steps - 1)) == 0) {
-      checkpoint_ = {orbit_.steps, stepper_.phase(), stepper_.rounded(), 0, stepper_.position(), stepper_.previous()};
-    }
+    for (Checkpoint& each : checkpoints_) each.matches += std::exchange(each.was_compared, false) ? 1 : 0;
+    if (orbit_.steps == state_.next_checkpoint) set_checkpoint();
     state_.least_ending_radius = std::min(state_.least_ending_radius, ending_radius_);
     if (may_overflow_) std::copy_n(stepper_.entry(), columns_, entry_before_.begin());
     stepper_.step(state_.derivative);
@@ -167,6 +181,12 @@ class Tracer {
     if (state_.has_overflowed) return;
     ++orbit_.steps;
     record();
+  }
+
+  [[gnu::noinline]] void set_checkpoint() {
+    *std::ranges::min_element(checkpoints_, {}, &Checkpoint::step) = {
+        orbit_.steps, stepper_.phase(), stepper_.rounded(), 0, stepper_.position(), stepper_.previous()};
+    state_.next_checkpoint += orbit_.steps >> plan_.log2_density;
   }
 
   void record() {
@@ -209,7 +229,8 @@ class Tracer {
       return state_.follows_view && !request_.perturbation.has_previous ? holds_nucleus()
                                                                         : state_.derivative.exponent > dynamics_.bits;
     };
-    if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end())) return has_returned();
+    if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end()))
+      return std::ranges::any_of(checkpoints_, [this](Checkpoint& each) { return has_returned(each); });
     end_at_critical_point(state_.has_overflowed ? entry_before_.data() : stepper_.entry());
     return true;
   }
@@ -241,36 +262,39 @@ class Tracer {
     return false;
   }
 
-  bool has_returned() {
-    if (checkpoint_.step == 0 || 2 * orbit_.steps < 3 * checkpoint_.step || stepper_.phase() != checkpoint_.phase)
+  bool has_returned(Checkpoint& checkpoint) {
+    if (checkpoint.step == 0 ||
+        orbit_.steps - checkpoint.step < std::max(least_steps_to_nucleus, checkpoint.step / 2 >> plan_.log2_density) ||
+        stepper_.phase() != checkpoint.phase)
       return false;
     const MatrixExp derivative = state_.follows_view ? state_.derivative : MatrixExp();
     const double bound = power_of_two(static_cast<std::int64_t>(ending_radius_) + 1 +
                                       std::max<std::int64_t>(0, derivative.exponent + 2));
     const auto length = [](std::complex<double> z) { return std::abs(z.real()) + std::abs(z.imag()); };
-    const double gap = length(stepper_.rounded() - checkpoint_.rounded);
-    const double rounding = 0x1p-50 * length(checkpoint_.rounded);
-    return (gap <= rounding ? may_compare_match() : gap <= 2 * bound + rounding) && has_returned_exactly(derivative);
+    const double gap = length(stepper_.rounded() - checkpoint.rounded);
+    const double rounding = 0x1p-50 * length(checkpoint.rounded);
+    return (gap <= rounding ? may_compare_match(checkpoint) : gap <= 2 * bound + rounding) &&
+           has_returned_exactly(checkpoint, derivative);
   }
 
   // An orbit beside a cycle looks the same in doubles for many thousands of steps. Comparing all its digits takes as
   // long as several steps, and on a device as hundreds, so that is done only once in so many on average.
-  bool may_compare_match() {
+  bool may_compare_match(Checkpoint& checkpoint) const {
     const std::uint64_t steps_between = std::max<std::uint64_t>(64, dynamics_.bits / 16);
-    has_compared_match_ = checkpoint_.matches * steps_between <= orbit_.steps - checkpoint_.step;
-    return has_compared_match_;
+    checkpoint.was_compared = checkpoint.matches * steps_between <= orbit_.steps - checkpoint.step;
+    return checkpoint.was_compared;
   }
 
-  [[gnu::noinline]] bool has_returned_exactly(const MatrixExp& derivative) {
+  [[gnu::noinline]] bool has_returned_exactly(const Checkpoint& checkpoint, const MatrixExp& derivative) {
     const BigComplex z = stepper_.position();
-    orbit_.gap_x = floatexp_of(difference(z.re, checkpoint_.z.re));
-    orbit_.gap_y = floatexp_of(difference(z.im, checkpoint_.z.im));
+    orbit_.gap_x = floatexp_of(difference(z.re, checkpoint.z.re));
+    orbit_.gap_y = floatexp_of(difference(z.im, checkpoint.z.im));
     const BigComplex previous = stepper_.previous();
-    const auto& [x, y] = orbit_.previous_gap = {floatexp_of(difference(previous.re, checkpoint_.previous.re)),
-                                                floatexp_of(difference(previous.im, checkpoint_.previous.im))};
+    const auto& [x, y] = orbit_.previous_gap = {floatexp_of(difference(previous.re, checkpoint.previous.re)),
+                                                floatexp_of(difference(previous.im, checkpoint.previous.im))};
     const double log2_gap = std::max(log2_length(orbit_.gap_x, orbit_.gap_y), log2_length(x, y));
     if (!ends_from(log2_gap - std::max(0.0, log2_least_singular_value(derivative)))) return false;
-    orbit_.returns_to = checkpoint_.step;
+    orbit_.returns_to = checkpoint.step;
     return true;
   }
 
@@ -320,9 +344,7 @@ class Tracer {
   bool may_end_at_start_ = start_.is_center && !request_.perturbation.is_polynomial;
   // A square cannot take a Z from within the escape radius to past largest_z, unless c or that radius is huge.
   bool may_overflow_ = !is_plain_square(request_) || log2_escape_ > 20 || log2_length(complex_of(dynamics_.c)) > 20;
-  // An orbit that returns should be long enough for long BLAs. With zprev there are none, and a pixel's cycle can be
-  // confirmed only over a short one.
-  std::uint64_t first_checkpoint_step_ = request_.perturbation.has_previous ? 64 : 1 << 16;
+  CheckpointPlan plan_ = request_.perturbation.has_previous ? dense_checkpoints : usual_checkpoints;
   double inverse_bailout_ = 1 / request_.bailout;
   double near_bailout_ = power_of_two(-request_.mantissa_bits() * 5 / 8);
   std::uint64_t steps_between_reports_ = std::bit_ceil<std::uint64_t>((1 << 20) / dynamics_.bits + 1);
@@ -332,11 +354,10 @@ class Tracer {
   Orbit orbit_;
   State state_;
   std::vector<FloatExp> entry_before_ = std::vector<FloatExp>(columns_);
-  Checkpoint checkpoint_;
-  // These two hold what testing the last entry adds to the state. That waits for the next step, because a restored
-  // orbit tests its last entry again.
+  std::vector<Checkpoint> checkpoints_ = std::vector<Checkpoint>(plan_.kept);
+  // This holds what testing the last entry adds to the state. That waits for the next step, because a restored orbit
+  // tests its last entry again.
   double ending_radius_ = 0;
-  bool has_compared_match_ = false;
   Stopwatch computing_;
   Milliseconds next_save_ = means_.least_time_between_saves;
 };

@@ -38,6 +38,10 @@ Job job_of(const Scene& scene) {
   } else if (const auto warning = rounding_warning(job, job.view)) {
     job.warnings.push_back(*warning);
   }
+  if (const double least = job.precision() == Precision::Double ? 1e-15 : 1e-7;
+      scene.iteration.converge.value_or(least) < least)
+    job.warnings.push_back(
+        fmt::format("rounding hides moves below {:g}, so the counts are noisy; raise --converge", least));
   if (const auto warning = convergence_warning(job)) job.warnings.push_back(*warning);
   if (job.scene.look.coloring == Coloring::Roots) job.attractors = attractors_of(job.formula, scene.iteration.bailout);
   return job;

@@ -9,6 +9,11 @@ void choose_formula(Scene& scene, FormulaChoice formula) {
   if (const StoppingRule rule = usual_rule_of(formula.text); rule != usual_rule_of(scene.formula.text)) {
     scene.iteration.bailout = rule.bailout;
     scene.iteration.converge = rule.converge > 0 ? std::optional(rule.converge) : std::nullopt;
+    // A stored scene spells out the look that was usual for its own formula.
+    const bool had_roots = scene.look.coloring == Coloring::Roots;
+    if (had_roots || scene.look.coloring == Coloring::Smooth) scene.look.coloring.reset();
+    if (scene.look.palette.name == (had_roots ? palette_for_roots() : default_palette()).name)
+      scene.look.palette = default_palette();
   }
   scene.formula = std::move(formula);
 }

@@ -87,7 +87,8 @@ struct Scene {
   std::uint64_t period = 0;
 };
 
-// Sets the formula. The stopping rule follows, unless the old formula and the new one usually have the same.
+// Sets the formula. The stopping rule and the default look follow, unless the old formula and the new one usually have
+// the same rule.
 void choose_formula(Scene& scene, FormulaChoice formula);
 
 // Throws InputError for an invalid formula.

@@ -88,14 +88,18 @@ void set_formula(Scene& scene, Text text) {
   choose_formula(scene, std::move(formula));
 }
 
-ExactComplex parse_parameter_value(Text text) {
+ExactComplex parse_parameter_value(Text text) try {
   const bool is_real = lower_case(text).find_first_of(",ij") == std::string::npos;
   return is_real ? ExactComplex{checked_coordinate(Decimal(text)), {}} : parse_point(text);
+} catch (const InputError&) {
+  throw InputError("{} is no value; write a real or a complex number within ±{:g}, as -0.5, 0.3,0.1 or 0.3+0.1i",
+                   shown(text), farthest);
 }
 
 // A file's list of parameters comes joined by commas, and each name follows one of those.
 void set_parameters(FormulaChoice& formula, Text text) {
   if (trim(text).empty() || lower_case(trim(text)) == "off") return formula.parameters.clear();
+  std::map<std::string, ExactComplex> given;
   for (std::size_t end = text.size(); end != Text::npos; text = text.substr(0, end)) {
     const std::size_t equals = text.rfind('=');
     if (equals == Text::npos || trim(text.substr(equals + 1)).empty())
@@ -103,8 +107,10 @@ void set_parameters(FormulaChoice& formula, Text text) {
     end = text.rfind(',', equals);
     const std::string name = lower_case(trim(text.substr(0, equals).substr(end + 1)));
     check_name(name);
-    formula.parameters[name] = parse_parameter_value(trim(text.substr(equals + 1)));
+    given.emplace(name, parse_parameter_value(trim(text.substr(equals + 1))));
   }
+  given.merge(formula.parameters);
+  formula.parameters = std::move(given);
   if (formula.parameters.size() > most_parameters) throw InputError("give at most {} parameters", most_parameters);
 }
 

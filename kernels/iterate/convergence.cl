@@ -61,9 +61,14 @@ INLINE float converged_fraction_of(const Constants* constants, Depths depths) {
   return -above / fmax(below + above, 0x1p-30f);
 }
 
+// The result is the bits of a half float. What is too small for a normal one is +0, and what is too large is the
+// largest.
+INLINE uint half_bits(float value) {
+  const float size = fmin(fabs(value), 65504.0f);
+  return size < 0x1p-14f ? 0 : (value < 0 ? 0x8000 : 0) | (as_uint(size) - (112 << 23) + 0x1000) >> 13;
+}
+
 INLINE uint attractor_of(const Convergences* found, int lane) {
-  const float2 z = (float2)((float)LANE(found->last_z.x, lane), (float)LANE(found->last_z.y, lane));
-  uint halves;
-  vstore_half2(clamp(z, -65504.0f, 65504.0f), 0, (half*)&halves);
+  const uint halves = half_bits(LANE(found->last_z.x, lane)) | half_bits(LANE(found->last_z.y, lane)) << 16;
   return halves == 0 ? 0x8000 : halves;
 }

@@ -146,16 +146,23 @@ INLINE LinearRgb shade_by_distance(const Style* style, const RecordLanes* record
                1 / fused(depth * depth, depth, 1.0f));
 }
 
+// The bits are those of a half float that is 0 or normal.
+INLINE reals half_value(uints bits) {
+  const uints size = bits & 0x7fff;
+  const uints single = size == 0 ? (uints)0 : (bits & 0x8000) << 16 | ((size << 13) + (112 << 23));
+#if LANES == 1
+  return as_float(single);
+#else
+  return as_float16(single);
+#endif
+}
+
+#define PALE rgb_of(1, 0.97f, 0.9f)
+
 // The formula's attractors share the palette evenly. Any other point has a hue that is continuous over the plane.
 INLINE reals attractor_turns(const Style* style, uints attractor) {
   global const ShadeParams* const look = style->look;
-  reals x, y;
-  FOR_EACH_LANE(lane) {
-    const uint halves = LANE(attractor, lane);
-    const float2 point = vload_half2(0, (const half*)&halves);
-    LANE(x, lane) = point.x;
-    LANE(y, lane) = point.y;
-  }
+  const reals x = half_value(attractor & 0xffff), y = half_value(attractor >> 16);
   const reals length = sqrt(norm_of(x, y));
   reals turns = angle_of(x + 0x1p-10f, y) - 0.2f * log2_of(0.5f + 0.5f * length);
   reals nearest = look->attractor_radius * look->attractor_radius;
@@ -177,7 +184,7 @@ INLINE LinearRgb shade_by_attractor(const Style* style, uints attractor, reals r
   const reals square = light * light;
   // Shadows tend to a dark blue, since a hue that is only dimmed turns muddy.
   const LinearRgb deep = mixed(rgb_of(0.002f, 0.002f, 0.012f), hue, min(1.45f * light * sqrt(light), 1.0f));
-  return mixed(deep, rgb_of(1, 0.97f, 0.9f), square * square * square * square);
+  return mixed(deep, PALE, square * square * square * square);
 }
 
 INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, reals count_rise, LinearRgb interior) {
@@ -207,7 +214,7 @@ INLINE LinearRgb shade_exterior(const Style* style, const RecordLanes* records, 
   if (look->coloring == Coloring_Roots) {
     uints attractor;
     READ_LANES(attractor, records, attractor);
-    return chosen(attractor != 0, shade_by_attractor(style, attractor, rise), rgb);
+    return chosen(attractor != 0, shade_by_attractor(style, attractor, rise), look->infinity_attracts ? rgb : PALE);
   }
   if (look->coloring != Coloring_Bands) return rgb;
   ints odd;

@@ -36,6 +36,7 @@ SHARED_STRUCT(ShadeParams) {
   // The parts of the formula's attractors follow the quantiles. A point within the radius of one has converged to it.
   uint attractor_count;
   float attractor_radius;
+  uint infinity_attracts;  // Otherwise an orbit escapes only from beside a pole, where all basins meet.
   uint samples;
   uint depth;
   uint dither;

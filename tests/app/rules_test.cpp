@@ -17,7 +17,7 @@ TEST(RuleFlags, RefuseBadInputWithItsCause) {
       {"--formula 'z^2 + a*c'", "a is not known here; give it a value"},
       {"--param a=1", "--param: the formula does not use a"},
       {"--param a", "give a name and a value"},
-      {"--param a=1,2,3", "a real and an imaginary part"},
+      {"--param a=1,2,3", "is no value"},
       {"--param 'a);x=1'", "is not a name"},
       {"--param sin=1", "has a meaning already"},
       {"--start z", "cannot use z"},
@@ -51,7 +51,8 @@ TEST(RuleFlags, FollowTheFormulaThroughAScene) {
       AllOf(HasSubstr("bailout = 10000000000"), HasSubstr("converge = 1e-06"), HasSubstr("coloring = \"roots\"")));
   EXPECT_THAT(scene("--bailout 50 --coloring bands --palette tide --formula newton"),
               AllOf(HasSubstr("bailout = 50"), HasSubstr("\"bands\""), HasSubstr("\"tide\"")));
-  EXPECT_THAT(scene("n.toml --formula mandelbrot"), AllOf(HasSubstr("bailout = 2\n"), HasSubstr("converge = \"off\"")));
+  EXPECT_THAT(scene("n.toml --formula mandelbrot"), AllOf(HasSubstr("bailout = 2\n"), HasSubstr("converge = \"off\""),
+                                                          HasSubstr("\"smooth\""), HasSubstr("\"tide\"")));
 }
 
 TEST(RuleFlags, AreListedByHelp) {

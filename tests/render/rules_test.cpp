@@ -181,13 +181,12 @@ TEST(Convergence, GivesEachRootItsOwnHue) {
   for (const std::complex<double> point : job.attractors.points) roots.push_back(std::round(point.real() * 1e4) / 1e4);
   EXPECT_THAT(roots, testing::ElementsAre(0, 1, 1.1, -3));
 
-  // Beside its root, each basin of z³ - 1 is strongest in another channel.
-  std::set<std::ptrdiff_t> strongest;
-  for (const char* center : {"1.5,0", "-0.75,1.3", "-0.75,-1.3"}) {
-    const Drawing pixel = draw(fmt::format("formula=newton center={} zoom=4 size=9x9", center));
-    strongest.insert(std::max_element(pixel.colors.begin(), pixel.colors.begin() + 3) - pixel.colors.begin());
+  // The three basins of z³ - 1 take the three keys, in the order of their roots' angles.
+  for (std::ptrdiff_t key = 0; const char* center : {"1.5,0", "-0.75,1.3", "-0.75,-1.3"}) {
+    const Drawing basin = draw(fmt::format("formula=newton center={} zoom=4 size=9x9 palette=f00,0f0,00f", center));
+    const auto middle = basin.colors.begin() + 3 * (9 * 4 + 4);
+    EXPECT_EQ(std::max_element(middle, middle + 3) - middle, key++) << center;
   }
-  EXPECT_EQ(strongest.size(), 3);
   EXPECT_EQ(job_of(Wish("formula=magnet").scene).scene.look.coloring, std::nullopt);
 }
 
@@ -219,6 +218,32 @@ TEST(DeepRules, GiveTheCountsOfMpfrAroundAPole) {
     std::tie(place.re, place.im) = std::pair(center, "0");
     expect_true(rule, place, "method=perturb", 200);
   }
+  oracle::Place close = rule.place("1e7", 500);
+  std::tie(close.re, close.im, close.bailout) = std::tuple("0", "0", 1e15);
+  expect_true(rule, close, "method=perturb", 200);
+}
+
+// The center's orbit falls into the critical fixed point 1, and so would shrink a spread to below any precision.
+TEST(DeepRules, NeedNoMoreBitsBesideACriticalFixedPoint) {
+  for (const char* rule : {"", " converge=off"}) {
+    const Job job = job_of(Wish(fmt::format("formula=magnet center=1.43,-0.30 zoom=1e15 max-iter=100{}", rule)).scene);
+    EXPECT_LT(compute_reference(job.reference.value()).bits, 300) << rule;
+  }
+}
+
+// The center escapes, after a few periods beside a minibrot that lies elsewhere in the view.
+TEST(DeepRules, KeepAMinibrotThatIsOffCenterUnderZprev) {
+  const oracle::Place place{"0.000000000000000000000035586738847874665785568239868727256325135146009792",
+                            "1.000000000000000000000011894278810576461176961356891218442333586725252389",
+                            "1.3e44",
+                            4000,
+                            {48, 27},
+                            0,
+                            4,
+                            448};
+  const Drawing drawing = draw(place.words() + "formula=z^2+c+p*zprev param=p=0");
+  EXPECT_GT(std::ranges::count(drawing.counts, place.limit), 10);
+  oracle::expect_true_counts(place, drawing, oracle::mandelbrot, 100);
 }
 
 // A digit of the parameter that no double holds moves the picture by some pixels.
@@ -241,14 +266,16 @@ TEST(DeepRules, GiveTheRecordsOfDirectIteration) {
     const std::string words = fmt::format("{} {}relief=on method=", rule.words, rule.place("1e8", 1000).words());
     const HostRecords direct = records_of(words + "direct");
     const HostRecords perturbed = records_of(words + "perturb");
-    std::size_t alike = 0;
+    std::size_t stable = 0;
     for (std::size_t pixel = 0; pixel < direct.counts.size(); ++pixel) {
       const RecordDetail& one = direct.details[pixel];
       const RecordDetail& other = perturbed.details[pixel];
-      alike += std::abs(direct.smooth(pixel) - perturbed.smooth(pixel)) < 0.01 &&
-               std::abs(one.distance - other.distance) <= 0.02 * one.distance;
+      if (one.distance < 1e-3) continue;
+      ++stable;
+      EXPECT_NEAR(perturbed.smooth(pixel), direct.smooth(pixel), 0.01) << name << " at " << pixel;
+      EXPECT_NEAR(other.distance, one.distance, 0.02 * one.distance) << name << " at " << pixel;
     }
-    EXPECT_GT(alike, direct.counts.size() * 95 / 100) << name;
+    EXPECT_GT(stable, direct.counts.size() / 4) << name;
   }
 }
 

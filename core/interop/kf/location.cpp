@@ -88,13 +88,15 @@ void import_kf_seed(const KeyFile& file, FormulaChoice& formula) {
   ExactComplex seed;
   file.read("SeedR", [&](const std::string& text) { seed.re = Decimal(text); });
   file.read("SeedI", [&](const std::string& text) { seed.im = Decimal(text); });
-  if (seed == ExactComplex()) return;
-  if (!formula.start) {
+  const bool has_seed = seed != ExactComplex();
+  if (!file.has_any({"SeedR", "SeedI"})) return;
+  if (has_seed != formula.start.has_value()) {
     std::vector<std::string_view> steps = split(formula.text, ';');
-    std::ranges::rotate(steps, steps.end() - 1);
+    std::ranges::rotate(steps, has_seed ? steps.end() - 1 : steps.begin() + 1);
     formula.text = fmt::format("{}", fmt::join(steps, "; "));
   }
-  formula.start = fmt::format("{}{}{}i", seed.re.text(), seed.im.sign() < 0 ? "" : "+", seed.im.text());
+  const std::string start = fmt::format("{}{}{}i", seed.re.text(), seed.im.sign() < 0 ? "" : "+", seed.im.text());
+  formula.start = has_seed ? std::optional(start) : std::nullopt;
 }
 
 std::optional<double> kf_radius(const KeyFile& file, unsigned degree) {

@@ -77,6 +77,7 @@ ShadeParams parameters_of(const Job& job, double shift, const FrameParams& frame
           .quantile_count = static_cast<std::uint32_t>(rises.size()),
           .attractor_count = static_cast<std::uint32_t>(job.attractors.points.size()),
           .attractor_radius = static_cast<float>(job.attractors.radius),
+          .infinity_attracts = job.traits.infinity_attracts() || job.formula.converge == 0,
           .samples = look.samples,
           .depth = look.depth,
           .dither = look.dither,
