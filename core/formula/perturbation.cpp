@@ -65,8 +65,7 @@ std::optional<std::vector<BigComplex>> distinct_critical_points(const StepGraph&
   const bool has_poles =
       std::ranges::any_of(step.subterms, [&](const Subterm& each) { return divides_by_z(each, dependences); });
   // Pixels need some orbit to go on from, and no formula has a pole at the second of these points.
-  const std::vector stand_in{
-      big_of(has_poles ? ExactComplex{Decimal("0.6931"), Decimal("0.2614")} : ExactComplex(), bits)};
+  std::vector stand_in{big_of(has_poles ? ExactComplex{Decimal("0.6931"), Decimal("0.2614")} : ExactComplex(), bits)};
   const std::vector<std::size_t> parts = rational_parts(step);
   const auto differs = [&](std::size_t place) { return step.subterms[place].value != step.subterms[parts[0]].value; };
   if (parts.empty() || std::ranges::any_of(parts, differs)) return stand_in;

@@ -124,7 +124,8 @@ class Derivation {
       const ComplexNode moved = delta(coefficient, Moving::OnlyC);
       return moved == ComplexNode{} ? moved : on_deltas.product(reference(factor), moved);
     };
-    ComplexNode above, below;
+    ComplexNode above;
+    ComplexNode below;
     for (std::size_t k = count; k-- > 0;) {
       ComplexNode upper = through_c(scale, numerator[k]);
       upper = on_deltas.sum(upper, through_c(on_reference.product(minus_value, scale), denominator[k]));

@@ -234,8 +234,8 @@ Annulus where_escape_is_final(const Formula& formula, double bailout) {
   const auto holds = [&](double least, double most) { return proof.holds_for({least, most, 0}); };
   // Moves an edge at which the proof holds towards one that is 2^64 times as large or as small, by bisection.
   const auto widened = [](double edge, double direction, const auto& holds_at) {
-    for (double log2_factor = 32; log2_factor > 0x1p-8; log2_factor /= 2) {
-      if (const double tried = edge * std::exp2(direction * log2_factor); holds_at(tried)) edge = tried;
+    for (int halvings = 0; halvings < 13; ++halvings) {
+      if (const double tried = edge * std::exp2(std::ldexp(32 * direction, -halvings)); holds_at(tried)) edge = tried;
     }
     return edge;
   };

@@ -116,6 +116,7 @@ void set_parameters(FormulaChoice& formula, Text text) {
 
 Printed print_parameters(const FormulaChoice& formula) {
   std::vector<std::string> all;
+  all.reserve(formula.parameters.size());
   for (const auto& [name, value] : formula.parameters) all.push_back(name + "=" + value.text());
   return all.empty() ? Printed() : all;
 }

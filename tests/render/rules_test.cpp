@@ -178,6 +178,7 @@ TEST(Convergence, GivesEachRootItsOwnHue) {
   const Job job = job_of(Wish("formula=newton(z*(z-1)*(z-1.1)*(z+3))").scene);
   EXPECT_EQ(job.scene.look.coloring, Coloring::Roots);
   std::vector<double> roots;
+  roots.reserve(job.attractors.points.size());
   for (const std::complex<double> point : job.attractors.points) roots.push_back(std::round(point.real() * 1e4) / 1e4);
   EXPECT_THAT(roots, testing::ElementsAre(0, 1, 1.1, -3));
 

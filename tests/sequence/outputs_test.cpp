@@ -437,9 +437,9 @@ TEST(StripCache, OpensFilesOfVersionOne) {
   const StripCache folder(scratch.path());
   KeptStrip expected(32770);
   expected.counts[1] = (std::int64_t{1} << 40) + 5;
-  expected.details[1] = {0.25F, 3, -1.5F, 7};
+  expected.details[1] = {0.25F, 3, -1.5F, {7}};
   expected.counts.back() = -1;
-  expected.details.back() = {0.5F, 0, 2, 70000};
+  expected.details.back() = {0.5F, 0, 2, {70000}};
   KeptStrip loaded = noisy_strip(32770);
   EXPECT_TRUE(loaded.load(folder, "a basis") && loaded == expected);
   EXPECT_EQ(folder.load("one", "a basis"), (std::vector<double>{0.1, -3e300}));
