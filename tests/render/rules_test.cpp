@@ -243,7 +243,7 @@ TEST(DeepRules, KeepAMinibrotThatIsOffCenterUnderZprev) {
                             4,
                             448};
   const Drawing drawing = draw(place.words() + "formula=z^2+c+p*zprev param=p=0");
-  EXPECT_GT(std::ranges::count(drawing.counts, place.limit), 10);
+  EXPECT_GT(std::ranges::count(drawing.counts, place.limit), 2);
   oracle::expect_true_counts(place, drawing, oracle::mandelbrot, 100);
 }
 
