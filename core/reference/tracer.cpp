@@ -34,7 +34,6 @@ struct Checkpoint {
   std::complex<double> rounded;
   std::uint64_t matches = 0;  // So many later states matched in doubles, and were compared exactly.
   BigComplex z, previous;
-  bool was_compared = false;  // The last entry was, which `matches` does not count yet.
 };
 
 // Checkpoints are set from the first step on. Each follows the one before by a share of its step, 2^-log2_density.
@@ -169,7 +168,7 @@ class Tracer {
   }
 
   void advance() {
-    for (Checkpoint& each : checkpoints_) each.matches += std::exchange(each.was_compared, false) ? 1 : 0;
+    for (; !compared_.empty(); compared_.pop_back()) ++compared_.back()->matches;
     if (orbit_.steps == state_.next_checkpoint) set_checkpoint();
     state_.least_ending_radius = std::min(state_.least_ending_radius, ending_radius_);
     if (may_overflow_) std::copy_n(stepper_.entry(), columns_, entry_before_.begin());
@@ -225,21 +224,17 @@ class Tracer {
     if (!has_escaped && orbit_.steps > request_.limit && orbit_.steps >= last_step()) orbit_.limit = limit();
     // Once an orbit has magnified its own rounding error to more than 1, no pixel is still near it.
     const auto may_end = [&] {
-      if (has_converged()) return true;
-      return state_.follows_view && !request_.perturbation.has_previous ? holds_nucleus()
-                                                                        : state_.derivative.exponent > dynamics_.bits;
+      if (converges_ && has_converged()) return true;
+      return state_.follows_view && !has_previous_ ? holds_nucleus() : state_.derivative.exponent > dynamics_.bits;
     };
-    if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end()))
-      return std::ranges::any_of(checkpoints_, [this](Checkpoint& each) { return has_returned(each); });
+    if (!has_escaped && !orbit_.limit && (orbit_.steps < least_steps_to_nucleus || !may_end())) return has_returned();
     end_at_critical_point(state_.has_overflowed ? entry_before_.data() : stepper_.entry());
     return true;
   }
 
   // A pixel that is still near the orbit converges here too, and with room to spare.
-  [[nodiscard]] bool has_converged() const {
-    const Perturbation& perturbation = request_.perturbation;
-    return perturbation.converges &&
-           !is_longer(stepper_.entry() + perturbation.move_column(), std::log2(request_.formula.converge / 4));
+  [[nodiscard, gnu::noinline]] bool has_converged() const {
+    return !is_longer(stepper_.entry() + request_.perturbation.move_column(), std::log2(request_.formula.converge / 4));
   }
 
   // Tells whether the view is as wide as an end here asks for.
@@ -262,7 +257,11 @@ class Tracer {
     return false;
   }
 
-  bool has_returned(Checkpoint& checkpoint) {
+  bool has_returned() {
+    return std::ranges::any_of(checkpoints_, [this](Checkpoint& each) { return has_returned_to(each); });
+  }
+
+  bool has_returned_to(Checkpoint& checkpoint) {
     if (checkpoint.step == 0 ||
         orbit_.steps - checkpoint.step < std::max(least_steps_to_nucleus, checkpoint.step / 2 >> plan_.log2_density) ||
         stepper_.phase() != checkpoint.phase)
@@ -279,10 +278,11 @@ class Tracer {
 
   // An orbit beside a cycle looks the same in doubles for many thousands of steps. Comparing all its digits takes as
   // long as several steps, and on a device as hundreds, so that is done only once in so many on average.
-  bool may_compare_match(Checkpoint& checkpoint) const {
+  bool may_compare_match(Checkpoint& checkpoint) {
     const std::uint64_t steps_between = std::max<std::uint64_t>(64, dynamics_.bits / 16);
-    checkpoint.was_compared = checkpoint.matches * steps_between <= orbit_.steps - checkpoint.step;
-    return checkpoint.was_compared;
+    if (checkpoint.matches * steps_between > orbit_.steps - checkpoint.step) return false;
+    compared_.push_back(&checkpoint);
+    return true;
   }
 
   [[gnu::noinline]] bool has_returned_exactly(const Checkpoint& checkpoint, const MatrixExp& derivative) {
@@ -310,8 +310,7 @@ class Tracer {
     orbit_.gap_x = offset(nearest)[0];
     orbit_.gap_y = offset(nearest)[1];
     orbit_.previous_gap = {};
-    if (request_.perturbation.has_previous)
-      std::copy_n(entry + request_.perturbation.first_own_column(), 2, orbit_.previous_gap.begin());
+    if (has_previous_) std::copy_n(entry + request_.perturbation.first_own_column(), 2, orbit_.previous_gap.begin());
   }
 
   // Ends an orbit that was traced for a higher limit.
@@ -344,7 +343,9 @@ class Tracer {
   bool may_end_at_start_ = start_.is_center && !request_.perturbation.is_polynomial;
   // A square cannot take a Z from within the escape radius to past largest_z, unless c or that radius is huge.
   bool may_overflow_ = !is_plain_square(request_) || log2_escape_ > 20 || log2_length(complex_of(dynamics_.c)) > 20;
-  CheckpointPlan plan_ = request_.perturbation.has_previous ? dense_checkpoints : usual_checkpoints;
+  bool has_previous_ = request_.perturbation.has_previous;
+  bool converges_ = request_.perturbation.converges;
+  CheckpointPlan plan_ = has_previous_ ? dense_checkpoints : usual_checkpoints;
   double inverse_bailout_ = 1 / request_.bailout;
   double near_bailout_ = power_of_two(-request_.mantissa_bits() * 5 / 8);
   std::uint64_t steps_between_reports_ = std::bit_ceil<std::uint64_t>((1 << 20) / dynamics_.bits + 1);
@@ -355,9 +356,10 @@ class Tracer {
   State state_;
   std::vector<FloatExp> entry_before_ = std::vector<FloatExp>(columns_);
   std::vector<Checkpoint> checkpoints_ = std::vector<Checkpoint>(plan_.kept);
-  // This holds what testing the last entry adds to the state. That waits for the next step, because a restored orbit
-  // tests its last entry again.
+  // These two hold what testing the last entry adds to the state. That waits for the next step, because a restored
+  // orbit tests its last entry again.
   double ending_radius_ = 0;
+  std::vector<Checkpoint*> compared_;
   Stopwatch computing_;
   Milliseconds next_save_ = means_.least_time_between_saves;
 };
