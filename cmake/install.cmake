@@ -34,7 +34,7 @@ install(CODE "
   endif()")
 install(FILES ${generated}/_escapade DESTINATION "${data}/zsh/\${zsh_folder}")
 
-install(DIRECTORY renders DESTINATION ${data}/escapade)
+install(DIRECTORY renders looks DESTINATION ${data}/escapade)
 install(DIRECTORY scripts/batch DESTINATION ${data}/escapade FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
                                                              GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN examples EXCLUDE)

@@ -42,16 +42,21 @@ set_target_properties(escapade_library PROPERTIES OUTPUT_NAME escapade EXPORT_NA
 
 target_compile_definitions(escapade_base PUBLIC ESCAPADE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.h)
-set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp)
-add_custom_command(
-  OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded} -P
-          ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
-  DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
-  COMMENT "Embedding kernels")
-target_sources(escapade_device PRIVATE ${embedded})
-set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+function(escapade_embed target folder header function)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake)
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
+  add_custom_command(
+    OUTPUT ${embedded}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DHEADER=${header} -DFUNCTION=${function}
+            -DOUTPUT=${embedded} -P ${script}
+    DEPENDS ${files} ${script}
+    COMMENT "Embedding ${folder}")
+  target_sources(${target} PRIVATE ${embedded})
+  set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+escapade_embed(escapade_device kernels device/program_source.hpp kernel_files)
+escapade_embed(escapade_scene looks scene/look_settings.hpp look_files)
 
 # GCC 12 vectorises the row filters only at -O3.
 set_source_files_properties(image/png.cpp image/exr_row.cpp

@@ -10,6 +10,7 @@
 #include "base/names.hpp"
 #include "cli/console.hpp"
 #include "cli/formula_help.hpp"
+#include "cli/layer_help.hpp"
 
 namespace escapade {
 namespace {
@@ -122,7 +123,7 @@ std::vector<std::string> take_flags(const Command& command, std::span<const std:
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {render_command(), compare_command(), zoom_command(),        find_command(),
+  return {render_command(), compare_command(), zoom_command(),        find_command(),  looks_command(),
           info_command(),   devices_command(), completions_command(), manual_command()};
 }
 
@@ -130,7 +131,9 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   CLI::App app("Renders escape-time fractals with OpenCL.", "escapade");
   app.set_version_flag("--version", "escapade " ESCAPADE_VERSION);
   app.require_subcommand(0, 1)->allow_extras();
-  app.footer("`escapade help formulas` lists the named formulas, and what a typed one may use.");
+  app.footer(
+      "`escapade help formulas` lists the named formulas, and what a typed one may use.\n`escapade help layers` lists "
+      "the keys of a layer, and what its expressions may use.");
   app.get_formatter()->column_width(34);
   Arguments arguments;
   for (const Command& command : commands) declare(app, command, arguments);
@@ -140,6 +143,7 @@ void dispatch(const std::vector<Command>& commands, int argc, const char* const*
   if (!typed.empty() && lower_case(typed.front()) == "help") {
     typed.erase(typed.begin());
     if (typed.size() == 1 && lower_case(typed.front()) == "formulas") return print_data(formula_help());
+    if (typed.size() == 1 && lower_case(typed.front()) == "layers") return print_data(layer_help());
     typed.insert(std::ranges::find(typed, "--"), "--help");
   }
   if (typed.empty()) reject_command(commands, "no command is given");

@@ -51,6 +51,7 @@ Command render_command();
 Command compare_command();
 Command zoom_command();
 Command find_command();
+Command looks_command();
 Command info_command();
 Command devices_command();
 Command completions_command();

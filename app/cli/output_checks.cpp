@@ -44,6 +44,7 @@ bool is_among(const std::string& path, const std::vector<std::string>& inputs) {
 std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& scene) {
   std::vector<std::string> inputs = arguments.all("palette");
   inputs.push_back(scene.look.palette.file);
+  for (const Layer& layer : scene.look.layers) inputs.push_back(layer.palette.file);
   for (const std::string& orders : arguments.all("order")) {
     inputs.push_back(orders);
     for (const std::string_view order : split(orders, ',')) inputs.emplace_back(order);
@@ -53,7 +54,7 @@ std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& s
 
 // A scene with an error in it does not load, so the file's extension counts as well.
 bool could_be_input(const std::string& path) {
-  constexpr std::array extensions{".toml", ".kfr", ".kfp", ".map", ".ggr", ".npy", ".jpg", ".jpeg", ".exr"};
+  constexpr std::array extensions{".toml", ".kfr", ".kfp", ".map", ".ggr", ".npy", ".npz", ".jpg", ".jpeg", ".exr"};
   if (std::ranges::any_of(extensions, [&](const char* extension) { return lower_case(path).ends_with(extension); }))
     return true;
   try {

@@ -19,25 +19,38 @@ std::string choices_made(const Report& report) {
       report.launches.longest.count());
 }
 
-// Finds an operand that holds the scene's escape records, if there is one. The scene then has one sample, as they do.
-std::optional<RecordFile> records_for(const Arguments& arguments, Scene& scene) {
+// Tells whether the file's records are those that the job would compute, but for their samples.
+bool has_records_of(const Job& job, const RecordFile& file, const Scene& recorded) {
+  const Scene& scene = job.scene;
+  return scene.survey && survey_key(recorded) == survey_key(scene) && file.limit() == scene.survey->max_iter &&
+         file.size() == job.view.size && file.size() == view_of(recorded.framing).size &&
+         file.header().statistics.includes(job.statistics) &&
+         (job.statistics.size() == 0 || statistics_key(recorded) == statistics_key(scene));
+}
+
+// Finds an operand that holds the job's escape records, if there is one. The job then has the samples that it keeps.
+std::optional<RecordFile> records_for(const Arguments& arguments, Job& job) {
   for (const std::string& path : arguments.operands) {
     std::optional<RecordFile> file = RecordFile::open(path);
     if (!file) continue;
     const Scene recorded = scene_of(std::array{read_scene_source(path)});
-    const bool asks_for_samples =
-        scene.look.samples > 1 && (arguments.has("samples") || scene.look.samples != recorded.look.samples);
-    const bool has_same_records =
-        scene.survey && survey_key(recorded) == survey_key(scene) && file->limit() == scene.survey->max_iter &&
-        file->size() == view_of(scene.framing).size && file->size() == view_of(recorded.framing).size;
-    if (asks_for_samples || !has_same_records) {
-      log_info(fmt::format(
-          "{} was made with another view, size, formula, iteration or sampling, so this run iterates afresh", path));
+    std::optional<std::uint64_t>& samples = job.scene.look.samples;
+    const bool lacks_samples = !samples || *samples > file->header().kept_samples;
+    const bool asks_for_samples = lacks_samples && (arguments.has("samples") || samples != recorded.look.samples);
+    if (asks_for_samples || !has_records_of(job, *file, recorded)) {
+      log_info(
+          fmt::format("{} was made with another view, size, formula, iteration, sampling or statistics, so this run "
+                      "iterates afresh",
+                      path));
       continue;
     }
-    if (scene.look.samples > 1)
-      log_warning(fmt::format("{} keeps one sample a pixel; --samples {} iterates afresh", path, scene.look.samples));
-    scene.look.samples = 1;
+    if (lacks_samples) {
+      log_warning(fmt::format("{} keeps one sample a pixel; --samples {} iterates afresh", path,
+                              samples ? std::to_string(*samples) : "auto"));
+      samples = 1;
+    }
+    // A new EXR keeps all the statistics that still hold.
+    if (statistics_key(recorded) == statistics_key(job.scene)) job.statistics = file->header().statistics;
     return file;
   }
   return std::nullopt;
@@ -55,6 +68,7 @@ struct RenderOutputs {
       : paths(arguments.has("output") ? arguments.all("output") : std::vector<std::string>{"escapade.png"}) {
     check_outputs(arguments, scene, {"output", "report", "dump-kernel"}, arguments.has("output") ? "" : paths.front());
     for (const std::string& path : paths) {
+      if (scene.look.is_transparent()) open_for_flag("output", [&] { check_transparency(path); });
       owned.push_back(open_for_flag("output", [&] { return open_sink(path, size); }));
       sinks.push_back(owned.back().get());
     }
@@ -74,9 +88,9 @@ struct RenderOutputs {
 
 void run_render(const Arguments& arguments) {
   const Stopwatch whole;
-  Scene scene = scene_from(arguments);
-  const std::optional<RecordFile> records = records_for(arguments, scene);
-  const Job wanted = job_of(scene);
+  const Scene scene = scene_from(arguments);
+  Job wanted = job_of(scene);
+  const std::optional<RecordFile> records = records_for(arguments, wanted);
   warn_about_look(scene, log_warning);
   const Execution execution = execution_from(arguments);
   RenderOutputs outputs(arguments, scene, wanted.view.size);

@@ -134,7 +134,7 @@ FrameSelection selection_from(const Arguments& arguments, std::uint32_t frames) 
   FrameSelection selection;
   selection.range = parse_flag(arguments, "frame-range", ":", parse_frame_range, frames);
   selection.shard = parse_flag(arguments, "shard", "0/1", parse_shard);
-  selection.batch = parse_flag(arguments, "batch", "auto", count_or_auto("N", 1, most_frames).parse);
+  selection.batch = parse_flag(arguments, "batch", "auto", count_or_word("N", 1, most_frames).parse);
   if (arguments.last("strips") == "") throw InputError("--strips \"\": give a folder's name, or leave the flag out");
   selection.strips = arguments.last("strips").value_or("");
   selection.reports_frames = arguments.has("report");

@@ -62,7 +62,7 @@ class PictureSink final : public Sink {
     picture_.height = header.size.height;
     picture_.depth = header.depth;
     picture_.scene = header.scene;
-    picture_.colors.reserve(header.size.area() * 3 * header.depth / 8);
+    picture_.colors.reserve(header.size.area() * header.color_bytes());
     picture_.counts.reserve(header.size.area());
     prefault(picture_.colors.data(), picture_.colors.capacity());
     prefault(picture_.counts.data(), picture_.counts.capacity() * sizeof(std::int64_t));

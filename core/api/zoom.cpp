@@ -62,7 +62,15 @@ class Engine::ZoomRun {
     return all;
   }
 
+  void check_transparent_outputs() {
+    if (!request_.outputs.videos.empty())
+      throw InputError("cannot write {}: a video has no transparency; write .png frames, or give --interior a color",
+                       request_.outputs.videos.front());
+    for (const FrameFiles& files : files_.patterns) check_transparency(files.pattern().text());
+  }
+
   void open_outputs() {
+    if (request_.scene.look.is_transparent()) check_transparent_outputs();
     const auto source = request_.outputs.video_source();
     for (const std::string& path : request_.outputs.videos) {
       if (source) {

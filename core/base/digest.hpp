@@ -20,8 +20,9 @@ Result from_isal(Result result) {
   return result;
 }
 
-inline std::uint32_t crc32_of(std::string_view bytes) {
-  return from_isal(crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()));
+// `before` is the checksum of the bytes that these follow.
+inline std::uint32_t crc32_of(std::string_view bytes, std::uint32_t before = 0) {
+  return from_isal(crc32_gzip_refl(before, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()));
 }
 
 // Returns the text's CRC-64, as xz computes it, in 16 hexadecimal digits. Stored files depend on it.

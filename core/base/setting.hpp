@@ -66,6 +66,24 @@ Setting<Target> setting(std::string_view name, std::string_view group, Member Ta
   return row;
 }
 
+// The setting is empty when it is given as `word`, which leaves it to the program or turns it off.
+template <class Value>
+ValueType<std::optional<Value>> or_word(std::string_view word, const ValueType<Value>& type) {
+  return {type.form,
+          [=](std::string_view text) {
+            return lower_case(trim(text)) == word ? std::nullopt : std::optional(type.parse(text));
+          },
+          [=](const std::optional<Value>& value) { return value ? type.print(*value) : std::string(word); }};
+}
+
+// Turns a row of a part's table into a row of the whole's.
+template <class Whole, class Part>
+Setting<Whole> within(Part Whole::*part, const Setting<Part>& row) {
+  const auto parse = [=](Whole& whole, std::string_view text) { row.parse(whole.*part, text); };
+  const auto print = [=](const Whole& whole) { return row.print(whole.*part); };
+  return {row.name, row.group, row.form, row.help, parse, print, row.affects, row.is_path};
+}
+
 inline std::string as_assignment(std::string_view name, std::string_view value) {
   return fmt::format("{} = {}", name, shown(value));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <locale>
 #include <numbers>
 
 #include "base/names.hpp"
@@ -11,12 +12,39 @@
 namespace escapade {
 namespace {
 
+// A stretch of the ring runs from one key to the next.
+struct Stretch {
+  std::size_t key = 0;
+  double part = 0;
+  double length_before = 1, length_after = 1;  // These are the lengths of its neighbors, over its own.
+};
+
+Stretch stretch_at(const Palette& palette, std::size_t index, std::size_t size) {
+  const std::size_t keys = palette.keys.size();
+  const std::vector<double>& places = palette.places;
+  if (places.empty())
+    return {index * keys / size, static_cast<double>(index * keys % size) / static_cast<double>(size)};
+  const auto length_of = [&](std::size_t key) {
+    return key % keys + 1 < keys ? places[key % keys + 1] - places[key % keys] : places[0] + 1 - places.back();
+  };
+  double turns = static_cast<double>(index) / static_cast<double>(size);
+  if (turns < places[0]) turns += 1;
+  const auto key = static_cast<std::size_t>(std::ranges::upper_bound(places, turns) - places.begin() - 1);
+  const double length = length_of(key);
+  return {key, (turns - places[key]) / length, length_of(key + keys - 1) / length, length_of(key + 1) / length};
+}
+
 // Interpolates by a monotone cubic, which is flat at a key that is an extreme, so it has no kink and no overshoot.
-double blend(double before, double from, double to, double after, double t) {
-  const auto slope = [](double in, double out) { return in * out > 0 ? 2 * in * out / (in + out) : 0.0; };
+// Beside two keys at one place it goes straight.
+double blend(double before, double from, double to, double after, const Stretch& stretch) {
   const double rise = to - from;
-  const double start = slope(from - before, rise);
-  const double end = slope(rise, after - to);
+  const auto slope = [rise](double other_rise, double length) {
+    if (length == 0) return rise;
+    return other_rise * rise > 0 ? 2 * other_rise * rise / (other_rise + rise * length) : 0.0;
+  };
+  const double start = slope(from - before, stretch.length_before);
+  const double end = slope(after - to, stretch.length_after);
+  const double t = stretch.part;
   return from + t * (start + t * (3 * rise - 2 * start - end + t * (start + end - 2 * rise)));
 }
 
@@ -26,25 +54,24 @@ Levels levels_between(const Levels& from, const Levels& to, double t) {
   return {std::lerp(from[0], to[0], t), std::lerp(from[1], to[1], t), std::lerp(from[2], to[2], t)};
 }
 
-Levels cosine_entry(const std::vector<unsigned>& keys, std::size_t entry) {
+Levels cosine_entry(const Palette& palette, std::size_t entry) {
   const auto levels = [&](std::size_t key) {
-    const unsigned code = keys[key % keys.size()];
+    const unsigned code = palette.keys[key % palette.keys.size()];
     return Levels{static_cast<double>(code >> 16), static_cast<double>(code >> 8 & 255),
                   static_cast<double>(code & 255)};
   };
-  const std::size_t key = entry * keys.size() / kf_table_entries;
-  const double t = static_cast<double>(entry * keys.size() % kf_table_entries) / kf_table_entries;
-  Levels blended = levels_between(levels(key), levels(key + 1), (1 - std::cos(std::numbers::pi * t)) / 2);
+  const Stretch stretch = stretch_at(palette, entry % kf_table_entries, kf_table_entries);
+  Levels blended =
+      levels_between(levels(stretch.key), levels(stretch.key + 1), (1 - std::cos(std::numbers::pi * stretch.part)) / 2);
   for (double& level : blended) level = std::floor(level);
   return blended;
 }
 
 LinearRgb unblended_or_cosine(const Palette& palette, std::size_t index, std::size_t size) {
-  if (palette.blend == Blend::None) return linear_from_hex(palette.keys[index * palette.keys.size() / size]);
+  if (palette.blend == Blend::None) return linear_from_hex(palette.keys[stretch_at(palette, index, size).key]);
   const std::size_t entry = index * kf_table_entries / size;
   const double t = static_cast<double>(index * kf_table_entries % size) / static_cast<double>(size);
-  const auto [red, green, blue] =
-      levels_between(cosine_entry(palette.keys, entry), cosine_entry(palette.keys, entry + 1), t);
+  const auto [red, green, blue] = levels_between(cosine_entry(palette, entry), cosine_entry(palette, entry + 1), t);
   return {linear_from_srgb(red / 255), linear_from_srgb(green / 255), linear_from_srgb(blue / 255)};
 }
 
@@ -61,6 +88,21 @@ std::optional<unsigned> hex_color(std::string_view text) {
   return text.size() == 6 ? *code : ((*code & 0xf00U) << 8 | (*code & 0xf0U) << 4 | (*code & 0xfU)) * 0x11;
 }
 
+void add_key(Palette& palette, std::string_view text) {
+  const std::size_t mark = text.find('@');
+  palette.keys.push_back(parse_color(text.substr(0, mark)));
+  if (mark != std::string_view::npos) {
+    const auto place = number_in<double>(text.substr(mark + 1));
+    if (!place || !(*place >= 0 && *place <= 1))
+      throw InputError("{} has no place from 0 to 1; write one as f80@0.25", shown(text));
+    if (!palette.places.empty() && *place < palette.places.back())
+      throw InputError("{} lies before the color in front of it; list them by rising place", shown(text));
+    palette.places.push_back(std::abs(*place));
+  }
+  if (!palette.places.empty() && palette.places.size() != palette.keys.size())
+    throw InputError("only some colors have a place; give all a place or none, as 000@0,f00@0.1,fff@1");
+}
+
 // Colors are separated by commas or blanks.
 Palette palette_of_list(std::string_view text) {
   Palette palette;
@@ -68,7 +110,7 @@ Palette palette_of_list(std::string_view text) {
   for (auto at = text.find_first_not_of(separators); at != std::string_view::npos;) {
     const auto end = text.find_first_of(separators, at);
     if (palette.keys.size() == most_listed_colors) throw InputError("give at most {} colors", most_listed_colors);
-    palette.keys.push_back(parse_color(text.substr(at, end - at)));
+    add_key(palette, text.substr(at, end - at));
     at = text.find_first_not_of(separators, end);
   }
   if (palette.keys.empty()) throw InputError("the list has no color; write one such as 012,f80,fff");
@@ -114,11 +156,11 @@ std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size) {
       ring[i] = unblended_or_cosine(palette, i, size);
       continue;
     }
-    const std::size_t key = i * keys.size() / size + keys.size();
-    const double t = static_cast<double>(i * keys.size() % size) / static_cast<double>(size);
+    const Stretch stretch = stretch_at(palette, i, size);
+    const std::size_t key = stretch.key + keys.size();
     const auto part = [&](double Oklab::*member) {
       const auto at = [&](std::size_t index) { return keys[index % keys.size()].*member; };
-      return blend(at(key - 1), at(key), at(key + 1), at(key + 2), t);
+      return blend(at(key - 1), at(key), at(key + 1), at(key + 2), stretch);
     };
     ring[i] = to_linear({part(&Oklab::lightness), part(&Oklab::a), part(&Oklab::b)});
   }
@@ -139,12 +181,24 @@ Palette parse_palette(std::string_view text) {
   const std::string word = lower_case(trim(text));
   const auto palettes = built_in_palettes();
   if (const auto named = std::ranges::find(palettes, word, &Palette::name); named != palettes.end()) return *named;
-  if (hex_color(word) || word.find_first_of("#, \t\n") != std::string::npos) return palette_of_list(word);
+  if (hex_color(word) || word.find_first_of("#@, \t\n") != std::string::npos) return palette_of_list(word);
   throw InputError("choose {}; or give hex colors, as 012,f80,fff; or a file, as fire.map or sunset.png",
                    list_choices(names_in(palettes)));
 }
 
-bool names_palette_file(std::string_view text) { return text.find_first_of("./") != std::string_view::npos; }
+bool names_palette_file(std::string_view text) {
+  const std::size_t dot = text.rfind('.');
+  if (text.find('/') != std::string_view::npos) return true;
+  return dot != std::string_view::npos &&
+         (text.find('@') > dot || (dot + 1 < text.size() && std::isalpha(text[dot + 1], std::locale::classic())));
+}
+
+std::vector<std::string> key_texts(const Palette& palette) {
+  std::vector<std::string> texts(palette.keys.size());
+  std::ranges::transform(palette.keys, texts.begin(), color_text);
+  for (std::size_t key = 0; key < palette.places.size(); ++key) texts[key] += fmt::format("@{}", palette.places[key]);
+  return texts;
+}
 
 std::string color_text(unsigned code) { return fmt::format("#{:06x}", code); }
 

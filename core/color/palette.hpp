@@ -19,10 +19,11 @@ enum class Blend { Oklab, Cosine, None };
 
 struct Palette {
   std::string name;            // Only a built-in palette has a name.
-  std::vector<unsigned> keys;  // Keys are 0xRRGGBB, spread evenly around the ring.
+  std::vector<unsigned> keys;  // Keys are 0xRRGGBB.
   Blend blend = Blend::Oklab;
-  std::string file;       // The palette was read from this path, if any. The path is no part of a scene.
-  bool is_chosen = true;  // The default palette is not, and gives way to one that suits the coloring.
+  std::string file;            // The palette was read from this path, if any. The path is no part of a scene.
+  bool is_chosen = true;       // The default palette is not, and gives way to one that suits the coloring.
+  std::vector<double> places;  // Each key lies at one of these turns, which never fall. Without any, they lie evenly.
 };
 
 std::span<const Palette> built_in_palettes();
@@ -35,12 +36,16 @@ std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size);
 // Both parsers throw InputError with the cause and the fix, and the caller adds the flag or the line. A color is #rgb
 // or #rrggbb, with or without the #.
 unsigned parse_color(std::string_view text);
-// A palette is a built-in name, a list of colors, or the path of a palette file or a picture.
+// A palette is a built-in name, a list of colors, each perhaps with a place as in f80@0.25, or the path of a palette
+// file or a picture.
 Palette parse_palette(std::string_view text);
 
-// Tells whether parse_palette takes the text for a path, which it does when there is a dot or a slash in it.
+// Tells whether parse_palette takes the text for a path, which it does when there is a slash in it, or a dot
+// that is not part of a place.
 bool names_palette_file(std::string_view text);
 
+// Gives the keys as parse_palette reads them.
+std::vector<std::string> key_texts(const Palette& palette);
 // Writes a color as "#rrggbb".
 std::string color_text(unsigned code);
 

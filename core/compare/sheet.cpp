@@ -103,6 +103,13 @@ void Sheet::fill(Box box, Ink ink, double opacity) {
   }
 }
 
+void Sheet::paste(Box box, std::span<const std::uint8_t> colors) {
+  const std::size_t row_bytes = sizeof(Ink) * box.width;
+  for (int y = 0; y < box.height; ++y)
+    std::ranges::copy(colors.subspan(y * row_bytes, row_bytes),
+                      &colors_[sizeof(Ink) * (std::size_t{size_.width} * (box.top + y) + box.left)]);
+}
+
 int Sheet::width_of(std::string_view text, int height) const {
   std::string letters = printable(text);
   const auto font = open_font(font_);

@@ -37,6 +37,8 @@ class Sheet {
 
   // The box is clipped to the sheet.
   void fill(Box box, Ink ink, double opacity = 1);
+  // Copies rows of 8-bit RGB into a box that lies within the sheet.
+  void paste(Box box, std::span<const std::uint8_t> colors);
   // `y` is the middle of the line. Bytes other than printable ASCII show as '?'.
   void write(int x, int y, std::string_view text, const Pen& pen, Align align = Align::Left);
   [[nodiscard]] int width_of(std::string_view text, int height) const;

@@ -17,7 +17,8 @@ namespace {
 
 std::string build_options(const DeviceInfo& device, const ProgramSource& source) {
   // Without -w, PoCL prints a count of warnings on the user's terminal.
-  const std::string options = "-cl-std=CL1.2 -w";
+  std::string options = "-cl-std=CL1.2 -w";
+  if (source.rounds_correctly() && device.can_round_correctly) options += " -cl-fp32-correctly-rounded-divide-sqrt";
   const bool limited = device.has_ptx && source.most_registers() > 0;
   return limited ? fmt::format("{} -cl-nv-maxrregcount={}", options, source.most_registers()) : options;
 }

@@ -41,6 +41,7 @@ struct DeviceInfo {
   std::uint64_t local_memory = 0;
   unsigned max_group_size = 1;
   bool has_double = false;
+  bool can_round_correctly = false;  // Division and roots of floats can be correctly rounded.
   bool shares_host_memory = false;
   bool is_pocl = false;         // PoCL keeps a cache of its own, which needs care.
   bool has_ptx = false;         // The compiler accepts inline PTX.

@@ -14,7 +14,7 @@ ProgramSource& ProgramSource::define(std::string_view macro, std::int64_t value)
 
 // A driver cannot see embedded files, so their #include lines are resolved here.
 ProgramSource& ProgramSource::include(std::string_view file) {
-  const auto embedded = std::ranges::find(kernel_files(), file, &KernelFile::name);
+  const auto embedded = std::ranges::find(kernel_files(), file, &EmbeddedFile::name);
   if (embedded == kernel_files().end()) throw std::logic_error(fmt::format("kernels/{} is not embedded", file));
   if (!included_.insert(embedded->name).second) return *this;
   std::string code(embedded->text);

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/embedded_file.hpp"
+
 namespace escapade {
 
 class ProgramSource {
@@ -20,6 +22,11 @@ class ProgramSource {
   // Caps the registers of a work-item, where the compiler allows it, so that rarely run code does not lower occupancy.
   void limit_registers(unsigned count) { most_registers_ = count; }
 
+  // Has floats divide and take roots exactly where the device can, so that the results are the same on all such
+  // devices.
+  void round_correctly() { rounds_correctly_ = true; }
+
+  [[nodiscard]] bool rounds_correctly() const { return rounds_correctly_; }
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] unsigned most_registers() const { return most_registers_; }
 
@@ -27,14 +34,10 @@ class ProgramSource {
   std::string text_;
   std::set<std::string_view> included_;
   unsigned most_registers_ = 0;
-};
-
-struct KernelFile {
-  std::string_view name;  // The name is relative to kernels/.
-  std::string_view text;
+  bool rounds_correctly_ = false;
 };
 
 // Lists the files of kernels/, which the build embeds in the binary.
-std::span<const KernelFile> kernel_files();
+std::span<const EmbeddedFile> kernel_files();
 
 }  // namespace escapade

@@ -75,6 +75,7 @@ DeviceInfo standard_properties(const cl::Device& device) {
       .max_group_size = static_cast<unsigned>(std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                                        device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0])),
       .has_double = has_extension(device, "cl_khr_fp64") && environment("ESCAPADE_HIDE_FP64") != "1",
+      .can_round_correctly = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .shares_host_memory = query(device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE) == CL_TRUE,
       .has_sub_groups = has_extension(device, "cl_khr_subgroups"),
   };

@@ -129,26 +129,6 @@ class FormulaReader {
   std::size_t operations_ = 0;
 };
 
-// Shows the text around a byte on one line, and a caret under that byte on the next.
-std::string with_caret(std::string_view text, std::size_t at) {
-  constexpr std::size_t width = 72;
-  std::vector<std::string> characters;
-  std::size_t column = 0;
-  for (std::size_t k = 0; k < std::min(text.size(), at + 4 * width); ++k) {
-    const auto byte = static_cast<unsigned char>(text[k]);
-    if ((byte & 0xc0U) != 0x80U || characters.empty()) characters.emplace_back();
-    characters.back() += byte < ' ' || byte == 0x7f ? ' ' : text[k];
-    if (k <= at) column = characters.size() - 1;
-  }
-  if (at >= text.size()) column = characters.size();
-  const std::size_t last = std::min(characters.size(), std::max(column + width / 2, width));
-  const std::size_t first = last - std::min(last, width);
-  std::string line = first > 0 ? "..." : "";
-  const std::string indent(line.size() + column - first, ' ');
-  for (std::size_t k = first; k < last; ++k) line += characters[k];
-  return fmt::format("{}{}\n{}^", line, last < characters.size() ? "..." : "", indent);
-}
-
 template <class Read>
 auto read_flag(std::string_view flag, std::string_view text, const Read& read) {
   try {

@@ -108,7 +108,8 @@ class Lowering {
       case Term::Cosh: return {product_of(Op::Cosh, Op::Cos, a), product_of(Op::Sinh, Op::Sin, a)};
       case Term::Tan: return complex_tan(graph_, a);
       case Term::Tanh: return swapped(complex_tan(graph_, swapped(a)));
-      case Term::Pow: break;
+      case Term::Pow:
+      case Term::Word: break;
     }
     throw std::logic_error("a term has no lowering");
   }

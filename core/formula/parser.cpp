@@ -64,7 +64,7 @@ std::string_view advice_on(char stray) {
 }
 
 // Gives the tokens from byte `start` on, of which the last is End.
-std::vector<Token> tokens_of(std::string_view text, std::size_t start) {
+std::vector<Token> tokens_of(std::string_view text, std::size_t start, bool has_commas = false) {
   using Kind = Token::Kind;
   const std::string lower = lower_case(text);
   std::vector<Token> tokens;
@@ -74,6 +74,11 @@ std::vector<Token> tokens_of(std::string_view text, std::size_t start) {
     length = is_number ? number_length(rest) : word_length(rest);
     if (length > 0) {
       tokens.push_back({is_number ? Kind::Number : Kind::Word, std::string(rest.substr(0, length)), at});
+      continue;
+    }
+    if (has_commas && rest[0] == ',') {
+      length = 1;
+      tokens.push_back({Kind::Sign, ",", at});
       continue;
     }
     const auto* sign = std::ranges::find_if(spellings, [&](const auto& row) { return rest.starts_with(row.name); });
@@ -133,8 +138,8 @@ class Parser {
   std::optional<Tree> statement() {
     const Token& first = tokens_[0];
     const bool assigns = first.kind == Token::Kind::Word && tokens_[1].text == "=";
-    const bool defines = assigns && first.text != "z";
-    if (defines && (std::ranges::count(own_words(), first.text) > 0 || scope_.bindings.contains(first.text)))
+    const bool defines = assigns && (first.text != "z" || !is_formula());
+    if (defines && std::ranges::count(known_words(), first.text) > 0)
       throw ParseError(first.at, fmt::format("{} has a meaning already; choose another name", shown(first.text)));
     next_ = assigns ? 2 : 0;
     Tree tree = sum();
@@ -147,6 +152,13 @@ class Parser {
  private:
   // After / and ^ people disagree on what 2z binds to.
   enum class Place { Free, Tight };
+
+  [[nodiscard]] bool is_formula() const { return scope_.vocabulary.empty(); }
+  [[nodiscard]] std::vector<std::string_view> known_words() const {
+    std::vector<std::string_view> words = is_formula() ? own_words() : names_in(scope_.vocabulary);
+    for (const auto& [name, binding] : scope_.bindings) words.emplace_back(name);
+    return words;
+  }
 
   [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
   [[nodiscard]] bool sees(std::string_view text) const { return peek().text == text; }
@@ -207,16 +219,21 @@ class Parser {
     if (peek().kind == Token::Kind::Number) return number(take());
     if (peek().kind == Token::Kind::Word) return word(take());
     if (sees("(")) return bracketed();
-    throw ParseError(peek().at, "a value is missing here; write z, c, a number or a function");
+    throw ParseError(peek().at, fmt::format("a value is missing here; write {}, a number or a function",
+                                            is_formula() ? "z, c" : "a channel"));
   }
 
   Tree bracketed() {
     const std::size_t opening = take().at;
     Tree tree = sum();
+    close_bracket(opening);
+    return tree;
+  }
+
+  void close_bracket(std::size_t opening) {
     if (peek().kind == Token::Kind::End) throw ParseError(opening, "this bracket is never closed; add a )");
     if (!sees(")")) reject_leftover();
     take();
-    return tree;
   }
 
   static Tree number(const Token& token) {
@@ -228,6 +245,25 @@ class Parser {
   }
 
   Tree word(const Token& token) {
+    if (is_formula()) return formula_word(token);
+    const auto found = std::ranges::find(scope_.vocabulary, token.text, &Word::name);
+    if (found == scope_.vocabulary.end()) return bound_word(token);
+    Tree tree{Term::Word, token.at, {}, {}, static_cast<unsigned>(found - scope_.vocabulary.begin())};
+    if (found->arguments == 0) return tree;
+    const std::size_t opening = peek().at;
+    if (sees("(")) {
+      do {
+        take();
+        tree.operands.push_back(sum());
+      } while (sees(","));
+      close_bracket(opening);
+    }
+    if (tree.operands.size() == found->arguments) return tree;
+    const std::string values = found->arguments == 1 ? "a value" : fmt::format("{} values", found->arguments);
+    throw ParseError(token.at, fmt::format("{} takes {} in brackets; write {}", token.text, values, found->usage()));
+  }
+
+  Tree formula_word(const Token& token) {
     for (const auto& row : value_words) {
       if (row.name == token.text) return {row.value, token.at};
     }
@@ -235,6 +271,10 @@ class Parser {
       if (row.name == token.text) return branch(row.value, token.at, argument_of(token));
     }
     if (token.text == "newton") return newton_step(argument_of(token), token.at, scope_.budget);
+    return bound_word(token);
+  }
+
+  Tree bound_word(const Token& token) {
     const auto binding = scope_.bindings.find(token.text);
     if (binding == scope_.bindings.end())
       throw ParseError(token.at,
@@ -251,11 +291,11 @@ class Parser {
   }
 
   [[nodiscard]] std::string advice_on_word(std::string_view text) const {
+    std::vector<std::string_view> words = known_words();
+    if (!is_formula()) return suggestion(text, words, "{}", "`escapade help layers` lists the names");
     for (const auto& row : word_advice) {
       if (row.name == text) return std::string(row.value);
     }
-    std::vector<std::string_view> words = own_words();
-    for (const auto& [name, binding] : scope_.bindings) words.emplace_back(name);
     words.insert(words.end(), scope_.formula_names.begin(), scope_.formula_names.end());
     const std::optional<std::string_view> close = text.size() < 3 ? std::nullopt : close_word(text, words);
     if (close == text) return "a formula's name is a whole step, so write it alone or type its expression";
@@ -268,6 +308,7 @@ class Parser {
 
   [[noreturn]] void reject_leftover() const {
     if (sees(")")) throw ParseError(peek().at, "this bracket closes nothing; remove it or add a (");
+    if (sees(",")) throw ParseError(peek().at, "a comma goes only between a function's values; use a decimal point");
     if (sees("=")) throw ParseError(peek().at, "only one name may come before an =; write it as w = z^2; w + c");
     throw ParseError(peek().at, "an operator is missing here; write * for a product");
   }
@@ -281,12 +322,31 @@ class Parser {
 }  // namespace
 
 std::optional<Tree> parse_statement(std::string_view text, std::size_t start, Scope& scope) {
-  return Parser(tokens_of(text, start), scope).statement();
+  return Parser(tokens_of(text, start, !scope.vocabulary.empty()), scope).statement();
 }
 
 Tree parse_step(std::string_view text) {
   Scope scope;
   return parse_statement(text, 0, scope).value();
+}
+
+std::string with_caret(std::string_view text, std::size_t at) {
+  constexpr std::size_t width = 72;
+  std::vector<std::string> characters;
+  std::size_t column = 0;
+  for (std::size_t k = 0; k < std::min(text.size(), at + 4 * width); ++k) {
+    const auto byte = static_cast<unsigned char>(text[k]);
+    if ((byte & 0xc0U) != 0x80U || characters.empty()) characters.emplace_back();
+    characters.back() += byte < ' ' || byte == 0x7f ? ' ' : text[k];
+    if (k <= at) column = characters.size() - 1;
+  }
+  if (at >= text.size()) column = characters.size();
+  const std::size_t last = std::min(characters.size(), std::max(column + width / 2, width));
+  const std::size_t first = last - std::min(last, width);
+  std::string line = first > 0 ? "..." : "";
+  const std::string indent(line.size() + column - first, ' ');
+  for (std::size_t k = first; k < last; ++k) line += characters[k];
+  return fmt::format("{}{}\n{}^", line, last < characters.size() ? "..." : "", indent);
 }
 
 void check_name(std::string_view text) {

@@ -19,7 +19,19 @@ struct Binding {
   bool is_used = false;
 };
 
+// A word without arguments is a value, and any other is a function.
+struct Word {
+  std::string_view name;
+  unsigned arguments = 0;  // There are at most three.
+
+  [[nodiscard]] std::string usage() const {
+    return arguments == 0 ? std::string(name)
+                          : fmt::format("{}({})", name, std::string_view("a, b, c").substr(0, 3 * arguments - 2));
+  }
+};
+
 struct Scope {
+  std::vector<Word> vocabulary;  // If there are any, these words replace all those of formulas.
   std::map<std::string, Binding> bindings;
   std::vector<std::string_view> formula_names;  // These are offered for a misspelled word.
   TermBudget budget;
@@ -29,6 +41,9 @@ struct Scope {
 // name to the scope, and gives no tree. Any other is an expression.
 std::optional<Tree> parse_statement(std::string_view text, std::size_t start, Scope& scope);
 Tree parse_step(std::string_view text);
+
+// Shows the text around a byte on one line, and a caret under that byte on the next.
+std::string with_caret(std::string_view text, std::size_t at);
 
 // Throws InputError unless the text, which is in lower case, can name a parameter.
 void check_name(std::string_view text);

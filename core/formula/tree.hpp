@@ -10,10 +10,11 @@
 
 namespace escapade {
 
-// Previous is zprev. A Parameter is one real part of a named parameter.
+// Previous is zprev. A Parameter is one real part of a named parameter. A Word is of a vocabulary other than that of
+// formulas, and has as many operands as that says.
 // clang-format off
 enum class Term {
-  Z, C, Previous, I, Pi, Number, Parameter,
+  Z, C, Previous, I, Pi, Number, Parameter, Word,
   Add, Sub, Mul, Div, Pow,
   Neg, Conj, Re, Im, Abs, Arg, Exp, Log, Sqrt, Sin, Cos, Tan, Sinh, Cosh, Tanh
 };
@@ -31,7 +32,7 @@ struct Tree {
   std::size_t at = 0;  // A message about this term points to this byte of the formula's text.
   std::vector<Tree> operands;
   Decimal number;          // A Number and a Parameter have this value.
-  unsigned index = 0;      // The parts of a formula's parameters are numbered.
+  unsigned index = 0;      // The parts of a formula's parameters are numbered, and so are words.
   bool is_scaled = false;  // A Div scales its operands first, so that the norm of a large divisor cannot overflow.
 
   [[nodiscard]] bool mentions(Term other) const {

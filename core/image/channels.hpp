@@ -11,20 +11,26 @@
 namespace escapade {
 
 // Iteration gives the channels from Count on, which make up a pixel's record. Shading turns those into the first two.
-enum class Channel { Color, LinearRgb, Count, Detail, EscapeAngle, Statistics };
-constexpr std::array all_channels{Channel::Color,  Channel::LinearRgb,   Channel::Count,
-                                  Channel::Detail, Channel::EscapeAngle, Channel::Statistics};
+// LaterSamples keeps the records of all samples but the first.
+enum class Channel { Color, LinearRgb, Count, Detail, EscapeAngle, Statistics, LaterSamples };
+constexpr std::array all_channels{Channel::Color,       Channel::LinearRgb,  Channel::Count,       Channel::Detail,
+                                  Channel::EscapeAngle, Channel::Statistics, Channel::LaterSamples};
+// Shading reads these, so strips and later samples keep them.
+inline constexpr std::array shaded_channels{Channel::Count, Channel::Detail, Channel::Statistics};
 
 // Whole rows of a picture, which are valid during the call that is given them. A channel that no one asked for is
 // empty.
 struct Rows {
   std::uint32_t height = 0;
-  std::span<const std::uint8_t> colors;  // sRGB as R, G, B without padding, with 16-bit levels in big-endian order.
+  // The colors are sRGB as R, G, B and perhaps a straight alpha, without padding. 16-bit levels are big-endian.
+  std::span<const std::uint8_t> colors;
   std::span<const std::int64_t> counts;
   std::span<const RecordDetail> details;
-  std::span<const std::array<float, 4>> linear_rgb;  // The fourth value is a spare.
+  std::span<const std::array<float, 4>> linear_rgb;  // The levels are premultiplied by the fourth value, the alpha.
   std::span<const std::uint32_t> escape_angles;      // The angle of the z that escaped, in 2^-32 turns.
   std::span<const float> statistics;                 // Each pixel has one value for each orbit statistic.
+  // A row has, for each later sample in turn, its row of each of the shaded channels.
+  std::span<const std::byte> later_samples;
 
   // Calls visit(channel, span) for each channel.
   template <class Visit>
@@ -35,6 +41,7 @@ struct Rows {
     visit(Channel::Detail, details);
     visit(Channel::EscapeAngle, escape_angles);
     visit(Channel::Statistics, statistics);
+    visit(Channel::LaterSamples, later_samples);
   }
 };
 
@@ -69,14 +76,16 @@ Channels channels_of(const Outputs& outputs) {
 
 // The channels that iteration must give, so that a film gets these.
 inline Channels record_channels(Channels channels) {
-  channels[Channel::Detail] = channels[Channel::Detail] || channels.needs_shading();
+  channels[Channel::Statistics] = channels[Channel::Statistics] || channels.needs_shading();
+  channels[Channel::Detail] = channels[Channel::Detail] || channels[Channel::Statistics];
   channels[Channel::Count] = true;
-  channels[Channel::Color] = channels[Channel::LinearRgb] = false;
+  channels[Channel::Color] = channels[Channel::LinearRgb] = channels[Channel::LaterSamples] = false;
   return channels;
 }
 
 constexpr Channels only_colors{Channel::Color};
 constexpr Channels only_counts{Channel::Count};
+constexpr Channels all_numbers{Channel::Count, Channel::Detail, Channel::EscapeAngle, Channel::Statistics};
 constexpr Channels whole_records{Channel::LinearRgb, Channel::Count, Channel::Detail, Channel::EscapeAngle,
                                  Channel::Statistics};
 

@@ -25,16 +25,17 @@ class ExrSink final : public FileSink {
 
  private:
   void write_header(const ImageHeader& header) override {
-    header_ = header;
+    rows_ = ExrRows(header);
     exr_context_initializer_t options = quiet_exr_options();
     options.user_data = this;
     options.write_fn = write_for_library;
     check(exr_start_write(&context_.handle, "output", EXR_WRITE_FILE_DIRECTLY, &options));
+    if (header.kept_samples > 1) check(exr_set_longname_support(context_.handle, 1));
     int part = 0;
     check(exr_add_part(context_.handle, nullptr, EXR_STORAGE_SCANLINE, &part));
     check(exr_initialize_required_attr_simple(context_.handle, part, static_cast<int>(header.size.width),
                                               static_cast<int>(header.size.height), EXR_COMPRESSION_ZIPS));
-    for (const ExrChannel& channel : exr_channels(header)) {
+    for (const ExrChannel& channel : rows_.channels()) {
       check(exr_add_channel(context_.handle, part, channel.name.c_str(), channel.type, EXR_PERCEPTUALLY_LOGARITHMIC, 1,
                             1));
     }
@@ -54,8 +55,8 @@ class ExrSink final : public FileSink {
       throw std::logic_error("a band lacks a part of its records");
     }
     parallel_in_order(
-        rows.height, std::max<std::size_t>(core_count(), exr_batch_bytes / exr_row_bytes(header_)),
-        [&](std::size_t row) { return pack_exr_row(header_, rows, static_cast<std::uint32_t>(row)); },
+        rows.height, std::max<std::size_t>(core_count(), exr_batch_bytes / rows_.row_bytes()),
+        [&](std::size_t row) { return rows_.pack(rows, static_cast<std::uint32_t>(row)); },
         [&](const std::string& chunk) {
           check(exr_write_scanline_chunk(context_.handle, 0, rows_written_++, chunk.data(), chunk.size()));
         });
@@ -81,7 +82,7 @@ class ExrSink final : public FileSink {
     }
   }
 
-  ImageHeader header_;
+  ExrRows rows_;
   int rows_written_ = 0;
   std::exception_ptr failure_;
   ExrContext context_;

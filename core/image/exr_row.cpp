@@ -30,11 +30,10 @@ std::size_t sample_bytes(const ExrChannel& channel) { return channel.type == EXR
 // A row without compression holds all samples of one channel, then all of the next.
 class PlainRow {
  public:
-  PlainRow(std::uint8_t* bytes, const ImageHeader& header)
-      : starts_(static_cast<std::size_t>(statistic_plane(header.statistics.size()))) {
-    for (const ExrChannel& channel : exr_channels(header)) {
-      starts_.at(static_cast<std::size_t>(channel.plane)) = bytes;
-      bytes += header.size.width * sample_bytes(channel);
+  PlainRow(std::uint8_t* bytes, const ExrRows& file, unsigned sample) {
+    for (const ExrChannel& channel : file.channels()) {
+      if (channel.sample == sample) starts_.at(static_cast<std::size_t>(channel.plane)) = bytes;
+      bytes += file.header().size.width * sample_bytes(channel);
     }
   }
 
@@ -55,7 +54,7 @@ class PlainRow {
  private:
   [[nodiscard]] std::uint8_t* start(ExrPlane plane) const { return starts_[static_cast<std::size_t>(plane)]; }
 
-  std::vector<std::uint8_t*> starts_;
+  std::array<std::uint8_t*, static_cast<std::size_t>(ExrPlane::Statistic) + statistic_names.size()> starts_{};
 };
 
 // Each thread keeps a plain and a filtered row, because touching fresh pages costs more than filling them.
@@ -69,18 +68,13 @@ auto& row_buffers(std::size_t bytes) {
 constexpr std::uint32_t no_attractor = 0x7e00'7e00;
 
 void store_record(const PlainRow& row, std::size_t column, const ImageHeader& header, std::int64_t count,
-                  const RecordDetail& detail, std::uint32_t angle) {
-  constexpr float below_one = 1 - 0x1p-24F;
+                  const RecordDetail& detail) {
   const bool inside = static_cast<std::uint64_t>(count) >= header.limit;
   // The other programs count the step that escapes.
   const std::int64_t stored = inside ? -1 : count + 1 + exr_count_bias;
   row.set(ExrPlane::Low, column, static_cast<std::uint32_t>(stored));
   if (row.has(ExrPlane::High)) row.set(ExrPlane::High, column, static_cast<std::uint32_t>(stored >> 32));
-  const auto shifted = static_cast<float>(detail.fraction + header.smooth_shift);
-  row.set(ExrPlane::Clamped, column, !inside && shifted > 0 ? std::min(shifted, below_one) : 0.0F);
   row.set(ExrPlane::Fraction, column, detail.fraction);
-  // Cutting to a float's 24 bits keeps the angle below a whole turn.
-  row.set(ExrPlane::Turns, column, inside ? 0.0F : static_cast<float>(angle >> 8) * 0x1p-24F);
   row.set(ExrPlane::Period, column, inside ? detail.period : 0);
   if (row.has(ExrPlane::AttractorX)) {
     const std::uint32_t attractor = !inside && detail.attractor != 0 ? detail.attractor : no_attractor;
@@ -93,10 +87,45 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
   row.set(ExrPlane::DistanceY, column, has_distance ? -distance * std::sin(detail.normal) : 0.0F);  // Down the rows.
 }
 
+// Only the first sample has these channels, which serve other programs.
+void store_picture(const PlainRow& row, std::size_t column, const ImageHeader& header, const Rows& rows,
+                   std::size_t pixel) {
+  constexpr float below_one = 1 - 0x1p-24F;
+  const bool inside = static_cast<std::uint64_t>(rows.counts[pixel]) >= header.limit;
+  const auto shifted = static_cast<float>(rows.details[pixel].fraction + header.smooth_shift);
+  row.set(ExrPlane::Clamped, column, !inside && shifted > 0 ? std::min(shifted, below_one) : 0.0F);
+  // Cutting to a float's 24 bits keeps the angle below a whole turn.
+  row.set(ExrPlane::Turns, column, inside ? 0.0F : static_cast<float>(rows.escape_angles[pixel] >> 8) * 0x1p-24F);
+  const auto [red, green, blue, alpha] = rows.linear_rgb[pixel];
+  row.set(ExrPlane::Red, column, imath_float_to_half(red));
+  row.set(ExrPlane::Green, column, imath_float_to_half(green));
+  row.set(ExrPlane::Blue, column, imath_float_to_half(blue));
+  if (header.has_alpha) row.set(ExrPlane::Alpha, column, imath_float_to_half(alpha));
+}
+
+// The three arrays need not be aligned.
+void store_records(const PlainRow& row, const ImageHeader& header, const void* counts, const void* details,
+                   const void* statistics) {
+  const auto load = []<class Value>(const void* values, std::size_t index, Value value) {
+    std::memcpy(&value, static_cast<const std::byte*>(values) + index * sizeof value, sizeof value);
+    return value;
+  };
+  const std::size_t count = header.statistics.size();
+  for (std::size_t column = 0; column < header.size.width; ++column) {
+    store_record(row, column, header, load(counts, column, std::int64_t()), load(details, column, RecordDetail()));
+    for (std::size_t i = 0; i < count; ++i)
+      row.set(statistic_plane(i), column, load(statistics, column * count + i, 0.0F));
+  }
+}
+
+std::uint32_t load_escape_angle(const PlainRow& row, std::size_t column) {
+  const auto turns = row.get<float>(ExrPlane::Turns, column);
+  return turns > 0 && turns < 1 ? static_cast<std::uint32_t>(turns * 0x1p32F) : 0;
+}
+
 // Returns false for a count that no pixel can have.
 bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, std::int64_t& count,
-                 RecordDetail& detail, std::uint32_t& angle) {
-  angle = 0;
+                 RecordDetail& detail) {
   const auto low = row.get<std::uint32_t>(ExrPlane::Low, column);
   const std::uint64_t high = row.has(ExrPlane::High) ? row.get<std::uint32_t>(ExrPlane::High, column) : 0;
   detail = {.fraction = row.get<float>(ExrPlane::Fraction, column)};
@@ -107,8 +136,6 @@ bool load_record(const PlainRow& row, std::size_t column, std::uint64_t limit, s
   }
   const std::uint64_t steps = (high << 32 | low) - 1 - exr_count_bias;
   count = static_cast<std::int64_t>(steps);
-  const auto turns = row.get<float>(ExrPlane::Turns, column);
-  angle = turns > 0 && turns < 1 ? static_cast<std::uint32_t>(turns * 0x1p32F) : 0;
   const auto right = row.get<float>(ExrPlane::DistanceX, column);
   const auto down = row.get<float>(ExrPlane::DistanceY, column);
   detail.distance = static_cast<float>(std::sqrt(double{right} * right + double{down} * down));
@@ -145,19 +172,12 @@ void unfilter_row(std::span<const std::uint8_t> filtered, std::span<std::uint8_t
   }
 }
 
-}  // namespace
-
-std::vector<ExrChannel> exr_channels(const ImageHeader& header) {
+std::vector<ExrChannel> record_channels_of(const ImageHeader& header) {
   const bool two_words = header.limit + exr_count_bias >= all_ones;
   std::vector<ExrChannel> channels{
-      {ExrPlane::Blue, "B", EXR_PIXEL_HALF},
       {ExrPlane::DistanceX, "DEX", EXR_PIXEL_FLOAT},
       {ExrPlane::DistanceY, "DEY", EXR_PIXEL_FLOAT},
-      {ExrPlane::Green, "G", EXR_PIXEL_HALF},
       {ExrPlane::Low, two_words ? "N0" : "N", EXR_PIXEL_UINT},
-      {ExrPlane::Clamped, "NF", EXR_PIXEL_FLOAT},
-      {ExrPlane::Red, "R", EXR_PIXEL_HALF},
-      {ExrPlane::Turns, "T", EXR_PIXEL_FLOAT},
       {ExrPlane::Fraction, "escapade.fraction", EXR_PIXEL_FLOAT},
       {ExrPlane::Period, "escapade.period", EXR_PIXEL_UINT},
   };
@@ -166,30 +186,44 @@ std::vector<ExrChannel> exr_channels(const ImageHeader& header) {
     channels.push_back({ExrPlane::AttractorX, "escapade.attractor.x", EXR_PIXEL_HALF});
     channels.push_back({ExrPlane::AttractorY, "escapade.attractor.y", EXR_PIXEL_HALF});
   }
-  for (std::size_t i = 0; i < header.statistics.size(); ++i)
-    channels.push_back({statistic_plane(i), "escapade." + header.statistics[i], EXR_PIXEL_FLOAT});
-  std::ranges::sort(channels, {}, &ExrChannel::name);
+  for (std::size_t i = 0; const std::string_view name : header.statistics.names())
+    channels.push_back({statistic_plane(i++), "escapade." + std::string(name), EXR_PIXEL_FLOAT});
   return channels;
 }
 
-std::size_t exr_row_bytes(const ImageHeader& header) {
-  std::size_t bytes = 0;
-  for (const ExrChannel& channel : exr_channels(header)) bytes += header.size.width * sample_bytes(channel);
-  return bytes;
+}  // namespace
+
+ExrRows::ExrRows(ImageHeader header)
+    : header_(std::move(header)),
+      channels_{{ExrPlane::Red, "R", EXR_PIXEL_HALF},
+                {ExrPlane::Green, "G", EXR_PIXEL_HALF},
+                {ExrPlane::Blue, "B", EXR_PIXEL_HALF},
+                {ExrPlane::Clamped, "NF", EXR_PIXEL_FLOAT},
+                {ExrPlane::Turns, "T", EXR_PIXEL_FLOAT}} {
+  if (header_.has_alpha) channels_.push_back({ExrPlane::Alpha, "A", EXR_PIXEL_HALF});
+  for (unsigned sample = 0; sample < header_.kept_samples; ++sample) {
+    const std::string layer = sample == 0 ? "" : "sample" + std::to_string(sample) + '.';
+    for (const ExrChannel& channel : record_channels_of(header_))
+      channels_.push_back({channel.plane, layer + channel.name, channel.type, sample});
+  }
+  std::ranges::sort(channels_, {}, &ExrChannel::name);
+  for (const ExrChannel& channel : channels_) row_bytes_ += header_.size.width * sample_bytes(channel);
 }
 
-std::string pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint32_t row) {
-  const std::uint32_t width = header.size.width;
-  const std::size_t statistics = header.statistics.size();
-  auto& [plain, filtered] = row_buffers(exr_row_bytes(header));
-  const PlainRow samples(plain.data(), header);
-  for (std::size_t column = 0, pixel = std::size_t{row} * width; column < width; ++column, ++pixel) {
-    store_record(samples, column, header, rows.counts[pixel], rows.details[pixel], rows.escape_angles[pixel]);
-    samples.set(ExrPlane::Red, column, imath_float_to_half(rows.linear_rgb[pixel][0]));
-    samples.set(ExrPlane::Green, column, imath_float_to_half(rows.linear_rgb[pixel][1]));
-    samples.set(ExrPlane::Blue, column, imath_float_to_half(rows.linear_rgb[pixel][2]));
-    for (std::size_t i = 0; i < statistics; ++i)
-      samples.set(statistic_plane(i), column, rows.statistics[pixel * statistics + i]);
+std::string ExrRows::pack(const Rows& rows, std::uint32_t row) const {
+  const std::size_t width = header_.size.width;
+  const std::size_t first = row * width;
+  auto& [plain, filtered] = row_buffers(row_bytes_);
+  const PlainRow picture(plain.data(), *this, 0);
+  for (std::size_t column = 0; column < width; ++column) store_picture(picture, column, header_, rows, first + column);
+  store_records(picture, header_, &rows.counts[first], &rows.details[first],
+                rows.statistics.data() + first * header_.statistics.size());
+  const std::byte* counts = rows.later_samples.data() + rows.later_samples.size() / rows.height * row;
+  for (unsigned sample = 1; sample < header_.kept_samples; ++sample) {
+    const std::byte* const details = counts + width * sizeof(std::int64_t);
+    const std::byte* const statistics = details + width * sizeof(RecordDetail);
+    store_records(PlainRow(plain.data(), *this, sample), header_, counts, details, statistics);
+    counts = statistics + width * header_.statistics.size() * sizeof(float);
   }
   filter_row(plain, filtered);
   const std::string_view chunk = deflated(filtered, DeflateFormat::Zlib);
@@ -197,19 +231,24 @@ std::string pack_exr_row(const ImageHeader& header, const Rows& rows, std::uint3
   return chunk.size() < plain.size() ? std::string(chunk) : std::string(plain.begin(), plain.end());
 }
 
-bool unpack_exr_row(const ImageHeader& header, std::string_view chunk, std::span<std::int64_t> counts,
-                    std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles) {
-  auto& [plain, filtered] = row_buffers(exr_row_bytes(header));
+bool ExrRows::unpack(std::string_view chunk, std::span<const RecordSpans> samples, std::uint32_t row) const {
+  auto& [plain, filtered] = row_buffers(row_bytes_);
   if (chunk.size() == plain.size()) {
     std::ranges::copy(chunk, plain.begin());
   } else {
     if (!inflate_exactly(chunk, DeflateFormat::Zlib, filtered)) return false;
     unfilter_row(filtered, plain);
   }
-  const PlainRow samples(plain.data(), header);
-  for (std::size_t column = 0; column < counts.size(); ++column) {
-    if (!load_record(samples, column, header.limit, counts[column], details[column], escape_angles[column]))
-      return false;
+  const std::size_t width = header_.size.width;
+  for (unsigned sample = 0; const RecordSpans& records : samples) {
+    const PlainRow stored(plain.data(), *this, sample++);
+    const std::size_t statistics = records.statistics.empty() ? 0 : header_.statistics.size();
+    for (std::size_t column = 0, pixel = row * width; column < width; ++column, ++pixel) {
+      if (!load_record(stored, column, header_.limit, records.counts[pixel], records.details[pixel])) return false;
+      if (stored.has(ExrPlane::Turns)) records.escape_angles[pixel] = load_escape_angle(stored, column);
+      for (std::size_t i = 0; i < statistics; ++i)
+        records.statistics[pixel * statistics + i] = stored.get<float>(statistic_plane(i), column);
+    }
   }
   return true;
 }

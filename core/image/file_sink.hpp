@@ -15,7 +15,7 @@ class FileSink : public Sink {
   [[nodiscard]] Channels channels() const override { return only_colors; }
   void begin(const ImageHeader& header) final {
     if (header.depth != 8 && header.depth != 16) throw std::logic_error("a picture's depth is neither 8 nor 16");
-    row_length_ = std::size_t{header.size.width} * (channels() == only_colors ? 3 * header.depth / 8 : 1);
+    row_length_ = std::size_t{header.size.width} * (channels() == only_colors ? header.color_bytes() : 1);
     rows_left_ = header.size.height;
     write_header(header);
   }

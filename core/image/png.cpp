@@ -63,12 +63,12 @@ class PngSink final : public FileSink {
 
  private:
   void write_header(const ImageHeader& header) override {
-    const std::size_t row_bytes = std::size_t{header.size.width} * 3 * header.depth / 8;
+    const std::size_t row_bytes = std::size_t{header.size.width} * header.color_bytes();
     strip_bytes_ = std::max<std::size_t>(1, strip_target_bytes / row_bytes) * row_bytes;
     row_above_.assign(row_bytes, 0);
 
     constexpr auto signature = "\x89PNG\r\n\x1a\n"sv;
-    constexpr auto rgb_not_interlaced = "\2\0\0\0"sv;
+    const auto rgb_not_interlaced = header.has_alpha ? "\6\0\0\0"sv : "\2\0\0\0"sv;
     constexpr auto perceptual_intent = "\0"sv;
     constexpr auto plain_text = "\0\0\0\0"sv;  // The text has no compression, language or translation.
     constexpr auto zlib_header = "\x78\x01"sv;

@@ -35,8 +35,8 @@ std::uint64_t limit_stated_in(exr_const_context_t file) {
   return std::max<std::int64_t>(number_in<std::int64_t>(digits).value_or(0), 0);
 }
 
-// A file that another program has saved since may have other channels, or tiles, or a lossy compression. Any channels
-// in our name beyond the usual ones are added to the header as orbit statistics.
+// A file that another program has saved since may have other channels, or tiles, or a lossy compression. The header
+// learns which of our channels the file has.
 bool has_our_layout(exr_const_context_t file, ImageHeader& header) {
   exr_storage_t storage{};
   exr_compression_t compression{};
@@ -47,16 +47,18 @@ bool has_our_layout(exr_const_context_t file, ImageHeader& header) {
     return false;
   }
   const std::span entries(channels->entries, channels->num_channels);
-  header.may_converge = std::ranges::any_of(entries, [](const exr_attr_chlist_entry_t& entry) {
-    return std::string_view(entry.name.str).starts_with("escapade.attractor.");
-  });
-  const std::vector<ExrChannel> usual = exr_channels(header);
-  for (const exr_attr_chlist_entry_t& entry : entries) {
-    const std::string_view name = entry.name.str;
-    if (name.starts_with("escapade.") && std::ranges::count(usual, name, &ExrChannel::name) == 0)
-      header.statistics.emplace_back(name.substr(name.find('.') + 1));
+  const auto has = [&](const std::string& name) {
+    return std::ranges::any_of(entries, [&](const exr_attr_chlist_entry_t& entry) { return entry.name.str == name; });
+  };
+  header.may_converge = has("escapade.attractor.x");
+  header.has_alpha = has("A");
+  for (unsigned k = 0; const std::string_view name : statistic_names) {
+    if (has(fmt::format("escapade.{}", name))) header.statistics.add(static_cast<Statistic>(k));
+    ++k;
   }
-  return std::ranges::equal(entries, exr_channels(header),
+  while (header.kept_samples < most_kept_samples && has(fmt::format("sample{}.DEX", header.kept_samples)))
+    ++header.kept_samples;
+  return std::ranges::equal(entries, ExrRows(header).channels(),
                             [](const exr_attr_chlist_entry_t& found, const ExrChannel& ours) {
                               return found.name.str == ours.name && found.pixel_type == ours.type &&
                                      found.x_sampling == 1 && found.y_sampling == 1;
@@ -76,10 +78,11 @@ std::optional<RecordFile> RecordFile::open(const std::string& path) {
       exr_get_data_window(file.context_->handle, 0, &window) != EXR_ERR_SUCCESS) {
     reject_records(path, "its header cannot be read");
   }
-  file.header_.limit = limit_stated_in(file.context_->handle);
+  ImageHeader header{.limit = limit_stated_in(file.context_->handle)};
   const bool cropped = window.min.x != 0 || window.min.y != 0;
-  if (file.limit() == 0 || cropped || !has_our_layout(file.context_->handle, file.header_)) return std::nullopt;
-  file.header_.size = {static_cast<std::uint32_t>(window.max.x) + 1, static_cast<std::uint32_t>(window.max.y) + 1};
+  if (header.limit == 0 || cropped || !has_our_layout(file.context_->handle, header)) return std::nullopt;
+  header.size = {static_cast<std::uint32_t>(window.max.x) + 1, static_cast<std::uint32_t>(window.max.y) + 1};
+  file.rows_ = ExrRows(header);
   const auto [width, height] = file.size();
   if (file.size().area() == 0 || std::max(width, height) > longest_exr_side) {
     reject_records(path, fmt::format("it claims to have {}x{} pixels", width, height));
@@ -92,25 +95,22 @@ std::optional<RecordFile> RecordFile::open(const std::string& path) {
 std::string RecordFile::chunk_of(std::uint32_t row) const {
   exr_chunk_info_t place{};
   if (exr_read_scanline_chunk_info(context_->handle, 0, static_cast<int>(row), &place) == EXR_ERR_SUCCESS &&
-      place.packed_size > 0 && place.packed_size <= exr_row_bytes(header_)) {
+      place.packed_size > 0 && place.packed_size <= rows_.row_bytes()) {
     std::string chunk(place.packed_size, '\0');
     if (exr_read_chunk(context_->handle, 0, &place, chunk.data()) == EXR_ERR_SUCCESS) return chunk;
   }
   reject_records(path_, fmt::format("row {} is missing or cut short", row));
 }
 
-void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts,
-                      std::span<RecordDetail> details, std::span<std::uint32_t> escape_angles) const {
-  const std::size_t width = size().width;
-  if (std::uint64_t{top} + rows > size().height || counts.size() < rows * width || details.size() < rows * width) {
+void RecordFile::read(std::uint32_t top, std::uint32_t rows, std::span<const RecordSpans> samples) const {
+  if (std::uint64_t{top} + rows > size().height || samples.size() > header().kept_samples ||
+      samples.front().counts.size() < std::size_t{rows} * size().width) {
     throw std::logic_error("a band does not fit its file of records");
   }
   parallel_for(rows, [&](std::size_t i) {
-    const auto row = static_cast<std::uint32_t>(top + i);
-    if (!unpack_exr_row(header_, chunk_of(row), counts.subspan(i * width, width), details.subspan(i * width, width),
-                        escape_angles.subspan(i * width, width))) {
-      reject_records(path_, fmt::format("row {} cannot be unpacked", row));
-    }
+    const auto row = static_cast<std::uint32_t>(i);
+    if (!rows_.unpack(chunk_of(top + row), samples, row))
+      reject_records(path_, fmt::format("row {} cannot be unpacked", top + row));
   });
 }
 

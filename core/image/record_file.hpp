@@ -7,24 +7,23 @@
 #include <span>
 #include <string>
 
-#include "image/sink.hpp"
+#include "image/exr_row.hpp"
 
 namespace escapade {
-
-struct ExrContext;
 
 class RecordFile {
  public:
   // Returns nothing unless `path` is a regular EXR file with our raw channels. Throws InputError for a damaged one.
   static std::optional<RecordFile> open(const std::string& path);
 
-  [[nodiscard]] Size size() const { return header_.size; }
+  [[nodiscard]] Size size() const { return header().size; }
   // The limit is the count of an interior pixel.
-  [[nodiscard]] std::uint64_t limit() const { return header_.limit; }
+  [[nodiscard]] std::uint64_t limit() const { return header().limit; }
+  [[nodiscard]] const ImageHeader& header() const { return rows_.header(); }
 
-  // Fills the spans with `rows` whole rows, on all cores. Throws InputError, which names the path, on damage.
-  void read(std::uint32_t top, std::uint32_t rows, std::span<std::int64_t> counts, std::span<RecordDetail> details,
-            std::span<std::uint32_t> escape_angles) const;
+  // Fills the spans of the first samples with `rows` whole rows, on all cores. Throws InputError, which names the path,
+  // on damage.
+  void read(std::uint32_t top, std::uint32_t rows, std::span<const RecordSpans> samples) const;
 
  private:
   // Several threads may read chunks at once.
@@ -32,7 +31,7 @@ class RecordFile {
 
   std::string path_;
   std::shared_ptr<ExrContext> context_;
-  ImageHeader header_;
+  ExrRows rows_;
 };
 
 }  // namespace escapade

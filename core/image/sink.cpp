@@ -28,6 +28,7 @@ constexpr std::array formats{
     Format{".jpg", only_colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
     Format{".jpeg", only_colors, longest_jpeg_side, make_jpeg_sink, most_jpeg_pixels},
     Format{".npy", only_counts, std::numeric_limits<std::uint32_t>::max(), make_npy_sink},
+    Format{".npz", all_numbers, std::numeric_limits<std::uint32_t>::max(), make_npz_sink},
     Format{".exr", whole_records, longest_exr_side, make_exr_sink},
 };
 
@@ -47,7 +48,7 @@ std::vector<std::string_view> sink_extensions() { return names_in(formats); }
 std::vector<std::string_view> frame_extensions() {
   std::vector<std::string_view> names;
   for (const Format& format : formats) {
-    if (format.channels != whole_records) names.push_back(format.name);
+    if (!format.channels[Channel::Detail]) names.push_back(format.name);
   }
   return names;
 }
@@ -62,13 +63,18 @@ Channels check_format(const std::string& path, Size size) {
     throw InputError("cannot write {} at {}x{}: a {} file is built in memory, up to {} million pixels; write a .png",
                      path, size.width, size.height, format.name, format.most_pixels / 1'000'000);
   }
-  if (format.channels == whole_records && is_stream(path)) {
+  if (format.channels[Channel::Detail] && is_stream(path)) {
     throw InputError(
         "cannot write {}: a {} file is not written in order, so it cannot go to a pipe or a device; name "
         "a regular file",
         path, format.name);
   }
   return format.channels;
+}
+
+void check_transparency(const std::string& path) {
+  if (format_of(path).make_sink == make_jpeg_sink)
+    throw InputError("cannot write {}: a JPEG has no transparency; write a .png, or give --interior a color", path);
 }
 
 std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {

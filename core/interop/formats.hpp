@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interop/fold_form.hpp"
+#include "interop/kf/look.hpp"
 #include "interop/load_scene.hpp"
 
 namespace escapade {
@@ -20,6 +21,7 @@ struct Import {
   std::vector<Scene> surveyed;  // Each file that holds a valid survey adds the scene that it gives alone.
   bool is_first_file = true;
   bool has_kf_radius = false;
+  KfLookMemory kf_look;
   F3Memory f3;
 };
 

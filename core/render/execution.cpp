@@ -33,6 +33,8 @@ std::span<const Setting<Execution>> execution_settings() {
               "Where a deep view's reference orbit is computed"),
       setting("reference-cache", "Execution", &Execution::uses_reference_cache, choice_type(switches),
               "Whether reference orbits are kept on disk for later runs (on)"),
+      setting("keep-samples", "Execution", &Execution::keeps_samples, choice_type(switches),
+              "Whether an EXR keeps the records of every sample, for coloring it again (off)"),
       setting("band-pixels", "Execution", &Execution::band_pixels, count_type(1, 1U << 28),
               "The most pixels computed at once, which sets the memory used"),
       {"order", "Ordering", choice_type(order_names).form + "|FILE.npy", "Which pixel each work-item gets",

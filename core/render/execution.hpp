@@ -34,6 +34,7 @@ struct Execution {
   std::optional<std::uint64_t> band_pixels;
   ReferencePlace reference_place = ReferencePlace::Auto;
   bool uses_reference_cache = true;
+  bool keeps_samples = false;               // An EXR gets the records of every sample.
   std::optional<std::uint32_t> pass_steps;  // A pass takes at most so many steps, however quick it is.
   std::optional<std::uint32_t> lanes;       // A CPU's vectors have so many lanes: 16 or 32.
 };

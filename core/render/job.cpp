@@ -43,7 +43,12 @@ Job job_of(const Scene& scene) {
     job.warnings.push_back(
         fmt::format("rounding hides moves below {:g}, so the counts are noisy; raise --converge", least));
   if (const auto warning = convergence_warning(job)) job.warnings.push_back(*warning);
-  if (job.scene.look.coloring == Coloring::Roots) job.attractors = attractors_of(job.formula, scene.iteration.bailout);
+  job.shader = shader_of(job.scene.look, job.traits.infinity_attracts() || job.formula.converge == 0);
+  job.statistics = job.shader.statistics;
+  if (job.statistics.describes_cycles() && !job.measures_cycles())
+    job.warnings.emplace_back(
+        "under zprev no multiplier and no interior distance are found, so the inside stays plain");
+  if (job.shader.needs_attractors) job.attractors = attractors_of(job.formula, scene.iteration.bailout);
   return job;
 }
 

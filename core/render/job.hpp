@@ -5,17 +5,9 @@
 
 #include "formula/traits.hpp"
 #include "reference/reference.hpp"
+#include "render/shader.hpp"
 
 namespace escapade {
-
-// An orbit statistic is a value that each orbit updates as it goes. It becomes a channel of the records, and the
-// channel escapade.NAME of an EXR.
-struct OrbitStatistic {
-  std::string name;
-  // These OpenCL expressions give the first value, and the next one from `value` and the parts `x` and `y` of z. They
-  // may use operators and the functions of kernels/common/lanes.cl, since built-in ones take at most 16 lanes.
-  std::string first, next;
-};
 
 // The roots coloring spaces the points' hues evenly, in this order. They depend on the formula alone.
 struct Attractors {
@@ -29,18 +21,17 @@ struct Job {
   Formula formula;
   FormulaTraits traits;
   std::optional<ReferenceRequest> reference;  // The method is perturbation when there is one.
-  std::vector<OrbitStatistic> statistics;
+  Shader shader;
+  StatisticSet statistics;  // The records have these, among which are those of the shader.
   std::vector<std::string> warnings;
-  Attractors attractors;  // Only the roots coloring has them.
+  Attractors attractors;  // They are found only for a shader that needs them.
 
   [[nodiscard]] Precision precision() const { return scene.iteration.precision.value_or(Precision::Double); }
   [[nodiscard]] Method method() const { return reference ? Method::Perturb : Method::Direct; }
   // Tells whether an orbit carries the z before its last step.
   [[nodiscard]] bool keeps_previous() const { return traits.uses_previous || formula.converge > 0; }
-  // Tells whether the look needs the derivative of z.
-  [[nodiscard]] bool needs_derivatives() const {
-    return scene.look.coloring == Coloring::Distance || scene.look.relief > 0;
-  }
+  // Tells whether the cycles of interior orbits are measured. With zprev they have no one multiplier.
+  [[nodiscard]] bool measures_cycles() const { return statistics.describes_cycles() && !traits.uses_previous; }
 };
 
 // Throws InputError for a scene that cannot be drawn.

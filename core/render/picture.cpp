@@ -42,19 +42,24 @@ class WrappedIteration final : public RecordSource {
     around_first_ = nullptr;
     return first;
   }
+  Records listed(const Band& band, const SampleList& list, const Progress& progress) override {
+    return iteration_.listed(band, list, progress);
+  }
 
  private:
   Iteration iteration_;
   Wrapper around_first_;
 };
 
-ImageHeader header_of(const Job& job, const FrameParams& frame) {
+ImageHeader header_of(const Job& job, const FrameParams& frame, const Channels& channels) {
   Scene scene = job.scene;
   scene.survey = frame.survey;
   ImageHeader header{job.view.size, scene.look.depth, to_toml(scene), frame.limit,
                      smooth_shift(job.traits.growth, scene.iteration.bailout)};
   header.may_converge = job.formula.converge > 0;
-  for (const OrbitStatistic& statistic : job.statistics) header.statistics.push_back(statistic.name);
+  header.statistics = job.statistics;
+  header.has_alpha = scene.look.is_transparent();
+  if (channels[Channel::LaterSamples]) header.kept_samples = scene.look.samples.value();
   return header;
 }
 
@@ -62,13 +67,16 @@ ImageHeader header_of(const Job& job, const FrameParams& frame) {
 
 Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution& execution,
                       std::span<Sink* const> sinks, const Progress& progress, const RecordFile* stored) {
-  const Execution recoloring{.band_pixels = execution.band_pixels.value_or(recoloring_band_pixels)};
-  renderer.begin(job, stored != nullptr ? recoloring : execution, {channels_of(sinks)});
+  const Execution recoloring{
+      .band_pixels = execution.band_pixels.value_or(recoloring_band_pixels / job.scene.look.typical_samples())};
+  Channels channels = channels_of(sinks);
+  // Only an EXR asks for linear colors. Stored samples are kept, so that coloring one again in place loses none.
+  channels[Channel::LaterSamples] = channels[Channel::LinearRgb] && (execution.keeps_samples || stored != nullptr);
+  renderer.begin(job, stored != nullptr ? recoloring : execution, {channels});
   std::vector<std::string> warnings;
   Batch batch = batch_of(job);
   const auto begin_sinks = [&] {
-    ImageHeader header = header_of(job, batch.frames.front());
-    if (stored != nullptr) header.statistics.clear();  // Stored records are read without their statistics.
+    const ImageHeader header = header_of(job, batch.frames.front(), channels);
     for (Sink* sink : sinks) sink->begin(header);
   };
   WrappedIteration::Wrapper survey_during;

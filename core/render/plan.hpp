@@ -53,6 +53,7 @@ struct Plan {
   std::uint32_t short_block = 1;
   std::uint32_t stride = 1;  // A long block has so many steps, and a pass is a whole number of them.
   std::uint32_t most_pass_steps = 0;
+  std::uint32_t margin = 0;  // A band is computed with so many more rows above and below, as its pixels' neighbors.
   std::uint64_t band_pixels = 0;  // No band has more pixels than this.
   std::uint64_t band_bytes = 0;   // A band takes at most so much of the device's memory.
 
@@ -61,8 +62,14 @@ struct Plan {
   [[nodiscard]] unsigned dimensions() const { return workload.strip ? 1 : workload.frames > 1 ? 3 : 2; }
   [[nodiscard]] std::uint32_t band_height(Size picture) const;
   [[nodiscard]] Band band_at(std::span<const FrameParams> frames, std::uint64_t row) const;
+  [[nodiscard]] Band with_margins(Band band) const;
   [[nodiscard]] std::vector<Band> bands(const FrameParams& frame) const;
 };
+
+// Tells whether pixels get as many samples as each needs.
+inline bool refines(const Job& job, const Channels& channels) {
+  return !job.scene.look.samples && channels.needs_shading();
+}
 
 // Lanes in lockstep cost what the slowest of them costs, and a compact tile is the likeliest to cost the same all over.
 Size tile_for(std::uint32_t lockstep);

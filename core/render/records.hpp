@@ -29,6 +29,11 @@ struct Records {
   }
 };
 
+// Gives the arguments by which a shading kernel reads records.
+inline auto shaded_buffers(const PerChannel<cl::Buffer>& buffers) {
+  return std::tuple(buffers[Channel::Count], buffers[Channel::Detail], buffers[Channel::Statistics]);
+}
+
 // A film holds the channels that the outputs ask for: the shaded ones, and the records of the first sample.
 using Film = Records;
 

@@ -11,24 +11,34 @@ namespace escapade {
 
 std::vector<StepCounts> DeviceRenderer::render(const Batch& batch, RecordSource& source, const RowWriter& write,
                                                const Progress& progress) {
-  const std::uint32_t samples = plan().workload.channels.needs_shading() ? job().scene.look.samples : 1;
+  const bool is_refined = refines(job(), plan().workload.channels);
+  const std::uint32_t samples = plan().workload.channels.needs_shading() ? job().scene.look.samples.value_or(1) : 1;
   // Each film is downloaded and written while the next band runs.
   return for_each_band(batch, write, [&](const Band& band, Film& film) {
-    for (std::uint32_t sample = 0; sample < samples; ++sample) {
-      const Progress part =
-          progress.part(batch.share_before(band, sample, samples), batch.share_before(band, sample + 1, samples));
-      shade(work_, source.records(band, sample, part), band, sample, film);
-    }
+    const Band wide = plan().with_margins(band);
+    const auto part = [&](std::uint32_t first, std::uint32_t end) {
+      const std::uint32_t all = is_refined ? job().scene.look.typical_samples() : samples;
+      return progress.part(batch.share_before(band, first, all), batch.share_before(band, std::min(end, all), all));
+    };
+    for (std::uint32_t sample = 0; sample < samples; ++sample)
+      shade(work_, source.records(wide, sample, part(sample, sample + 1)), band, sample, film);
+    if (is_refined)
+      refine(work_, band, std::bind_front(&RecordSource::listed, &source, wide), film, part(1, most_samples));
   });
 }
 
 Records Iteration::records(const Band& band, std::uint32_t sample, const Progress& progress) {
   Workspace& work = prepared();
-  points_ = permute(work, make_grid(work, band, sample), band, sample);
-  iterate(work, points_, progress);
-  Records records = unpermute(work, measure(work, points_, record_channels(plan().workload.channels)));
+  Points points = permute(work, make_grid(work, band, sample), band, sample);
+  Records records = unpermute(work, iterated(std::move(points), record_channels(plan().workload.channels), progress));
   records.steps = steps();
   return records;
+}
+
+Records Iteration::iterated(Points points, const Channels& channels, const Progress& progress) {
+  points_ = std::move(points);
+  iterate(work_, points_, channels, progress);
+  return measure(work_, points_, channels);
 }
 
 std::vector<StepCounts> DeviceRenderer::for_each_band(const Batch& batch, const RowWriter& write,
@@ -140,7 +150,8 @@ void DeviceRenderer::begin(const Job& job, const Execution& execution, const Wor
   work_.kernels.clear();
   work_.iteration.reset();
   work_beside_.reference.reset();
-  if (work_.reference && (!job.reference || job.reference->cache_key != work_.reference->cache_key))
+  if (work_.reference && (!job.reference || job.reference->cache_key != work_.reference->cache_key ||
+                          job.statistics.accumulators() != work_.reference->accumulators))
     work_.reference.reset();
   readback_.begin(job, plan());
   execution_ = execution;
@@ -171,17 +182,19 @@ Workspace& Iteration::prepared() {
   return work_;
 }
 
+Records Iteration::listed(const Band& band, const SampleList& list, const Progress& progress) {
+  Records records = iterated(make_samples(prepared(), band, list), record_channels(only_colors), progress);
+  records.steps = steps();
+  return records;
+}
+
 Records Iteration::strip(std::uint32_t first, std::uint32_t count, const Progress& progress) {
-  points_ = make_strip(prepared(), batch_.frames.front(), first, count);
-  iterate(work_, points_, progress);
-  return measure(work_, points_, {Channel::Count, Channel::Detail});
+  return iterated(make_strip(prepared(), batch_.frames.front(), first, count), record_channels(only_colors), progress);
 }
 
 Records Iteration::probe(const Band& band) {
-  points_ = make_probes(prepared(), band);
-  iterate(work_, points_,
-          progress_.observed_by([this](const Status& status) { progress_.report("survey", status.share); }));
-  return measure(work_, points_, {Channel::Count, Channel::Detail});
+  return iterated(make_probes(prepared(), band), {Channel::Count, Channel::Detail},
+                  progress_.observed_by([this](const Status& status) { progress_.report("survey", status.share); }));
 }
 
 std::uint64_t Iteration::long_probe_steps() {
@@ -194,17 +207,31 @@ std::uint64_t Iteration::greatest_limit() {
   return method() == Method::Perturb ? std::min(prepared().reference.value().limit, most_steps) : most_steps;
 }
 
-Records StoredRecords::records(const Band& band, std::uint32_t /*sample*/, const Progress& progress) {
-  Records records =
-      work_.reserve(work_.band.records, {Channel::Count, Channel::Detail, Channel::EscapeAngle}, band.size.area());
-  const std::span counts = counts_.reserve(work_.device, records.pixels);
-  const std::span details = details_.reserve(work_.device, records.pixels);
-  const std::span escape_angles = escape_angles_.reserve(work_.device, records.pixels);
-  file_.read(band.top, band.size.height, counts, details, escape_angles);
-  write_buffer(work_.device, records.buffers[Channel::Count], counts);
-  write_buffer(work_.device, records.buffers[Channel::Detail], details);
-  write_buffer(work_.device, records.buffers[Channel::EscapeAngle], escape_angles);
-  records.steps = {{std::accumulate(counts.begin(), counts.end(), StepSum{0})}};
+// All samples of a row lie in one chunk, so they are read together.
+Records StoredRecords::records(const Band& band, std::uint32_t sample, const Progress& progress) {
+  Records records = work_.reserve(work_.band.records, all_numbers, band.size.area());
+  if (sample == 0) {
+    const std::size_t pixels = records.pixels;
+    const std::size_t statistics = pixels * work_.job->statistics.size();
+    samples_.resize(work_.job->scene.look.samples.value());
+    const auto part_of = [&](auto& array, std::size_t length, std::size_t index) {
+      return array.reserve(work_.device, length * samples_.size()).subspan(length * index, length);
+    };
+    for (std::size_t k = 0; k < samples_.size(); ++k)
+      samples_[k] = {
+          part_of(counts_, pixels, k), part_of(details_, pixels, k), {}, part_of(statistics_, statistics, k)};
+    samples_.front().escape_angles = escape_angles_.reserve(work_.device, pixels);
+    file_.read(band.top, band.size.height, samples_);
+  }
+  const auto write = [&](Channel channel, auto values) {
+    if (!values.empty()) write_buffer(work_.device, records.buffers[channel], values);
+  };
+  const RecordSpans& own = samples_.at(sample);
+  write(Channel::Count, own.counts);
+  write(Channel::Detail, own.details);
+  write(Channel::EscapeAngle, own.escape_angles);
+  write(Channel::Statistics, own.statistics);
+  records.steps = {{std::accumulate(own.counts.begin(), own.counts.end(), StepSum{0})}};
   progress.report("color", 1);
   return records;
 }

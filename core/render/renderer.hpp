@@ -13,6 +13,10 @@ class RecordSource {
 
   // The records are in reading order, and last until the next call. A band's samples come one after another, from 0.
   virtual Records records(const Band& band, std::uint32_t sample, const Progress& progress) = 0;
+  // Only a source that iterates can give any samples that are asked for.
+  virtual Records listed(const Band& /*band*/, const SampleList& /*list*/, const Progress& /*progress*/) {
+    throw std::logic_error("these records have no further samples");
+  }
 };
 
 // Computes the records of one batch. It is cheap to make, and all its arguments must outlive it.
@@ -23,6 +27,7 @@ class Iteration final : public RecordSource {
       : work_(work), references_(references), batch_(batch), progress_(progress) {}
 
   Records records(const Band& band, std::uint32_t sample, const Progress& progress) override;
+  Records listed(const Band& band, const SampleList& list, const Progress& progress) override;
   // Gives the records of so many points of the plan's strip, which is laid over the batch's first frame.
   Records strip(std::uint32_t first, std::uint32_t count, const Progress& progress);
   // Gives the records of a small grid of the renderer's own.
@@ -42,6 +47,7 @@ class Iteration final : public RecordSource {
 
  private:
   Workspace& prepared();
+  Records iterated(Points points, const Channels& channels, const Progress& progress);
 
   Workspace& work_;
   ReferenceCache& references_;
@@ -50,7 +56,7 @@ class Iteration final : public RecordSource {
   Points points_;
 };
 
-// Reads the records that an EXR has kept, which are of one sample.
+// Reads the records that an EXR has kept. It must have the job's samples, and its statistics if the job has any.
 class StoredRecords final : public RecordSource {
  public:
   StoredRecords(Workspace& work, const RecordFile& file) : work_(work), file_(file) {}
@@ -63,6 +69,8 @@ class StoredRecords final : public RecordSource {
   HostArray<std::int64_t> counts_;
   HostArray<RecordDetail> details_;
   HostArray<std::uint32_t> escape_angles_;
+  HostArray<float> statistics_;
+  std::vector<RecordSpans> samples_;
 };
 
 // A renderer keeps kernels, buffers and the reference from run to run, and makes anew only what a run changes.

@@ -23,6 +23,7 @@ nlohmann::ordered_json json_of(const Report& report) {
       {"max_iter", report.max_iter},
       {"iterations", json_of(report.steps.iterations)},
       {"steps_taken", json_of(report.steps.taken)},
+      {"samples_taken", report.steps.samples},
       {"steps_per_second", report.steps_per_second()},
       {"total_ms", report.total.count()},
       {"compute_ms", report.stages.compute().count()},

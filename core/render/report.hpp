@@ -45,12 +45,14 @@ class StageTimes {
 __extension__ using StepSum = unsigned __int128;
 
 struct StepCounts {
-  StepSum iterations = 0;  // This is the sum of the counts.
-  StepSum taken = 0;       // These steps were really taken, and shortcuts make them fewer.
+  StepSum iterations = 0;     // This is the sum of the counts.
+  StepSum taken = 0;          // These steps were really taken, and shortcuts make them fewer.
+  std::uint64_t samples = 0;  // So many points were shaded.
 
   StepCounts& operator+=(const StepCounts& other) {
     iterations += other.iterations;
     taken += other.taken;
+    samples += other.samples;
     return *this;
   }
   [[nodiscard]] double a_second(Seconds time) const {

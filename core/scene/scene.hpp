@@ -7,16 +7,14 @@
 #include <vector>
 
 #include "base/size.hpp"
-#include "color/palette.hpp"
 #include "formula/formula.hpp"
 #include "numbers/decimal.hpp"
-#include "shared/look.h"
+#include "scene/look.hpp"
 
 namespace escapade {
 
 constexpr std::uint32_t longest_side = 1'000'000;
 constexpr double least_zoom = 1e-9;
-constexpr unsigned most_samples = 4096;
 constexpr std::uint64_t most_steps = 1'000'000'000'000'000;
 
 // An extent gives the picture's outer edges: left, right, bottom, top.
@@ -54,20 +52,6 @@ struct IterationSettings {
   std::optional<double> converge;      // An orbit also ends once a step has moved z by less than this.
 
   friend bool operator==(const IterationSettings&, const IterationSettings&) = default;
-};
-
-struct Look {
-  Palette palette = default_palette();
-  std::optional<Coloring> coloring;  // The default is smooth, unless with_usual_look chooses another.
-  CountCurve count_curve = CountCurve::Linear;
-  bool flat = false;          // The count coloring drops the fraction of the smooth count.
-  double palette_scale = 1;   // A scale above 1 makes the colors change faster.
-  double palette_offset = 0;  // The offset counts turns through the palette.
-  unsigned interior = 0;      // The inside has this color, as 0xRRGGBB.
-  double relief = 0;          // The shading has this strength, from 0 to 1.
-  unsigned samples = 1;
-  unsigned depth = 8;  // A channel has this many bits.
-  bool dither = true;
 };
 
 // A survey is what a small render found out about the whole picture. It holds for any size and look of the same view.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/digest.hpp"
+#include "scene/look_settings.hpp"
 #include "scene/settings.hpp"
 #include "scene/toml.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 // The format number rises when a file would mean something else to an earlier release.
 constexpr unsigned scene_format = 1;
 constexpr std::size_t most_quantiles = 65'536;
+constexpr std::string_view layer_section = "layer";
 
 // `spell` writes an item as TOML. A long array takes several lines.
 template <class Items, class Spell>
@@ -45,6 +47,23 @@ std::string toml_of(const Printed& value) {
   return list != nullptr ? toml_array(*list, toml_string) : "";
 }
 
+// Writes a line for each setting of the group that has a value.
+template <class Target>
+std::string lines_of(std::span<const Setting<Target>> settings, std::string_view group, const Target& target) {
+  std::string text;
+  for (const Setting<Target>& setting : settings) {
+    const std::string value = lower_case(setting.group) == group ? toml_of(setting.print(target)) : "";
+    if (!value.empty()) text += fmt::format("{} = {}\n", key_spelling(setting.name), value);
+  }
+  return text;
+}
+
+std::string layer_tables(const Look& look) {
+  std::string text;
+  for (const Layer& layer : look.layers) text += "\n[[layer]]\n" + lines_of(layer_settings(), layer_section, layer);
+  return text;
+}
+
 // A survey holds for any size, so the size is in neither key.
 std::string key_of(const Scene& scene, bool of_look) {
   const Scene defaults;
@@ -69,7 +88,10 @@ const Place digest_place{"survey", "digest"};
 const Place surveyed_limit_place{"survey", "max_iter"};
 const Place quantiles_place{"survey", "quantiles"};
 
-Place place_of(const Setting<Scene>& setting) { return {lower_case(setting.group), key_spelling(setting.name)}; }
+template <class Target>
+Place place_of(const Setting<Target>& setting) {
+  return {lower_case(setting.group), key_spelling(setting.name)};
+}
 Place place_of(const TomlEntry& entry) { return {key_spelling(entry.section), key_spelling(entry.key)}; }
 
 std::vector<Place> known_places() {
@@ -84,6 +106,8 @@ void check_section(const TomlEntry& entry) {
   std::vector<std::string_view> sections(of_settings.begin(), of_settings.end());
   sections.emplace_back(quantiles_place.first);
   if (std::ranges::count(sections, key_spelling(entry.key)) > 0) return;
+  if (close_word(key_spelling(entry.key), {layer_section}))
+    throw InputError("each layer is a table in a list; start it with [[layer]]");
   throw InputError("[{}] is not a section; {}", shown(entry.key),
                    suggestion(entry.key, sections, "[{}]", "use " + list_choices(sections)));
 }
@@ -108,6 +132,16 @@ void check_key(const TomlEntry& entry) {
   const std::string home = section.empty() ? "at the top of the file" : fmt::format("under [{}]", section);
   if (key == place.second) throw InputError("{} is in the wrong place; put it {}", entry.key, home);
   throw InputError("{} is not a key; did you mean {}, {}?", shown(entry.key), key, home);
+}
+
+void check_layer_key(const TomlEntry& entry) {
+  std::vector<std::string> keys;
+  for (const Setting<Layer>& setting : layer_settings()) keys.push_back(key_spelling(setting.name));
+  if (std::ranges::count(keys, key_spelling(entry.key)) > 0 && !entry.is_table) return;
+  const std::vector<std::string_view> words(keys.begin(), keys.end());
+  throw InputError("{} is not a key of a layer; {}", shown(entry.key),
+                   suggestion(key_spelling(entry.key), entry.is_table ? std::vector<std::string_view>() : words, "{}",
+                              "use " + list_choices(words)));
 }
 
 void check_format(std::string_view text) {
@@ -141,22 +175,14 @@ class SceneFile {
     for (const TomlEntry& entry : entries) with_context(line_of(entry), [&] { add(entry); });
   }
 
+  // The file's layers replace any earlier ones, but lie over those of a look that it names.
   void apply_to(Scene& scene) const {
-    std::map<std::string_view, std::string> given;
-    std::map<std::string_view, const TomlEntry*> origins;
-    for (const Setting<Scene>& setting : scene_settings()) {
-      const TomlEntry* const entry = origins[setting.name] = find(place_of(setting));
-      if (entry == nullptr) continue;
-      const bool is_path = setting.is_path != nullptr && setting.is_path(entry->value);
-      given[setting.name] = is_path ? (folder_ / entry->value).string() : entry->value;
-    }
-    // A message shows a key and a path as the file has them. A conflict is reported at the second setting's line.
-    std::vector<std::string_view> names;
-    apply_settings(scene_settings(), given, scene, [&](std::string_view name, std::string_view) {
-      names.push_back(name);
-      with_context(line_of(*origins[name]), [&] { check_together(names, ""); });
-      return spelling_of(*origins[name]);
-    });
+    apply(scene_settings(), entries_, scene);
+    std::vector<Layer>& layers = scene.look.layers;
+    if (!layers_.empty() && find({"look", "look"}) == nullptr) layers.clear();
+    for (const Entries& entries : layers_) apply(layer_settings(), entries, layers.emplace_back());
+    if (layers.size() > most_layers)
+      throw InputError("{}: with those of its look there are too many layers; use at most {}", name_, most_layers);
   }
 
   [[nodiscard]] std::optional<Scene> surveyed_scene() const {
@@ -171,6 +197,28 @@ class SceneFile {
   }
 
  private:
+  using Entries = std::map<Place, TomlEntry>;
+
+  template <class Target>
+  void apply(std::span<const Setting<Target>> settings, const Entries& entries, Target& target) const {
+    std::map<std::string_view, std::string> given;
+    std::map<std::string_view, const TomlEntry*> origins;
+    for (const Setting<Target>& setting : settings) {
+      const auto found = entries.find(place_of(setting));
+      if (found == entries.end()) continue;
+      const TomlEntry& entry = *(origins[setting.name] = &found->second);
+      const bool is_path = setting.is_path != nullptr && setting.is_path(entry.value);
+      given[setting.name] = is_path ? (folder_ / entry.value).string() : entry.value;
+    }
+    // A message shows a key and a path as the file has them. A conflict is reported at the second setting's line.
+    std::vector<std::string_view> names;
+    apply_settings(settings, given, target, [&](std::string_view name, std::string_view) {
+      names.push_back(name);
+      with_context(line_of(*origins[name]), [&] { check_together(names, ""); });
+      return spelling_of(*origins[name]);
+    });
+  }
+
   [[nodiscard]] std::optional<Survey> survey() const {
     const TomlEntry* const limit = find(surveyed_limit_place);
     const TomlEntry* const quantiles = find(quantiles_place);
@@ -186,10 +234,18 @@ class SceneFile {
   }
 
   void add(const TomlEntry& entry) {
+    if (entry.is_item && place_of(entry) == Place("", layer_section)) {
+      if (layers_.size() == most_layers) throw InputError("there are too many layers; use at most {}", most_layers);
+      layers_.emplace_back();
+      return;
+    }
+    if (entry.is_table && entry.section.empty() &&
+        (!entry.is_item || close_word(key_spelling(entry.key), {layer_section})))
+      return check_section(entry);
     if (entry.is_item) throw InputError("{}", plain_lists_only);
-    if (entry.is_table && entry.section.empty()) return check_section(entry);
-    check_key(entry);
-    const auto [earlier, is_new] = entries_.emplace(place_of(entry), entry);
+    const bool is_of_layer = place_of(entry).first == layer_section && !layers_.empty();
+    is_of_layer ? check_layer_key(entry) : check_key(entry);
+    const auto [earlier, is_new] = (is_of_layer ? layers_.back() : entries_).emplace(place_of(entry), entry);
     if (!is_new) throw InputError("{} is on line {} too; keep one of them", entry.key, earlier->second.line);
   }
 
@@ -205,21 +261,17 @@ class SceneFile {
 
   std::string name_;
   std::filesystem::path folder_;
-  std::map<Place, TomlEntry> entries_;
+  Entries entries_;
+  std::vector<Entries> layers_;
 };
 
 }  // namespace
 
 std::string to_toml(const Scene& scene) {
   std::string text = fmt::format("format = {}\n", scene_format);
-  for (const std::string& section : scene_sections()) {
-    text += fmt::format("\n[{}]\n", section);
-    for (const Setting<Scene>& setting : scene_settings()) {
-      if (lower_case(setting.group) != section) continue;
-      const std::string value = toml_of(setting.print(scene));
-      if (!value.empty()) text += fmt::format("{} = {}\n", key_spelling(setting.name), value);
-    }
-  }
+  for (const std::string& section : scene_sections())
+    text += fmt::format("\n[{}]\n{}", section, lines_of(scene_settings(), section, scene));
+  text += layer_tables(scene.look);
   if (!scene.survey) return text;
   return text + fmt::format("\n[survey]\ndigest = {}\nmax_iter = {}\nquantiles = {}\n",
                             toml_string(survey_digest(scene)), scene.survey->max_iter,
@@ -227,7 +279,10 @@ std::string to_toml(const Scene& scene) {
 }
 
 std::string survey_key(const Scene& scene) { return key_of(scene, false); }
-std::string look_key(const Scene& scene) { return key_of(scene, true); }
+std::string look_key(const Scene& scene) { return key_of(scene, true) + layer_tables(scene.look); }
+std::string statistics_key(const Scene& scene) {
+  return lines_of<StatisticSettings>(statistic_settings(), "look", scene.look.statistics);
+}
 
 std::optional<Scene> apply_toml(std::string_view text, const std::string& name, const std::filesystem::path& folder,
                                 Scene& scene) {

@@ -15,6 +15,8 @@ std::string to_toml(const Scene& scene);
 // left out, so that a release can add one and still keep the surveys of older files.
 std::string survey_key(const Scene& scene);
 std::string look_key(const Scene& scene);
+// This key is the settings that orbit statistics depend on besides.
+std::string statistics_key(const Scene& scene);
 
 // Applies a scene file, whose relative paths start at `folder`. If the file holds a survey that its own settings still
 // match, this returns the scene of that file alone, with the survey. It fails as `toml_entries` does.

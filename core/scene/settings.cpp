@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "formula/parser.hpp"
+#include "scene/look_settings.hpp"
 #include "scene/view.hpp"
 
 namespace escapade {
@@ -14,28 +15,10 @@ using Text = std::string_view;
 // Within this bound the square of any point is finite, even in single precision.
 constexpr double farthest = 1e15;
 
-constexpr std::array<Named<unsigned>, 2> depths{{{"8", 8}, {"16", 16}}};
 constexpr std::array<Named<std::optional<Precision>>, 3> precisions{
     {{"auto", std::nullopt}, {"single", Precision::Single}, {"double", Precision::Double}}};
 constexpr std::array<Named<std::optional<Method>>, 3> methods{
     {{"auto", std::nullopt}, {"direct", Method::Direct}, {"perturb", Method::Perturb}}};
-constexpr std::array<Named<std::optional<Coloring>>, 7> colorings{{{"smooth", Coloring::Smooth},
-                                                                   {"bands", Coloring::Bands},
-                                                                   {"histogram", Coloring::Histogram},
-                                                                   {"distance", Coloring::Distance},
-                                                                   {"period", Coloring::Period},
-                                                                   {"count", Coloring::Count},
-                                                                   {"roots", Coloring::Roots}}};
-constexpr std::array<Named<CountCurve>, 8> count_curves{{{"linear", CountCurve::Linear},
-                                                         {"sqrt", CountCurve::SquareRoot},
-                                                         {"cbrt", CountCurve::CubeRoot},
-                                                         {"root4", CountCurve::FourthRoot},
-                                                         {"log", CountCurve::Log},
-                                                         {"loglog", CountCurve::LogLog},
-                                                         {"atan", CountCurve::Arctangent},
-                                                         {"range", CountCurve::Range}}};
-constexpr std::array<Named<Blend>, 3> blends{
-    {{"oklab", Blend::Oklab}, {"cosine", Blend::Cosine}, {"none", Blend::None}}};
 
 Decimal checked_coordinate(const Decimal& coordinate) {
   if (std::abs(coordinate.to_double()) > farthest) throw InputError("keep each coordinate within ±{:g}", farthest);
@@ -63,14 +46,6 @@ Extent parse_extent(Text text) {
     throw InputError("the view has no area; give the left, right, bottom and top edges, as -2,1,-1,1");
   }
   return edges;
-}
-
-// The setting is empty when it is given as `word`, which leaves it to the program or turns it off.
-template <class Value>
-ValueType<std::optional<Value>> or_word(Text word, const ValueType<Value>& type) {
-  return {type.form,
-          [=](Text text) { return lower_case(trim(text)) == word ? std::nullopt : std::optional(type.parse(text)); },
-          [=](const std::optional<Value>& value) { return value ? type.print(*value) : std::string(word); }};
 }
 
 void set_extent(Framing& framing, Text text) {
@@ -133,16 +108,6 @@ double parse_tolerance(Text text) {
   return parse_real(text, 1e-18, farthest);
 }
 
-double parse_relief(Text text) {
-  const std::string word = lower_case(trim(text));
-  if (word == "on") return 0.6;
-  try {
-    return word == "off" ? 0 : parse_real(text, 0, 1);
-  } catch (const InputError& error) {
-    throw InputError("{}; the choices are on, off and a strength such as 0.4", error.what());
-  }
-}
-
 Printed print_extent(const Framing& framing) {
   if (!framing.extent) return {};
   const auto& [left, right, bottom, top] = *framing.extent;
@@ -153,22 +118,6 @@ Printed print_extent(const Framing& framing) {
 Printed print_size(const Framing& framing) {
   const Size size = view_of(framing).size;
   return fmt::format("{}x{}", size.width, size.height);
-}
-
-Printed print_palette(const Look& look) {
-  const Palette& palette = look.palette;
-  if (!palette.name.empty()) return palette.name;
-  std::vector<std::string> colors(palette.keys.size());
-  std::ranges::transform(palette.keys, colors.begin(), color_text);
-  return colors;
-}
-
-// Turns a row of a part's table into a row of the whole's.
-template <class Whole, class Part>
-Setting<Whole> within(Part Whole::*part, const Setting<Part>& row) {
-  const auto parse = [=](Whole& whole, Text text) { row.parse(whole.*part, text); };
-  const auto print = [=](const Whole& whole) { return row.print(whole.*part); };
-  return {row.name, row.group, row.form, row.help, parse, print, row.affects, row.is_path};
 }
 
 // Makes the row of a setting that an extent replaces. Setting it restates the extent, which keeps the rest of the view.
@@ -214,7 +163,7 @@ Setting<Scene> formula_setting() {
 
 std::vector<Setting<FormulaChoice>> formula_settings() {
   return {
-      setting("power", "Formula", &FormulaChoice::power, count_or_auto("N", 2, highest_named_power),
+      setting("power", "Formula", &FormulaChoice::power, count_or_word("N", 2, highest_named_power),
               "The power of a named formula, 2 to 64 (2, or 3 for newton and nova)", Affects::Program),
       setting("julia", "Formula", &FormulaChoice::julia,
               or_word<ExactComplex>("off", {"RE,IM|off", parse_point, &ExactComplex::text}),
@@ -230,7 +179,7 @@ std::vector<Setting<FormulaChoice>> formula_settings() {
 
 std::vector<Setting<IterationSettings>> iteration_settings() {
   return {
-      setting("max-iter", "Iteration", &IterationSettings::max_iter, count_or_auto("N|auto", 1, most_steps),
+      setting("max-iter", "Iteration", &IterationSettings::max_iter, count_or_word("N|auto", 1, most_steps),
               "The most steps a pixel takes (auto)", Affects::Reference),
       setting("bailout", "Iteration", &IterationSettings::bailout, real_type("R", 1 / farthest, farthest),
               "An orbit has escaped when |z| > R (2, or a named formula's own)", Affects::Program),
@@ -246,44 +195,6 @@ std::vector<Setting<IterationSettings>> iteration_settings() {
               "The number type (double where the device has it)", Affects::Program),
       setting("method", "Iteration", &IterationSettings::method, choice_type(methods),
               "Iterate each point, or its distance from a reference (by depth)", Affects::Program),
-  };
-}
-
-// The look changes no count. It may still ask for channels or samples that earlier records lack.
-template <class Member, class Value>
-Setting<Look> look_part(Text name, Member Look::*member, const ValueType<Value>& type, std::string help) {
-  return setting(name, "Look", member, type, std::move(help), Affects::Colors);
-}
-
-std::vector<Setting<Look>> look_settings() {
-  auto coloring = choice_type(colorings);
-  coloring.print = [](std::optional<Coloring> value) {
-    return std::string(name_of(colorings, value.value_or(Coloring::Smooth)));
-  };
-  return {
-      {"palette", "Look", "NAME|HEX,...|FILE",
-       fmt::format("{}; hex colors; a .kfp, .map or .ggr file; or a picture ({})",
-                   list_choices(names_in(built_in_palettes())), default_palette().name),
-       [](Look& look, Text text) { look.palette = parse_palette(text); }, print_palette, Affects::Colors,
-       names_palette_file},
-      within(&Look::palette, setting("palette-blend", "Look", &Palette::blend, choice_type(blends),
-                                     "How colors go from key to key (as the palette has it)", Affects::Colors)),
-      look_part("coloring", &Look::coloring, coloring,
-                "What picks a pixel's color (smooth, or roots if orbits only converge)"),
-      look_part("count-curve", &Look::count_curve, choice_type(count_curves),
-                "How --coloring count goes through the palette (linear)"),
-      look_part("flat", &Look::flat, choice_type(switches), "Give --coloring count whole counts (off)"),
-      look_part("palette-scale", &Look::palette_scale, real_type("S", 1e-12, 1e12),
-                "Above 1 the colors change faster (1)"),
-      look_part("palette-offset", &Look::palette_offset, real_type("TURNS", -1e3, 1e3),
-                "Where in the palette the colors start (0)"),
-      look_part("interior", &Look::interior, ValueType<unsigned>{"HEX", parse_color, color_text},
-                "The color of the inside (000000)"),
-      look_part("relief", &Look::relief, ValueType<double>{"on|off|0..1", parse_relief, std::identity()},
-                "Shade the picture as a lit surface; on is 0.6 (off)"),
-      look_part("samples", &Look::samples, count_type(1, most_samples), "Samples averaged in each pixel (1)"),
-      look_part("depth", &Look::depth, choice_type(depths), "Bits a channel (8)"),
-      look_part("dither", &Look::dither, choice_type(switches), "Hide the steps in slow gradients (on)"),
   };
 }
 
@@ -324,6 +235,8 @@ void check_together(const std::vector<std::string_view>& names, std::string_view
                                                                       {"zoom", "extent"},
                                                                       {"rotate", "extent"},
                                                                       {"size", "side"}}};
+  if (std::ranges::count(names, "look") > 0 && std::ranges::count(names, "coloring") > 0)
+    throw InputError("{0}look and {0}coloring both say what picks a pixel's color; give only one of them", prefix);
   for (const auto& [one, other] : conflicts) {
     if (std::ranges::count(names, one) > 0 && std::ranges::count(names, other) > 0) {
       throw InputError("{0}{1} and {0}{2} both place the grid; give only one of them", prefix, one, other);
@@ -331,15 +244,16 @@ void check_together(const std::vector<std::string_view>& names, std::string_view
   }
 }
 
-ValueType<std::optional<std::uint64_t>> count_or_auto(std::string form, std::uint64_t least, std::uint64_t most) {
+ValueType<std::optional<std::uint64_t>> count_or_word(std::string form, std::uint64_t least, std::uint64_t most,
+                                                      std::string_view word) {
   const auto parse = [=](Text text) {
     try {
       return parse_count(text, least, most);
     } catch (const InputError& error) {
-      throw InputError("{}, or auto", error.what());
+      throw InputError("{}, or {}", error.what(), word);
     }
   };
-  return or_word<std::uint64_t>("auto", {std::move(form), parse, std::identity()});
+  return or_word<std::uint64_t>(word, {std::move(form), parse, std::identity()});
 }
 
 }  // namespace escapade

@@ -23,6 +23,7 @@ std::string key_spelling(std::string_view name);
 // their names.
 void check_together(const std::vector<std::string_view>& names, std::string_view prefix);
 
-ValueType<std::optional<std::uint64_t>> count_or_auto(std::string form, std::uint64_t least, std::uint64_t most);
+ValueType<std::optional<std::uint64_t>> count_or_word(std::string form, std::uint64_t least, std::uint64_t most,
+                                                      std::string_view word = "auto");
 
 }  // namespace escapade

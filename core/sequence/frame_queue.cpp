@@ -17,7 +17,7 @@ FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
                         const std::function<double(int)>& effort) {
   const Size size = sequence.deepest.view.size;
   const double points_a_pixel =
-      StripShape(size, sequence.scene.look.samples).points() / static_cast<double>(size.area());
+      StripShape(size, sequence.scene.look.typical_samples()).points() / static_cast<double>(size.area());
   std::map<int, double> efforts;
   std::vector<double> midpoints;  // A midpoint is the running cost halfway through a frame.
   double total = 0;

@@ -26,6 +26,7 @@ std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row,
     frames[i] = {pose.frame,
                  {size, sequence_.scene.look.depth, to_toml(sequence_.scene_at(pose, batch.frames[first + i].survey))},
                  rows};
+    frames[i].header.has_alpha = sequence_.scene.look.is_transparent();
     frames[i].rows.height = size.height;
     frames[i].rows.for_each([&](Channel, auto& values) {
       values = values.subspan(i * (values.size() / frames.size()), values.size() / frames.size());

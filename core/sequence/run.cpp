@@ -16,7 +16,7 @@ constexpr std::uint32_t usual_batch = 128;
 constexpr std::uint32_t usual_resampled_batch = 64;
 
 std::shared_ptr<const StripShape> strip_shape_of(const Sequence& sequence) {
-  return std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.samples);
+  return std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.typical_samples());
 }
 
 // A run holds the state that the threads of all devices share.
@@ -80,7 +80,7 @@ class SequenceRun {
       // A strip's steps are charged to the first frame that shows it.
       std::vector<StepCounts> steps(batch->frames.size());
       strips_.value().advance_to(batch->depth, [&](const Strip& strip) {
-        hold_strip(renderer.workspace(), strip.depth, strip.counts.values(), strip.details.values());
+        hold_strip(renderer.workspace(), strip.depth, strip.records);
         steps.front() += strip.steps;
         renderer.timer().add(strip.times);
         writer_.add_strip(strip.device, strip.was_loaded);
@@ -117,7 +117,7 @@ class SequenceRun {
 
   void add_points(PointsByDepth& work, const Pose& pose, std::size_t frames) const {
     work[static_cast<int>(std::lround(pose.depth))] +=
-        static_cast<double>(frames * sequence_.deepest.view.size.area() * sequence_.scene.look.samples);
+        static_cast<double>(frames * sequence_.deepest.view.size.area() * sequence_.scene.look.typical_samples());
   }
 
   // Computing a pose takes microseconds, so a long sequence is sampled at a stride.

@@ -81,11 +81,11 @@ std::optional<std::string> objection_to_strips(const Scene& scene, const Motion&
   const Size size = view_of(framing).size;
   const Path path(*restated(framing).zoom, motion);
   const auto pixels = static_cast<double>(size.area());
-  const double points = strip_points(size, scene.look.samples);
+  const double points = strip_points(size, scene.look.typical_samples());
   if (points > std::max(affordable_points, affordable_points_a_pixel * pixels))
     return fmt::format("strips for this size and these samples take {:.1f} GB", points * 128e-9);
   // Strips also antialias the frames, so they are preferred at nearly equal cost.
-  if (points * (path.length() + STRIPS_IN_VIEW) > 1.5 * pixels * scene.look.samples * path.frames())
+  if (points * (path.length() + STRIPS_IN_VIEW) > 1.5 * pixels * scene.look.typical_samples() * path.frames())
     return "these frames have fewer samples than their strips have points";
   return std::nullopt;
 }

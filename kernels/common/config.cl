@@ -29,8 +29,10 @@
     "CONFORMAL: 1 for a holomorphic step. DERIVATIVES: columns of the derivative to carry: 0, or 1 if conformal, else 2"
 #elif !defined(MAY_OVERFLOW)
 #error "MAY_OVERFLOW: 1 when |z|^2 may overflow as an orbit escapes; the orbit then keeps the z before that step"
-#elif !defined(STATISTICS)
-#error "STATISTICS: how many orbit statistics first_statistic() and next_statistic() compute"
+#elif !defined(OBSERVES_STEPS) || !defined(RETRACES)
+#error "OBSERVES_STEPS, RETRACES: 1 when statistics are accumulated as an orbit goes, or in later passes"
+#elif !defined(MEASURES_CYCLES)
+#error "MEASURES_CYCLES: 1 when records have the multiplier or the interior distance"
 #elif !defined(INSTRUMENTED) || !defined(WARP_WIDTH) || !defined(GROUP_SIZE)
 #error "INSTRUMENTED: 1 to count issued steps, for groups of GROUP_SIZE that step in lockstep by WARP_WIDTH"
 #elif STRIDE % SHORT_BLOCK != 0

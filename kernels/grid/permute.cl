@@ -27,6 +27,19 @@ kernel void make_strip(uint count, uint first, Grid grid, global const Level* le
   offsets[get_global_id(0)] = (real2)(offset.x, offset.y);
 }
 
+// The list holds the points of so many `pixels` for one place within a pixel, then for the next, and so on.
+kernel void make_samples(uint count, Grid grid, uint width, global const uint* listed, uint first, uint pixels,
+                         global const float2* places, global real2* offsets) {
+  const uint index = get_global_id(0);
+  if (index >= count) return;
+  const uint2 pixel = pixel_at(listed[first + index % pixels], width);
+  const float2 place = places[index / pixels];
+  grid.rest_x += grid.xx * place.x + grid.xy * place.y;
+  grid.rest_y += grid.yx * place.x + grid.yy * place.y;
+  const Complexes offset = offsets_of(grid, pixel.x, pixel.y);
+  offsets[index] = (real2)(offset.x, offset.y);
+}
+
 kernel void make_permutation(uint count, BandOrder order, global uint* permutation) {
   const uint slot = get_global_id(0);
   if (slot >= count) return;

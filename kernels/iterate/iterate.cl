@@ -29,15 +29,20 @@ INLINE uint reserve(global uint* length, uint count, local uint* scratch) {
 #endif
 }
 
-#if !POOLS
 CPU_CALL ints run_lanes(const Params* params, Pass pass, const Places* places, ints used, State state, Meter* meter) {
+#if RETRACES
+  if (pass.retraces) return retrace_lanes(params, pass, places, used, state);
+#endif
+#if POOLS
+  return MASK(false);
+#else
   Orbits orbits;
   load_orbits(&orbits, params, pass, places, used, state);
   advance(params, pass, &orbits, meter);
   store_orbits(&orbits, pass, places->index, used, state);
   return orbits.status == RUNNING;
-}
 #endif
+}
 
 #define MOST_VECTORS (LANES > 1 ? MOST_CPU_VECTORS : 1)
 
@@ -60,18 +65,20 @@ kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ul
   if (pass.first + (uint)(get_group_id(0) * get_local_size(0)) / spacing * vectors * LANES >= end) return;
 
   uint survivors[MOST_VECTORS * LANES];
-#if POOLS
-  const uint slot = pass.first + (uint)get_global_id(0) * vectors * LANES;
-  const uint count = run_pool(&params, pass, &slots, queue, slot, end, state, survivors);
-#else
   uint count = 0;
-  for (uint vector = 0; vector < vectors; ++vector) {
+  const bool retraces = RETRACES && pass.retraces;
+#if POOLS
+  const uint first_slot = pass.first + (uint)get_global_id(0) * vectors * LANES;
+  if (!retraces) count = run_pool(&params, pass, &slots, queue, first_slot, end, state, survivors);
+#endif
+  for (uint vector = 0; vector < vectors && (!POOLS || retraces); ++vector) {
     const uint slot = pass.first + ((uint)get_global_id(0) / spacing * vectors + vector) * LANES;
     Places places;
     place_vector(&places, &slots, queued, queue, slot, end);
     const ints present = CONVERT(ints, slot + lane_numbers() < ((uint)get_global_id(0) % spacing == 0 ? end : 0));
     ints used = present;
-    if (pass.done > 0 && !queued && ANY(used)) used = used && gather_status(state, places.index) == RUNNING;
+    if (pass.done > 0 && !queued && !retraces && ANY(used))
+      used = used && gather_status(state, places.index) == RUNNING;
 
     Meter meter = {{0}};
     const ints running = ANY(used) ? run_lanes(&params, pass, &places, used, state, &meter) : (ints)MASK(false);
@@ -82,7 +89,6 @@ kernel void iterate(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* words, ul
       count += LANE(running, lane) & 1;
     }
   }
-#endif
 
   if (pass.is_last) return;
   const uint place = reserve(&LENGTH(pass, 1), count, scratch);

@@ -2,6 +2,7 @@
 
 #include "iterate/convergence.cl"
 #include "iterate/far.cl"
+#include "iterate/statistics/finish.cl"
 #include "shared/records.h"
 
 // The fraction falls linearly with log2 of the height, which is about log |z|. It has no branch, so it vectorizes.
@@ -28,7 +29,8 @@ INLINE void add_distance(RecordDetail* detail, Grid grid, const Jet* z, float he
   const real steepness = hypot(gradient.x, gradient.y);
   if (!(steepness > 0 && steepness < INFINITY)) return;
   detail->distance = fmin(fmax(0.5f * M_LN2_F * height, least_log) / steepness, (real)1e30f);
-  detail->normal = atan2((float)(gradient.y / steepness), (float)(gradient.x / steepness));
+  detail->normal =
+      2 * M_PI_F * LANE(angle_of((floats)(float)(gradient.x / steepness), (floats)(float)(gradient.y / steepness)), 0);
 }
 
 // The angle is in units of 2^-32 turns.
@@ -51,7 +53,8 @@ INLINE Complexes escape_direction(const Constants* constants, constant Smoothing
 #endif
 
 CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, constant Smoothing* smoothing, State state,
-                            uint first, uint lanes, global RecordDetail* details, global uint* escape_angles) {
+                            uint first, uint lanes, global RecordDetail* details, global uint* escape_angles,
+                            global float* statistics) {
   if (!HAS_PARAMETERS) smoothing = &compiled_smoothing;
   Places places;
   place_indices(&places, slots, consecutive(first, first + lanes - 1));
@@ -73,6 +76,17 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, cons
   Convergences convergences;
   if (CONVERGES) repeat_last_steps(constants, &convergences, &far.z, c, phase.all, past_count.all < 0);
   const IntsByLane has_converged = {CONVERGES ? convergences.has_converged : (ints)MASK(false)};
+  const Complexes final_z =
+      CONVERGES ? choose(has_converged.all, convergences.last_z, part_of(&far.z, 0)) : part_of(&far.z, 0);
+#if ACCUMULATORS
+  Observations observations;
+  if (statistics != 0) {
+    for (int k = 0; k < OBSERVED_REALS; ++k)
+      observations.before_last[k] = gather(state, FIELD_OBSERVED + k, places.index);
+    observe_to_end(constants, smoothing, &observations, far.z, c, phase.all,
+                   status.all == ESCAPED && !has_converged.all);
+  }
+#endif
   iterate_far(constants, smoothing, &far, c, phase.all, status.all == ESCAPED && !has_converged.all);
   const RealsByLane norm = {norm_of(far.z.x, far.z.y)}, height = {far.height};
   const IntsByLane extra_steps = {far.steps}, is_far = {far.is_far};
@@ -86,7 +100,7 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, cons
   for (uint lane = 0; lane < lanes; ++lane) {
     RecordDetail detail = {0, 0, 0, {0}};
     uint angle = 0;
-    if (status.lane[lane] == PERIODIC) detail.period = FIELD(state, real, FIELD_X, first + lane);
+    if (status.lane[lane] == PERIODIC) detail.period = FIELD(state, real, FIELD_PERIOD, first + lane);
     if (status.lane[lane] == ESCAPED && has_converged.lane[lane]) {
       const Depths depths = depths_of(constants, &convergences, lane, steps_at(state, first + lane) == 1);
       detail.fraction = converged_fraction_of(constants, depths);
@@ -104,10 +118,25 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, cons
     }
     details[first + lane] = detail;
     if (DERIVATIVES && escape_angles != 0) escape_angles[first + lane] = angle;
+    if (STATISTIC_SET == 0 || statistics == 0) continue;
+    for (int k = 0; k < STATISTIC_COUNT; ++k) statistic_at(statistics, first + lane, 0)[k] = 0;
+    if (status.lane[lane] != ESCAPED) continue;
+    if (HAS_STATISTIC(Statistic_FinalX)) {
+      const real2 z = (real2)(LANE_IN(const real, final_z.x, lane), LANE_IN(const real, final_z.y, lane));
+      vstore2(convert_float2(z / fmax(fmax(fabs(z.x), fabs(z.y)) / LONGEST_OBSERVED, (real)1)), 0,
+              statistic_at(statistics, first + lane, Statistic_FinalX));
+    }
+#if ACCUMULATORS
+    const float last_weight = has_converged.lane[lane]
+                                  ? 1 + detail.fraction
+                                  : weight_of_last(&observations, lane, last_norm_bound(constants, smoothing));
+    store_accumulated(&constants->statistics, &observations, lane,
+                      steps_at(state, first + lane) + past_count.lane[lane], last_weight, statistics, first + lane);
+#endif
   }
 }
 
-// A channel that no output needs has a null buffer. Escape angles and statistics need a launch of a single frame.
+// A channel that no output needs has a null buffer. Escape angles need a launch of a single frame.
 // A field of the meter takes the place of the counts, if one is given.
 kernel void measure(ACCESS_PARAMETERS, Constants constants, constant Smoothing* smoothing, long limit,
                     global ulong* words, ulong capacity, uint count, uint metered_field, global long* counts,
@@ -122,11 +151,10 @@ kernel void measure(ACCESS_PARAMETERS, Constants constants, constant Smoothing* 
   for (uint index = first; index < first + lanes; ++index) {
     counts[index] = status_at(state, index) == ESCAPED ? steps_at(state, index) : limit;
     if (INSTRUMENTED && metered_field > 0) counts[index] = FIELD(state, long, metered_field, index);
-    FOR_EACH_STATISTIC(k, if (statistics != 0) statistics[(ulong)index * STATISTICS + k] =
-                              status_at(state, index) == ESCAPED ? FIELD(state, real, FIELD_STATISTICS + k, index) : 0);
   }
-  if (details != 0)
-    measure_lanes(&slots, &constants, smoothing, state, first, lanes, details + FRAME_START, escape_angles);
+  if (details == 0) return;
+  measure_lanes(&slots, &constants, smoothing, state, first, lanes, details + FRAME_START, escape_angles,
+                statistics != 0 ? statistic_at(statistics, FRAME_START, 0) : 0);
 }
 
 // Each work-item adds up StepSums for `share` orbits, whose moves are in the array at `work_start`. A GPU's neighbors

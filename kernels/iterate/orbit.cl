@@ -4,6 +4,7 @@
 #include "grid/access.cl"
 #include "iterate/derivative.cl"
 #include "iterate/state.cl"
+#include "iterate/statistics/observe.cl"
 
 // The test is false for NaN too, which is what an overflow turns into.
 #define IS_INSIDE(params, x, y) (norm_of(x, y) <= (params)->constants.bailout_squared)
@@ -11,6 +12,9 @@
 #define IS_FINITE(x, y) (norm_of(x, y) < INFINITY)
 
 #define KEEPS_PREVIOUS (USES_PREVIOUS || CONVERGES)
+
+// A periodic orbit stores its period in place of z, unless its cycle is still to be measured.
+#define FIELD_PERIOD (MEASURES_CYCLES ? FIELD_CHECKPOINT_Y : FIELD_X)
 
 // The derivatives are by the grid's offsets. One column determines a conformal map, and other maps need two.
 typedef struct {
@@ -21,8 +25,8 @@ typedef struct {
 #if KEEPS_PREVIOUS
   Complexes previous[1 + DERIVATIVES];  // These are z and then its derivatives, before the last step.
 #endif
-#if STATISTICS
-  reals statistics[STATISTICS];
+#if OBSERVES_STEPS
+  reals observed[OBSERVED_REALS];
 #endif
 } Jet;
 
@@ -55,12 +59,11 @@ INLINE ints has_converged(const Constants* constants, const Jet* z) {
   return CONVERGES ? move_of(z) < constants->converge_squared : (ints)MASK(false);
 }
 
-// This macro runs the statement for each orbit statistic `k`. Without statistics, the statement is not compiled.
-#if STATISTICS
-#define FOR_EACH_STATISTIC(k, statement) \
-  for (int k = 0; k < STATISTICS; ++k) statement
+// This macro runs the statement for each real `k` that a jet keeps for statistics. Without them, it is not compiled.
+#if OBSERVES_STEPS
+#define FOR_EACH_OBSERVED(k, statement) _Pragma("unroll") for (int k = 0; k < OBSERVED_REALS; ++k) statement
 #else
-#define FOR_EACH_STATISTIC(k, statement)
+#define FOR_EACH_OBSERVED(k, statement)
 #endif
 
 INLINE Complexes points_at(Constants constants, Complexes offset) {
@@ -83,7 +86,7 @@ INLINE Jet jet_at(Complexes point) {
   }
 #endif
   FOR_EACH_PREVIOUS(k, z.previous[k] = ((Complexes){(reals)0, (reals)0}));
-  FOR_EACH_STATISTIC(k, z.statistics[k] = first_statistic(k));
+  FOR_EACH_OBSERVED(k, z.observed[k] = 0);
   return z;
 }
 
@@ -115,7 +118,6 @@ INLINE void step_jet(const Constants* constants, int phase, Jet* z, Complexes c,
                  previous[1 + column].y);
   }
 #endif
-  FOR_EACH_STATISTIC(k, z->statistics[k] = next_statistic(k, z->statistics[k], z->x, z->y));
   take_step(phase, constants->arguments, &z->x, &z->y, c.x, c.y, previous[0].x, previous[0].y);
 }
 
@@ -129,7 +131,7 @@ INLINE void choose_jet(Jet* z, ints chosen, const Jet* other) {
   z->x = chosen ? other->x : z->x;
   z->y = chosen ? other->y : z->y;
   FOR_EACH_PREVIOUS(k, z->previous[k] = choose(chosen, other->previous[k], z->previous[k]));
-  FOR_EACH_STATISTIC(k, z->statistics[k] = chosen ? other->statistics[k] : z->statistics[k]);
+  FOR_EACH_OBSERVED(k, z->observed[k] = chosen ? other->observed[k] : z->observed[k]);
 #if DERIVATIVES
   for (int column = 0; column < DERIVATIVES; ++column) {
     z->dx[column] = chosen ? other->dx[column] : z->dx[column];
@@ -147,7 +149,7 @@ INLINE Jet load_jet(State state, uints index) {
   z.y = gather(state, FIELD_Y, index);
   FOR_EACH_PREVIOUS(k, z.previous[k] = ((Complexes){gather(state, FIELD_PREVIOUS + 2 * k, index),
                                                     gather(state, FIELD_PREVIOUS + 2 * k + 1, index)}));
-  FOR_EACH_STATISTIC(k, z.statistics[k] = gather(state, FIELD_STATISTICS + k, index));
+  FOR_EACH_OBSERVED(k, z.observed[k] = gather(state, FIELD_OBSERVED + k, index));
 #if DERIVATIVES
   for (int column = 0; column < DERIVATIVES; ++column) {
     z.dx[column] = gather(state, FIELD_DERIVATIVES + 2 * column, index);
@@ -163,7 +165,6 @@ INLINE void store_jet(const Jet* z, int lane, State state, uint index) {
   FOR_EACH_PREVIOUS(k, FIELD(state, real, FIELD_PREVIOUS + 2 * k, index) = LANE_IN(const real, z->previous[k].x, lane));
   FOR_EACH_PREVIOUS(
       k, FIELD(state, real, FIELD_PREVIOUS + 2 * k + 1, index) = LANE_IN(const real, z->previous[k].y, lane));
-  FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = LANE_IN(const real, z->statistics[k], lane));
 #if DERIVATIVES
   for (int column = 0; column < DERIVATIVES; ++column) {
     FIELD(state, real, FIELD_DERIVATIVES + 2 * column, index) = LANE_IN(const real, z->dx[column], lane);

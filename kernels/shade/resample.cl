@@ -14,12 +14,8 @@ INLINE float rough_cosine(float turns) {
   return 1 - from_peak * from_peak;
 }
 
-// The test is conservative, with a margin of more than a tile and a pixel.
-INLINE bool is_in_view(StripView strip_view, uint width, uint strip, global const Level* levels, uint index) {
-  uint number = 0;
-  while (index >= levels[number].first + levels[number].columns * levels[number].rows) ++number;
-  const Level level = levels[number];
-  const uint2 tile = tile_of(level, index);
+// The test is conservative, with a margin of more than a tile and a pixel. `number` is the level's.
+INLINE bool is_in_view(StripView strip_view, uint width, uint strip, Level level, uint number, uint2 tile) {
   const float inward = strip - strip_view.overhang + (tile.y + 0.5f) * STRIP_TILE_HEIGHT / level.rows;
   const float log2_level = strip_view.log2_radius - number;
   const float radius = quick_exp2(log2_level - inward);
@@ -31,19 +27,48 @@ INLINE bool is_in_view(StripView strip_view, uint width, uint strip, global cons
          radius * (rough_cosine(angle - 0.25f) - 0.06f) < 0.5f * strip_view.height + margin;
 }
 
+#if READS_NEIGHBORS
+// The neighbors of a point lie anticlockwise and inward, or outward in a strip's last row. The level's outer edge has
+// the radius 2^log2_edge in the frame's pixels.
+INLINE void find_neighbors(RecordLanes* records, Level level, uint2 tile, uints index, float log2_edge) {
+  const uints column = tile.x * STRIP_TILE_WIDTH + index % STRIP_TILE_WIDTH;
+  const uints row = tile.y * STRIP_TILE_HEIGHT + index / STRIP_TILE_WIDTH % STRIP_TILE_HEIGHT;
+  const ints inward = row + 1 < level.rows ? (ints)1 : (ints)-1;
+  uints beside, within;
+  FOR_EACH_LANE(lane) {
+    LANE(beside, lane) = row_start(level, LANE(row, lane)) + column_start((LANE(column, lane) + 1) % level.columns);
+    LANE(within, lane) = row_start(level, LANE(row, lane) + LANE(inward, lane)) + column_start(LANE(column, lane));
+  }
+  const reals angle = (CONVERT(reals, column) + 0.5f) / (float)level.columns - records->turn;
+  const reals inverse_radius = exp2_of((CONVERT(reals, row) + 0.5f) / (float)level.rows - log2_edge);
+  const reals x = sine_of_turns(angle + 0.25f) * inverse_radius, y = sine_of_turns(angle) * inverse_radius;
+  const float around = level.columns / (2 * M_PI_F);
+  const reals outward = CONVERT(reals, inward) * (level.rows / -M_LN2_F);
+  records->neighbors[0] = (Neighbor){beside, -y * around, x * around};
+  records->neighbors[1] = (Neighbor){within, x * outward, y * outward};
+}
+#endif
+
 // Sixteen bits a channel are finer than any video, and keep a CPU's caches from being the bottleneck.
 kernel void shade_strip(STYLE_PARAMETERS, uint frame, StripView strip_view, global const Level* levels, uint strip,
-                        uint first, uint end, global const long* counts, global const RecordDetail* details,
-                        global uint2* linear_rgb) {
-  const uint index = first + get_global_id(0) * LANES;
+                        uint first, uint end, RECORD_PARAMETERS, global uint2* linear_rgb) {
+  first += get_global_id(0) * LANES;
+  if (first >= end) return;
   const Style style = STYLE_OF_FRAME(frame);
-  if (index >= end || !is_in_view(strip_view, style.look->width, strip, levels, index)) return;
-  const RecordLanes records = {counts + index, details + index, lane_numbers(), quick_exp2(strip_view.overhang - strip),
-                               2 * M_PI_F * strip_view.turn};
-  const LinearRgb rgb = shade(&style, &records);
-#define FIXED(channel) clamp(CONVERT(ints, fused(rgb.channel, 65535.0f, 0.5f)), 0, 65535)
-  const ints low = FIXED(red) | FIXED(green) << 16, high = FIXED(blue);
-  linear_rgb += (size_t)strip * strip_view.points + index;
+  uint number = 0;
+  while (first >= levels[number].first + levels[number].columns * levels[number].rows) ++number;
+  const Level level = levels[number];
+  const uint2 tile = tile_of(level, first);
+  if (!is_in_view(strip_view, style.look->width, strip, level, number, tile)) return;
+  RecordLanes records = {counts, details, statistics, quick_exp2(strip_view.overhang - strip), strip_view.turn};
+  const uints index = first + lane_numbers();
+#if READS_NEIGHBORS
+  find_neighbors(&records, level, tile, index, strip_view.log2_radius - number - strip + strip_view.overhang);
+#endif
+  const Rgba color = shade(&style, &records, &index);
+#define FIXED(channel) clamp(CONVERT(ints, fused(color.channel, 65535.0f, 0.5f)), 0, 65535)
+  const ints low = FIXED(red) | FIXED(green) << 16, high = FIXED(blue) | (TRANSPARENT ? FIXED(alpha) << 16 : 0);
+  linear_rgb += (size_t)strip * strip_view.points + first;
   FOR_EACH_LANE(lane) linear_rgb[lane] = (uint2)(LANE(low, lane), LANE(high, lane));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/floatexp.h"
+#include "shared/statistics.h"
 
 SHARED_BEGIN
 
@@ -35,6 +36,9 @@ SHARED_STRUCT(Bla) {
   int a_exponent, b_exponent;
   int size;         // The BLA holds below this size, by size_from(). A series makes that more than the radius.
   int linear_size;  // From this size on, the series must be added.
+#if defined(ACCUMULATORS) && ACCUMULATORS > 0
+  real summary[SUMMARY_REALS(ACCUMULATORS)];
+#endif
 };
 
 // The kernels' series.cl describes these two. The polynomials F, G and H have 5, 3 and 3 complex terms.

@@ -1,7 +1,7 @@
 // This header declares the arguments of the iterate kernel.
 #pragma once
 
-#include "shared/shared.h"
+#include "shared/statistics.h"
 
 SHARED_BEGIN
 
@@ -18,7 +18,8 @@ SHARED_STRUCT(Constants) {
   real cycle_tolerance;
   real far_squared;                        // Past this norm, c no longer matters to the growth of z.
   real least_final_norm, most_final_norm;  // Where |c|² lies between these, an orbit that has escaped cannot come back.
-  real arguments[MOST_ARGUMENTS];          // These are the values that the formula makes of its parameters.
+  OF_REAL(StatisticParams) statistics;
+  real arguments[MOST_ARGUMENTS];  // These are the values that the formula makes of its parameters.
 };
 
 // A pass takes every running orbit a bounded number of steps further. It may be cut into several launches.
@@ -29,6 +30,7 @@ SHARED_STRUCT(Pass) {
   uint number;
   uint compacts;
   uint is_last;
+  uint retraces;      // The pass takes direct orbits that have ended along their way again, for their statistics.
   uint vectors;       // One work-item takes this many vectors of orbits.
   uint spacing;       // A slot goes to one of this many work-items, so that a few orbits share their warps with fewer.
   uint fewest_lanes;  // Perturbed orbits in lockstep skip all but the sure steps when fewer than this run.

@@ -122,7 +122,7 @@ void import_f3_image(const KeyFile& file, F3Memory& memory, Scene& scene) {
     scene.framing.resize({side(width), side(height)});
   }
   if (file.has_any({"image.subframes", "image.supersampling"})) {
-    const std::uint64_t earlier = scene.look.samples / (memory.supersampling * memory.supersampling);
+    const std::uint64_t earlier = scene.look.typical_samples() / (memory.supersampling * memory.supersampling);
     // With 0 subframes, Fraktaler's window adds samples without end.
     const std::uint64_t subframes =
         std::max<std::uint64_t>(1, file.count("image.subframes", 0, 1U << 31).value_or(earlier));
@@ -223,7 +223,7 @@ std::string to_f3_toml(const Scene& scene, std::span<const StepForm> steps) {
   add("bailout.escape_radius", f3_real(scene.iteration.bailout));
   add("image.width", size.width);
   add("image.height", size.height);
-  add("image.subframes", scene.look.samples);
+  add("image.subframes", scene.look.typical_samples());
   add("transform.reflect", framing.mirror);
   add("transform.rotate", f3_real(framing.mirror ? -framing.rotate : framing.rotate));
   add("transform.stretch_angle", f3_real(framing.stretch_angle - framing.rotate));

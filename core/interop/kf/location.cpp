@@ -8,6 +8,7 @@
 #include "interop/formats.hpp"
 #include "interop/key_file.hpp"
 #include "interop/kf/formulas.hpp"
+#include "interop/kf/look.hpp"
 #include "scene/toml.hpp"
 #include "scene/view.hpp"
 
@@ -15,13 +16,6 @@ namespace escapade {
 namespace {
 
 constexpr double kf_usual_radius = 10'000;
-constexpr double any_kf_number = 1e300;
-
-// The index is ColorMethod. The methods that go by distance have no curve.
-constexpr std::array<std::optional<CountCurve>, 12> kf_color_methods{
-    CountCurve::Linear, CountCurve::SquareRoot, CountCurve::CubeRoot,   CountCurve::Log,
-    CountCurve::Range,  std::nullopt,           std::nullopt,           std::nullopt,
-    std::nullopt,       CountCurve::LogLog,     CountCurve::Arctangent, CountCurve::FourthRoot};
 
 // These keys mark a file as Kalles Fraktaler's, and one that has none of them sets nothing.
 constexpr auto main_kf_keys =
@@ -29,28 +23,9 @@ constexpr auto main_kf_keys =
                                      "Colors", "IterDiv", "ColorMethod", "ColorOffset", "RotateAngle", "StretchAmount",
                                      "ImagPointsUp", "SmoothMethod", "BailoutRadiusPreset", "ImageWidth"});
 
-struct KeyDefault {
-  std::string_view key;
-  double usual;
-  std::string_view feature;
-};
-
 constexpr auto unsupported_kf_keys = std::to_array<KeyDefault>({{"real", 1, "a weight in the bailout test"},
                                                                 {"imag", 1, "a weight in the bailout test"},
                                                                 {"ExponentialMap", 0, "an exponential map"}});
-
-constexpr auto ignored_kf_keys =
-    std::to_array<KeyDefault>({{"MultiColor", 0, "the waves of MultiColor are left out"},
-                               {"ColorPhaseStrength", 0, "ColorPhaseStrength is left out"},
-                               {"TriangleInequalityAverage", 0, "TriangleInequalityAverage is left out"},
-                               {"InvTransition", 0, "InvTransition is ignored"},
-                               {"TextureEnabled", 0, "the texture is left out"},
-                               {"UseOpenGL", 0, "the GLSL shader is left out"},
-                               {"UseSRGB", 0, "UseSRGB is ignored"}});
-
-bool is_unusual(const KeyFile& file, const KeyDefault& row) {
-  return file.real(row.key, -any_kf_number, any_kf_number).value_or(row.usual) != row.usual;
-}
 
 void refuse_other_shapes(const KeyFile& file) {
   for (const KeyDefault& row : unsupported_kf_keys) {
@@ -133,94 +108,7 @@ void import_kf_view(KeyFile& file, Scene& scene) {
   if (width && height) scene.framing.resize({static_cast<std::uint32_t>(*width), static_cast<std::uint32_t>(*height)});
 }
 
-void import_kf_coloring(KeyFile& file, Look& look) {
-  if (const auto method = file.count("ColorMethod", 0, kf_color_methods.size() - 1)) {
-    const std::optional<CountCurve> curve = kf_color_methods.at(*method);
-    look.coloring = curve ? Coloring::Count : Coloring::Distance;
-    look.count_curve = curve.value_or(CountCurve::Linear);
-    if (!curve) {
-      look.palette_scale = 1;
-      file.note(fmt::format("ColorMethod {} becomes --coloring distance", *method));
-    }
-  }
-  if (const auto offset = file.real("ColorOffset", -1e6, 1e6)) look.palette_offset = *offset / kf_table_entries;
-  if (look.coloring != Coloring::Count) return;
-  if (const auto divisor = file.real("IterDiv", 1e-12, 1e12)) look.palette_scale = 1 / *divisor;
-  look.flat = file.flag("Flat").value_or(look.flat);
-  if (!file.flag("Smooth").value_or(true) && !look.flat) {
-    // Without blending, the color table shows whole counts, provided that each count has an entry of its own.
-    look.flat = look.count_curve == CountCurve::Linear && look.palette_scale == 1;
-    if (!look.flat) file.note("colors are blended although Smooth is 0");
-  }
-  const std::uint64_t smoothing =
-      file.count(file.has("SmoothingMethod") ? "SmoothingMethod" : "SmoothMethod", 0, 2).value_or(0);
-  if (smoothing != 0 && !look.flat) file.note("linear smoothing becomes logarithmic");
-}
-
-// Kalles Fraktaler's color scale and method mean something only with a palette of its own kind.
-bool has_kf_palette(const Look& look) { return look.palette.blend == Blend::Cosine; }
-
-void import_kf_look(KeyFile& file, Look& look) {
-  for (const KeyDefault& row : ignored_kf_keys) {
-    if (is_unusual(file, row)) file.note(std::string(row.feature));
-  }
-  if (!file.text("Colors").value_or("").empty()) {
-    if (!has_kf_palette(look) || (look.coloring != Coloring::Count && look.coloring != Coloring::Distance)) {
-      look.coloring = Coloring::Count;
-      look.count_curve = CountCurve::Linear;
-      look.palette_scale = 1;
-      look.palette_offset = 0;
-    }
-    file.read("Colors", [&](const std::string& colors) { look.palette = kf_palette(colors); });
-  }
-  if (!has_kf_palette(look)) return;
-  import_kf_coloring(file, look);
-  file.read("InteriorColor", [&](const std::string& color) { look.interior = kf_palette(color).keys.front(); });
-  if (const auto slopes = file.flag("Slopes")) {
-    look.relief = *slopes ? std::clamp(file.real("SlopeRatio", -1e9, 1e9).value_or(50) / 100, 0.0, 1.0) : 0;
-    if (*slopes) file.note("Slopes become --relief");
-  }
-}
-
 bool has_extension(std::string_view name, std::string_view extension) { return lower_case(name).ends_with(extension); }
-
-template <class Value>
-std::string kf_line(std::string_view key, const Value& value) {
-  return fmt::format("{}: {}\r\n", key, value);
-}
-
-std::string kf_color_list(std::span<const unsigned> colors) {
-  std::string list;
-  for (const unsigned color : colors) list += fmt::format("{},{},{},", color & 255U, color >> 8 & 255U, color >> 16);
-  return list;
-}
-
-std::vector<unsigned> kf_keys_of(const Palette& palette) {
-  if (palette.blend == Blend::Cosine && palette.keys.size() <= kf_table_entries) return palette.keys;
-  std::vector<unsigned> keys(kf_table_entries);
-  std::ranges::transform(sample_ring(palette, kf_table_entries), keys.begin(), to_srgb);
-  return keys;
-}
-
-std::string kf_look_lines(const Look& look) {
-  constexpr std::ptrdiff_t distance_method = 7;
-  // The other colorings are fitted to the picture. A square root suits most depths without that.
-  const bool is_count = look.coloring == Coloring::Count;
-  const CountCurve curve = is_count ? look.count_curve : CountCurve::SquareRoot;
-  const bool is_distance = look.coloring == Coloring::Distance;
-  const std::ptrdiff_t method =
-      is_distance ? distance_method
-                  : std::ranges::find(kf_color_methods, std::optional(curve)) - kf_color_methods.begin();
-  const double divisor = (is_count || is_distance ? 1 : 1.0 / 32) / look.palette_scale;
-  return kf_line("IterDiv", std::clamp(divisor, 1e-12, 1e12)) + kf_line("ColorMethod", method) +
-         kf_line("ColorOffset",
-                 std::lround((look.palette_offset - std::floor(look.palette_offset)) * kf_table_entries)) +
-         kf_line("Colors", kf_color_list(kf_keys_of(look.palette))) +
-         kf_line("InteriorColor", kf_color_list(std::array{look.interior})) + kf_line("Smooth", 1) +
-         kf_line("Flat", (is_count ? look.flat : look.coloring == Coloring::Bands) ? 1 : 0) +
-         kf_line("Slopes", look.relief > 0 ? 1 : 0) + kf_line("SlopePower", 50) +
-         kf_line("SlopeRatio", std::lround(look.relief * 100));
-}
 
 std::string kf_formula_lines(std::span<const StepForm> steps) {
   if (const auto type = steps.size() == 1 ? kf_type_of(steps[0]) : std::nullopt) {
@@ -272,7 +160,7 @@ std::optional<std::string> import_kf(std::string_view text, const SceneSource& s
     state.has_kf_radius = state.has_kf_radius || radius;
     scene.iteration.bailout = radius.value_or(scene.iteration.bailout);
   }
-  import_kf_look(file, scene.look);
+  import_kf_look(file, state.kf_look, scene.look);
   return file.warning();
 }
 

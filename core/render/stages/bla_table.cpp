@@ -30,6 +30,8 @@ class TableBuilder {
     cl_uint leaves = 0;
   };
 
+  [[nodiscard]] bool has_summaries() const { return there_.accumulators > 0; }
+
   void run(const char* name, std::uint64_t count, const auto&... arguments) {
     if (count == 0) return;
     cl::Kernel kernel(work_.iteration.value().tables, name);
@@ -42,6 +44,8 @@ class TableBuilder {
                    const cl::Buffer& series) {
     for (cl_int level = 1; level < levels; ++level)
       run("join_bla_level", entries.leaves >> level, level, view_, there_.exponent, blas);
+    for (cl_int level = 1; has_summaries() && level < levels; ++level)
+      run("join_summaries", entries.leaves >> level, level, work_.iteration.value().constants, blas);
     for (cl_int level = std::max(series_level, 1); has_series(*work_.job) && level < levels; ++level) {
       run("make_series", entries.leaves >> level, level, series_level, entries.first, entries.columns, there_.ends,
           there_.near_bailout, view_, there_.exponent, blas, series);
@@ -51,6 +55,8 @@ class TableBuilder {
   void build_from_entries(const Entries& entries, int levels) {
     run("make_bla_leaves", entries.leaves, entries.first, entries.columns, entries.phases, there_.ends,
         there_.near_bailout, view_, there_.exponent, there_.bla_table);
+    if (has_summaries())
+      run("summarize_leaves", entries.leaves, work_.iteration.value().constants, entries.columns, there_.bla_table);
     join_levels(entries, levels, LEAST_PLAIN_LEVEL, there_.bla_table, there_.series_table);
   }
 

@@ -31,9 +31,12 @@ Grid<double> grid_of(const Workspace& work, const View& view, std::uint32_t firs
 
 // Sample 0 lies in the middle. Steps by the plastic ratio and its square cover a pixel evenly, for any number of
 // samples.
+Pair<double> place_of_sample(std::uint32_t sample) {
+  return {std::remainder(sample * 0.7548776662466927, 1), std::remainder(sample * 0.5698402909980532, 1)};
+}
+
 Grid<double> moved_to_sample(Grid<double> grid, std::uint32_t sample) {
-  const double u = std::remainder(sample * 0.7548776662466927, 1);
-  const double v = std::remainder(sample * 0.5698402909980532, 1);
+  const auto [u, v] = place_of_sample(sample);
   grid.rest_x += grid.xx * u + grid.xy * v;
   grid.rest_y += grid.yx * u + grid.yy * v;
   return grid;
@@ -76,6 +79,15 @@ Points points_on(Workspace& work, const std::vector<FrameGrid<double>>& frames, 
   return points;
 }
 
+// A kernel has yet to write their offsets.
+Points listed_points(Workspace& work, const FrameParams& frame, std::uint32_t top, std::uint32_t count) {
+  return {.access = Access::Packed,
+          .order = order_over({count, 1}, Order::Linear, {1, 1}, 0),
+          .grid = {grid_of(work, frame.view, top), work.is_double()},
+          .offsets = work.reserve(work.band.offsets, sizeof(cl_double2)),
+          .limits = {frame.limit}};
+}
+
 }  // namespace
 
 Points make_grid(Workspace& work, const Band& band, std::uint32_t sample) {
@@ -103,6 +115,21 @@ Points make_probes(Workspace& work, const Band& band, Size cell) {
                    order_over(cells, Order::Tiled, tile_for(work.plan.lockstep), 0));
 }
 
+Points make_samples(Workspace& work, const Band& band, const SampleList& list) {
+  std::vector<Pair<float>> places;
+  for (std::uint32_t sample = list.first_sample; sample < list.first_sample + list.samples; ++sample) {
+    const auto [u, v] = in_floats<Pair>(place_of_sample(sample));
+    places.push_back({u, v});
+    if (work.job->shader.needs_neighbors) places.insert(places.end(), {{u + 1, v}, {u, v - 1}});
+  }
+  write_buffer(work.device, work.band.sample_places, places);
+  Points points = listed_points(work, band.frames.front(), band.top, list.count * places.size());
+  if (const auto& survey = band.frames.front().survey) points.survey = &*survey;
+  work.run(Stage::Grid, "make_samples", points.count(), points.grid, band.size.width, list.pixels, list.first,
+           list.count, work.band.sample_places, points.offsets);
+  return points;
+}
+
 Points make_strip(Workspace& work, const FrameParams& frame, std::uint32_t first, std::uint32_t count) {
   RunBuffers& buffers = work.run_buffers;
   if (buffers.rays() == nullptr) {
@@ -112,11 +139,7 @@ Points make_strip(Workspace& work, const FrameParams& frame, std::uint32_t first
     buffers.levels = upload(work.device, work.plan.workload.strip->levels());
     buffers.rays = work.is_double() ? upload(work.device, rays) : upload(work.device, floats);
   }
-  Points points{.access = Access::Packed,
-                .order = order_over({count, 1}, Order::Linear, {1, 1}, 0),
-                .grid = {grid_of(work, frame.view, 0), work.is_double()},
-                .offsets = work.reserve(work.band.offsets, sizeof(cl_double2)),
-                .limits = {frame.limit}};
+  Points points = listed_points(work, frame, 0, count);
   work.run(Stage::Grid, "make_strip", count, first, points.grid, buffers.levels, buffers.rays, points.offsets);
   return points;
 }

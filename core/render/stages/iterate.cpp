@@ -60,15 +60,19 @@ IterationKernels build_kernels(Device& device, const Job& job, const Plan& plan)
 // Queues the passes of one band, and sizes each by what the earlier ones did.
 class Passes {
  public:
-  Passes(Workspace& work, const Points& points)
+  Passes(Workspace& work, const Points& points, bool retraces)
       : work_(work),
         plan_(work.plan),
         kernels_(work.iteration.value()),
         pacer_(work.pacers
-                   .try_emplace(kernels_.built(),
-                                first_guess(work.device.info(), plan_, kernels_.program.operations_per_step))
+                   .try_emplace(
+                       {kernels_.built(), retraces},
+                       first_guess(work.device.info(), plan_,
+                                   kernels_.program.operations_per_step +
+                                       (retraces ? operations_per_term * work.job->statistics.accumulators() : 0)))
                    .first->second),
         points_(points),
+        retraces_(retraces),
         limit_(std::ranges::max(points.limits)),
         running_(std::uint64_t{points.count()} * points.frames()),
         longest_queue_(points.count()) {
@@ -84,6 +88,9 @@ class Passes {
   }
 
   void run(const Progress& progress) {
+    work_.device.queue().enqueueFillBuffer(work_.band.queue_lengths, cl_uint{0}, 0,
+                                           points_.frames() * sizeof(QueueLengths));
+    progress.report("iterate", 0);
     double work_done = 0;
     while (running_ > 0) {
       const std::uint64_t done_before = done_;
@@ -179,6 +186,7 @@ class Passes {
               .number = passes_++,
               .compacts = compacts(),
               .is_last = steps >= left,
+              .retraces = retraces_,
               .spacing = spacing,
               .fewest_lanes = spacing == 1 ? fewest_lanes() : 0,
               .early = done_ == 0 && many_escape_early_ ? plan_.stride : 0};
@@ -235,6 +243,7 @@ class Passes {
   IterationKernels& kernels_;
   Pacer& pacer_;
   const Points& points_;
+  bool retraces_;
   std::uint64_t limit_;          // This is the greatest limit of any frame.
   std::uint64_t running_;        // So many orbits were running at the last read, in all frames.
   std::uint64_t longest_queue_;  // So many of them were in one frame.
@@ -272,8 +281,8 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
   if (batch.method == Method::Perturb) work.reference_figures = work.reference->figures;
   work.pixel_clock.start();
   work.iteration->bound.reset();  // The tables may be left half made.
-  if (batch.method == Method::Perturb) build_bla_table(work, batch.bound, progress);
   work.iteration->constants = constants_of(job, work.iteration->program, batch.method, batch.bound.exponent);
+  if (batch.method == Method::Perturb) build_bla_table(work, batch.bound, progress);
   work.iteration->bound = batch.bound;
 }
 
@@ -293,16 +302,16 @@ void share_iteration(Workspace& work, Workspace& other, std::uint64_t band_pixel
   other.device.queue().enqueueBarrierWithWaitList(&made);
 }
 
-void iterate(Workspace& work, const Points& points, const Progress& progress) {
+void iterate(Workspace& work, const Points& points, const Channels& channels, const Progress& progress) {
   BandBuffers& buffers = work.band;
   reserve(work.device, buffers.state, work.state_capacity() * work.iteration.value().program.state.bytes());
   if (work.plan.schedule == Schedule::Compact) {
     for (cl::Buffer& queue : buffers.queues) work.reserve(queue, sizeof(cl_uint));
   }
   reserve(work.device, buffers.queue_lengths, work.plan.workload.frames * sizeof(QueueLengths));
-  work.device.queue().enqueueFillBuffer(buffers.queue_lengths, cl_uint{0}, 0, points.frames() * sizeof(QueueLengths));
-  progress.report("iterate", 0);
-  Passes(work, points).run(progress);
+  const bool has_retrace = channels[Channel::Statistics] && retraces(*work.job, work.plan);
+  Passes(work, points, false).run(has_retrace ? progress.part(0, 0.4) : progress);
+  if (has_retrace) Passes(work, points, true).run(progress.part(0.4, 1));
   work.pixel_clock.note_pixels();
 }
 

@@ -7,6 +7,24 @@ namespace {
 constexpr std::uint32_t most_tally_items = 1U << 15;
 constexpr std::uint32_t tally_group = 32;
 
+// A cycle may take many steps, so a launch has only a few times the orbits that fill the device.
+void measure_cycles(Workspace& work, const Points& points, const cl::Buffer& statistics) {
+  const IterationKernels& kernels = work.iteration.value();
+  cl::Kernel kernel(kernels.built, "measure_cycles");
+  const std::uint32_t lanes = work.plan.lanes;
+  const std::uint64_t orbits = std::max<std::uint64_t>(8 * work.device.info().tuning.lanes_at_once, 1U << 14);
+  const auto a_launch = static_cast<std::uint32_t>(round_up(divide_up(orbits, points.frames()), lanes));
+  const auto reference =
+      work.plan.method == Method::Perturb ? std::optional(work.reference.value().arguments()) : std::nullopt;
+  for (std::uint32_t first = 0; first < points.count(); first += a_launch) {
+    const std::uint32_t end = std::min(first + a_launch, points.count());
+    work.run(Stage::Iterate, kernel,
+             {divide_up(end - first, lanes), lanes > 1 ? 1 : kernels.group.size, points.frames()}, points.arguments(),
+             kernels.constants, std::ranges::max(points.limits), reference, work.band.state, work.state_capacity(),
+             first, end, statistics);
+  }
+}
+
 }  // namespace
 
 Records measure(Workspace& work, const Points& points, const Channels& channels, std::string_view metered) {
@@ -20,6 +38,8 @@ Records measure(Workspace& work, const Points& points, const Channels& channels,
            std::ranges::max(points.limits), work.band.state, work.state_capacity(), points.count(),
            metered.empty() ? 0 : kernels.program.state.start_of(metered), buffers[Channel::Count],
            buffers[Channel::Detail], buffers[Channel::EscapeAngle], buffers[Channel::Statistics]);
+  if (records.layout[Channel::Statistics] > 0 && work.job->measures_cycles())
+    measure_cycles(work, points, buffers[Channel::Statistics]);
   return records;
 }
 

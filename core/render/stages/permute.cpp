@@ -18,22 +18,18 @@ void sort_by_cost(Workspace& work, const Band& band, const BandOrder& order) {
   const bool deep = work.plan.method == Method::Perturb;
   const auto most_key = static_cast<cl_uint>(deep ? most_deep_key : std::min(probes.limits.front(), most_probe_steps));
   if (!deep) probes.limits = {most_key};
-  iterate(work, probes, {});
+  iterate(work, probes, only_counts, {});
 
   if (!work.sort) work.sort = work.compile([&] { return RadixSort(work.device); });
-  if (!work.scan) work.scan = work.compile([&] { return Scan(work.device); });
-  const auto record = [&](const std::vector<cl::Event>& events) {
-    for (const cl::Event& event : events) work.timer.record(Stage::Permute, event);
-  };
   const std::uint32_t count = probes.count();
   const cl::Buffer keys = work.device.allocate(count * sizeof(cl_uint));
   const cl::Buffer ranked = work.device.allocate(count * sizeof(cl_uint));
   work.run(Stage::Permute, "key_tiles", count, work.moves(), cl_uint{deep ? 4U : 0U}, most_key, keys, ranked);
-  record(work.sort->run(keys, ranked, count, std::bit_width(most_key), Direction::Descending));
+  work.record(Stage::Permute, work.sort->run(keys, ranked, count, std::bit_width(most_key), Direction::Descending));
   // Tiles at the band's edges are smaller, so where each one starts is a scan of their sizes.
   const cl::Buffer& starts = keys;
   work.run(Stage::Permute, "size_tiles", count, order, ranked, starts);
-  record(work.scan->run(starts, starts, count));
+  work.record(Stage::Permute, work.scanner().run(starts, starts, count));
   work.run(Stage::Permute, "spread_tiles", count * tile.area(), order, ranked, starts, work.band.permutation);
 }
 

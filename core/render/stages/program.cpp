@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "formula/emit.hpp"
 #include "render/stages/smoothing.hpp"
@@ -20,7 +21,8 @@ ProgramSource& add_traits(ProgramSource& source, const Job& job) {
       .define("CONVERGES", job.formula.converge > 0)
       .define("CONFORMAL", job.traits.conformal)
       .define("MAP_PARTS", map_parts(job))
-      .define("STATISTICS", std::ssize(job.statistics));
+      .define("STATISTIC_SET", job.statistics.bits)
+      .define("ACCUMULATORS", job.statistics.accumulators());
 }
 
 // What is added to the square absorbs the error of doubling by the exponent, unless these values make it tiny.
@@ -107,7 +109,7 @@ void add_reference(ProgramSource& source, const Job& job, const Plan& plan, cons
 void add_perturbation(IterationProgram& program, const Job& job, const Plan& plan) {
   const Perturbation& perturbation = job.reference.value().perturbation;
   // Unrolling lets a GPU load a block's entries ahead of its steps. A long formula hides the loads by itself.
-  const bool is_unrolled = plan.lanes == 1 && plan.lockstep > 1 &&
+  const bool is_unrolled = plan.lanes == 1 && plan.lockstep > 1 && job.statistics.accumulators() == 0 &&
                            program.operations_per_step * static_cast<double>(job.formula.steps.size()) <= 24;
   const StepCode step = emit_perturbed_step(perturbation, plan.precision);
   program.source.define("UNROLLED_STEPS", is_unrolled ? BLOCK_STEPS : 1)
@@ -119,18 +121,37 @@ void add_perturbation(IterationProgram& program, const Job& job, const Plan& pla
     program.source.include(fmt::format("iterate/perturb/{}.cl", file));
   }
   // Confirming a cycle would double the registers of a small formula, and halve the speed of its steps.
-  if (perturbation.columns() <= 4 && plan.derivatives == 0) program.source.limit_registers(64);
-  program.operations_per_step = 2 * program.operations_per_step + 24;
+  if (perturbation.columns() <= 4 && plan.derivatives == 0 && job.statistics.accumulators() == 0)
+    program.source.limit_registers(64);
+  program.operations_per_step =
+      2 * program.operations_per_step + 24 + operations_per_term * job.statistics.accumulators();
 }
 
-std::string statistics_code(const Job& job) {
-  std::string first = "INLINE reals first_statistic(int k) {\n";
-  std::string next = "INLINE reals next_statistic(int k, reals value, reals x, reals y) {\n";
-  for (int k = 0; const OrbitStatistic& statistic : job.statistics) {
-    first += fmt::format("  if (k == {}) return {};\n", k, statistic.first);
-    next += fmt::format("  if (k == {}) return {};\n", k++, statistic.next);
-  }
-  return fmt::format("{0}  return 0;\n}}\n{1}  return 0;\n}}\n", first, next);
+void add_kernels(ProgramSource& source, const Job& job, const Plan& plan) {
+  const bool direct = plan.method == Method::Direct;
+  if (retraces(job, plan)) source.include("iterate/direct/retrace.cl");
+  source.include("common/config.cl").include("iterate/iterate.cl").include("iterate/measure.cl");
+  if (job.measures_cycles())
+    source.include(direct ? "iterate/direct/multiplier.cl" : "iterate/perturb/multiplier.cl")
+        .include("iterate/statistics/interior.cl");
+}
+
+StatisticParams<double> statistic_params(const Job& job) {
+  // Terms this many times `last_steps` before the end have under 2^-11 of the weight, and are past a trap's reach.
+  constexpr double window_ratio = 8;
+  constexpr double endless = 0x1p60;
+  const StatisticSettings& settings = job.scene.look.statistics;
+  const auto steps = static_cast<double>(settings.last_steps.value_or(0));
+  const double angle = std::remainder(settings.trap_angle, 360) * std::numbers::pi / 180;
+  return {.fade = steps > 0 ? 1 - 1 / steps : 1,
+          .ageing = steps > 0 ? 1 / (window_ratio * steps) : 0,
+          .window = steps > 0 && !job.statistics.has(Statistic::KfTriangle) ? window_ratio * steps : endless,
+          .stripes = static_cast<double>(settings.stripes),
+          .trap_x = settings.trap_center.real(),
+          .trap_y = settings.trap_center.imag(),
+          .trap_radius = settings.trap_radius,
+          .trap_cosine = std::cos(angle),
+          .trap_sine = std::sin(angle)};
 }
 
 }  // namespace
@@ -140,13 +161,15 @@ StateLayout state_layout(const Job& job, const Plan& plan) {
   const unsigned perturbed = one_if(plan.method == Method::Perturb);
   const unsigned previous = one_if(job.keeps_previous());
   const unsigned cycles = one_if(plan.finds_cycles);
+  const unsigned accumulators = job.statistics.accumulators();
   return {{{"STEPS", 1},
            {"X", 1},
            {"Y", 1},
            {"DERIVATIVES", 2 * plan.derivatives},
            {"PREVIOUS", previous * 2 * (1 + plan.derivatives)},
            {"PREVIOUS_EXPONENTS", perturbed * previous * (1 + plan.derivatives)},
-           {"STATISTICS", static_cast<unsigned>(job.statistics.size())},
+           {"OBSERVED", accumulators > 0 ? accumulators + HISTORY_REALS : 0},
+           {"TRACE", one_if(retraces(job, plan)) * (job.traits.uses_previous ? 4 : 2)},
            {"MOVES", perturbed},
            {"CROSSED", perturbed},
            {"PLACE", perturbed},
@@ -194,7 +217,8 @@ InPrecision<Constants> constants_of(const Job& job, const IterationProgram& prog
                               .cycle_tolerance = cycle_tolerance,
                               .far_squared = far_squared_of(job.traits.growth),
                               .least_final_norm = squared(program.final_escapes.least),
-                              .most_final_norm = squared(program.final_escapes.most)};
+                              .most_final_norm = squared(program.final_escapes.most),
+                              .statistics = statistic_params(job)};
   std::ranges::copy(program.arguments, constants.arguments);
   return {constants, doubles};
 }
@@ -226,15 +250,17 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
               device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan, program.arguments))
       .define("CYCLES", plan.finds_cycles)
       .define("DERIVATIVES", plan.derivatives)
+      .define("OBSERVES_STEPS", !direct && job.statistics.accumulators() > 0)
+      .define("RETRACES", retraces(job, plan))
+      .define("MEASURES_CYCLES", job.measures_cycles())
       .define("HAS_PARAMETERS", job.traits.has_parameters)
       .define("MAY_OVERFLOW", steps_may_overflow(job, plan))
       .append("smoothing", smoothing_code(job));
   for (const char* file : {"common/logarithm.cl", "grid/access.cl", "iterate/state.cl", "iterate/meter.cl"})
     source.include(file);
-  source.append("formula", step.text).append("statistics", statistics_code(job));
-  source.include("iterate/orbit.cl");
+  source.append("formula", step.text).include("iterate/orbit.cl");
   (direct ? add_direct_iteration : add_perturbation)(program, job, plan);
-  source.include("common/config.cl").include("iterate/iterate.cl").include("iterate/measure.cl");
+  add_kernels(source, job, plan);
   return program;
 }
 
@@ -242,9 +268,21 @@ ProgramSource tables_program(const Job& job, const Plan& plan) {
   ProgramSource source = stage_program("common/lanes.cl", plan.precision, plan.lanes);
   add_traits(source, job).define("PHASES", std::ssize(job.formula.steps));
   add_reference(source, job, plan, emit_perturbed_step(job.reference.value().perturbation, plan.precision));
-  for (const char* file : {"bla", "series", "transform", "blocks", "tail"})
+  for (const char* file : {"bla", "series", "summaries", "transform", "blocks", "tail"})
     source.include(fmt::format("iterate/perturb/tables/{}.cl", file));
   return source;
+}
+
+ProgramSource shading_program(std::string_view file, const Job& job, unsigned lanes) {
+  ProgramSource source;
+  source.round_correctly();
+  return add_numbers(source, Precision::Single)
+      .define("LANES", lanes)
+      .define("STATISTIC_SET", job.statistics.bits)
+      .define("TRANSPARENT", job.scene.look.is_transparent())
+      .define("READS_NEIGHBORS", job.shader.needs_neighbors)
+      .include(file)
+      .append("layers", job.shader.code);
 }
 
 ProgramSource stage_program(std::string_view file, Precision precision, unsigned lanes) {

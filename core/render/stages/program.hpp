@@ -21,7 +21,8 @@ struct StateLayout {
 
 StateLayout state_layout(const Job& job, const Plan& plan);
 
-// An iteration program has the kernels iterate, measure and tally, and under perturbation key_survivors.
+// An iteration program has the kernels iterate, measure and tally, under perturbation key_survivors, and
+// perhaps measure_cycles.
 struct IterationProgram {
   ProgramSource source;
   StateLayout state;
@@ -34,11 +35,18 @@ struct IterationProgram {
 // A BLA's linear maps are complex numbers for a conformal formula, and else 2x2 matrices.
 inline int map_parts(const Job& job) { return job.traits.conformal ? 2 : 4; }
 
-// A statistic must see every step, so then no BLA is used.
-inline bool has_series(const Job& job) {
-  return job.traits.is_quadratic && job.statistics.empty() && !job.keeps_previous();
+inline bool has_series(const Job& job) { return job.traits.is_quadratic && !job.keeps_previous(); }
+// A transformed period has no summary for the statistics to observe.
+inline bool has_transform(const Job& job) {
+  return has_series(job) && !job.formula.julia && !job.formula.start && job.statistics.accumulators() == 0;
 }
-inline bool has_transform(const Job& job) { return has_series(job) && !job.formula.julia && !job.formula.start; }
+
+// Direct orbits accumulate their statistics in passes of their own.
+inline bool retraces(const Job& job, const Plan& plan) {
+  return plan.method == Method::Direct && job.statistics.accumulators() > 0;
+}
+// A statistic's term takes about so many operations.
+constexpr double operations_per_term = 20;
 
 // A CPU packs the lanes of its vectors after every block of direct steps.
 inline bool pools_orbits(const Plan& plan) { return plan.method == Method::Direct && plan.lanes > 1; }
@@ -57,6 +65,8 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
                                    std::optional<GroupShape> groups = {});
 // This program makes a reference's tables, and serves every iteration program of the formula and the precision.
 ProgramSource tables_program(const Job& job, const Plan& plan);
+// A shading program is a kernel file and the job's shader.
+ProgramSource shading_program(std::string_view file, const Job& job, unsigned lanes);
 // The other stages have a program of one kernel file and those that it includes.
 ProgramSource stage_program(std::string_view file, Precision precision, unsigned lanes);
 

@@ -26,7 +26,9 @@ void reserve_strips(Workspace& work, const StripShape& shape) {
   const DeviceInfo& device = work.device.info();
   const std::uint64_t points = std::uint64_t{STRIPS_IN_VIEW} * shape.points();
   const std::uint64_t shaded = points * sizeof(cl_ushort4);
-  const std::uint64_t all = shaded + points * (sizeof(std::int64_t) + sizeof(RecordDetail));
+  const RecordLayout layout = layout_of(*work.job, record_channels(only_colors));
+  std::uint64_t all = shaded;
+  for (const Channel channel : shaded_channels) all += points * layout[channel];
   if (shaded > device.max_allocation || all > device.memory / 4 * 3) {
     throw RunError(
         "the strips of these frames take {} MiB, which {} cannot hold; lower --size or --samples, or use --reuse off",
@@ -38,16 +40,18 @@ void reserve_strips(Workspace& work, const StripShape& shape) {
   };
   claim(work.run_buffers.shaded_strips, shaded);
   for (PerChannel<cl::Buffer>& strip : work.run_buffers.strips) {
-    claim(strip[Channel::Count], shape.points() * sizeof(std::int64_t));
-    claim(strip[Channel::Detail], shape.points() * sizeof(RecordDetail));
+    for (const Channel channel : shaded_channels) {
+      if (layout[channel] > 0) claim(strip[channel], shape.points() * layout[channel]);
+    }
   }
   work.run_buffers.levels = upload(work.device, shape.levels());
 }
 
-void hold_strip(Workspace& work, int strip, std::span<const std::int64_t> counts,
-                std::span<const RecordDetail> details) {
-  write_buffer(work.device, buffers_of_strip(work, strip)[Channel::Count], counts, Wait::ForEvent);
-  write_buffer(work.device, buffers_of_strip(work, strip)[Channel::Detail], details, Wait::ForEvent);
+void hold_strip(Workspace& work, int strip, const PerChannel<std::span<std::byte>>& records) {
+  for (const Channel channel : shaded_channels) {
+    if (!records[channel].empty())
+      write_buffer(work.device, buffers_of_strip(work, strip)[channel], records[channel], Wait::ForEvent);
+  }
 }
 
 void resample(Workspace& work, const StripShape& shape, const Band& band, std::span<const double> depths,
@@ -73,13 +77,12 @@ void resample(Workspace& work, const StripShape& shape, const Band& band, std::s
       const PerChannel<cl::Buffer>& records = buffers_of_strip(work, outermost - static_cast<int>(strip));
       for (std::uint32_t first = 0; first < shape.points(); first += a_launch) {
         const std::uint32_t count = std::min(a_launch, shape.points() - first);
-        run("shade_strip", {count, 1}, strip, first, first + count, records[Channel::Count], records[Channel::Detail],
-            buffers.shaded_strips);
+        run("shade_strip", {count, 1}, strip, first, first + count, shaded_buffers(records), buffers.shaded_strips);
       }
     }
     // A pixel reads a dozen records, so a launch takes fewer.
-    const std::uint32_t rows =
-        std::max<std::uint64_t>(a_launch / 4 / divide_up(work.job->scene.look.samples, 4) / band.size.width, 1);
+    const std::uint32_t rows = std::max<std::uint64_t>(
+        a_launch / 4 / divide_up(work.job->scene.look.typical_samples(), 4) / band.size.width, 1);
     for (std::uint32_t row = 0; row < band.size.height; row += rows) {
       const std::uint32_t height = std::min(rows, band.size.height - row);
       run("resample", {band.size.width, height}, buffers.shaded_strips, band.top + row, height,

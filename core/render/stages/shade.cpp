@@ -2,31 +2,35 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
+#include <numeric>
 
 #include "color/palette.hpp"
 #include "render/stages/smoothing.hpp"
 #include "render/stages/stages.hpp"
+#include "shared/look.h"
 
 namespace escapade {
 namespace {
 
-// Hard edges and long lists of keys need the finer ring.
-std::uint32_t ring_size(const Palette& palette) {
-  return palette.blend == Blend::Oklab && palette.keys.size() <= 512 ? 2048 : 8192;
-}
-
-std::array<float, 3> floats_of(LinearRgb color) {
-  return {static_cast<float>(color.red), static_cast<float>(color.green), static_cast<float>(color.blue)};
-}
-
-cl::Buffer upload_ring(Device& device, const Palette& palette) {
-  std::vector<std::array<float, 4>> ring;
-  for (const LinearRgb& color : sample_ring(palette, ring_size(palette))) {
-    const auto [red, green, blue] = floats_of(color);
-    ring.push_back({red, green, blue, 0});
+cl::Buffer upload_rings(Device& device, std::span<const Palette> palettes) {
+  std::vector<std::array<float, 4>> rings;
+  for (const Palette& palette : palettes) {
+    std::vector<LinearRgb> ring = sample_ring(palette, ring_size(palette));
+    ring.push_back(ring.front());
+    for (const LinearRgb& color : ring) {
+      const auto [red, green, blue] = floats_of(color);
+      rings.push_back({red, green, blue, 1});
+    }
   }
-  ring.push_back(ring.front());
-  return upload(device, ring);
+  return upload(device, rings);
+}
+
+std::array<float, 3> direction_of(Light light) {
+  const double azimuth = std::remainder(light.azimuth, 360) * std::numbers::pi / 180;
+  const double elevation = light.elevation * std::numbers::pi / 180;
+  return floats_of(
+      {std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation), std::sin(elevation)});
 }
 
 // Returns the palette's turns for each doubling of a count. Many deep views have no long tail of counts, and need more
@@ -54,34 +58,65 @@ ShadeParams parameters_of(const Job& job, double shift, const FrameParams& frame
     all_rises.insert(all_rises.end(), {static_cast<float>(point.real()), static_cast<float>(point.imag())});
 
   const float spread = std::max(rises[rises.size() / 2], 4.0F);
-  const bool by_count = look.coloring == Coloring::Count;
-  const bool is_linear = by_count && look.count_curve == CountCurve::Linear;
-  const double offset = frame.palette_offset + (is_linear ? std::floor(least) * look.palette_scale / 1024 : 0);
-  const std::array<float, 3> interior = floats_of(linear_from_hex(look.interior));
+  const double least_turns = std::floor(least) * look.palette_scale / 1024;
+  const std::array<float, 3> interior = floats_of(linear_from_hex(look.interior.value_or(0)));
+  const std::array<float, 3> light = direction_of(look.light);
   return {.limit = static_cast<std::int64_t>(frame.limit),
           .least_count = static_cast<std::int64_t>(std::floor(least)),
-          .least_fraction = by_count ? 0 : static_cast<float>(least - std::floor(least)),
+          .least_fraction = static_cast<float>(least - std::floor(least)),
           .inverse_spread = 1 / spread,
           .turns = turns_a_doubling(rises, spread),
           .scale = static_cast<float>(look.palette_scale),
-          .offset = static_cast<float>(offset - std::floor(offset)),
-          .relief = static_cast<float>(look.relief),
-          .picture_height = static_cast<float>(frame.view.size.height),
-          .interior = {interior[0], interior[1], interior[2]},
-          .coloring = look.coloring.value_or(Coloring::Smooth),
-          .curve = look.count_curve,
-          .flat = look.flat,
+          .offset = static_cast<float>(frame.palette_offset - std::floor(frame.palette_offset)),
+          .least_turns = static_cast<float>((least_turns - std::floor(least_turns)) / look.palette_scale),
           .smooth_shift = static_cast<float>(shift),
-          .palette_size = ring_size(look.palette),
+          .flat = look.flat,
+          .interior = {interior[0], interior[1], interior[2]},
+          .light = {light[0], light[1], light[2]},
+          .highlights = static_cast<float>(look.highlights),
           .first_quantile = first_quantile,
           .quantile_count = static_cast<std::uint32_t>(rises.size()),
           .attractor_count = static_cast<std::uint32_t>(job.attractors.points.size()),
           .attractor_radius = static_cast<float>(job.attractors.radius),
-          .infinity_attracts = job.traits.infinity_attracts() || job.formula.converge == 0,
-          .samples = look.samples,
+          .samples = static_cast<std::uint32_t>(look.samples.value_or(1)),
           .depth = look.depth,
           .dither = look.dither,
-          .width = frame.view.size.width};
+          .width = frame.view.size.width,
+          .height = frame.view.size.height};
+}
+
+// The film takes the first sample's records as they are, and any later ones row by row. `skipped` pixels lie before its
+// own.
+void keep_records(Workspace& work, const Records& records, const Band& band, std::uint64_t skipped,
+                  std::uint32_t sample, Film& film) {
+  cl::CommandQueue& queue = work.device.queue();
+  for (const Channel channel : all_channels) {
+    const std::size_t bytes = records.layout[channel];
+    if (sample > 0 || film.layout[channel] == 0 || bytes == 0) continue;
+    queue.enqueueCopyBuffer(records.buffers[channel], film.buffers[channel], skipped * bytes, 0, film.pixels * bytes);
+  }
+  const std::size_t row_bytes = film.layout[Channel::LaterSamples] * band.size.width;
+  if (sample == 0 || row_bytes == 0) return;
+  std::size_t place = row_bytes / (work.job->scene.look.samples.value() - 1) * (sample - 1);
+  for (const Channel channel : shaded_channels) {
+    const std::size_t bytes = records.layout[channel] * band.size.width;
+    if (bytes == 0) continue;
+    queue.enqueueCopyBufferRect(records.buffers[channel], film.buffers[Channel::LaterSamples],
+                                {0, skipped / band.size.width, 0}, {place, 0, 0}, {bytes, band.size.height, 1}, bytes,
+                                0, row_bytes, 0);
+    place += bytes;
+  }
+}
+
+// The rows of the margins are other bands' own, and are counted there.
+StepSum counts_in_margins(Workspace& work, const Records& records, std::uint64_t skipped, std::uint64_t own) {
+  StepSum sum = 0;
+  for (const auto& [first, end] : {std::pair(std::uint64_t{0}, skipped), std::pair(skipped + own, records.pixels)}) {
+    std::vector<std::uint64_t> counts(end - first);
+    if (!counts.empty()) read_buffer(work.device.queue(), records.buffers[Channel::Count], std::span(counts), first);
+    sum = std::accumulate(counts.begin(), counts.end(), sum);
+  }
+  return sum;
 }
 
 }  // namespace
@@ -95,7 +130,10 @@ void upload_looks(Workspace& work, std::span<const FrameParams> frames) {
   std::vector<float> rises;
   for (const FrameParams& frame : frames) looks.push_back(parameters_of(*work.job, shift, frame, rises));
   RunBuffers& buffers = work.run_buffers;
-  if (buffers.palette() == nullptr) buffers.palette = upload_ring(work.device, scene.look.palette);
+  if (buffers.rings() == nullptr) {
+    buffers.rings = upload_rings(work.device, work.job->shader.palettes);
+    buffers.numbers = upload(work.device, work.job->shader.numbers);
+  }
   // The buffers are kept, since releasing one waits for the kernels of all queues.
   write_buffer(work.device, buffers.looks, looks);
   if (rises.empty()) rises.push_back(0);
@@ -107,23 +145,29 @@ Items shading_items(const DeviceInfo& device, Size rows, std::uint32_t frames) {
 }
 
 void shade(Workspace& work, const Records& records, const Band& band, std::uint32_t sample, Film& film) {
+  const Band wide = work.plan.with_margins(band);
+  const Pair<cl_uint> margins{band.top - wide.top, wide.top + wide.size.height - band.top - band.size.height};
+  const std::uint64_t skipped = std::uint64_t{margins[0]} * band.size.width;
   film.steps.resize(band.frames.size());
   for (std::size_t i = 0; i < film.steps.size(); ++i)
-    film.steps[i] += {sample == 0 ? records.steps[i].iterations : 0, records.steps[i].taken};
-  for (const Channel channel : all_channels) {
-    if (sample > 0 || film.layout[channel] == 0 || records.layout[channel] == 0) continue;
-    work.device.queue().enqueueCopyBuffer(records.buffers[channel], film.buffers[channel], 0, 0,
-                                          film.pixels * film.layout[channel]);
-  }
+    film.steps[i] += {sample == 0 ? records.steps[i].iterations : 0, records.steps[i].taken, band.size.area()};
+  if (sample == 0) film.steps.front().iterations -= counts_in_margins(work, records, skipped, film.pixels);
+  keep_records(work, records, band, skipped, sample, film);
   if (!work.plan.workload.channels.needs_shading()) return;
 
   if (sample == 0) upload_looks(work, band.frames);
-  const bool has_samples = work.job->scene.look.samples > 1;
-  const cl::Buffer sums = has_samples ? work.reserve(work.band.sample_sums, sizeof(cl_float4)) : cl::Buffer();
-  work.run(Stage::Color, work.shading_kernel("shade/color.cl", "color"),
-           shading_items(work.device.info(), band.size, band.frames.size()), work.run_buffers.style(), band.top,
-           band.size.height, sample, records.buffers[Channel::Count], records.buffers[Channel::Detail], sums,
-           film.buffers[Channel::Color], film.buffers[Channel::LinearRgb]);
+  const std::optional<std::uint64_t> samples = work.job->scene.look.samples;
+  const cl::Buffer sums = samples != 1 ? work.reserve(work.band.sample_sums, sizeof(cl_float4)) : cl::Buffer();
+  const auto run = [&](std::string_view file, const Band& rows, const auto&... arguments) {
+    work.run(Stage::Color, work.shading_kernel(file, "color"),
+             shading_items(work.device.info(), rows.size, rows.frames.size()), work.run_buffers.style(),
+             shaded_buffers(records.buffers), rows.top, rows.size.height, arguments...);
+  };
+  if (samples)
+    return run("shade/color.cl", band, margins, sample, sums, film.buffers[Channel::Color],
+               film.buffers[Channel::LinearRgb]);
+  // Refining starts from the linear colors of the margins too.
+  run("shade/refine.cl", wide, Pair<cl_uint>(), sample, cl::Buffer(), cl::Buffer(), sums);
 }
 
 }  // namespace escapade

@@ -43,11 +43,20 @@ Points make_probes(Workspace& work, const Band& band, Size cell = {1, 1});
 // Lists `count` points of the plan's strip from `first` on, which lie around the center of the frame's view.
 Points make_strip(Workspace& work, const FrameParams& frame, std::uint32_t first, std::uint32_t count);
 
+// A sample list names some samples of some of a band's pixels, which a buffer lists.
+struct SampleList {
+  cl::Buffer pixels;
+  std::uint32_t first = 0, count = 0;  // These entries of the buffer are meant.
+  std::uint32_t first_sample = 0, samples = 0;
+};
+// Lists the points of those samples, and of their neighbors if the shader reads any.
+Points make_samples(Workspace& work, const Band& band, const SampleList& list);
+
 // Hands the points to slots in the plan's order. A band's later samples keep the order of its first.
 Points permute(Workspace& work, Points points, const Band& band, std::uint32_t sample);
 
-// Runs passes until every orbit has ended.
-void iterate(Workspace& work, const Points& points, const Progress& progress);
+// Runs passes until every orbit has ended, and the state holds all that these channels need.
+void iterate(Workspace& work, const Points& points, const Channels& channels, const Progress& progress);
 // Sorts the first `slots` of the queue that the pass with this number is about to read.
 void regroup(Workspace& work, std::uint32_t pass, std::uint32_t slots);
 
@@ -59,16 +68,20 @@ std::vector<StepCounts> count_steps(Workspace& work, const Points& points);
 // Puts the records of the slots into reading order.
 Records unpermute(Workspace& work, const Records& records);
 
-// Adds one sample's records to the film. A band's samples come in order, and the last one writes the colors.
+// Adds one sample's records, which include the band's margins, to the film. A band's samples come in order, and the
+// last one writes the colors.
 void shade(Workspace& work, const Records& records, const Band& band, std::uint32_t sample, Film& film);
+// Under --samples auto this follows the first sample. It adds more to the pixels that need them, and writes the colors.
+void refine(Workspace& work, const Band& band,
+            const std::function<Records(const SampleList&, const Progress&)>& records_of, Film& film,
+            const Progress& progress);
 void upload_looks(Workspace& work, std::span<const FrameParams> frames);
 Items shading_items(const DeviceInfo& device, Size rows, std::uint32_t frames = 1);
 
 // Frames that are made from strips are resampled in place of all the above. Strip k is laid over a view that is 2^k
 // times as wide as the job's, and holding it replaces one that cannot be in view together with it.
 void reserve_strips(Workspace& work, const StripShape& shape);
-void hold_strip(Workspace& work, int strip, std::span<const std::int64_t> counts,
-                std::span<const RecordDetail> details);
+void hold_strip(Workspace& work, int strip, const PerChannel<std::span<std::byte>>& records);
 // Each frame of the band is so many doublings wider than the job's view. The strips from ceil(depth) down are held.
 void resample(Workspace& work, const StripShape& shape, const Band& band, std::span<const double> depths,
               const Film& film);

@@ -19,7 +19,6 @@ cl::Buffer upload_floatexps(Device& device, std::span<const FloatExp> values, Pr
   return upload(device, floats);
 }
 
-// A reference may be kept for a job with other statistics, so the sizes depend on the formula alone.
 struct TableSizes {
   std::size_t real = 0, bla = 0, series = 0;
   std::uint64_t leaves = 0, tail_leaves = 0;
@@ -36,6 +35,7 @@ struct TableSizes {
   void set_bytes(const Job& job) {
     real = sizeof(Real);
     bla = map_parts(job) == 2 ? sizeof(Bla<Real, 2>) : sizeof(Bla<Real, 4>);
+    bla += SUMMARY_REALS(job.statistics.accumulators()) * sizeof(Real);
     series = job.traits.is_quadratic ? sizeof(Series<Real>) : 0;
   }
 
@@ -81,6 +81,7 @@ DeviceReference upload_reference(Device& device, const Job& job, const Reference
   const Precision precision = job.precision();
   const TableSizes sizes(job, reference);
   return {.cache_key = job.reference.value().cache_key,
+          .accumulators = job.statistics.accumulators(),
           .limit = reference.limit,
           .figures = {reference.steps, device_bytes_of(job, reference), reference.is_cached},
           .columns = upload_floatexps(device, reference.values, precision),

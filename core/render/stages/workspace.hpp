@@ -15,18 +15,18 @@ namespace escapade {
 // These buffers are as large as a band. They grow when a run needs it, and go when memory runs short.
 struct BandBuffers {
   cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, queue_keys, step_sums,
-      sample_sums;
+      sample_sums, spreads, flags, starts, listed, sample_places;
   std::array<cl::Buffer, 2> queues;
   PerChannel<cl::Buffer> records, unpermuted;
 };
 
 // These buffers hold what only one run can use.
 struct RunBuffers {
-  cl::Buffer looks, palette, quantiles;
+  cl::Buffer looks, rings, numbers, quantiles;
   cl::Buffer levels, rays, shaded_strips;
   std::array<PerChannel<cl::Buffer>, STRIPS_IN_VIEW> strips;
 
-  [[nodiscard]] auto style() const { return std::tuple(looks, palette, quantiles); }
+  [[nodiscard]] auto style() const { return std::tuple(looks, rings, numbers, quantiles); }
 };
 
 struct DeviceTail {
@@ -42,7 +42,8 @@ struct DeviceTail {
 
 struct DeviceReference {
   std::string cache_key;
-  std::uint64_t limit = 0;  // Pixels must not go past this.
+  unsigned accumulators = 0;  // The BLAs have room for the summaries of so many statistics.
+  std::uint64_t limit = 0;    // Pixels must not go past this.
   ReferenceFigures figures;
   cl::Buffer columns, entries, blocks, bla_table, series_table, transform, origins, gaps, start_columns, phases;
   std::tuple<cl::Buffer, cl_uint> ends, dips;
@@ -82,7 +83,7 @@ struct Workspace {
   RunBuffers run_buffers;
   std::optional<IterationKernels> iteration;
   std::optional<DeviceReference> reference;
-  std::map<cl_program, Pacer> pacers;
+  std::map<std::pair<cl_program, bool>, Pacer> pacers;  // A program has another pacer for retracing.
   unsigned queues = 1;  // So many workspaces, each with a queue and a thread, iterate strips on the device at once.
   std::map<std::string_view, cl::Kernel> kernels;  // These are the run's other kernels, by name.
   std::optional<Scan> scan;
@@ -120,12 +121,19 @@ struct Workspace {
     pixel_clock.leave_out(compiling.elapsed());
     return built;
   }
-  cl::Kernel& kernel(std::string_view file, const char* name, Precision precision, unsigned lanes) {
-    const auto build = [&] { return cl::Kernel(device.program(stage_program(file, precision, lanes)), name); };
+  template <class Source>
+  cl::Kernel& kernel(const char* name, const Source& source) {
+    const auto build = [&] { return cl::Kernel(device.program(source()), name); };
     return kernels.contains(name) ? kernels[name] : kernels[name] = compile(build);
   }
   cl::Kernel& shading_kernel(std::string_view file, const char* name) {
-    return kernel(file, name, Precision::Single, device.info().tuning.shade_lanes);
+    return kernel(name, [&] { return shading_program(file, *job, device.info().tuning.shade_lanes); });
+  }
+  void record(Stage stage, const std::vector<cl::Event>& events) {
+    for (const cl::Event& event : events) timer.record(stage, event);
+  }
+  Scan& scanner() {
+    return scan ? *scan : scan.emplace(compile([&] { return Scan(device); }));
   }
 
   template <class... Arguments>
@@ -135,8 +143,8 @@ struct Workspace {
   // Runs a kernel of permute.cl or cost_order.cl, each of which takes the number of its work-items first.
   template <class... Arguments>
   void run(Stage stage, const char* name, std::uint64_t count, const Arguments&... arguments) {
-    run(stage, kernel("grid/cost_order.cl", name, plan.precision, 1), {count, device.info().tuning.stage_group},
-        static_cast<cl_uint>(count), arguments...);
+    run(stage, kernel(name, [&] { return stage_program("grid/cost_order.cl", plan.precision, 1); }),
+        {count, device.info().tuning.stage_group}, static_cast<cl_uint>(count), arguments...);
   }
 };
 

@@ -70,14 +70,20 @@ struct StoredArrays {
 using RecordsToStore = StoredArrays<const std::uint8_t>;
 using RecordsToLoad = StoredArrays<std::uint8_t>;
 
-// Gives the records that have one field in each of these arrays.
-template <class Value, class... Others>
-auto records_in(std::span<Value> first, std::span<Others>... others) {
+template <class Value>
+auto records_in(std::span<Value> values) {
   using Byte = std::conditional_t<std::is_const_v<Value>, const std::uint8_t, std::uint8_t>;
-  if (((others.size() != first.size()) || ...)) throw std::logic_error("a strip's counts and details differ in number");
-  return StoredArrays<Byte>{first.size(),
-                            {Field<Byte>{reinterpret_cast<Byte*>(first.data()), sizeof(Value)},
-                             Field<Byte>{reinterpret_cast<Byte*>(others.data()), sizeof(Others)}...}};
+  return StoredArrays<Byte>{values.size(), {{reinterpret_cast<Byte*>(values.data()), sizeof(Value)}}};
+}
+
+template <class Byte>
+StoredArrays<Byte> records_in(const PerChannel<std::span<std::byte>>& channels) {
+  StoredArrays<Byte> records{channels[Channel::Count].size() / sizeof(std::int64_t)};
+  for (const Channel channel : shaded_channels) {
+    const std::span bytes = channels[channel];
+    if (!bytes.empty()) records.fields.push_back({reinterpret_cast<Byte*>(bytes.data()), bytes.size() / records.count});
+  }
+  return records;
 }
 
 template <class Value>
@@ -170,18 +176,18 @@ bool StripCache::has(std::string_view name, std::string_view cache_key) const {
   return std::filesystem::exists(entry_path(folder_, name, cache_key, ".strip"), unknown);
 }
 
-bool StripCache::load(std::string_view name, std::string_view cache_key, std::span<std::int64_t> counts,
-                      std::span<RecordDetail> details) const {
+bool StripCache::load(std::string_view name, std::string_view cache_key,
+                      const PerChannel<std::span<std::byte>>& records) const {
   try {
-    return load_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key, records_in(counts, details));
+    return load_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key, records_in<std::uint8_t>(records));
   } catch (const InputError&) {
     return false;
   }
 }
 
-void StripCache::store(std::string_view name, std::string_view cache_key, std::span<const std::int64_t> counts,
-                       std::span<const RecordDetail> details) const {
-  store_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key, records_in(counts, details));
+void StripCache::store(std::string_view name, std::string_view cache_key,
+                       const PerChannel<std::span<std::byte>>& records) const {
+  store_entry(entry_path(folder_, name, cache_key, ".strip"), cache_key, records_in<const std::uint8_t>(records));
 }
 
 std::optional<std::vector<double>> StripCache::load(std::string_view name, std::string_view cache_key) const {

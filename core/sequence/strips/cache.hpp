@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "shared/records.h"
+#include "image/channels.hpp"
 
 namespace escapade {
 
@@ -20,11 +20,10 @@ class StripCache {
 
   // The strip may yet turn out to be damaged.
   [[nodiscard]] bool has(std::string_view name, std::string_view cache_key) const;
-  // Fills both spans, which are equally long, or returns false.
-  [[nodiscard]] bool load(std::string_view name, std::string_view cache_key, std::span<std::int64_t> counts,
-                          std::span<RecordDetail> details) const;
-  void store(std::string_view name, std::string_view cache_key, std::span<const std::int64_t> counts,
-             std::span<const RecordDetail> details) const;
+  // Fills the shaded channels, which hold equally many records or none, or returns false.
+  [[nodiscard]] bool load(std::string_view name, std::string_view cache_key,
+                          const PerChannel<std::span<std::byte>>& records) const;
+  void store(std::string_view name, std::string_view cache_key, const PerChannel<std::span<std::byte>>& records) const;
 
   // These overloads keep a short list of numbers exactly.
   [[nodiscard]] std::optional<std::vector<double>> load(std::string_view name, std::string_view cache_key) const;

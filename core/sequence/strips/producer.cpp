@@ -2,6 +2,7 @@
 
 #include "device/discovery.hpp"
 #include "device/opencl_error.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {
@@ -20,18 +21,26 @@ StepCounts compute(const std::function<Strip&()>& slot, DeviceRenderer& renderer
       const Records records =
           iteration.strip(first, count, progress.part(1.0 * first / points, 1.0 * (first + count) / points));
       const StepCounts steps = iteration.steps().front();
-      const auto download = [&](Channel channel, auto values) {
-        const cl::Event read = read_buffer(renderer.device().download_queue(), records.buffers[channel],
-                                           values.subspan(first, count), 0, Wait::ForEvent);
+      for (const Channel channel : shaded_channels) {
+        const std::size_t bytes = records.layout[channel];
+        if (bytes == 0) continue;
+        const cl::Event read =
+            read_buffer(renderer.device().download_queue(), records.buffers[channel],
+                        slot().records[channel].subspan(first * bytes, count * bytes), 0, Wait::ForEvent);
         renderer.timer().record(Stage::Download, read);
-      };
-      download(Channel::Count, slot().counts.values());
-      download(Channel::Detail, slot().details.values());
+      }
       all_steps += steps;
       first += count;
     });
   }
   return all_steps;
+}
+
+// The key of a strip without statistics is that of strip format 1.
+std::string key_of_statistics(const Job& job) {
+  if (job.statistics.size() == 0) return "";
+  return fmt::format("statistics={}\n{}", fmt::join(job.statistics.names(), ","),
+                     job.statistics.accumulators() > 0 ? statistics_key(job.scene) : "");
 }
 
 // Most of a strip's points lie in its outer ring, which the frames one doubling further in still show.
@@ -152,11 +161,12 @@ void StripProducer::make(std::size_t number, DeviceRenderer& renderer, std::uint
   const std::uint64_t limit = limit_of(depth, renderer);
   const std::string name = fmt::format("strip{}", depth);
   const std::string cache_key =
-      fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n", surveys_.cache_key(), points, limit,
-                  sequence_.deepest.needs_derivatives(), renderer.plan().kernel == Kernel::Polar);
+      fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n{}", surveys_.cache_key(), points, limit,
+                  sequence_.deepest.shader.needs_derivatives, renderer.plan().kernel == Kernel::Polar,
+                  key_of_statistics(sequence_.deepest));
   const auto slot = [&]() -> Strip& { return await_slot(number, renderer, stop); };
-  const bool was_loaded = disk_cache_ != nullptr && disk_cache_->has(name, cache_key) &&
-                          disk_cache_->load(name, cache_key, slot().counts.values(), slot().details.values());
+  const bool was_loaded =
+      disk_cache_ != nullptr && disk_cache_->has(name, cache_key) && disk_cache_->load(name, cache_key, slot().records);
   StepCounts steps;
   if (was_loaded) {
     monitor_.add_loaded(typical_depth(depth), points);
@@ -164,7 +174,7 @@ void StripProducer::make(std::size_t number, DeviceRenderer& renderer, std::uint
     // A strip's cells are about as large as the pixels of the view one doubling further in.
     steps = compute(slot, renderer, sequence_.batch_at(depth, typical_depth(depth), limit),
                     monitor_.progress_of({{typical_depth(depth), points}}, queues_));
-    if (disk_cache_ != nullptr) disk_cache_->store(name, cache_key, slot().counts.values(), slot().details.values());
+    if (disk_cache_ != nullptr) disk_cache_->store(name, cache_key, slot().records);
   }
   Strip& strip = slot();
   strip.depth = depth;
@@ -191,8 +201,9 @@ Strip& StripProducer::await_slot(std::size_t number, DeviceRenderer& renderer, c
   lock.unlock();
   Strip& strip = slots_[number % slots_.size()];
   const std::uint32_t points = renderer.plan().workload.strip->points();
-  strip.counts.reserve(renderer.device(), points);
-  strip.details.reserve(renderer.device(), points);
+  const RecordLayout layout = layout_of(renderer.job(), record_channels(only_colors));
+  for (const Channel channel : shaded_channels)
+    strip.records[channel] = strip.arrays[channel].reserve(renderer.device(), points * layout[channel]);
   return strip;
 }
 

@@ -13,8 +13,8 @@ namespace escapade {
 
 struct Strip {
   int depth = 0;
-  HostArray<std::int64_t> counts;
-  HostArray<RecordDetail> details;
+  PerChannel<HostArray<std::byte>> arrays;
+  PerChannel<std::span<std::byte>> records;  // These are the shaded channels, which lie in the arrays.
   bool was_loaded = false;
   std::uint32_t device = 0;
   StepCounts steps;

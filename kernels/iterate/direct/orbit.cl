@@ -38,7 +38,8 @@ typedef struct {
 
 INLINE void mark_periodic(Orbits* orbits, ints chosen, reals period) {
   orbits->status = chosen ? (ints)PERIODIC : orbits->status;
-  orbits->z.x = chosen ? period : orbits->z.x;
+  reals* const place = MEASURES_CYCLES ? &orbits->checkpoint.y : &orbits->z.x;
+  *place = chosen ? period : *place;
 }
 
 INLINE void start_orbits(Orbits* orbits, const Params* params, const Places* places) {
@@ -87,7 +88,7 @@ INLINE void store_orbit(const Orbits* orbits, int lane, Pass pass, uint index, S
   const int status = LANE_IN(const LANE_INT, orbits->status, lane);
   state.words[index] = progress_word(pass.done + LANE_IN(const LANE_INT, orbits->taken, lane), status);
   store_jet(&orbits->z, lane, state, index);
-  if (!CYCLES || status != RUNNING) return;
+  if (!CYCLES || (status != RUNNING && !(MEASURES_CYCLES && status == PERIODIC))) return;
   FIELD(state, real, FIELD_CHECKPOINT_X, index) = LANE_IN(const real, orbits->checkpoint.x, lane);
   FIELD(state, real, FIELD_CHECKPOINT_Y, index) = LANE_IN(const real, orbits->checkpoint.y, lane);
 }

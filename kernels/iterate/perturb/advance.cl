@@ -20,7 +20,15 @@ INLINE void finish_at(const Params* params, Orbit* orbit, floatexp2 z) {
 }
 
 INLINE void finish_periodic(Orbit* orbit, long period) {
-  finish(orbit, PERIODIC, (floatexp2){(real)min(period, (long)INT_MAX), 0, 0});
+  const real stored = min(period, (long)INT_MAX);
+  if (MEASURES_CYCLES) orbit->checkpoint.delta.y = stored;
+  finish(orbit, PERIODIC, MEASURES_CYCLES ? orbit->pixel.delta : (floatexp2){stored, 0, 0});
+}
+
+// The steps tell a hybrid's phase, which measuring a cycle needs.
+INLINE void finish_at_limit(const Params* params, Orbit* orbit) {
+  if (!MEASURES_CYCLES) orbit->pixel.steps = params->limit;
+  orbit->status = AT_LIMIT;
 }
 
 // This takes a floatexp step from z, and returns whether the orbit goes on. One that converges, or whose |z|²
@@ -28,9 +36,9 @@ INLINE void finish_periodic(Orbit* orbit, long period) {
 INLINE bool step_unless_ending(const Params* params, Orbit* orbit, floatexp2 z) {
   PerturbedState* const pixel = &orbit->pixel;
   const PerturbedState before = *pixel;
-  FOR_EACH_STATISTIC(
-      k, pixel->statistics[k] =
-             LANE(next_statistic(k, (reals)pixel->statistics[k], (reals)parts_in(z, 0).x, (reals)parts_in(z, 0).y), 0));
+#if OBSERVES_STEPS
+  observe_alone(&params->constants, pixel->observed, 0, parts_in(z, 0), parts_in(orbit->dc.value, 0));
+#endif
   const bool converges = take_floatexp_step(&params->reference, pixel, &orbit->dc, DERIVATIVES);
   if (!(converges || (MAY_OVERFLOW && pixel->delta.exponent >= OVERFLOWING_EXPONENT)) || pixel->steps >= params->limit)
     return true;
@@ -73,7 +81,10 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
     is_refused = false;
     // A valid BLA rules out an escape, a rebase and an end, so a chain of BLAs need not read the reference.
     if (bla_holds(reference, pixel, 0)) {
-      apply_bla(reference, pixel, &orbit->dc, DERIVATIVES);
+      global const Bla* const bla = apply_bla(reference, pixel, &orbit->dc, DERIVATIVES);
+#if OBSERVES_STEPS
+      observe_alone(&params->constants, pixel->observed, bla->summary, 0, parts_in(orbit->dc.value, 0));
+#endif
     } else {
       const Entry entry = pixel->entry;
       floatexp2 z;
@@ -85,9 +96,7 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
     orbit->budget -= SLOW_MOVE_COST;
     count_issued(meter, SLOW_PATH_LOOP, LANES == 1);
   }
-  pixel->steps = params->limit;
-  orbit->status = AT_LIMIT;
-  return false;
+  return finish_at_limit(params, orbit), false;
 }
 
 // A lane counts down from these two, which fit its integers.
@@ -120,8 +129,7 @@ INLINE void read_lane(const Lanes* lanes, int lane, const Params* params, Orbit*
   pixel->steps += steps_allowed(params, orbit) - (long)LANE_IN(const LANE_INT, lanes->steps_left, lane);
   orbit->moves += moves_allowed(orbit) - LANE_IN(const LANE_INT, lanes->moves_left, lane);
   if (pixel->steps >= params->limit) {
-    pixel->steps = params->limit;
-    orbit->status = AT_LIMIT;
+    finish_at_limit(params, orbit);
   } else if (LANE_IN(const LANE_INT, lanes->stop, lane) == HAS_ESCAPED) {
     floatexp column[COLUMNS];
     read_columns(params->reference.columns, pixel->entry, column);

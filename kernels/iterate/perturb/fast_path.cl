@@ -64,6 +64,10 @@ CPU_CALL void apply_bla_in_reals(const Params* params, Lanes* lanes, const ints*
     add_series(&summed, series_at(tree, entry, level), lanes->offset);
     choose_jet(&next, STILL(needs_series), &summed);
   }
+#if OBSERVES_STEPS
+  observe_summary(&params->constants.statistics, next.observed, bla->summary,
+                  c_beside_reference(&params->constants, lanes->dc));
+#endif
   // Under a huge bailout, a series can serve a BLA whose A is too large for a float.
   const ints is_in_range = MASK(DOUBLE_PRECISION || !HAS_SERIES || bla->a_exponent < EXPONENT_BIAS - 1);
   const ints moves = alike && is_in_range && length_of_delta(&next) >= power_of_two(LEAST_LINEAR_EXPONENT);

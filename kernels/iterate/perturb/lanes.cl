@@ -120,8 +120,11 @@ INLINE void count_moves(Lanes* lanes, ints moves, ints steps) {
 // The result marks the lanes that have converged.
 INLINE ints step_lanes(const Params* params, Jet* delta, const Entries* here, Complexes dc, ints phase) {
   ints converged = MASK(false);
-  FOR_EACH_STATISTIC(k, delta->statistics[k] = next_statistic(k, delta->statistics[k], here->column[0] + delta->x,
-                                                              here->column[1] + delta->y));
+#if OBSERVES_STEPS
+  observe(&params->constants.statistics, delta->observed,
+          (Complexes){here->column[0] + delta->x, here->column[1] + delta->y},
+          c_beside_reference(&params->constants, dc));
+#endif
 #pragma unroll
   for (int each = 0; each < PHASES; ++each) {
     if (PHASES > 1 && !ANY(phase == each)) continue;
@@ -168,7 +171,7 @@ INLINE void set_jet(Jet* delta, Complexes* dc, int lane, const Orbit* orbit, boo
 #endif
   FOR_EACH_PREVIOUS(
       k, set_parts(&delta->previous[k].x, &delta->previous[k].y, lane, active ? parts_in(pixel->previous[k], 0) : 0));
-  FOR_EACH_STATISTIC(k, LANE_IN(real, delta->statistics[k], lane) = pixel->statistics[k]);
+  FOR_EACH_OBSERVED(k, LANE_IN(real, delta->observed[k], lane) = pixel->observed[k]);
 }
 
 INLINE void read_jet(const Jet* delta, int lane, PerturbedState* pixel) {
@@ -178,5 +181,5 @@ INLINE void read_jet(const Jet* delta, int lane, PerturbedState* pixel) {
     pixel->derivative[axis] = parts_of_lane(&delta->dx[axis], &delta->dy[axis], lane);
 #endif
   FOR_EACH_PREVIOUS(k, pixel->previous[k] = parts_of_lane(&delta->previous[k].x, &delta->previous[k].y, lane));
-  FOR_EACH_STATISTIC(k, pixel->statistics[k] = LANE_IN(const real, delta->statistics[k], lane));
+  FOR_EACH_OBSERVED(k, pixel->observed[k] = LANE_IN(const real, delta->observed[k], lane));
 }

@@ -11,8 +11,8 @@ typedef struct {
   // These are the delta of zprev, or the previous z itself where the formula has no zprev, and then its derivatives.
   floatexp2 previous[1 + MOST_COLUMNS];
 #endif
-#if STATISTICS
-  real statistics[STATISTICS];
+#if OBSERVES_STEPS
+  real observed[OBSERVED_REALS];
 #endif
   long steps;
   long crossed;  // This is the escape count when that is known before z shows it, or else -1.
@@ -57,7 +57,9 @@ INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel, i
 }
 
 // This applies the longest valid BLA, and needs bla_holds(). No BLA passes an escape, a rebase or an end.
-INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const Dc* dc, const int derivatives) {
+// The result is that BLA.
+INLINE global const Bla* apply_bla(const Reference* reference, PerturbedState* pixel, const Dc* dc,
+                                   const int derivatives) {
   const int size = size_of(pixel->delta);
   int longer_size;
   const Tree tree = tree_at(reference, pixel->entry);
@@ -75,6 +77,7 @@ INLINE void apply_bla(const Reference* reference, PerturbedState* pixel, const D
   }
   pixel->entry += steps_of_level(tree, level);
   pixel->steps += steps_of_level(tree, level);
+  return bla;
 }
 
 INLINE floatexp2 plus_delta(const floatexp* pair, floatexp2 delta) {

@@ -18,6 +18,7 @@
 //   Between those, orbits take blocks of steps beside a replay (tail_steps.cl).
 // - zprev has a delta of its own. Its orbits take no BLAs and no quiet blocks, and move to an origin only at an end.
 // - Convergence. A step also tells whether it has converged, and the slow path takes that step. No block is quiet.
+// - Statistics observe Z + δz at each step, and a summary of the reference for each BLA (statistics/summary.cl).
 // - Cycles. Brent's method compares the entry and δz with a checkpoint. After a match, the derivative over two periods
 //   must show that the cycle attracts (cycles.cl).
 //
@@ -84,7 +85,9 @@ INLINE void start_orbit(Orbit* orbit, const Params* params, real2 offset) {
   orbit->pixel.delta = floatexp2_scaled(offset, unit.exponent);
   for (int column = 0; column < 2; ++column) orbit->pixel.derivative[column] = along_axis(unit, column);
   FOR_EACH_PREVIOUS(k, orbit->pixel.previous[k] = floatexp2_scaled(0, 0));
-  FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = LANE(first_statistic(k), 0));
+#if OBSERVES_STEPS
+  start_observing_alone(orbit->pixel.observed);
+#endif
   orbit->pixel.steps = 0;
   orbit->pixel.crossed = -1;
   orbit->pixel.entry = FIRST_ENTRY;
@@ -119,7 +122,7 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
   orbit->pixel.delta = load_floatexp2(state, FIELD_X, index, place.x);
   const uint2 high_entries = HAS_TAIL ? FIELD(state, uint2, FIELD_HIGH_ENTRIES, index) : 0;
   orbit->pixel.entry = upsample(high_entries.x, (uint)place.y);
-  FOR_EACH_STATISTIC(k, orbit->pixel.statistics[k] = FIELD(state, real, FIELD_STATISTICS + k, index));
+  FOR_EACH_OBSERVED(k, orbit->pixel.observed[k] = FIELD(state, real, FIELD_OBSERVED + k, index));
   orbit->pixel.steps = steps_at(state, index);
   orbit->pixel.crossed = FIELD(state, long, FIELD_CROSSED, index);
   orbit->moves = FIELD(state, ulong, FIELD_MOVES, index) >> STATUS_BITS;
@@ -141,8 +144,9 @@ INLINE void resume_orbit(Orbit* orbit, State state, uint index) {
 
 INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
   const PerturbedState* const pixel = &orbit->pixel;
-  const bool running = orbit->status == RUNNING;
-  const bool crossed = !running && pixel->crossed >= 0;
+  const bool crossed = orbit->status != RUNNING && pixel->crossed >= 0;
+  // An interior orbit whose cycle is still to be measured is stored as if it were running.
+  const bool running = orbit->status == RUNNING || (MEASURES_CYCLES && !crossed && orbit->status != ESCAPED);
   const long count = crossed ? pixel->crossed : pixel->steps;
   state.words[index] = progress_word(count, crossed ? ESCAPED : orbit->status);
   FIELD(state, long, FIELD_CROSSED, index) = running ? pixel->crossed : pixel->steps - count;
@@ -152,7 +156,7 @@ INLINE void store_orbit(const Orbit* orbit, State state, uint index) {
     const floatexp2 derivative = pixel->derivative[column];
     store_parts(parts_in(derivative, running ? derivative.exponent : 0), state, FIELD_DERIVATIVES + 2 * column, index);
   }
-  FOR_EACH_STATISTIC(k, FIELD(state, real, FIELD_STATISTICS + k, index) = pixel->statistics[k]);
+  FOR_EACH_OBSERVED(k, FIELD(state, real, FIELD_OBSERVED + k, index) = pixel->observed[k]);
   FOR_EACH_PREVIOUS(k, store_parts(parts_in(pixel->previous[k], running ? pixel->previous[k].exponent : 0), state,
                                    FIELD_PREVIOUS + 2 * k, index));
   if (!running) return;

@@ -1,6 +1,7 @@
 // The kernels read the reference orbits and their BLA table through these types. core/reference/reference.hpp describes
 // entries, ends and near-bailout entries.
 
+#include "iterate/statistics/summary.cl"
 #include "shared/bla.h"
 #include "shared/pass.h"
 #include "shared/tail.h"
@@ -12,7 +13,7 @@
 #elif !defined(CRITICAL_POINTS) || !defined(CRITICAL_AT_ZERO) || !defined(DEGREE)
 #error "CRITICAL_POINTS, CRITICAL_AT_ZERO, DEGREE: as in core/formula/perturbation.hpp"
 #elif !defined(HAS_SERIES) || !defined(HAS_TRANSFORM)
-#error "HAS_SERIES: 1 for z^2 + c when BLAs are in use. HAS_TRANSFORM: 1 when c is also the point"
+#error "HAS_SERIES: 1 for z^2 + c. HAS_TRANSFORM: 1 when c is also the point, and no statistic is accumulated"
 #elif !defined(HAS_QUIET_BLOCKS)
 #error "HAS_QUIET_BLOCKS: 1 when bound_remainder() bounds all that a step can do"
 #elif !defined(HAS_TAIL)

@@ -79,6 +79,15 @@ INLINE int confirmed_transformed_period(const ReturnMap* map, real2 w, int lag, 
   return contracts(first, second) ? period : 0;
 }
 
+INLINE void leave_transform(global const Transform* transform, Orbit* orbit) {
+  PerturbedState* const pixel = &orbit->pixel;
+  const floatexp2 to_z = inverse_of(complex_in(transform->a));
+  const floatexp2 by_offset = product_of(complex_in(transform->slope), along_axis(orbit->dc.seed, 0));
+  pixel->delta = product_of(pixel->delta, to_z);
+  pixel->derivative[0] = product_of(product_of(pixel->derivative[0], by_offset), to_z);
+  pixel->entry = ORIGIN_ENTRY;
+}
+
 // This takes about as many steps of w as the orbit has taken, which makes its start a checkpoint of Brent's method. An
 // orbit that leaves the bound goes on from the reference's origin. The result is the period if there is one, or else 0.
 INLINE long iterate_transformed(const Params* params, Orbit* orbit, Meter* meter) {
@@ -108,10 +117,6 @@ INLINE long iterate_transformed(const Params* params, Orbit* orbit, Meter* meter
     const bool may_be_periodic = lag > 0 && pixel->steps < params->limit;
     return may_be_periodic ? (long)confirmed_transformed_period(&map, w, lag, tolerance) * transform->period : 0;
   }
-  const floatexp2 to_z = inverse_of(complex_in(transform->a));
-  const floatexp2 by_offset = product_of(complex_in(transform->slope), along_axis(orbit->dc.seed, 0));
-  pixel->delta = product_of(pixel->delta, to_z);
-  pixel->derivative[0] = product_of(product_of(pixel->derivative[0], by_offset), to_z);
-  pixel->entry = ORIGIN_ENTRY;
+  leave_transform(transform, orbit);
   return 0;
 }

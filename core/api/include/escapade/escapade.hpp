@@ -50,7 +50,7 @@ struct Picture {
   std::uint32_t width = 0;
   std::uint32_t height = 0;
   unsigned depth = 8;                // Bits a channel: 8, or 16 with the high byte first.
-  std::vector<std::uint8_t> colors;  // sRGB red, green and blue.
+  std::vector<std::uint8_t> colors;  // sRGB red, green and blue, and then alpha if the interior is transparent.
   std::vector<std::int64_t> counts;  // The steps taken at each pixel's center.
   std::string scene;                 // TOML that draws this picture again.
   std::string report;                // The JSON of --report.

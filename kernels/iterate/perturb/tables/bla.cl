@@ -71,8 +71,8 @@ INLINE void write_bla(global Bla* bla, Bilinear map) {
   }
   bla->a_exponent = map.a.exponent;
   bla->b_exponent = map.b.exponent;
-  // A statistic must see every step, and a BLA leaves steps out. Nor does it map the delta of zprev.
-  const bool usable = !STATISTICS && !USES_PREVIOUS && map.radius.mantissa > 0;
+  // A BLA does not map the delta of zprev.
+  const bool usable = !USES_PREVIOUS && map.radius.mantissa > 0;
   // A validity radius of 0 would let a delta of 0 through, so an unusable BLA gets a negative one.
   bla->radius = floatexp_select(floatexp_of(usable ? -1 : 1), map.radius, floatexp_of(-1));
   bla->size = usable ? size_from(map.radius.mantissa, map.radius.exponent) : INT_MIN;

@@ -1,7 +1,8 @@
 // This kernel works out the series of BLAs, which ../series.cl describes, and the sizes below which they hold.
 
 // S·x may be up to 2^SERIES_REACH_EXPONENT. Then |δ| is under a third of |Z| at every step, so no orbit would rebase.
-#define SERIES_REACH_EXPONENT (-3)
+// Statistics take Z for z, which needs a far smaller δ.
+#define SERIES_REACH_EXPONENT (ACCUMULATORS ? -10 : -3)
 // A part of the series that is below 2^NEGLIGIBLE_EXPONENT of delta is left out.
 #define NEGLIGIBLE_EXPONENT (TOLERANCE_EXPONENT - 8)
 

@@ -1,0 +1,16 @@
+# Writes OUTPUT, which defines the FUNCTION of HEADER as a table of the files in FOLDER. Run with cmake -P.
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.cl ${FOLDER}/*.h ${FOLDER}/*.toml)
+set(rows "")
+foreach(name IN LISTS names)
+  file(READ ${FOLDER}/${name} text)
+  string(REGEX REPLACE "\\.toml$" "" name ${name})
+  string(APPEND rows "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"
+
+std::span<const escapade::EmbeddedFile> escapade::${FUNCTION}() {
+  static constexpr EmbeddedFile files[] = {
+${rows}  };
+  return files;
+}
+")
