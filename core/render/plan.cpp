@@ -29,7 +29,7 @@ void size_bands(Plan& plan, const Job& job, const Execution& execution, const De
   const std::uint64_t state_bytes = state_layout(job, plan).bytes();
   std::uint64_t bytes = state_bytes + 3 * sizeof(cl_double2) + 3 * sizeof(cl_uint);
   const bool is_refined = refines(job, plan.workload.channels);
-  if (is_refined) bytes += sizeof(cl_float4) + 3 * sizeof(cl_uint);
+  if (is_refined) bytes += sizeof(cl_float4) + 4 * sizeof(cl_uint);
   const RecordLayout film = layout_of(job, plan.workload.channels);
   const RecordLayout records = layout_of(job, record_channels(plan.workload.channels));
   for (const Channel channel : all_channels) bytes += 2 * (film[channel] + records[channel]);
@@ -169,7 +169,7 @@ Plan make_plan(const Job& job, const Execution& execution, const DeviceInfo& dev
   plan.derivatives = !needs_derivatives(job, workload.channels) ? 0 : job.traits.conformal ? 1 : 2;
   plan.most_pass_steps = execution.pass_steps.value_or(1U << 30);
   if (workload.channels.needs_shading())
-    plan.margin = (job.shader.needs_neighbors ? 1 : 0) + (refines(job, workload.channels) ? 1 : 0);
+    plan.margin = (job.shader.needs_neighbors ? 1 : 0) + (refines(job, workload.channels) ? 2 : 0);
   size_bands(plan, job, execution, device);
   return plan;
 }

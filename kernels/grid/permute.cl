@@ -34,9 +34,16 @@ kernel void make_samples(uint count, Grid grid, uint width, global const uint* l
   if (index >= count) return;
   const uint2 pixel = pixel_at(listed[first + index % pixels], width);
   const float2 place = places[index / pixels];
-  grid.rest_x += grid.xx * place.x + grid.xy * place.y;
-  grid.rest_y += grid.yx * place.x + grid.yy * place.y;
-  const Complexes offset = offsets_of(grid, pixel.x, pixel.y);
+  // PoCL's work-items share a struct that is passed by value, so the argument itself must not be moved.
+  const Grid moved = {grid.left,
+                      grid.top,
+                      grid.xx,
+                      grid.xy,
+                      grid.yx,
+                      grid.yy,
+                      grid.rest_x + (grid.xx * place.x + grid.xy * place.y),
+                      grid.rest_y + (grid.yx * place.x + grid.yy * place.y)};
+  const Complexes offset = offsets_of(moved, pixel.x, pixel.y);
   offsets[index] = (real2)(offset.x, offset.y);
 }
 

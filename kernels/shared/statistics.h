@@ -24,6 +24,7 @@ SHARED_STRUCT(StatisticParams) {
   real ageing;  // Each step adds this to the distances from a trap.
   real window;  // The terms before so many last steps may be left out.
   real stripes;
+  real inverse_bailout_squared;
   real trap_x, trap_y, trap_radius, trap_cosine, trap_sine;
 };
 

@@ -147,6 +147,7 @@ StatisticParams<double> statistic_params(const Job& job) {
           .ageing = steps > 0 ? 1 / (window_ratio * steps) : 0,
           .window = steps > 0 && !job.statistics.has(Statistic::KfTriangle) ? window_ratio * steps : endless,
           .stripes = static_cast<double>(settings.stripes),
+          .inverse_bailout_squared = 1 / (job.scene.iteration.bailout * job.scene.iteration.bailout),
           .trap_x = settings.trap_center.real(),
           .trap_y = settings.trap_center.imag(),
           .trap_radius = settings.trap_radius,

@@ -5,7 +5,7 @@ namespace escapade {
 namespace {
 
 // After each round, a pixel that took part has so many samples.
-constexpr auto sample_totals = std::to_array<std::uint32_t>({3, 6, 11, 18, 30, 48});
+constexpr auto sample_totals = std::to_array<std::uint32_t>({4, 8, 13, 19, 26, 36});
 
 }  // namespace
 
@@ -24,9 +24,11 @@ void refine(Workspace& work, const Band& band,
   for (cl::Buffer* buffer : {&buffers.flags, &buffers.starts, &buffers.listed})
     reserve(work.device, *buffer, (work.plan.band_pixels + 1) * sizeof(cl_uint));
   const Items each_flag{pixels + 1, device.tuning.stage_group};
-  run("judge_neighbors", each_flag, pixels, band.size.width, margin * band.size.width,
-      (margin + band.size.height) * band.size.width, buffers.sample_sums,
-      work.reserve(buffers.spreads, sizeof(cl_float4)), buffers.flags);
+  // The film's pixels are filtered with their neighbors, which must be refined too.
+  const Pair<cl_uint> size{wide.size.width, wide.size.height};
+  const Pair<cl_uint> rows{std::max(margin, 1U) - 1, std::min(margin + band.size.height + 1, wide.size.height)};
+  run("judge_neighbors", each_flag, size, rows, buffers.sample_sums, work.reserve(buffers.spreads, sizeof(cl_float4)),
+      work.reserve(buffers.errors, sizeof(cl_float)), buffers.flags);
 
   std::uint32_t taken = 1;
   for (std::size_t round = 0; round < sample_totals.size(); taken = sample_totals.at(round++)) {
@@ -45,12 +47,13 @@ void refine(Workspace& work, const Band& band,
       const Records records = records_of(list, progress.part(share_at(list.first), share_at(list.first + list.count)));
       run("add_samples", shading_items(device, {list.count, 1}), work.run_buffers.style(),
           shaded_buffers(records.buffers), list.pixels, list.first, list.count, taken, list.samples,
-          buffers.sample_sums, buffers.spreads, buffers.flags);
+          buffers.sample_sums, buffers.spreads, buffers.errors, buffers.flags);
       film.steps.front() += {0, records.steps.front().taken, std::uint64_t{list.count} * list.samples};
     }
   }
-  run("store_refined", shading_items(device, band.size), work.run_buffers.looks, buffers.sample_sums, band.top,
-      band.size.height, margin, film.buffers[Channel::Color], film.buffers[Channel::LinearRgb]);
+  run("store_refined", shading_items(device, band.size), work.run_buffers.looks, size, buffers.sample_sums,
+      buffers.errors, band.top, band.size.height, margin, film.buffers[Channel::Color],
+      film.buffers[Channel::LinearRgb]);
 }
 
 }  // namespace escapade

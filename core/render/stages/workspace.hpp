@@ -15,7 +15,7 @@ namespace escapade {
 // These buffers are as large as a band. They grow when a run needs it, and go when memory runs short.
 struct BandBuffers {
   cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, queue_keys, step_sums,
-      sample_sums, spreads, flags, starts, listed, sample_places;
+      sample_sums, spreads, errors, flags, starts, listed, sample_places;
   std::array<cl::Buffer, 2> queues;
   PerChannel<cl::Buffer> records, unpermuted;
 };

@@ -82,6 +82,11 @@ INLINE floats trap_distance(const StatisticParams* params, Statistic kind, Compl
   return magnitude(root_of(padded_norm(from)) - (kind == Statistic_CircleTrap ? (float)params->trap_radius : 0));
 }
 
+// A trap lets go of a z that has escaped, whose hits would be lines far finer than a pixel.
+INLINE floats past_bailout(const StatisticParams* params, Floats2 z) {
+  return greater(fused_floats(dot_of(z, z), (float)params->inverse_bailout_squared / 4, -0.25f), 0.0f);
+}
+
 // The result is the z that was observed `age` steps before the latest.
 INLINE Complexes observed_z(const reals* observed, int age) {
   return (Complexes){observed[ACCUMULATORS + 2 * age], observed[ACCUMULATORS + 2 * age + 1]};
@@ -103,7 +108,7 @@ INLINE floats term_of(const StatisticParams* params, Statistic kind, const reals
     case Statistic_Triangle: return triangle_term(plain_z, difference(z, c), plain_c);
     case Statistic_KfTriangle: return kf_triangle_term(plain_z, difference(z, c), plain_c);
     case Statistic_Curvature: return curvature_term(difference(z, last), difference(last, observed_z(observed, 1)));
-    default: return lesser(trap_distance(params, kind, z), 1.0f);
+    default: return lesser(trap_distance(params, kind, z) + past_bailout(params, plain_z), 1.0f);
   }
 }
 
