@@ -34,7 +34,7 @@ done
 seed() {
   local files=("$root/tests/fuzz/seeds/$1"/*)
   case $1 in
-    scene) files=("$root"/renders/*.toml "$root"/tests/scene/fixtures/*.toml) ;;
+    scene) files=("$root"/{renders,looks}/*.toml "$root"/tests/scene/fixtures/*.toml) ;;
     png) files+=("$root"/tests/scene/fixtures/*.png) ;;
     text) files=("$root"/tests/fuzz/seeds/{kfp,map,ggr}/*) ;;
     strip) files=("$root"/tests/sequence/kept/*) ;;

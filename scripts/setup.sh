@@ -15,7 +15,7 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
     libicu-dev libisal-dev libopenexr-dev libpng-dev libstb-dev zlib1g-dev
     libgmp-dev libmpfr-dev
   )
-  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind clang libboost-dev ffmpeg jq parallel locales)
+  test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind clang libboost-dev ffmpeg jq parallel locales unzip)
   # The installed man page and completions are tested with the programs that read them.
   test_packages+=(man-db zsh fish)
   cross_packages=(g++-aarch64-linux-gnu jq)

@@ -54,14 +54,25 @@ Scene tile_scene(Scene scene, const Arguments& arguments, std::string_view look)
   return scene;
 }
 
+// Compiling takes longer than a tile does, so all looks get the same channels, and share one iteration program.
+std::vector<Job> tile_jobs(const Scene& scene, const Arguments& arguments) {
+  std::vector<Job> jobs;
+  StatisticSet statistics;
+  for (const EmbeddedFile& look : look_files())
+    statistics.bits |= jobs.emplace_back(job_of(tile_scene(scene, arguments, look.name))).statistics.bits;
+  for (Job& job : jobs) {
+    job.statistics = statistics;
+    job.shader.needs_derivatives = true;
+    if (&job != jobs.data()) job.warnings.clear();
+  }
+  return jobs;
+}
+
 void run_looks(const Arguments& arguments) {
   const Scene scene = scene_from(arguments);
   const Execution execution = execution_from(arguments);
-  std::vector<Job> jobs;
-  for (const EmbeddedFile& look : look_files()) {
-    check_execution(jobs.emplace_back(job_of(tile_scene(scene, arguments, look.name))), execution);
-    if (jobs.size() > 1) jobs.back().warnings.clear();
-  }
+  const std::vector<Job> jobs = tile_jobs(scene, arguments);
+  check_execution(jobs.front(), execution);
   const Size tile = jobs.front().view.size;
   if (std::max(tile.width, tile.height) > longest_tile_side)
     throw InputError("--size {}x{}: that is each look's size; keep its sides within {}", tile.width, tile.height,

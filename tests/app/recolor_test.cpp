@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <bit>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "app/process.hpp"
@@ -33,8 +35,49 @@ TEST_F(Recoloring, TakesNoStepAndEqualsAFreshRender) {
 }
 
 TEST_F(Recoloring, IteratesAfreshWhenTheRecordsNoLongerFit) {
-  for (const std::string change : {"--zoom 301", "--size 61x97", "--max-iter 77", "--samples 3"}) {
+  for (const std::string change :
+       {"--zoom 301", "--size 61x97", "--max-iter 77", "--samples 3", "--samples auto", "--coloring stripe"}) {
     EXPECT_GT(steps_of("x.exr -o again.png " + change), 0U) << change;
+  }
+}
+
+TEST_F(Recoloring, KeepsEverySampleAndItsStatistics) {
+  steps_of(scene + " --coloring stripe --samples 3 --keep-samples on -o x.exr");
+  write_file(shell.folder() / "lit.toml", "[[layer]]\nvalue = 'stripe'\nrelief = 20");
+  EXPECT_EQ(steps_of("x.exr --coloring smooth -o x.exr"), 0U);
+  EXPECT_EQ(steps_of("x.exr lit.toml --band-pixels 1000 -o again.png"), 0U);
+  steps_of(scene + " lit.toml --samples 3 -o fresh.png");
+  EXPECT_EQ(share_differing(shell.folder() / "again.png", shell.folder() / "fresh.png"), 0);
+  EXPECT_GT(steps_of("x.exr --coloring stripe --stripes 3 -o again.png"), 0U);
+}
+
+TEST_F(Recoloring, GivesArraysThatUnzipReads) {
+  steps_of("x.exr --band-pixels 1000 -o x.npz");
+  ASSERT_EQ(shell.run("unzip -q x.npz && cmp count.npy x.npy && test -e distance.npy -a -e period.npy").code, 0);
+  const std::vector<std::int64_t> counts = read_counts(shell.folder() / "x.npy");
+  const std::vector<std::int64_t> smooth = read_counts(shell.folder() / "smooth.npy");
+  ASSERT_EQ(smooth.size(), counts.size());
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const auto value = std::bit_cast<double>(smooth[i]);
+    ASSERT_TRUE(counts[i] == std::ranges::max(counts) ? std::isnan(value)
+                                                      : std::abs(value - static_cast<double>(counts[i])) < 4)
+        << i;
+  }
+}
+
+TEST_F(Recoloring, GivesATransparentInteriorWhereTheFormatHasOne) {
+  steps_of("x.exr --interior transparent -o clear.png -o clear.exr");
+  EXPECT_EQ(steps_of("clear.exr --interior 000 -o opaque.png"), 0U);
+  EXPECT_EQ(share_differing(shell.folder() / "clear.png", shell.folder() / "opaque.png"), 0);
+  const std::string alphas =
+      shell.run("pngcheck -q clear.png && ffmpeg -v error -i clear.png -vf alphaextract -f rawvideo -").out;
+  const std::vector<std::int64_t> counts = read_counts(shell.folder() / "x.npy");
+  ASSERT_EQ(alphas.size(), counts.size());
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    ASSERT_EQ(alphas[i], counts[i] == std::ranges::max(counts) ? '\0' : '\xff') << i;
+  for (const char* words : {"render clear.png -o x.jpg", "zoom clear.png -o x.mp4", "zoom clear.png -o %d.jpg"}) {
+    const Outcome outcome = shell.without_opencl(words);
+    EXPECT_TRUE(outcome.code == 2 && outcome.err.find("no transparency") != std::string::npos) << outcome.err;
   }
 }
 

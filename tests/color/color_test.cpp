@@ -16,6 +16,22 @@ double gap(LinearRgb one, LinearRgb other) {
   return std::hypot(one.red - other.red, one.green - other.green, one.blue - other.blue);
 }
 
+TEST(Palette, KeysLieAtTheirPlaces) {
+  const Palette palette = parse_palette("000@0, f00@0.1, 0f0@.5, 00f@0.5, fff@1");
+  const std::vector<LinearRgb> ring = sample_ring(palette, 10'000);
+  for (const auto& [index, code] :
+       {std::pair(0, 0U), {1000, 0xff0000U}, {4999, 0x00ff00U}, {5000, 0x0000ffU}, {9999, 0xffffffU}})
+    EXPECT_LT(gap(ring.at(index), linear_from_hex(code)), 0.002) << index;
+  EXPECT_THAT(key_texts(palette), ElementsAre("#000000@0", "#ff0000@0.1", "#00ff00@0.5", "#0000ff@0.5", "#ffffff@1"));
+  // Even places give the ring of no places, and one that starts late wraps round.
+  const std::vector<LinearRgb> even = sample_ring(parse_palette("012,f80,fff,408"), 64);
+  const std::vector<LinearRgb> late = sample_ring(parse_palette("012@0.125,f80@0.375,fff@0.625,408@0.875"), 64);
+  for (std::size_t i = 0; i < even.size(); ++i) EXPECT_LT(gap(even[i], late[(i + 8) % 64]), 1e-9) << i;
+  for (const char* text : {"000@0,fff", "000,fff@1", "000@0.5,fff@0.2", "000@2", "000@", "000@nan"})
+    EXPECT_THROW(parse_palette(text), InputError) << text;
+  EXPECT_TRUE(names_palette_file("abc@2x.png"));
+}
+
 TEST(Oklab, WhiteAndThePrimariesHaveTheirPublishedValues) {
   for (const auto& [code, expected] :
        {std::pair(0xffffffU, Oklab{1, 0, 0}), std::pair(0xff0000U, Oklab{0.62796, 0.22486, 0.12585}),

@@ -5,7 +5,7 @@ target_link_libraries(fuzz_readers PUBLIC escapade_interop escapade_opencl)
 
 if(ESCAPADE_FUZZ)
   # These files come by themselves, because their libraries would bring the whole renderer.
-  set(readers order/order_file.cpp sequence/pattern.cpp sequence/strips/cache.cpp)
+  set(readers render/shader.cpp order/order_file.cpp sequence/pattern.cpp sequence/strips/cache.cpp)
   list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/core/)
   add_executable(escapade-fuzz ${readers})
   target_link_libraries(escapade-fuzz PRIVATE fuzz_readers)

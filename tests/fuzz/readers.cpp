@@ -14,6 +14,7 @@
 #include "image/record_file.hpp"
 #include "interop/load_scene.hpp"
 #include "order/order.hpp"
+#include "render/shader.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/settings.hpp"
 #include "scene/toml.hpp"
@@ -38,13 +39,14 @@ std::string saved_as(std::string_view name, std::string_view bytes) {
   return scratch() / name;
 }
 
-// A scene can name any file as its palette, and the fuzzer must keep to its own folder.
+// A scene can name any file as its palette or its look, and the fuzzer must keep to its own folder.
 bool reaches_outside(const SceneSource& source) {
   const std::string text = decode_text(source.toml);
   if (text.find_first_of("/\\") == std::string::npos) return false;
   try {
     return std::ranges::any_of(toml_entries(text, source.name), [](const TomlEntry& entry) {
-      return lower_case(entry.key) == "palette" && entry.value.find('/') != std::string::npos;
+      return (lower_case(entry.key) == "palette" || lower_case(entry.key) == "look") &&
+             entry.value.find('/') != std::string::npos;
     });
   } catch (const InputError&) {
     return false;
@@ -66,7 +68,15 @@ void require_round_trip(const Scene& scene) {
   }
 }
 
-void fuzz_scene(std::string_view name, std::string_view bytes) { require_round_trip(scene_in(name, bytes)); }
+void fuzz_scene(std::string_view name, std::string_view bytes) {
+  const Scene scene = scene_in(name, bytes);
+  require_round_trip(scene);
+  try {
+    shader_of(scene.look, true);
+  } catch (const InputError& error) {
+    require(false, fmt::format("a look that was read has a shader: {}", error.what()));
+  }
+}
 
 // Mutations would otherwise all end at the checksum of their chunk.
 void fuzz_png(std::string_view name, std::string_view bytes) {
@@ -87,7 +97,8 @@ void fuzz_exr(std::string_view name, std::string_view bytes) {
     std::vector<std::int64_t> counts(std::size_t{file->size().width} * rows);
     std::vector<RecordDetail> details(counts.size());
     std::vector<std::uint32_t> angles(counts.size());
-    file->read(0, rows, counts, details, angles);
+    std::vector<float> statistics(counts.size() * file->header().statistics.size());
+    file->read(0, rows, std::vector(file->header().kept_samples, RecordSpans{counts, details, angles, statistics}));
   }
   fuzz_scene(name, bytes);
 }
@@ -118,7 +129,10 @@ void fuzz_strip(std::string_view /*name*/, std::string_view bytes) {
   static std::vector<std::int64_t> counts(32770);
   static std::vector<RecordDetail> details(counts.size());
   for (const char* extension : {".strip", ".numbers"}) saved_as("one-" + digest_of("a basis") + extension, bytes);
-  const bool is_strip = folder.load("one", "a basis", counts, details);
+  PerChannel<std::span<std::byte>> records;
+  records[Channel::Count] = std::as_writable_bytes(std::span(counts));
+  records[Channel::Detail] = std::as_writable_bytes(std::span(details));
+  const bool is_strip = folder.load("one", "a basis", records);
   require(!folder.load("one", "a basis") || !is_strip, "no file is both a strip and a list of numbers");
 }
 

@@ -91,9 +91,15 @@ Records read_records(const std::string& path) {
   records.angles.resize(size.area());
   const std::uint32_t top = size.height / 2;
   const std::size_t start = std::size_t{top} * size.width;
-  file->read(top, size.height - top, std::span(records.counts).subspan(start),
-             std::span(records.details).subspan(start), std::span(records.angles).subspan(start));
-  file->read(0, top, records.counts, records.details, records.angles);
+  const std::size_t statistics = file->header().statistics.size();
+  records.statistics.resize(size.area() * statistics);
+  const auto from = [&](std::size_t pixel) {
+    return std::array{RecordSpans{std::span(records.counts).subspan(pixel), std::span(records.details).subspan(pixel),
+                                  std::span(records.angles).subspan(pixel),
+                                  std::span(records.statistics).subspan(pixel * statistics)}};
+  };
+  file->read(top, size.height - top, from(start));
+  file->read(0, top, from(0));
   return records;
 }
 
@@ -121,16 +127,18 @@ TEST(Exr, OrbitStatisticsBecomeChannelsAndTheRecordsStillOpen) {
   const ScratchFolder folder;
   const std::string path = folder / "a.exr";
   Records records = make_records({31, 7}, 5000);
-  records.header.statistics = {"trap", "average"};
+  records.header.statistics.add(Statistic::Stripe);
+  records.header.statistics.add(Statistic::Curvature);
   for (int i = 0; i < 2 * 31 * 7; ++i) records.statistics.push_back(static_cast<float>(i));
   write_records(path, records, 3);
-  const auto trap = channel_of<float>(path, "escapade.trap");
-  const auto average = channel_of<float>(path, "escapade.average");
-  for (std::size_t i = 0; i < trap.size(); ++i) {
-    ASSERT_EQ(trap[i], 2 * i);
-    ASSERT_EQ(average[i], 2 * i + 1);
+  const auto stripe = channel_of<float>(path, "escapade.stripe");
+  const auto curvature = channel_of<float>(path, "escapade.curvature");
+  for (std::size_t i = 0; i < stripe.size(); ++i) {
+    ASSERT_EQ(stripe[i], 2 * i);
+    ASSERT_EQ(curvature[i], 2 * i + 1);
   }
   EXPECT_EQ(read_records(path).counts, records.counts);
+  EXPECT_EQ(read_records(path).statistics, records.statistics);
 }
 
 TEST(Exr, OpenExrReadsThePeersChannels) {

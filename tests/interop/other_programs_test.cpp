@@ -289,13 +289,22 @@ TEST(PeerFiles, WhatOnlyChangesTheLookGetsOneWarning) {
       imported({kf_place + "Colors: 1,2,3,\nColorMethod: 7\nSlopes: 1\nMultiColor: 1\nMultiColors: ",
                 f3_place + "[colour]\nshader = '''\nRe: 1\nzoom = 2\n'''\n[[colour.uniforms]]\nname = 'a'"},
                &warnings);
-  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("distance"), HasSubstr("Slopes"), HasSubstr("MultiColor")),
-                                    HasSubstr("shader")));
-  EXPECT_EQ(std::tuple(scene.look.coloring, scene.look.relief), std::tuple(Coloring::Distance, 0.5));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("MultiColor"), HasSubstr("shader")));
+  EXPECT_EQ(scene.look.layers.size(), 2U);
+}
+
+TEST(KfImport, ALaterFileChangesOneKeyOfTheLayers) {
+  const std::string colors = kf_place + "Colors: 1,2,3,\nColorMethod: 7\nSlopes: 1\n";
+  EXPECT_EQ(to_toml(imported({colors, "IterDiv: 2\nSlopeAngle: 10"})),
+            to_toml(imported({colors + "IterDiv: 2\nSlopeAngle: 10"})));
+  EXPECT_NE(to_toml(imported({colors, "IterDiv: 1\nSlopeAngle: 10"})), to_toml(imported({colors})));
+  EXPECT_EQ(imported({colors, "[look]\nrelief = false"}).look.layers.size(), 1U);
+  EXPECT_EQ(imported({colors, "[look]\ncoloring = 'smooth'"}).look.layers.at(0).name, relief_layer);
+  EXPECT_EQ(look_key(imported({as_kfr(imported({colors}))})), look_key(imported({colors})));
 }
 
 TEST(PeerFiles, EachColoringOfKallesFraktalerThatIsLeftOutIsNamed) {
-  for (const std::string key : {"TriangleInequalityAverage", "InvTransition", "ColorPhaseStrength", "UseSRGB"}) {
+  for (const std::string key : {"InvTransition", "UseSRGB"}) {
     for (const std::string colors : {"", "Colors: 1,2,3,\n"}) {
       std::vector<std::string> warnings;
       imported({fmt::format("{}{}{}: 0", kf_place, colors, key)}, &warnings);

@@ -37,6 +37,14 @@ TEST(DeepTail, IsTrueForTheMandelbrotSet) {
   expect_true_with_short_head({"-2", "0", "1e1200", 4000, {32, 18}, 0, 2, 8200}, "", oracle::mandelbrot, 10);
 }
 
+TEST(DeepTail, SumsStatisticsAsAHeadDoes) {
+  const std::string view = "center=0,1 zoom=1e900 max-iter=4000 size=32x18 coloring=stripe last-steps=all";
+  const Drawing brief = draw_with_short_head(view);
+  const Drawing whole = draw(view);
+  EXPECT_THAT(brief.statistics, testing::Pointwise(testing::FloatNear(1e-5), whole.statistics));
+  EXPECT_GT(std::ranges::max(whole.statistics) - std::ranges::min(whole.statistics), 1e-3);
+}
+
 TEST(DeepTail, GivesOnePictureWhereverAPassEnds) {
   const std::string view =
       fmt::format("center={},{} zoom=1e31 max-iter=300000 size=48x27 ", oracle::seahorse_re, oracle::seahorse_im);

@@ -154,7 +154,7 @@ TEST(Settings, ApplyInTheTablesOrderAndNameABadValue) {
   EXPECT_EQ(scene.formula, (FormulaChoice{"tricorn", 4}));
   const Pairs mistaken{{"samples", "0"}};
   EXPECT_THAT([&] { apply_settings(scene_settings(), mistaken, scene); },
-              ThrowsMessage<InputError>("samples = 0: use a whole number from 1 to 4096"));
+              ThrowsMessage<InputError>("samples = 0: use a whole number from 1 to 4096, or auto"));
 }
 
 // Stored digests depend on these texts.

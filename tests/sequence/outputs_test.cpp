@@ -376,9 +376,13 @@ TEST(FrameStream, WritesPictureAfterPictureUntilThePipeCloses) {
 
 struct KeptStrip {
   explicit KeptStrip(std::size_t length) : counts(length), details(length) {}
-  bool load(const StripCache& folder, std::string_view cache_key) {
-    return folder.load("one", cache_key, counts, details);
+  PerChannel<std::span<std::byte>> records() {
+    PerChannel<std::span<std::byte>> channels;
+    channels[Channel::Count] = std::as_writable_bytes(std::span(counts));
+    channels[Channel::Detail] = std::as_writable_bytes(std::span(details));
+    return channels;
   }
+  bool load(const StripCache& folder, std::string_view cache_key) { return folder.load("one", cache_key, records()); }
   bool operator==(const KeptStrip& other) const {
     return counts == other.counts &&
            std::ranges::equal(std::as_bytes(std::span(details)), std::as_bytes(std::span(other.details)));
@@ -400,8 +404,8 @@ TEST(StripCache, GivesBackWhatWasStoredForTheSameKeyAndLength) {
   const ScratchFolder scratch;
   const StripCache folder(scratch / "new/strips");
   for (const std::size_t length : {0, 1, 32768, 300'001}) {
-    for (const KeptStrip& stored : {noisy_strip(length), KeptStrip(length)}) {
-      folder.store("one", "a", stored.counts, stored.details);
+    for (KeptStrip stored : {noisy_strip(length), KeptStrip(length)}) {
+      folder.store("one", "a", stored.records());
       KeptStrip loaded = noisy_strip(length);
       std::ranges::fill(loaded.counts, 5);
       EXPECT_FALSE(loaded.load(folder, "b"));

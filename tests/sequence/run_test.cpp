@@ -150,6 +150,21 @@ TEST(Strips, GiveFramesNearerToManySamplesThanOneSampleIs) {
   }
 }
 
+TEST(Strips, KeepStatisticsAndAreLitAsPicturesAre) {
+  const auto lit = [](std::string_view words, bool reuse) {
+    Scene scene = Wish(fmt::format("center=0.6,0.1 zoom=9 size=80x56 max-iter=300 stripes=1 {}", words)).scene;
+    apply_toml("[[layer]]\npalette = 'gray'\nvalue = 'light(stripe, 300)'", "lit.toml", {}, scene);
+    return sequence_of(scene, {.from = Decimal("4"), .frames = 3, .spin = 100}, reuse);
+  };
+  const Movie truth = film(lit("samples=8", false));
+  const Movie one_by_one = film(lit("samples=8", false), "", 1);
+  const Movie reused = film(lit("", true));
+  for (std::size_t frame = 0; frame < truth.frames.size(); ++frame) {
+    EXPECT_TRUE(truth.frames[frame].colors == one_by_one.frames.at(frame).colors);
+    EXPECT_GT(psnr(reused.frames.at(frame), truth.frames[frame]), 28) << frame;
+  }
+}
+
 TEST(Strips, ComeIntoViewWithoutAPop) {
   // The three frames are a millionth of a doubling apart, and the outermost strip changes at the middle one.
   const Sequence sequence = to_seahorse(

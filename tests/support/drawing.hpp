@@ -7,6 +7,7 @@
 
 #include "render/picture.hpp"
 #include "render/renderer.hpp"
+#include "scene/scene_file.hpp"
 #include "scene/settings.hpp"
 #include "support/test_device.hpp"
 
@@ -72,6 +73,18 @@ inline Drawing draw(const Job& job, const Execution& execution, const Progress& 
   MemorySink sink(drawing);
   drawing.report = render_picture(test_renderer(), job, execution, std::array<Sink*, 1>{&sink}, progress);
   return drawing;
+}
+
+// The scene file's text applies after the words.
+inline Job job_with(const Wish& wish, std::string_view toml) {
+  Scene scene = wish.scene;
+  apply_toml(toml, "test.toml", {}, scene);
+  return job_of(scene);
+}
+
+inline Drawing draw(std::string_view words, std::string_view toml) {
+  const Wish wish(words);
+  return draw(job_with(wish, toml), wish.execution);
 }
 
 inline Drawing draw(const Wish& wish) { return draw(job_of(wish.scene), wish.execution); }

@@ -10,7 +10,7 @@ source "$(dirname -- "$(readlink -f -- "$0")")/support.sh"
 on_intel=(env -u OCL_ICD_FILENAMES "OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors"
   "LD_LIBRARY_PATH=$prefix/lib:$prefix/lib/intel-ocl-cpu")
 "${on_intel[@]}" "$program" devices --json | jq -e 'all(.platform | test("Intel"))' >/dev/null || fail "another driver shows"
-for name in direct sorted relief single deep strips; do
+for name in direct sorted relief single deep metal refined strips; do
   draw intel "$name" "${on_intel[@]}"
   expect_like_default intel "$name"
 done

@@ -32,6 +32,9 @@ declare -A commands=(
   [parameter]="render --formula z^2+a*c --param a=1.2,0.3 --max-iter 700 --size 101x57"
   [roots]="render --formula newton --size 61x35 --relief on"
   [memory]="render --formula phoenix --start c/2 --converge 1e-9 --method perturb --max-iter 700 --size 33x19"
+  [metal]="render $valley --look metal --samples 2"
+  [pearl]="render $deep --look pearl"
+  [refined]="render $valley --coloring trap --samples auto --interior transparent"
   [batch]="zoom $valley --frames 5 --reuse off"
   [strips]="zoom $valley --from 300 --frames 3 --reuse on"
 )

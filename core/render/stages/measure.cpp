@@ -7,12 +7,15 @@ namespace {
 constexpr std::uint32_t most_tally_items = 1U << 15;
 constexpr std::uint32_t tally_group = 32;
 
-// A cycle may take many steps, so a launch has only a few times the orbits that fill the device.
+// A launch takes the fewer orbits, the longer their periods may be.
 void measure_cycles(Workspace& work, const Points& points, const cl::Buffer& statistics) {
   const IterationKernels& kernels = work.iteration.value();
   cl::Kernel kernel(kernels.built, "measure_cycles");
   const std::uint32_t lanes = work.plan.lanes;
-  const std::uint64_t orbits = std::max<std::uint64_t>(8 * work.device.info().tuning.lanes_at_once, 1U << 14);
+  const std::uint64_t longest_period =
+      std::clamp<std::uint64_t>(std::ranges::max(points.limits) / 2, 1U << 11, 1U << 16);
+  const std::uint64_t orbits =
+      std::max<std::uint64_t>(work.device.info().tuning.lanes_at_once * ((1U << 19) / longest_period), 1U << 14);
   const auto a_launch = static_cast<std::uint32_t>(round_up(divide_up(orbits, points.frames()), lanes));
   const auto reference =
       work.plan.method == Method::Perturb ? std::optional(work.reference.value().arguments()) : std::nullopt;

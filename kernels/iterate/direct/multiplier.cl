@@ -70,3 +70,14 @@ INLINE void go_round(Cycles* cycles, const Params* params, ints going, real2 shi
     LANE_IN(real, cycles->z.y, lane) += parts.z + parts.w;
   }
 }
+
+INLINE void shorten_periods(Cycles* cycles, const Params* params, ints found) {
+  Complexes z = cycles->z;
+#pragma unroll 1
+  for (int step = 1; ANY(found && cycles->period > step); ++step) {
+    step_if(&params->constants, (step - 1) % PHASES, &z, cycles->c, found);
+    const reals gap = absolute(z.x - cycles->z.x) + absolute(z.y - cycles->z.y);
+    const ints is_back = cycles->period > step && (ints)MASK(step % PHASES == 0) && gap < 16 * ROUNDING_RADIUS;
+    if (ANY(is_back)) cycles->period = is_back && cycles->period % step == 0 ? (ints)step : cycles->period;
+  }
+}

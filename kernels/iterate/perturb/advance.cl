@@ -81,7 +81,7 @@ INLINE bool run_slow_path(const Params* params, Orbit* orbit, bool is_refused, i
     is_refused = false;
     // A valid BLA rules out an escape, a rebase and an end, so a chain of BLAs need not read the reference.
     if (bla_holds(reference, pixel, 0)) {
-      global const Bla* const bla = apply_bla(reference, pixel, &orbit->dc, DERIVATIVES);
+      global const Bla* const bla = apply_bla(reference, pixel, &orbit->dc, DERIVATIVES, 0);
 #if OBSERVES_STEPS
       observe_alone(&params->constants, pixel->observed, bla->summary, 0, parts_in(orbit->dc.value, 0));
 #endif

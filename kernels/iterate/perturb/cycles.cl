@@ -57,7 +57,7 @@ CPU_CALL long confirmed_period(const Params* params, PerturbedState pixel, float
       if (pixel.entry == start.entry && taken > 0 && taken < period && is_near(pixel.delta, start.delta, tolerance))
         period = taken;
       if (next_move_is_bla(&params->reference, &pixel)) {
-        apply_bla(&params->reference, &pixel, &fixed, columns);
+        apply_bla(&params->reference, &pixel, &fixed, columns, 0);
       } else {
         take_floatexp_step(&params->reference, &pixel, &fixed, columns);
       }

@@ -37,7 +37,7 @@ CPU_CALL void apply_bla_in_reals(const Params* params, Lanes* lanes, const ints*
   const int entry = LANE_IN(LANE_INT, lanes->entry, lane);
   int longer_size;
   const Tree tree = tree_at(reference, FIRST_ENTRY);
-  const int level = longest_bla_level(tree, entry, LANE_IN(const LANE_INT, *size, lane), &longer_size);
+  const int level = longest_bla_level(tree, entry, LANE_IN(const LANE_INT, *size, lane), 0, &longer_size);
   global const Bla* const bla = bla_at(tree, entry, level);
   const ints alike = STILL(*chosen && lanes->entry == entry && *size < bla->size && *size >= longer_size);
   *chosen = STILL(*chosen) && !alike;

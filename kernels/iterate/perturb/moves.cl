@@ -59,11 +59,11 @@ INLINE bool bla_holds(const Reference* reference, const PerturbedState* pixel, i
 // This applies the longest valid BLA, and needs bla_holds(). No BLA passes an escape, a rebase or an end.
 // The result is that BLA.
 INLINE global const Bla* apply_bla(const Reference* reference, PerturbedState* pixel, const Dc* dc,
-                                   const int derivatives) {
+                                   const int derivatives, uint most_leaves) {
   const int size = size_of(pixel->delta);
   int longer_size;
   const Tree tree = tree_at(reference, pixel->entry);
-  const int level = longest_bla_level(tree, pixel->entry, size, &longer_size);
+  const int level = longest_bla_level(tree, pixel->entry, size, most_leaves, &longer_size);
   global const Bla* const bla = bla_at(tree, pixel->entry, level);
   const real4 a = MATRIX_IN(bla->a), b = MATRIX_IN(bla->b);
   for (int column = 0; column < derivatives; ++column) {

@@ -1,42 +1,54 @@
-// Perturbed orbits go round their cycles one by one, on the slow path. A period starts where the orbit has just moved
-// to another entry, since no BLA passes such a place.
+// Perturbed orbits go round their cycles one by one, on the slow path. A round ends at the entry where it began, which
+// may take several periods.
 
 #include "iterate/statistics/newton.cl"
+
+// A round is tried as a multiple of a period by the primes up to this.
+#define LARGEST_MULTIPLE 1024
 
 typedef struct {
   PerturbedState start[LANES];
   floatexp2 dc[LANES];
-  long period[LANES];
+  long round[LANES], period[LANES];
 } Cycles;
 
-// This moves the orbit until it has taken `end` steps in all, or with `stops_at_jump` until it changes its entry
-// without a step. The result is false if it escapes first, or runs out of moves.
-CPU_CALL bool move_on(const Params* params, PerturbedState* pixel, floatexp2 dc, long end, bool stops_at_jump,
-                      int* moves_left, floatexp2* z) {
+// This moves the orbit until it has taken `end` steps in all, or has changed its entry without a step. The result is
+// false if it escapes first, or runs out of moves.
+CPU_CALL bool move_on(const Params* params, PerturbedState* pixel, floatexp2 dc, long end, int* moves_left,
+                      floatexp2* z) {
+  const Reference* const reference = &params->reference;
   const Dc fixed = {dc, floatexp_of(0)};
 #pragma unroll 1
   while (--*moves_left >= 0) {
-    if (bla_holds(&params->reference, pixel, 0)) {
-      apply_bla(&params->reference, pixel, &fixed, MULTIPLIER_COLUMNS);
+    const uint leaves = min((end - pixel->steps) >> tree_at(reference, pixel->entry).leaf_bits, (long)INT_MAX);
+    if (leaves > 0 && bla_holds(reference, pixel, 0)) {
+      apply_bla(reference, pixel, &fixed, MULTIPLIER_COLUMNS, 0x80000000U >> clz(leaves));
     } else {
-      take_floatexp_step(&params->reference, pixel, &fixed, MULTIPLIER_COLUMNS);
+      take_floatexp_step(reference, pixel, &fixed, MULTIPLIER_COLUMNS);
     }
     const Entry entry = pixel->entry;
     if (!arrive(params, pixel, z)) return false;
-    if (pixel->steps >= end || (stops_at_jump && pixel->entry != entry)) return true;
+    if (pixel->steps == end || pixel->entry != entry) return true;
   }
   return false;
 }
 
+INLINE bool move_to(const Params* params, PerturbedState* pixel, floatexp2 dc, long end, floatexp2* z) {
+  for (int moves = 2 * MOST_PERIOD_MOVES; pixel->steps < end;) {
+    if (!move_on(params, pixel, dc, end, &moves, z)) return false;
+  }
+  return true;
+}
+
 INLINE floatexp2 negated(floatexp2 a) { return (floatexp2){-a.x, -a.y, a.exponent}; }
 
-INLINE long guessed_period(const Params* params, const PerturbedState* start, floatexp2 dc) {
+INLINE long guessed_round(const Params* params, const PerturbedState* start, floatexp2 dc) {
   PerturbedState pixel = *start;
   floatexp2 z;
   floatexp best;
   long period = 0;
   const long end = start->steps + params->limit / 2;
-  for (int moves = LONGEST_GUESS; move_on(params, &pixel, dc, end, true, &moves, &z) && pixel.steps < end;) {
+  for (int moves = LONGEST_GUESS; move_on(params, &pixel, dc, end, &moves, &z) && pixel.steps < end;) {
     if (pixel.entry != start->entry) continue;
     const floatexp2 gap = floatexp2_add(pixel.delta, negated(start->delta));
     const int exponent = max(gap.exponent, start->delta.exponent - MANTISSA_BITS / 2);
@@ -63,36 +75,84 @@ INLINE ints find_cycles(Cycles* cycles, const Params* params, const Places* plac
     if (HAS_TRANSFORM && orbit.pixel.entry == TRANSFORMED_ENTRY) leave_transform(params->reference.transform, &orbit);
     orbit.pixel.replay = (Replay){0};
     floatexp2 z;
+    // A round starts where the orbit has just changed its entry, since a guess compares it only at such places.
     int moves = MOST_PERIOD_MOVES;
-    if (!arrive(params, &orbit.pixel, &z) || !move_on(params, &orbit.pixel, orbit.dc.value, LONG_MAX, true, &moves, &z))
+    if (!arrive(params, &orbit.pixel, &z) || !move_on(params, &orbit.pixel, orbit.dc.value, LONG_MAX, &moves, &z))
       continue;
+    for (int k = 0; k < MULTIPLIER_COLUMNS; ++k) orbit.pixel.derivative[k] = floatexp2_scaled(unit_column(k).xy, 0);
     cycles->start[lane] = orbit.pixel;
     cycles->dc[lane] = orbit.dc.value;
-    cycles->period[lane] = status == PERIODIC ? (long)FIELD(state, real, FIELD_PERIOD, index)
-                                              : guessed_period(params, &orbit.pixel, orbit.dc.value);
+    cycles->period[lane] = cycles->round[lane] = status == PERIODIC
+                                                     ? (long)FIELD(state, real, FIELD_PERIOD, index)
+                                                     : guessed_round(params, &orbit.pixel, orbit.dc.value);
     found.lane[lane] = MASK(cycles->period[lane] > 0);
   }
   return found.all;
 }
 
+INLINE floatexp2 z_of(const Reference* reference, PerturbedState* pixel) {
+  floatexp column[COLUMNS];
+  read_entry(reference, &pixel->replay, pixel->entry, column);
+  return plus_delta(column, pixel->delta);
+}
+
+INLINE real4 derivative_of(const PerturbedState* pixel) {
+  return matrix_of(parts_in(pixel->derivative[0], 0), parts_in(pixel->derivative[1], 0));
+}
+
 INLINE void go_round(Cycles* cycles, const Params* params, ints going, real2 shift, real4* derivatives) {
-  const Reference* const reference = &params->reference;
   FOR_EACH_LANE_OF(lane, going) {
     PerturbedState* const start = &cycles->start[lane];
     PerturbedState pixel = *start;
-    for (int k = 0; k < MULTIPLIER_COLUMNS; ++k) pixel.derivative[k] = floatexp2_scaled(unit_column(k).xy, 0);
-    const floatexp2 dc = floatexp2_add(cycles->dc[lane], floatexp2_scaled(shift, reference->exponent));
-    const long end = start->steps + cycles->period[lane];
-    int moves = MOST_PERIOD_MOVES;
+    const floatexp2 dc = floatexp2_add(cycles->dc[lane], floatexp2_scaled(shift, params->reference.exponent));
     floatexp2 z;
     derivatives[lane] = NAN;
-    if (!move_on(params, &pixel, dc, end, false, &moves, &z) || pixel.steps != end) continue;
-    derivatives[lane] = matrix_of(parts_in(pixel.derivative[0], 0), parts_in(pixel.derivative[1], 0));
-    // An orbit that only just rebased a period ago may now only just not do so.
-    floatexp column[COLUMNS];
-    read_entry(reference, &start->replay, start->entry, column);
+    if (!move_to(params, &pixel, dc, start->steps + cycles->period[lane], &z)) continue;
+    const real4 of_period = derivative_of(&pixel);
+    if (!move_to(params, &pixel, dc, start->steps + cycles->round[lane], &z)) continue;
+    derivatives[lane] = of_period;
+    // An orbit that only just rebased a round ago may now only just not do so.
     const floatexp2 gap = pixel.entry == start->entry ? floatexp2_add(pixel.delta, negated(start->delta))
-                                                      : floatexp2_add(z, negated(plus_delta(column, start->delta)));
-    start->delta = floatexp2_add(start->delta, image_of(newton_map(derivatives[lane]), 0, gap));
+                                                      : floatexp2_add(z, negated(z_of(&params->reference, start)));
+    start->delta = floatexp2_add(start->delta, image_of(newton_map(derivative_of(&pixel)), 0, gap));
+  }
+}
+
+// The result is the logarithm of what the steps do to areas, and then the angle in turns by which they turn.
+INLINE float2 logarithm_of(const PerturbedState* pixel) {
+  const floatexp2x2 map = floatexp2x2_of(pixel->derivative[0], pixel->derivative[1]);
+  const real area = fabs(fma(map.parts.x, map.parts.w, -map.parts.y * map.parts.z));
+  return (float2)(log2_of_real(area + 0x1p-100f) + 2 * map.exponent,
+                  CONFORMAL ? LANE(angle_of((floats)(float)map.parts.x, (floats)(float)map.parts.z), 0) : 0);
+}
+
+// At depth the points of a cycle may be alike in all their digits but near a critical point. Their derivatives differ,
+// so a part of the round is a period only if the round's derivative is a power of its own.
+INLINE void shorten_periods(Cycles* cycles, const Params* params, ints found) {
+  FOR_EACH_LANE_OF(lane, found) {
+    PerturbedState start = cycles->start[lane], pixel = start;
+    floatexp2 z;
+    if (!move_to(params, &pixel, cycles->dc[lane], start.steps + cycles->round[lane], &z)) continue;
+    float2 whole = logarithm_of(&pixel);
+    const floatexp2 first_z = z;
+    uint rest = min(cycles->round[lane] / PHASES, (long)INT_MAX);
+#pragma unroll 1
+    for (uint factor = 2; factor <= min(rest, (uint)LARGEST_MULTIPLE);) {
+      if (factor * factor > rest) factor = rest;
+      bool is_multiple = rest % factor == 0;
+      pixel = start;
+      is_multiple = is_multiple &&
+                    move_to(params, &pixel, cycles->dc[lane], start.steps + cycles->period[lane] / factor, &z) &&
+                    is_near(z, first_z, 0x1p-8f);
+      const float2 part = is_multiple ? logarithm_of(&pixel) : 0, error = part * (float)factor - whole;
+      if (is_multiple && fabs(error.x) + fabs(error.y - rint(error.y)) < 0x1p-11f * (factor + fabs(whole.x))) {
+        cycles->period[lane] /= factor;
+        whole = part;
+        rest /= factor;
+      } else {
+        while (rest % factor == 0) rest /= factor;
+        ++factor;
+      }
+    }
   }
 }

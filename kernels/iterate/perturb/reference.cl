@@ -185,10 +185,10 @@ INLINE int bla_size_at(Tree tree, Entry entry, int level) {
 }
 
 // The result is the highest level at which a BLA holds from the entry, and there must be one. `longer_size` gets the
-// size below which a longer BLA would hold.
-INLINE int longest_bla_level(Tree tree, Entry entry, int size, int* longer_size) {
+// size below which a longer BLA would hold. `most_leaves` is a power of two, or 0 for any length.
+INLINE int longest_bla_level(Tree tree, Entry entry, int size, uint most_leaves, int* longer_size) {
   const uint leaf = leaf_of(tree, entry);
-  const uint aligned = leaf | 1U << (31 - clz(tree.leaves - leaf));
+  const uint aligned = leaf | most_leaves | 1U << (31 - clz(tree.leaves - leaf));
   *longer_size = INT_MIN;
   for (int level = 31 - clz(aligned & -aligned);; --level) {
     const int own_size = tree.blas[bla_index(leaf, level)].size;

@@ -1,10 +1,10 @@
 // This kernel gives interior pixels the multiplier λ of their cycle, and their distance from the component's edge. That
 // is about (1 − |λ|²) / |dλ/dc|, where the derivative comes from the cycle of a c beside the pixel's.
 
-#define MOST_NEWTON_STEPS 12
+#define MOST_NEWTON_STEPS 16
 #define SETTLED_CHANGE (DOUBLE_PRECISION ? 0x1p-16f : 0x1p-10f)
 // The other c is this many pixels away, which keeps the difference well above its rounding.
-#define SHIFT_PIXELS (DOUBLE_PRECISION ? 0.125f : 1.0f)
+#define SHIFT_PIXELS (DOUBLE_PRECISION ? 0x1p-5f : 1.0f)
 
 // The result is the eigenvalue of the greatest modulus.
 INLINE real2 multiplier_of(real4 derivative) {
@@ -15,9 +15,9 @@ INLINE real2 multiplier_of(real4 derivative) {
                           : (real2)(half_trace + copysign(sqrt(discriminant), half_trace), 0);
 }
 
-// A lane whose method does not settle gets a multiplier that is not a number.
-CPU_CALL void settle(Cycles* cycles, const Params* params, ints found, real2 shift, real2* multipliers) {
-  IntsByLane going = {found};
+// The result marks the lanes that have settled. The others get a multiplier that is not a number.
+CPU_CALL ints settle(Cycles* cycles, const Params* params, ints found, real2 shift, real2* multipliers) {
+  IntsByLane going = {found}, has_settled = {0};
   real4 before[LANES], derivatives[LANES];
   FOR_EACH_LANE(lane) multipliers[lane] = NAN, before[lane] = INFINITY;
 #pragma unroll 1
@@ -26,10 +26,12 @@ CPU_CALL void settle(Cycles* cycles, const Params* params, ints found, real2 shi
     FOR_EACH_LANE_OF(lane, going.all) {
       const real change = sum_of_parts(fabs(derivatives[lane] - before[lane]));
       if (change < SETTLED_CHANGE) multipliers[lane] = multiplier_of(derivatives[lane]);
+      has_settled.lane[lane] = MASK(change < SETTLED_CHANGE);
       going.lane[lane] = MASK(change >= SETTLED_CHANGE);
       before[lane] = derivatives[lane];
     }
   }
+  return has_settled.all;
 }
 
 INLINE real norm_of_pair(real2 a) { return fma(a.x, a.x, a.y * a.y); }
@@ -47,14 +49,16 @@ kernel void measure_cycles(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* wo
   place_indices(&places, &slots, consecutive(first, end - 1));
   if (!ANY(gather_status(state, places.index) != ESCAPED)) return;
   Cycles cycles;
-  const ints found = find_cycles(&cycles, &params, &places, state);
+  ints found = find_cycles(&cycles, &params, &places, state);
   // A conformal multiplier changes alike in all directions.
   const int shifts = JULIA || !HAS_STATISTIC(Statistic_InteriorDistance) ? 0 : CONFORMAL ? 1 : 2;
   real2 multipliers[3][LANES];
+  // The cycle is settled for its period, then for its multiplier, and then for each shift.
 #pragma unroll 1
-  for (int k = 0; k <= shifts; ++k) {
+  for (int k = -1; k <= shifts; ++k) {
     const real2 pixel = k == 1 ? (real2)(grid.xx, grid.yx) : (real2)(grid.xy, grid.yy);
-    settle(&cycles, &params, found, k == 0 ? 0 : SHIFT_PIXELS * pixel, multipliers[k]);
+    found = settle(&cycles, &params, found, k <= 0 ? 0 : SHIFT_PIXELS * pixel, multipliers[max(k, 0)]);
+    if (k < 0 && ANY(found)) shorten_periods(&cycles, &params, found);
   }
   for (uint lane = 0; lane < min((uint)LANES, end - first); ++lane) {
     if (status_at(state, first + lane) == ESCAPED) continue;

@@ -4,6 +4,7 @@
 //   An orbit that reached the limit before it settled takes the period at which it comes back best.
 // - go_round() takes one period from that point with c moved by `shift`, gives the derivative of that period, and
 //   moves the point by one of Newton's steps. The derivative is not a number where the orbit does not come back.
+// - shorten_periods() finds the least period of a point on its cycle, since that so far may be a multiple.
 
 // A period is guessed from returns within so many moves.
 #define LONGEST_GUESS 2048
