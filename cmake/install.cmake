@@ -40,9 +40,11 @@ install(DIRECTORY scripts/batch DESTINATION ${data}/escapade FILE_PERMISSIONS OW
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN examples EXCLUDE)
 install(DIRECTORY docs/examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN build EXCLUDE)
 # The docs link to the scenes.
-file(RELATIVE_PATH renders ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/escapade/renders)
-file(CREATE_LINK ${renders} ${generated}/renders SYMBOLIC)
-install(FILES README.md LICENSE ${generated}/renders DESTINATION ${CMAKE_INSTALL_DOCDIR})
+foreach(folder renders looks)
+  file(RELATIVE_PATH scenes ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/escapade/${folder})
+  file(CREATE_LINK ${scenes} ${generated}/${folder} SYMBOLIC)
+endforeach()
+install(FILES README.md LICENSE ${generated}/renders ${generated}/looks DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/escapade)

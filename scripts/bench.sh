@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices orders cycles parameters single picture library cold large deep pixels precision reference frames reuse movie baseline scan addressing)
+all_sections=(kernel choices orders cycles parameters single picture looks library cold large deep pixels precision reference frames reuse movie baseline scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -136,6 +136,34 @@ section_picture() {
   calculate "  with an EXR as well: %.0f ms after opening\n" "$(after_open)"
   measure "$scratch/records.exr" --palette ember
   calculate "  coloring that again: %.0f ms after opening, %d steps\n" "$(after_open), $(figure steps_taken)"
+}
+
+# Prints the root mean square of the differences between two pictures' levels.
+error_between() {
+  python3 -c 'import sys, numpy, PIL.Image
+a, b = (numpy.asarray(PIL.Image.open(path), float) for path in sys.argv[1:])
+print(numpy.sqrt(((a - b) ** 2).mean()))' "$@"
+}
+
+section_looks() {
+  local view look samples
+  for view in valley seahorse-1e25 seahorse-minibrot; do
+    echo "$view at $deep_size"
+    for look in "--coloring smooth" "--coloring stripe" "--relief on" "--look $root/tests/bench/five-layers.toml" "--look metal"; do
+      # shellcheck disable=SC2086
+      measure "$view" --size "$deep_size" $look
+      calculate "  ${look##*[ /]}: compute %.2f ms, color %.2f ms\n" "$(figure compute_ms), $(figure color)"
+    done
+  done
+  for view in valley seahorse-1e25; do
+    echo "$view at $pixels_size, against 256 samples"
+    runs=1 measure "$view" --size "$pixels_size" --dither off --samples 256 -o "$scratch/true.png"
+    for samples in 16 auto; do
+      measure "$view" --size "$pixels_size" --dither off --samples $samples
+      calculate "  $samples: %.1f samples a pixel, an error of %.2f levels, pixel time %.1f ms\n" \
+        "$(figure samples_taken) / (${pixels_size/x/*}), $(error_between "$scratch"/{picture,true}.png), $(figure pixel_ms)"
+    done
+  done
 }
 
 section_library() { "$bin/bench_library" "$device"; }

@@ -147,6 +147,24 @@ Palette default_palette() {
 
 Palette palette_for_roots() { return parse_palette("jewel"); }
 
+Palette as_ramp(Palette palette) {
+  std::vector<unsigned>& keys = palette.keys;
+  std::vector<double>& places = palette.places;
+  // Steps are equally long only if the last key has one too.
+  const std::size_t stretches = palette.blend == Blend::None ? keys.size() : std::max<std::size_t>(keys.size() - 1, 1);
+  while (places.size() < keys.size())
+    places.push_back(static_cast<double>(places.size()) / static_cast<double>(stretches));
+  if (places.front() > 0) {
+    keys.insert(keys.begin(), keys.front());
+    places.insert(places.begin(), 0);
+  }
+  if (places.back() < 1) {
+    keys.push_back(keys.back());
+    places.push_back(1);
+  }
+  return palette;
+}
+
 std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size) {
   std::vector<Oklab> keys(palette.keys.size());
   std::ranges::transform(palette.keys, keys.begin(), [](unsigned code) { return to_oklab(linear_from_hex(code)); });

@@ -30,6 +30,9 @@ std::span<const Palette> built_in_palettes();
 Palette default_palette();
 Palette palette_for_roots();
 
+// Gives the palette that runs from its first key at 0 to its last at 1, and does not turn back.
+Palette as_ramp(Palette palette);
+
 // Gives `size` colors at even spaces around the ring, starting at the first key.
 std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size);
 

@@ -74,8 +74,8 @@ class ShaderWriter {
   std::string palette_color(const Layer& layer, const std::string& value) {
     if (layer.source == ColorSource::Gray) return fmt::format("gray_color({})", value);
     const bool is_own = layer.source == ColorSource::OwnPalette;
-    if (!is_own && look_ring_.empty()) look_ring_ = add_ring(look_.palette);
-    return fmt::format("palette_color(style, {}, {}, {})", is_own ? add_ring(layer.palette) : look_ring_,
+    const Palette& palette = is_own ? layer.palette : look_.palette;
+    return fmt::format("palette_color(style, {}, {}, {})", add_ring(layer.repeats ? palette : as_ramp(palette)),
                        is_own ? value : fmt::format("on_scene_palette(style, {})", value), layer.repeats);
   }
 
@@ -171,7 +171,7 @@ class ShaderWriter {
 
   const Look& look_;
   Shader shader_;
-  std::string body_, look_ring_;
+  std::string body_;
   std::uint32_t ring_colors_ = 0;
   unsigned functions_ = 0;
 };

@@ -47,7 +47,7 @@ struct Layer {
   std::string opacity;  // Without one the layer is opaque.
   Region region = Region::Outside;
   BlendMode blend = BlendMode::Normal;
-  bool repeats = true;  // Otherwise values past 0 and 1 take the colors there.
+  bool repeats = true;  // Otherwise the palette is a ramp from 0 to 1, and values beyond take its ends.
   std::string relief;   // With one, the layer is lit as a surface that is its value times so many pixels high.
   std::string name;
 };

@@ -237,7 +237,7 @@ std::span<const Setting<Layer>> layer_settings() {
       {"palette-blend", "Layer", choice_type(blends).form, "How the colors of its own palette go from key to key",
        [](Layer& layer, std::string_view text) { layer.palette.blend = parse_name(blends, text); }, if_own},
       setting("repeat", "Layer", &Layer::repeats, choice_type(switches),
-              "Whether values past 0 and 1 go round the palette again (on)"),
+              "Whether the palette is a ring, or else a ramp from 0 to 1 (on)"),
       setting("region", "Layer", &Layer::region, choice_type(regions), "Where the layer shows (outside)"),
       expression_setting("opacity", &Layer::opacity, "From 0 to 1 (1)"),
       setting("blend", "Layer", &Layer::blend, choice_type(blend_mode_names),

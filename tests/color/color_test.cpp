@@ -32,6 +32,15 @@ TEST(Palette, KeysLieAtTheirPlaces) {
   EXPECT_TRUE(names_palette_file("abc@2x.png"));
 }
 
+TEST(Palette, ARampEndsAtItsLastKeyAndDoesNotWrap) {
+  for (const char* text : {"000,fff", "000@0.3,fff@0.6"}) {
+    const std::vector<LinearRgb> ramp = sample_ring(as_ramp(parse_palette(text)), 1000);
+    EXPECT_TRUE(std::ranges::is_sorted(ramp, [](LinearRgb a, LinearRgb b) { return a.green < b.green - 1e-9; }))
+        << text;
+    EXPECT_EQ(std::pair(to_srgb(ramp.front()), to_srgb(ramp.back())), std::pair(0U, 0xffffffU)) << text;
+  }
+}
+
 TEST(Oklab, WhiteAndThePrimariesHaveTheirPublishedValues) {
   for (const auto& [code, expected] :
        {std::pair(0xffffffU, Oklab{1, 0, 0}), std::pair(0xff0000U, Oklab{0.62796, 0.22486, 0.12585}),
