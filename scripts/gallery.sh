@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: scripts/gallery.sh [NAME...]
-# Draws renders/NAME.toml to renders/NAME.jpg. With no names it draws every scene there.
+# Draws renders/NAME.toml to renders/NAME.jpg. With no names it draws every scene there, the movie and the sheet of looks.
 set -euo pipefail
 root=$(dirname -- "$(dirname -- "$(readlink -f -- "$0")")")
 
@@ -20,4 +20,5 @@ if (($# == 0)); then
   "$program" zoom --center -0.775683768009053797469483503935,0.136467368294690124733274409618 --from 1e6 --zoom 3.0894e6 \
     --frames 41 --frame-range :40 --fps 20 --size 400x168 --samples 16 --max-iter 20000 --quality 20 --quiet -o "$root/renders/zoom.gif"
   echo "wrote $root/renders/zoom.gif" >&2
+  "$program" looks --center -0.7453,0.1127 --zoom 700 --rotate 160 --size 360x240 --samples 16 -o "$root/docs/images/looks.jpg"
 fi

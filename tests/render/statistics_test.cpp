@@ -72,7 +72,8 @@ Values true_exterior(const oracle::Complex& c, const oracle::Step& step, double 
   const auto height = [](double norm) { return std::log(std::log2(std::max(norm, 2.0))); };
   const double weight =
       (height(128 * 128) - height(norm(plain(last)))) / (height(norm(plain(z))) - height(norm(plain(last))));
-  for (std::size_t k = 0; k < 8; ++k) now.at(k) = std::lerp(before.at(k), now.at(k), weight);
+  for (std::size_t k = 0; k < 8; ++k)
+    now.at(k) = std::lerp(before.at(k), now.at(k), k == 3 ? weight : weight * weight * (3 - 2 * weight));
   at(now, Statistic::FinalX) = escaped.value().real();
   at(now, Statistic::FinalY) = escaped.value().imag();
   return now;

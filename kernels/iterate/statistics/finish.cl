@@ -77,7 +77,9 @@ INLINE void store_accumulated(const StatisticParams* params, const Observations*
   FOR_EACH_ACCUMULATOR(kind, k) {
     const float without = value_of(params, kind, LANE_IN(const real, found->before_last[k], lane), terms);
     const float with = value_of(params, kind, LANE_IN(const real, found->after_last[k], lane), terms + 1);
-    *statistic_at(statistics, index, kind) = last_weight > 0 ? fma(with - without, last_weight, without) : without;
+    // Easing the weight keeps slopes continuous too, which light would show. Kalles Fraktaler does not ease it.
+    const float weight = kind == Statistic_KfTriangle ? last_weight : last_weight * last_weight * (3 - 2 * last_weight);
+    *statistic_at(statistics, index, kind) = weight > 0 ? fma(with - without, weight, without) : without;
   }
 }
 #endif
