@@ -127,6 +127,10 @@ ZoomRequest zoom_request(const Arguments& arguments) {
   if (request.video.bits > 8 && !request.outputs.videos.empty() && !request.outputs.video_source()) {
     request.scene.look.depth = 16;
   }
+  if (resume_look_of_1_0(request))
+    log_warning(
+        "the frames on disk have the look that release 1.0.0 imported, so this run keeps it; --force draws all in the "
+        "author's");
   return request;
 }
 

@@ -31,6 +31,20 @@ constexpr auto file_formats = std::to_array<FileFormat>({
     {[](std::string_view, const SceneSource&) { return true; }, import_own},
 });
 
+Import import_all(Import state, std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust,
+                  const Warn& warn) {
+  for (const SceneSource& source : sources) {
+    const std::string text = with_context(source.name, [&] { return decode_text(source.toml); });
+    const auto recognizes = [&](const FileFormat& format) { return format.recognizes(text, source); };
+    const std::optional<std::string> warning =
+        std::ranges::find_if(file_formats, recognizes)->read(text, source, state);
+    if (warning && warn) warn(*warning);
+    state.is_first_file = false;
+  }
+  if (adjust) adjust(state.scene);
+  return state;
+}
+
 }  // namespace
 
 SceneSource read_scene_source(const std::string& path) {
@@ -44,16 +58,9 @@ SceneSource read_scene_source(const std::string& path) {
 }
 
 Scene scene_of(std::span<const SceneSource> sources, const std::function<void(Scene&)>& adjust, const Warn& warn) {
-  Import state;
-  for (const SceneSource& source : sources) {
-    const std::string text = with_context(source.name, [&] { return decode_text(source.toml); });
-    const auto recognizes = [&](const FileFormat& format) { return format.recognizes(text, source); };
-    const std::optional<std::string> warning =
-        std::ranges::find_if(file_formats, recognizes)->read(text, source, state);
-    if (warning && warn) warn(*warning);
-    state.is_first_file = false;
-  }
-  if (adjust) adjust(state.scene);
+  Import state = import_all({}, sources, adjust, warn);
+  if (state.kf_look.has_made_layers)
+    state.scene.look_in_1_0 = import_all({.kf_look = {.imports_as_1_0 = true}}, sources, adjust, {}).scene.look;
   for (const Scene& alone : state.surveyed) {
     if (survey_key(alone) == survey_key(state.scene)) state.scene.survey = alone.survey;
   }

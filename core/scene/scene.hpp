@@ -69,6 +69,8 @@ struct Scene {
   std::optional<Survey> survey;
   // An imported file may give the period of its center. That only tells the time left, and is not stored.
   std::uint64_t period = 0;
+  // Release 1.0.0 drew some of Kalles Fraktaler's files in another look, with which its frame folders are resumed.
+  std::optional<Look> look_in_1_0;
 };
 
 // Sets the formula. The stopping rule and the default look follow, unless the old formula and the new one usually have

@@ -64,6 +64,17 @@ std::optional<SequenceFiles> existing_files_without_fp64(const ZoomRequest& requ
   return request.scene.iteration.precision ? std::nullopt : existing_files(request, Precision::Single, request.reuse);
 }
 
+bool resume_look_of_1_0(ZoomRequest& request) {
+  if (!request.scene.look_in_1_0 || request.on_mismatch == OnMismatch::Replace) return false;
+  ZoomRequest earlier = request;
+  earlier.scene.look = *request.scene.look_in_1_0;
+  if (!existing_files(earlier, earlier.scene.iteration.precision, earlier.reuse) &&
+      !existing_files_without_fp64(earlier))
+    return false;
+  request = std::move(earlier);
+  return true;
+}
+
 void check_same_reuse(const ZoomRequest& request) {
   if (!existing_files(request, request.scene.iteration.precision, !request.reuse)) return;
   throw InputError(

@@ -40,6 +40,9 @@ inline SequenceFiles files_of(const ZoomRequest& request) {
 // Returns the files that a device without FP64 makes for the request, if some of them exist.
 std::optional<SequenceFiles> existing_files_without_fp64(const ZoomRequest& request);
 
+// Gives the request the look that release 1.0.0 drew, if frames in that look exist. Tells whether it has.
+bool resume_look_of_1_0(ZoomRequest& request);
+
 // Throws InputError when the existing frames were made with the other value of --reuse. That flag's default depends on
 // the outputs, so it easily changes unnoticed.
 void check_same_reuse(const ZoomRequest& request);

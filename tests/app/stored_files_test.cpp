@@ -66,6 +66,16 @@ TEST_F(StoredFiles, AHalfDoneFrameFolderResumes) {
   EXPECT_EQ(escapade(zoom + " --check").code, 0);
 }
 
+TEST_F(StoredFiles, FramesOfAnImportedLookResumeInThatLook) {
+  const std::string zoom = "zoom slopes.kfr --from 30 --size 32x18 --frames 2 -o imported/%d.png";
+  ASSERT_EQ(run("rm imported/1.png").code, 0);
+  const Outcome outcome = escapade(zoom);
+  EXPECT_TRUE(outcome.code == 0 && outcome.err.find("release 1.0.0") != std::string::npos) << outcome.err;
+  expect_like("imported/1.png", "imported/1.png");
+  EXPECT_EQ(report_of(zoom + " --force").at("frames_rendered"), 2);
+  EXPECT_GT(share_differing(folder() / "imported/1.png", stored("imported/1.png")), 0.5);
+}
+
 TEST_F(StoredFiles, DamagedFramesAreFoundThoughTheyHaveNoChecksumOfOurs) {
   for (const std::string extension : {"png", "jpg"}) {
     std::string bytes = read_file(folder() / ("frames/2." + extension));

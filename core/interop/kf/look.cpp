@@ -32,8 +32,10 @@ void read_kf_coloring(KeyFile& file, KfLookMemory& memory, Look& look) {
     const std::optional<CountCurve> curve = kf_color_methods.at(memory.method = *method);
     look.coloring = curve ? Coloring::Count : Coloring::Distance;
     look.count_curve = curve.value_or(CountCurve::Linear);
+    if (!curve && memory.imports_as_1_0) look.palette_scale = 1;
   }
   if (const auto offset = file.real("ColorOffset", -1e6, 1e6)) look.palette_offset = *offset / kf_table_entries;
+  if (look.coloring != Coloring::Count && memory.imports_as_1_0) return;
   if (const auto divisor = file.real("IterDiv", 1e-12, 1e12)) look.palette_scale = 1 / *divisor;
   look.flat = file.flag("Flat").value_or(look.flat);
   if (look.coloring != Coloring::Count) return;
@@ -137,8 +139,12 @@ void import_kf_look(KeyFile& file, KfLookMemory& memory, Look& look) {
     return;
   read_kf_coloring(file, memory, look);
   read_kf_shading(file, memory);
-  if (file.has("Slopes")) look.relief = 0;
-  look.layers = kf_layers(memory, look);
+  if (file.has("Slopes")) {
+    const double ratio = file.has("SlopeRatio") ? memory.slope_ratio : 50;
+    look.relief = memory.imports_as_1_0 && memory.has_slopes ? ratio / 100 : 0;
+  }
+  if (!memory.imports_as_1_0) look.layers = kf_layers(memory, look);
+  memory.has_made_layers = memory.has_made_layers || !look.layers.empty();
 }
 
 std::string kf_look_lines(const Look& look) {

@@ -5,14 +5,17 @@
 
 namespace escapade {
 
-// A look holds these keys only as layers, and a later file may change one of them. The defaults are the program's.
+// A look holds these keys only as layers, and a later file may change one of them. The defaults are the program's
+// for a file that lacks them.
 struct KfLookMemory {
   std::uint64_t method = 0;
-  std::uint64_t differences = 3;
+  std::uint64_t differences = 0;
   bool has_slopes = false;
   double slope_power = 50, slope_ratio = 20, slope_angle = 45;
   double phase_strength = 0;
   bool has_triangle = false;
+  bool has_made_layers = false;
+  bool imports_as_1_0 = false;  // Release 1.0.0 made --coloring distance and --relief of these keys, and no layers.
 };
 
 struct KeyDefault {

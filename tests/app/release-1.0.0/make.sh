@@ -25,3 +25,4 @@ done
 zoom=(--center "0,1" --from 1e9 --zoom 1e14 --size 32x18 --frames 6)
 "$escapade" zoom -q "${zoom[@]}" -o frames/%d.png -o frames/%d.jpg -o frames/%d.npy
 "$escapade" zoom -q --center "-0.16,1.035" --from 30 --zoom 60 --size 32x18 --frames 4 --strips strips -o resampled/%d.png
+"$escapade" zoom -q slopes.kfr --from 30 --size 32x18 --frames 2 -o imported/%d.png
