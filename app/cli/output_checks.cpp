@@ -44,6 +44,7 @@ bool is_among(const std::string& path, const std::vector<std::string>& inputs) {
 std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& scene) {
   std::vector<std::string> inputs = arguments.all("palette");
   inputs.push_back(scene.look.palette.file);
+  inputs.push_back(arguments.last("look").value_or(""));
   for (const Layer& layer : scene.look.layers) inputs.push_back(layer.palette.file);
   for (const std::string& orders : arguments.all("order")) {
     inputs.push_back(orders);
@@ -66,6 +67,11 @@ bool could_be_input(const std::string& path) {
 }
 
 }  // namespace
+
+void check_keeps_scenes(const Arguments& arguments, const std::string& path) {
+  if (!is_stream(path) && is_among(path, arguments.operands))
+    throw InputError("--output {}: this run reads that file, and would replace it; name another", shown(path));
+}
 
 void check_outputs(const Arguments& arguments, const Scene& scene, const std::vector<std::string>& flags,
                    const std::string& implied) {

@@ -14,4 +14,7 @@ namespace escapade {
 void check_outputs(const Arguments& arguments, const Scene& scene, const std::vector<std::string>& flags,
                    const std::string& implied = "");
 
+// Throws InputError if an output that carries no scene would replace an operand.
+void check_keeps_scenes(const Arguments& arguments, const std::string& path);
+
 }  // namespace escapade

@@ -86,6 +86,7 @@ void run_looks(const Arguments& arguments) {
   const Size size{static_cast<std::uint32_t>(end.left), static_cast<std::uint32_t>(end.top)};
   const std::string path = arguments.last("output").value_or("looks.png");
   check_outputs(arguments, scene, {"output"}, arguments.has("output") ? "" : path);
+  check_keeps_scenes(arguments, path);
   const std::unique_ptr<Sink> sink = open_for_flag("output", [&] { return open_sink(path, size); });
   if (sink->channels() != only_colors)
     throw InputError("--output {}: a sheet is a picture; write a .png or a .jpg", shown(path));

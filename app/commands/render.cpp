@@ -25,16 +25,19 @@ bool has_records_of(const Job& job, const RecordFile& file, const Scene& recorde
   return scene.survey && survey_key(recorded) == survey_key(scene) && file.limit() == scene.survey->max_iter &&
          file.size() == job.view.size && file.size() == view_of(recorded.framing).size &&
          file.header().statistics.includes(job.statistics) &&
-         (job.statistics.size() == 0 || statistics_key(recorded) == statistics_key(scene));
+         (job.statistics.accumulators() == 0 || statistics_key(recorded) == statistics_key(scene));
 }
 
 // Finds an operand that holds the job's escape records, if there is one. The job then has the samples that it keeps.
-std::optional<RecordFile> records_for(const Arguments& arguments, Job& job) {
+std::optional<RecordFile> records_for(const Arguments& arguments, Job& job, Execution& execution) {
   for (const std::string& path : arguments.operands) {
     std::optional<RecordFile> file = RecordFile::open(path);
     if (!file) continue;
     const Scene recorded = scene_of(std::array{read_scene_source(path)});
     std::optional<std::uint64_t>& samples = job.scene.look.samples;
+    // An EXR that is made from one with all its samples has them too.
+    if (file->header().kept_samples > 1 && !arguments.has("keep-samples"))
+      execution.keeps_samples = samples.value_or(most_samples) <= most_kept_samples;
     const bool lacks_samples = !samples || *samples > file->header().kept_samples;
     const bool asks_for_samples = lacks_samples && (arguments.has("samples") || samples != recorded.look.samples);
     if (asks_for_samples || !has_records_of(job, *file, recorded)) {
@@ -49,8 +52,9 @@ std::optional<RecordFile> records_for(const Arguments& arguments, Job& job) {
                               samples ? std::to_string(*samples) : "auto"));
       samples = 1;
     }
-    // A new EXR keeps all the statistics that still hold.
-    if (statistics_key(recorded) == statistics_key(job.scene)) job.statistics = file->header().statistics;
+    // A new EXR keeps all the statistics, with the settings that they were made under.
+    job.statistics = file->header().statistics;
+    job.scene.look.statistics = recorded.look.statistics;
     return file;
   }
   return std::nullopt;
@@ -90,9 +94,9 @@ void run_render(const Arguments& arguments) {
   const Stopwatch whole;
   const Scene scene = scene_from(arguments);
   Job wanted = job_of(scene);
-  const std::optional<RecordFile> records = records_for(arguments, wanted);
+  Execution execution = execution_from(arguments);
+  const std::optional<RecordFile> records = records_for(arguments, wanted, execution);
   warn_about_look(scene, log_warning);
-  const Execution execution = execution_from(arguments);
   RenderOutputs outputs(arguments, scene, wanted.view.size);
   check_execution(wanted, execution, channels_of(outputs.sinks));
 

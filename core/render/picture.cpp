@@ -70,8 +70,8 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
   const Execution recoloring{
       .band_pixels = execution.band_pixels.value_or(recoloring_band_pixels / job.scene.look.typical_samples())};
   Channels channels = channels_of(sinks);
-  // Only an EXR asks for linear colors. Stored samples are kept, so that coloring one again in place loses none.
-  channels[Channel::LaterSamples] = channels[Channel::LinearRgb] && (execution.keeps_samples || stored != nullptr);
+  // Only an EXR asks for linear colors.
+  channels[Channel::LaterSamples] = channels[Channel::LinearRgb] && execution.keeps_samples;
   renderer.begin(job, stored != nullptr ? recoloring : execution, {channels});
   std::vector<std::string> warnings;
   Batch batch = batch_of(job);

@@ -124,7 +124,8 @@ void check_execution(const Job& job, const Execution& execution, const Channels&
         "--kernel polar: it iterates only z^2 + c, directly, with no derivative, no statistic and no --converge; use "
         "--kernel tuned");
   }
-  if (execution.keeps_samples && job.scene.look.samples.value_or(most_samples) > most_kept_samples)
+  if (execution.keeps_samples && channels[Channel::LinearRgb] &&
+      job.scene.look.samples.value_or(most_samples) > most_kept_samples)
     throw InputError(
         "--keep-samples on: an EXR keeps up to {0} samples, as many for each pixel; give --samples from 1 to {0}",
         most_kept_samples);

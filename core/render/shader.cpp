@@ -145,6 +145,7 @@ class ShaderWriter {
     shader_.needs_derivatives |= word.needs == LayerWord::Needs::Derivatives;
     shader_.needs_neighbors |= word.needs == LayerWord::Needs::Neighbors;
     shader_.needs_attractors |= word.needs == LayerWord::Needs::Attractors;
+    if (word.kind == Kind::Curve) return function_of(count_value(look_.count_curve)) + "(HERE)";
     if (word.kind == Kind::Channel) return fmt::format("channel_{}(HERE)", word.name);
     if (word.kind == Kind::Statistic || word.kind == Kind::Trap)
       return statistic(word.kind == Kind::Trap ? look_.trap : word.statistic);

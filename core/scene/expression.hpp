@@ -12,9 +12,9 @@ constexpr std::size_t longest_expression = 1000;  // This counts bytes.
 constexpr std::size_t most_expression_terms = 400;
 
 struct LayerWord {
-  // A channel is a function of kernels/shade/channels.cl, and so is a function. A Trap is the one that the look names.
-  // A Pair is two statistics as a complex number, of which a Part takes a real one. Light lights a value.
-  enum class Kind { Channel, Statistic, Trap, Pair, Function, Part, Light };
+  // A channel is a function of kernels/shade/channels.cl, and so is a function. A Trap and a Curve are those that the
+  // look names. A Pair is two statistics as a complex number, of which a Part takes a real one. Light lights a value.
+  enum class Kind { Channel, Statistic, Trap, Curve, Pair, Function, Part, Light };
   enum class Needs { Nothing, Derivatives, Neighbors, Attractors };
 
   std::string_view name;

@@ -49,7 +49,7 @@ std::vector<Layer> coloring_layers(const Look& look, bool infinity_attracts) {
     case Coloring::Histogram: return {on_palette("cube = rank*rank*rank; 0.28*rank + 0.48*cube*cube")};
     case Coloring::Distance: return {distance_layer()};
     case Coloring::Period: return period_layers();
-    case Coloring::Count: return {on_palette(count_value(look.count_curve))};
+    case Coloring::Count: return {on_palette("curve")};
     case Coloring::Roots: return root_layers(infinity_attracts);
     case Coloring::Stripe: return average_layers("stripe", 4);
     case Coloring::Triangle: return average_layers("triangle", 4);

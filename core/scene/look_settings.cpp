@@ -87,13 +87,16 @@ Look look_in(std::string_view text) {
   Scene scene;
   if (names_look_file(text)) {
     const std::string path(text);
+    if (!lower_case(path).ends_with(".toml"))
+      throw InputError("a look's file ends in .toml; `escapade info {} > look.toml` makes one of any scene",
+                       shown(path));
     apply_toml(decode_text(InputFile(path).read_rest(most_look_bytes)), path, std::filesystem::path(path).parent_path(),
                scene);
     return scene.look;
   }
   const auto file = std::ranges::find(look_files(), lower_case(trim(text)), &EmbeddedFile::name);
   if (file == look_files().end())
-    throw InputError("choose {}; or give a scene file, as mine.toml", list_choices(names_in(look_files())));
+    throw InputError("choose {}; or give a file, as mine.toml", list_choices(names_in(look_files())));
   apply_toml(file->text, std::string(file->name), {}, scene);
   return scene.look;
 }
@@ -126,7 +129,7 @@ Setting<Part> look_part(std::string_view name, Member Part::*member, const Value
 std::vector<Setting<Look>> color_settings() {
   return {
       {"look", "Look", "NAME|FILE",
-       fmt::format("A stack of layers: {}, or a scene file", fmt::join(names_in(look_files()), ", ")), set_look,
+       fmt::format("A stack of layers: {}, or a .toml file", fmt::join(names_in(look_files()), ", ")), set_look,
        [](const Look&) { return Printed(); }, Affects::Colors, names_look_file},
       {"palette", "Look", "NAME|HEX,...|FILE",
        fmt::format("{}; hex colors, perhaps with places as in f80@0.25; a .kfp, .map or .ggr file; or a picture ({})",

@@ -123,7 +123,7 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, cons
     if (status.lane[lane] != ESCAPED) continue;
     if (HAS_STATISTIC(Statistic_FinalX)) {
       const real2 z = (real2)(LANE_IN(const real, final_z.x, lane), LANE_IN(const real, final_z.y, lane));
-      vstore2(convert_float2(z / fmax(fmax(fabs(z.x), fabs(z.y)) / LONGEST_OBSERVED, (real)1)), 0,
+      vstore2(convert_float2(z / fmax(fmax(fabs(z.x), fabs(z.y)) / 0x1p120f, (real)1)), 0,
               statistic_at(statistics, first + lane, Statistic_FinalX));
     }
 #if ACCUMULATORS

@@ -47,5 +47,8 @@ INLINE reals power_of(const Style* style, reals base, reals exponent) {
 
 INLINE reals complex_re(reals x, reals y) { return x; }
 INLINE reals complex_im(reals x, reals y) { return y; }
-INLINE reals complex_abs(reals x, reals y) { return sqrt(norm_of(x, y)); }
+INLINE reals complex_abs(reals x, reals y) {
+  const reals scale = absolute(x) + absolute(y) > 0x1p60f ? (reals)0x1p-64f : (reals)1;
+  return sqrt(norm_of(x * scale, y * scale)) / scale;
+}
 INLINE reals complex_arg(reals x, reals y) { return 2 * M_PI_F * angle_of(x, y); }

@@ -41,7 +41,7 @@ INLINE Rgba gray_color(reals value) {
 }
 
 INLINE reals on_scene_palette(const Style* style, reals value) {
-  return fused(value, style->look->scale, style->look->offset);
+  return fused(isnan(value) ? 0 : value, style->look->scale, style->look->offset);
 }
 
 // `ring` holds the place of the palette's first color, and then the number of its colors.

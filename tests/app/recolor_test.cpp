@@ -48,7 +48,11 @@ TEST_F(Recoloring, KeepsEverySampleAndItsStatistics) {
   EXPECT_EQ(steps_of("x.exr lit.toml --band-pixels 1000 -o again.png"), 0U);
   steps_of(scene + " lit.toml --samples 3 -o fresh.png");
   EXPECT_EQ(share_differing(shell.folder() / "again.png", shell.folder() / "fresh.png"), 0);
-  EXPECT_GT(steps_of("x.exr --coloring stripe --stripes 3 -o again.png"), 0U);
+  EXPECT_EQ(steps_of("x.exr --stripes 3 -o x.exr"), 0U);
+  EXPECT_EQ(steps_of("x.exr --coloring stripe -o again.png"), 0U);
+  EXPECT_GT(steps_of("x.exr --coloring stripe --stripes 3 -o x.exr"), 0U);
+  EXPECT_EQ(steps_of("x.exr --samples 3 -o again.png"), 0U);
+  EXPECT_EQ(shell.without_opencl("looks again.png -o again.png").code, 2);
 }
 
 TEST_F(Recoloring, GivesArraysThatUnzipReads) {

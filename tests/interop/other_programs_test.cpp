@@ -300,7 +300,15 @@ TEST(KfImport, ALaterFileChangesOneKeyOfTheLayers) {
   EXPECT_NE(to_toml(imported({colors, "IterDiv: 1\nSlopeAngle: 10"})), to_toml(imported({colors})));
   EXPECT_EQ(imported({colors, "[look]\nrelief = false"}).look.layers.size(), 1U);
   EXPECT_EQ(imported({colors, "[look]\ncoloring = 'smooth'"}).look.layers.at(0).name, relief_layer);
-  EXPECT_EQ(look_key(imported({as_kfr(imported({colors}))})), look_key(imported({colors})));
+}
+
+TEST(KfExport, GivesBackTheKeysOfImportedLayers) {
+  for (const char* keys :
+       {"ColorMethod: 7", "ColorMethod: 6\nIterDiv: 0.3\nDifferences: 7\nSlopes: 1\nSlopeAngle: 200",
+        "Slopes: 1\nSlopeRatio: 35\nSlopePower: 9\nColorPhaseStrength: -4\nTriangleInequalityAverage: 1"}) {
+    const Scene scene = imported({kf_place + "Colors: 1,2,3,\n" + keys});
+    EXPECT_EQ(look_key(imported({as_kfr(imported({to_toml(scene)}))})), look_key(scene));
+  }
 }
 
 TEST(PeerFiles, EachColoringOfKallesFraktalerThatIsLeftOutIsNamed) {

@@ -260,6 +260,14 @@ TEST(DeepStatistics, GiveTheSamePictureAsDirectIteration) {
   }
 }
 
+// The reference is drawn to the same cycle and never comes back exactly, so no orbit returns to an entry.
+TEST(DeepStatistics, HaveTheMultiplierFarInsideAComponent) {
+  const Drawing drawing = draw("center=-0.3,0.2 zoom=1e30 size=8x8 max-iter=70", all_statistics);
+  const Plain multiplier = 1.0 - sqrt(1.0 - 4.0 * Plain(-0.3, 0.2));
+  for (auto values = drawing.statistics.begin(); values != drawing.statistics.end(); values += Values().size())
+    ASSERT_LT(abs(Plain(values[10], values[11]) - multiplier), 1e-5);
+}
+
 // The renderer keeps a reference for the next job, whose BLAs may need more room or less.
 TEST(DeepStatistics, LeaveAReferenceFitForAJobWithoutThem) {
   const std::string view = "center=-1.543692061437618,0 zoom=1e13 size=4x4 max-iter=2500";

@@ -152,16 +152,16 @@ TEST(Strips, GiveFramesNearerToManySamplesThanOneSampleIs) {
 
 TEST(Strips, KeepStatisticsAndAreLitAsPicturesAre) {
   const auto lit = [](std::string_view words, bool reuse) {
-    Scene scene = Wish(fmt::format("center=0.6,0.1 zoom=9 size=80x56 max-iter=300 stripes=1 {}", words)).scene;
+    Scene scene = Wish(fmt::format("center=1.1,0.2 zoom=12 size=80x56 max-iter=300 stripes=1 {}", words)).scene;
     apply_toml("[[layer]]\npalette = 'gray'\nvalue = 'light(stripe, 300)'", "lit.toml", {}, scene);
-    return sequence_of(scene, {.from = Decimal("4"), .frames = 3, .spin = 100}, reuse);
+    return sequence_of(scene, {.from = Decimal("7"), .frames = 3, .spin = 100}, reuse);
   };
   const Movie truth = film(lit("samples=8", false));
   const Movie one_by_one = film(lit("samples=8", false), "", 1);
   const Movie reused = film(lit("", true));
   for (std::size_t frame = 0; frame < truth.frames.size(); ++frame) {
     EXPECT_TRUE(truth.frames[frame].colors == one_by_one.frames.at(frame).colors);
-    EXPECT_GT(psnr(reused.frames.at(frame), truth.frames[frame]), 28) << frame;
+    EXPECT_GT(psnr(reused.frames.at(frame), truth.frames[frame]), 32) << frame;
   }
 }
 

@@ -14,9 +14,9 @@ constexpr std::array<std::optional<CountCurve>, 12> kf_color_methods{
     CountCurve::Range,  std::nullopt,           std::nullopt,           std::nullopt,
     std::nullopt,       CountCurve::LogLog,     CountCurve::Arctangent, CountCurve::FourthRoot};
 
-constexpr std::uint64_t kf_distance_plus_count = 6, kf_distance_log = 7, kf_distance_root = 8;
-// These are values of Differences. All the others estimate the length of the slope.
-constexpr std::uint64_t kf_traditional = 0, kf_analytic = 7;
+constexpr std::uint64_t kf_distance_linear = 5, kf_distance_plus_count = 6, kf_distance_log = 7, kf_distance_root = 8;
+// These are values of Differences. All but the first and the last estimate the length of the slope.
+constexpr std::uint64_t kf_traditional = 0, kf_diagonal = 3, kf_analytic = 7;
 
 constexpr auto ignored_kf_keys = std::to_array<KeyDefault>({{"MultiColor", 0, "the waves of MultiColor are left out"},
                                                             {"InvTransition", 0, "InvTransition is ignored"},
@@ -76,11 +76,11 @@ std::string kf_distance_value(const KfLookMemory& memory, double divisor) {
 
 // The slopes blend sRGB levels towards white where they face the light, and else towards black.
 Layer kf_slopes(const KfLookMemory& memory) {
-  const std::string names = fmt::format("a = {}*pi/180; ", memory.slope_angle);
   const std::string_view away =
       memory.differences == kf_analytic ? "cos(2*pi*normal + a)/distance" : "slope_y*sin(a) - slope_x*cos(a)";
-  return {.value = fmt::format("{}0.5 - {}*atan(({})*{}*width/640)/pi", names, memory.slope_ratio / 100, away,
-                               memory.slope_power),
+  return {.value = fmt::format(
+              "power = {}; ratio = {}; angle = {}; a = angle*pi/180; 0.5 - ratio/100*atan(({})*power*width/640)/pi",
+              memory.slope_power, memory.slope_ratio, memory.slope_angle, away),
           .source = ColorSource::Gray,
           .blend = BlendMode::HardLight,
           .name = std::string(relief_layer)};
@@ -89,17 +89,40 @@ Layer kf_slopes(const KfLookMemory& memory) {
 std::vector<Layer> kf_layers(const KfLookMemory& memory, const Look& look) {
   std::vector<Layer> layers;
   const bool by_distance = look.coloring == Coloring::Distance;
-  if (by_distance || memory.phase_strength != 0) {
-    std::string value = by_distance ? kf_distance_value(memory, 1 / look.palette_scale) : count_value(look.count_curve);
-    // The phase is added after the palette's scale has been applied.
-    if (memory.phase_strength != 0) {
-      value += fmt::format(" + {}*{}", memory.phase_strength / 100 / look.palette_scale,
-                           memory.has_triangle ? "kf_triangle" : "fract(arg(z)/(2*pi))");
-    }
-    layers.push_back({.value = value});
+  const double divisor = 1 / look.palette_scale;
+  std::string value = by_distance ? kf_distance_value(memory, divisor) : "curve";
+  // The phase is added after the palette's scale has been applied.
+  if (memory.phase_strength != 0) {
+    value = fmt::format("phase = {}; {} + phase/100*{}*{}", memory.phase_strength, value, divisor,
+                        memory.has_triangle ? "kf_triangle" : "fract(arg(z)/(2*pi))");
   }
+  if (value != "curve") layers.push_back({.value = value});
   if (memory.has_slopes) layers.push_back(kf_slopes(memory));
   return layers;
+}
+
+// Gives the keys that these layers were imported from, by reading their named numbers and trying the few choices.
+std::optional<KfLookMemory> memory_of(const Look& look) {
+  KfLookMemory memory{.has_slopes = std::ranges::count(look.layers, relief_layer, &Layer::name) > 0};
+  const std::map<std::string_view, double*> numbers{{"power", &memory.slope_power},
+                                                    {"ratio", &memory.slope_ratio},
+                                                    {"angle", &memory.slope_angle},
+                                                    {"phase", &memory.phase_strength}};
+  for (const Layer& layer : look.layers) {
+    for (const std::string_view statement : split(layer.value, ';')) {
+      const std::vector<std::string_view> sides = split(statement, '=');
+      if (numbers.contains(sides.front())) *numbers.at(sides.front()) = number_in<double>(sides.back()).value_or(0);
+    }
+  }
+  for (const std::uint64_t method : {kf_distance_log, kf_distance_linear, kf_distance_plus_count, kf_distance_root}) {
+    for (const std::uint64_t differences : {kf_traditional, kf_diagonal, kf_analytic}) {
+      for (const bool has_triangle : {false, true}) {
+        std::tie(memory.method, memory.differences, memory.has_triangle) = std::tie(method, differences, has_triangle);
+        if (std::ranges::equal(kf_layers(memory, look), look.layers, {}, &Layer::value, &Layer::value)) return memory;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 std::string kf_color_list(std::span<const unsigned> colors) {
@@ -148,25 +171,29 @@ void import_kf_look(KeyFile& file, KfLookMemory& memory, Look& look) {
 }
 
 std::string kf_look_lines(const Look& look) {
-  constexpr std::ptrdiff_t distance_method = 7;
+  KfLookMemory memory = memory_of(look).value_or(KfLookMemory{.method = kf_distance_log});
+  if (!memory.has_slopes) {
+    memory.has_slopes = look.relief > 0;
+    memory.slope_ratio = std::round(look.relief * 100);
+  }
   // The other colorings are fitted to the picture. A square root suits most depths without that.
   const bool is_count = look.coloring == Coloring::Count;
   const CountCurve curve = is_count ? look.count_curve : CountCurve::SquareRoot;
   const bool is_distance = look.coloring == Coloring::Distance;
-  const std::ptrdiff_t method =
-      is_distance ? distance_method
-                  : std::ranges::find(kf_color_methods, std::optional(curve)) - kf_color_methods.begin();
-  const bool has_slopes = std::ranges::count(look.layers, relief_layer, &Layer::name) > 0;
-  const double relief = has_slopes ? KfLookMemory().slope_ratio / 100 : look.relief;
+  if (!is_distance)
+    memory.method = std::ranges::find(kf_color_methods, std::optional(curve)) - kf_color_methods.begin();
   const double divisor = (is_count || is_distance ? 1 : 1.0 / 32) / look.palette_scale;
-  return kf_line("IterDiv", std::clamp(divisor, 1e-12, 1e12)) + kf_line("ColorMethod", method) +
+  return kf_line("IterDiv", std::clamp(divisor, 1e-12, 1e12)) + kf_line("ColorMethod", memory.method) +
+         kf_line("Differences", memory.differences) +
          kf_line("ColorOffset",
                  std::lround((look.palette_offset - std::floor(look.palette_offset)) * kf_table_entries)) +
+         kf_line("ColorPhaseStrength", memory.phase_strength) +
+         kf_line("TriangleInequalityAverage", memory.has_triangle ? 1 : 0) +
          kf_line("Colors", kf_color_list(kf_keys_of(look.palette))) +
          kf_line("InteriorColor", kf_color_list(std::array{look.interior.value_or(0)})) + kf_line("Smooth", 1) +
          kf_line("Flat", (is_count ? look.flat : look.coloring == Coloring::Bands) ? 1 : 0) +
-         kf_line("Slopes", relief > 0 ? 1 : 0) + kf_line("SlopePower", 50) +
-         kf_line("SlopeRatio", std::lround(relief * 100));
+         kf_line("Slopes", memory.has_slopes ? 1 : 0) + kf_line("SlopePower", memory.slope_power) +
+         kf_line("SlopeRatio", memory.slope_ratio) + kf_line("SlopeAngle", memory.slope_angle);
 }
 
 }  // namespace escapade

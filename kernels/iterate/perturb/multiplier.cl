@@ -42,23 +42,37 @@ INLINE bool move_to(const Params* params, PerturbedState* pixel, floatexp2 dc, l
 
 INLINE floatexp2 negated(floatexp2 a) { return (floatexp2){-a.x, -a.y, a.exponent}; }
 
-INLINE long guessed_round(const Params* params, const PerturbedState* start, floatexp2 dc) {
+INLINE floatexp2 z_of(const Reference* reference, PerturbedState* pixel) {
+  floatexp column[COLUMNS];
+  read_entry(reference, &pixel->replay, pixel->entry, column);
+  return plus_delta(column, pixel->delta);
+}
+
+// An orbit is compared with its start where it is back at the same entry. One that follows a long reference never is,
+// and `by_steps` compares its z after each step instead.
+CPU_CALL long guessed_round(const Params* params, PerturbedState* start, floatexp2 dc, bool by_steps) {
   PerturbedState pixel = *start;
+  const floatexp2 from = by_steps ? z_of(&params->reference, start) : start->delta;
   floatexp2 z;
   floatexp best;
-  long period = 0;
+  long round = 0;
+  int returns = 0;
   const long end = start->steps + params->limit / 2;
-  for (int moves = LONGEST_GUESS; move_on(params, &pixel, dc, end, &moves, &z) && pixel.steps < end;) {
-    if (pixel.entry != start->entry) continue;
-    const floatexp2 gap = floatexp2_add(pixel.delta, negated(start->delta));
-    const int exponent = max(gap.exponent, start->delta.exponent - MANTISSA_BITS / 2);
+  for (int moves = LONGEST_GUESS;
+       move_on(params, &pixel, dc, by_steps ? pixel.steps + 1 : end, &moves, &z) && pixel.steps < end;) {
+    if (by_steps ? phase_of(&pixel) != phase_of(start) : pixel.entry != start->entry) continue;
+    ++returns;
+    const floatexp2 gap = floatexp2_add(by_steps ? z : pixel.delta, negated(from));
+    const int exponent = max(gap.exponent, from.exponent - MANTISSA_BITS / 2);
     const real steps = min(pixel.steps - start->steps, 1L << 36);
     const floatexp score = floatexp_scaled(fmax(norm_in(gap, exponent), (real)1) * GUESS_BIAS(steps), 2 * exponent);
-    if (period > 0 && floatexp_sub(score, best).mantissa >= 0) continue;
+    if (round > 0 && floatexp_sub(score, best).mantissa >= 0) continue;
     best = score;
-    period = pixel.steps - start->steps;
+    round = pixel.steps - start->steps;
+    if (exponent > gap.exponent || gap.exponent == ZERO_EXPONENT) return round;
   }
-  return period;
+  // So few returns happen by chance, on the way to a cycle.
+  return returns < 3 ? 0 : round;
 }
 
 INLINE ints find_cycles(Cycles* cycles, const Params* params, const Places* places, State state) {
@@ -75,25 +89,21 @@ INLINE ints find_cycles(Cycles* cycles, const Params* params, const Places* plac
     if (HAS_TRANSFORM && orbit.pixel.entry == TRANSFORMED_ENTRY) leave_transform(params->reference.transform, &orbit);
     orbit.pixel.replay = (Replay){0};
     floatexp2 z;
+    if (!arrive(params, &orbit.pixel, &z)) continue;
+    PerturbedState* const start = &cycles->start[lane];
+    const floatexp2 dc = cycles->dc[lane] = orbit.dc.value;
     // A round starts where the orbit has just changed its entry, since a guess compares it only at such places.
     int moves = MOST_PERIOD_MOVES;
-    if (!arrive(params, &orbit.pixel, &z) || !move_on(params, &orbit.pixel, orbit.dc.value, LONG_MAX, &moves, &z))
-      continue;
-    for (int k = 0; k < MULTIPLIER_COLUMNS; ++k) orbit.pixel.derivative[k] = floatexp2_scaled(unit_column(k).xy, 0);
-    cycles->start[lane] = orbit.pixel;
-    cycles->dc[lane] = orbit.dc.value;
-    cycles->period[lane] = cycles->round[lane] = status == PERIODIC
-                                                     ? (long)FIELD(state, real, FIELD_PERIOD, index)
-                                                     : guessed_round(params, &orbit.pixel, orbit.dc.value);
-    found.lane[lane] = MASK(cycles->period[lane] > 0);
+    *start = orbit.pixel;
+    long round = status == PERIODIC ? (long)FIELD(state, real, FIELD_PERIOD, index) : 0;
+    if (!move_on(params, start, dc, LONG_MAX, &moves, &z)) continue;
+    if (round == 0) round = guessed_round(params, start, dc, false);
+    if (round == 0) round = guessed_round(params, start, dc, true);
+    for (int k = 0; k < MULTIPLIER_COLUMNS; ++k) start->derivative[k] = floatexp2_scaled(unit_column(k).xy, 0);
+    cycles->period[lane] = cycles->round[lane] = round;
+    found.lane[lane] = MASK(round > 0);
   }
   return found.all;
-}
-
-INLINE floatexp2 z_of(const Reference* reference, PerturbedState* pixel) {
-  floatexp column[COLUMNS];
-  read_entry(reference, &pixel->replay, pixel->entry, column);
-  return plus_delta(column, pixel->delta);
 }
 
 INLINE real4 derivative_of(const PerturbedState* pixel) {

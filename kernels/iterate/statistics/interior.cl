@@ -11,8 +11,10 @@ INLINE real2 multiplier_of(real4 derivative) {
   if (CONFORMAL) return derivative.xz;
   const real half_trace = (derivative.x + derivative.w) / 2;
   const real discriminant = fma(half_trace, half_trace, fma(derivative.y, derivative.z, -derivative.x * derivative.w));
-  return discriminant < 0 ? (real2)(half_trace, sqrt(-discriminant))
-                          : (real2)(half_trace + copysign(sqrt(discriminant), half_trace), 0);
+  const real root = sqrt(fabs(discriminant));
+  // A cycle that reverses the orientation may have two eigenvalues of one modulus, and rounding must not pick the sign.
+  return discriminant < 0 ? (real2)(half_trace, root)
+                          : (real2)(half_trace + (half_trace < -0x1p-10f * root ? -root : root), 0);
 }
 
 // The result marks the lanes that have settled. The others get a multiplier that is not a number.
@@ -50,7 +52,7 @@ kernel void measure_cycles(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* wo
   if (!ANY(gather_status(state, places.index) != ESCAPED)) return;
   Cycles cycles;
   ints found = find_cycles(&cycles, &params, &places, state);
-  // A conformal multiplier changes alike in all directions.
+  // A conformal multiplier changes alike in all directions. Of any other, only the modulus is continuous.
   const int shifts = JULIA || !HAS_STATISTIC(Statistic_InteriorDistance) ? 0 : CONFORMAL ? 1 : 2;
   real2 multipliers[3][LANES];
   // The cycle is settled for its period, then for its multiplier, and then for each shift.
@@ -64,7 +66,10 @@ kernel void measure_cycles(ACCESS_PARAMETERS, PARAMS_ARGUMENTS, global ulong* wo
     if (status_at(state, first + lane) == ESCAPED) continue;
     const real2 multiplier = norm_of_pair(multipliers[0][lane]) < 1 ? multipliers[0][lane] : (real2)(1, 0);
     real change = 0;
-    for (int k = 1; k <= shifts; ++k) change += norm_of_pair(multipliers[k][lane] - multiplier);
+    for (int k = 1; k <= shifts; ++k) {
+      const real of_modulus = sqrt(norm_of_pair(multipliers[k][lane])) - sqrt(norm_of_pair(multiplier));
+      change += CONFORMAL ? norm_of_pair(multipliers[k][lane] - multiplier) : of_modulus * of_modulus;
+    }
     const uint index = FRAME_START + first + lane;
     if (HAS_STATISTIC(Statistic_MultiplierX))
       vstore2(convert_float2(multiplier), 0, statistic_at(statistics, index, Statistic_MultiplierX));

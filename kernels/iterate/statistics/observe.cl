@@ -57,8 +57,7 @@ INLINE floats triangle_term(Floats2 z, Floats2 w, Floats2 c) {
   return excess * reciprocal((root_of(padded_norm(z)) + greater(of_w, of_c)) * (shorter + 0x1p-16f));
 }
 
-// Kalles Fraktaler puts the lower end of that range at ||w|² − |c|²| / (√(|w|² + |c|²) + |c|). The result is from 0
-// to 1.
+// Kalles Fraktaler puts the lower end of that range at ||w|² − |c|²| / (√(|w|² + |c|²) + |c|).
 INLINE floats kf_triangle_term(Floats2 z, Floats2 w, Floats2 c) {
   const floats norm_w = padded_norm(w), norm_c = padded_norm(c);
   const floats of_w = root_of(norm_w), of_c = root_of(norm_c), both = root_of(norm_w + norm_c);
