@@ -93,7 +93,7 @@ void add_key(Palette& palette, std::string_view text) {
   palette.keys.push_back(parse_color(text.substr(0, mark)));
   if (mark != std::string_view::npos) {
     const auto place = number_in<double>(text.substr(mark + 1));
-    if (!place || !(*place >= 0 && *place <= 1))
+    if (!place || std::isnan(*place) || *place < 0 || *place > 1)
       throw InputError("{} has no place from 0 to 1; write one as f80@0.25", shown(text));
     if (!palette.places.empty() && *place < palette.places.back())
       throw InputError("{} lies before the color in front of it; list them by rising place", shown(text));
