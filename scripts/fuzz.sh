@@ -39,7 +39,7 @@ seed() {
     text) files=("$root"/tests/fuzz/seeds/{kfp,map,ggr}/*) ;;
     strip) files=("$root"/tests/sequence/kept/*) ;;
   esac
-  cp -- "${files[@]}" "$2"
+  cp --parents -- "${files[@]}" "$2"
 }
 
 fuzz() {
