@@ -123,8 +123,8 @@ std::vector<std::string> take_flags(const Command& command, std::span<const std:
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {render_command(), compare_command(), zoom_command(),        find_command(),  looks_command(),
-          info_command(),   devices_command(), completions_command(), manual_command()};
+  return {render_command(), compare_command(), zoom_command(),    animate_command(),     find_command(),
+          looks_command(),  info_command(),    devices_command(), completions_command(), manual_command()};
 }
 
 void dispatch(const std::vector<Command>& commands, int argc, const char* const* argv) {

@@ -50,6 +50,7 @@ struct Command {
 Command render_command();
 Command compare_command();
 Command zoom_command();
+Command animate_command();
 Command find_command();
 Command looks_command();
 Command info_command();

@@ -45,6 +45,7 @@ std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& s
   std::vector<std::string> inputs = arguments.all("palette");
   inputs.push_back(scene.look.palette.file);
   inputs.push_back(arguments.last("look").value_or(""));
+  inputs.push_back(arguments.last("audio").value_or(""));
   for (const Layer& layer : scene.look.layers) inputs.push_back(layer.palette.file);
   for (const std::string& orders : arguments.all("order")) {
     inputs.push_back(orders);

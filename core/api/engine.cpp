@@ -66,7 +66,8 @@ void Engine::open(const Job* job, bool is_sequence) {
   if (wants_all && is_sequence) {
     chosen = all_devices_for(list.devices, *job, warn_);
   } else if (wants_all && list.devices.size() > 1) {
-    warn_(fmt::format("--device all: only zoom uses several devices, so this run takes {}", chosen.front().info.name));
+    warn_(fmt::format("--device all: only zoom and animate use several devices, so this run takes {}",
+                      chosen.front().info.name));
   }
   devices_.resize(chosen.size());
   parallel_for(chosen.size(), [&](std::size_t i) { devices_[i] = std::make_unique<Device>(chosen[i]); });

@@ -30,11 +30,11 @@ class Engine {
   // Gives the step limit that a picture would have, which under --max-iter auto may take a survey.
   std::uint64_t limit_of(const Job& wanted, const Progress& progress = {});
   // Renders the selected frames that the outputs lack, and makes the videos. `wanted` is files_of(request).
-  SequenceReport zoom(const ZoomRequest& request, SequenceFiles wanted, FrameSelection selection,
-                      const Progress& progress = {});
+  SequenceReport sequence(const SequenceRequest& request, SequenceFiles wanted, FrameSelection selection,
+                          const Progress& progress = {});
 
  private:
-  class ZoomRun;
+  class SequenceDriver;
 
   void open(const Job* job, bool is_sequence);
 

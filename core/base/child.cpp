@@ -17,8 +17,8 @@
 namespace escapade {
 namespace {
 
-// The child's descriptors 0 to 4: its input, its messages twice, its output and the lifeline.
-using Inheritance = std::array<int, 5>;
+// The child's descriptors from 0 on: its input, its messages twice, its output, the lifeline and any further inputs.
+using Inheritance = std::vector<int>;
 
 [[noreturn]] void fail_to_start(std::string_view program, int error) {
   throw RunError("cannot start {}: {}", shown(program),
@@ -85,7 +85,8 @@ int exit_status_of(pid_t id) {
 
 }  // namespace
 
-Child::Child(std::vector<std::string> command, int output) : messages_(memfd_create("messages", MFD_CLOEXEC)) {
+Child::Child(std::vector<std::string> command, int output, std::span<const int> inputs)
+    : messages_(memfd_create("messages", MFD_CLOEXEC)) {
   if (!messages_.is_open()) fail_to_start(command.front(), errno);
   keep_exit_statuses();
   Pipe input = open_pipe(command.front());
@@ -93,7 +94,9 @@ Child::Child(std::vector<std::string> command, int output) : messages_(memfd_cre
   constexpr int largest_unprivileged_pipe = 1 << 20;
   fcntl(input.writing.number(), F_SETPIPE_SZ, largest_unprivileged_pipe);
   const int watched = lifeline.reading.number();
-  id_ = spawn(command, {input.reading.number(), messages_.number(), messages_.number(), output, watched});
+  Inheritance inheritance{input.reading.number(), messages_.number(), messages_.number(), output, watched};
+  inheritance.insert(inheritance.end(), inputs.begin(), inputs.end());
+  id_ = spawn(command, inheritance);
 
   // Nothing is written to the lifeline, so its only event is the closing of our end, at which the kernel kills the
   // child's group. PR_SET_PDEATHSIG would need a fork, and would fire when the starting thread ends.

@@ -16,8 +16,9 @@ namespace escapade {
 // destroyed or this process ends in any way.
 class Child {
  public:
-  // The first word is looked up in PATH. The child has `output` as its descriptor 3. Throws RunError.
-  Child(std::vector<std::string> command, int output);
+  // The first word is looked up in PATH. The child has `output` as its descriptor 3, and the `inputs` as its
+  // descriptors from 5 on. Throws RunError.
+  Child(std::vector<std::string> command, int output, std::span<const int> inputs = {});
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();

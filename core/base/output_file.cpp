@@ -204,6 +204,10 @@ void OutputFile::write(std::string_view text) {
 
 void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
   if (state_ != State::Writing) throw std::logic_error("an output is written after it has ended");
+  if (memory_ != nullptr) {
+    memory_->resize(std::max<std::size_t>(memory_->size(), offset + bytes.size()));
+    return void(memory_->replace(offset, bytes.size(), bytes));
+  }
   if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail(errno);
   write(bytes);
 }

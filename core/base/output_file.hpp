@@ -34,7 +34,7 @@ class OutputFile {
 
   void write(std::span<const std::uint8_t> bytes);
   void write(std::string_view text);
-  // Writes at an offset, for a format that goes back to fill in a table. This fails on a pipe or a string.
+  // Writes at an offset, for a format that goes back to fill in a table. This fails on a pipe.
   void write_at(std::uint64_t offset, std::string_view bytes);
   // Ends the writing and reports errors that the system held back. Finish all of a job's files before committing any.
   void finish();

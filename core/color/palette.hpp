@@ -24,6 +24,11 @@ struct Palette {
   std::string file;            // The palette was read from this path, if any. The path is no part of a scene.
   bool is_chosen = true;       // The default palette is not, and gives way to one that suits the coloring.
   std::vector<double> places;  // Each key lies at one of these turns, which never fall. Without any, they lie evenly.
+
+  // Palettes are equal when their colors are, wherever they came from.
+  friend bool operator==(const Palette& one, const Palette& other) {
+    return one.keys == other.keys && one.blend == other.blend && one.places == other.places;
+  }
 };
 
 std::span<const Palette> built_in_palettes();

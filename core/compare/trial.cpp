@@ -20,7 +20,7 @@ Trial time_bands(const Study& study, std::uint64_t limit, const BandReader& read
   const Progress unobserved;
   Iteration iteration = renderer.iteration(study.batch, unobserved);
   // New buffers get their pages at the first touch, and that would pass for slow memory access.
-  FrameParams frame{study.job.view, 1};
+  FrameParams frame{{study.job.view}, 1};
   iteration.records(renderer.plan().bands(frame).front(), 0, unobserved);
   renderer.timer().take();
   frame.limit = limit;
@@ -111,7 +111,7 @@ LaneUse Study::count_lanes(const Execution& execution, bool with_map, bool tests
                  {.wants_one_band = true, .is_instrumented = true, .tests_every_step = tests_every_step});
   const Progress unobserved;
   Iteration iteration = renderer.iteration(batch, unobserved);
-  const FrameParams frame{job.view, batch.frames.front().limit};
+  const FrameParams frame{{job.view}, batch.frames.front().limit};
 
   LaneUse use;
   if (with_map) use.map = empty_map(job.view.size);

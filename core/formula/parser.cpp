@@ -363,4 +363,33 @@ bool has_word(std::string_view text, std::string_view word) try {
   return false;
 }
 
+NumbersInText numbers_in(std::string_view text) {
+  NumbersInText parts{{""}};
+  for (const std::string_view statement : split(trim(text), ';')) {
+    const std::vector<Token> tokens = tokens_of(statement, 0, true);
+    bool follows_value = false;
+    double sign = 1;
+    for (auto token = tokens.begin(); token->kind != Token::Kind::End; ++token) {
+      if (token->kind == Token::Kind::Number) {
+        parts.numbers.push_back(std::exchange(sign, 1) * Decimal(token->text).to_double());
+        parts.words.emplace_back();
+      } else if (token->text == "-" && !follows_value && std::next(token)->kind == Token::Kind::Number) {
+        sign = -1;
+      } else {
+        parts.words.back() += ' ' + token->text;
+      }
+      follows_value = token->kind != Token::Kind::Sign || token->text == ")";
+    }
+    if (tokens.size() > 1) parts.words.back() += ';';
+  }
+  if (parts.words.back().ends_with(';')) parts.words.back().pop_back();
+  return parts;
+}
+
+std::string NumbersInText::spelled() const {
+  std::string text = words.front();
+  for (std::size_t i = 0; i < numbers.size(); ++i) text += fmt::format(" {:.7g}{}", numbers[i], words[i + 1]);
+  return std::string(trim(text));
+}
+
 }  // namespace escapade

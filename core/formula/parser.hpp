@@ -50,4 +50,16 @@ void check_name(std::string_view text);
 // Tells whether the text has this word. Text that cannot be read has none.
 bool has_word(std::string_view text, std::string_view word);
 
+// This is an expression's text, taken apart at its numbers. The sign of a number is a part of it.
+struct NumbersInText {
+  std::vector<std::string> words;  // These lie before, between and after the numbers.
+  std::vector<double> numbers;
+
+  // Numbers get the seven digits of a float.
+  [[nodiscard]] std::string spelled() const;
+};
+
+// The text must be free of mistakes.
+NumbersInText numbers_in(std::string_view text);
+
 }  // namespace escapade

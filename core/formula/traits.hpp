@@ -30,6 +30,7 @@ struct FormulaTraits {
   [[nodiscard]] bool infinity_attracts() const {
     return std::ranges::any_of(growth, [](const Growth& step) { return step.degree > 1; });
   }
+  friend bool operator==(const FormulaTraits&, const FormulaTraits&) = default;
 };
 
 FormulaTraits traits_of(const Formula& formula);

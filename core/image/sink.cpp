@@ -45,14 +45,6 @@ const Format& format_of(const std::string& path) {
 
 std::vector<std::string_view> sink_extensions() { return names_in(formats); }
 
-std::vector<std::string_view> frame_extensions() {
-  std::vector<std::string_view> names;
-  for (const Format& format : formats) {
-    if (!format.channels[Channel::Detail]) names.push_back(format.name);
-  }
-  return names;
-}
-
 Channels check_format(const std::string& path, Size size) {
   const Format& format = format_of(path);
   if (size.area() == 0 || size.width > format.longest_side || size.height > format.longest_side) {
@@ -77,6 +69,10 @@ void check_transparency(const std::string& path) {
     throw InputError("cannot write {}: a JPEG has no transparency; write a .png, or give --interior a color", path);
 }
 
+std::unique_ptr<Sink> make_sink(const std::string& path, OutputFile file) {
+  return format_of(path).make_sink(std::move(file));
+}
+
 std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {
   check_format(path, size);
   OutputFile file(path);
@@ -84,7 +80,7 @@ std::unique_ptr<Sink> open_sink(const std::string& path, Size size) {
     throw InputError("cannot write a picture to {}: it is a terminal; redirect it, or name a file",
                      path == "-" ? "standard output" : path);
   }
-  return format_of(path).make_sink(std::move(file));
+  return make_sink(path, std::move(file));
 }
 
 }  // namespace escapade

@@ -51,10 +51,11 @@ void check_transparency(const std::string& path);
 // extension, a size that the format cannot hold, or a place that cannot be written.
 std::unique_ptr<Sink> open_sink(const std::string& path, Size size);
 
-// These two list the extensions of pictures and of a sequence's frames, in lower case and with the dot.
+// Lists the extensions of pictures, in lower case and with the dot.
 std::vector<std::string_view> sink_extensions();
-std::vector<std::string_view> frame_extensions();
 
+// Makes a sink in the format of the path, which writes to another file.
+std::unique_ptr<Sink> make_sink(const std::string& path, OutputFile file);
 std::unique_ptr<Sink> make_png_sink(OutputFile file);
 std::unique_ptr<Sink> make_jpeg_sink(OutputFile file);
 std::unique_ptr<Sink> make_npy_sink(OutputFile file);

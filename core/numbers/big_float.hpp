@@ -20,7 +20,8 @@ inline void free_mpfr_caches_with_thread() {
 class BigFloat {
  public:
   // The number starts as 0.
-  explicit BigFloat(mpfr_prec_t bits = 64) {
+  BigFloat() : BigFloat(64) {}
+  explicit BigFloat(mpfr_prec_t bits) {
     free_mpfr_caches_with_thread();
     mpfr_init2(value_, bits);
     mpfr_set_zero(value_, 1);
@@ -48,6 +49,14 @@ template <class Function, class... Operands>
 BigFloat applied(Function function, BigFloat a, Operands... operands) {
   function(a.get(), a.get(), operands..., MPFR_RNDN);
   return a;
+}
+
+// Gives such a function of a double. MPFR rounds correctly, so the result is the same with every C library.
+template <class Function>
+double exactly(Function function, double argument) {
+  BigFloat value(53);
+  mpfr_set_d(value.get(), argument, MPFR_RNDN);
+  return applied(function, std::move(value)).to_double();
 }
 
 inline BigFloat operator-(BigFloat a) { return applied(mpfr_neg, std::move(a)); }

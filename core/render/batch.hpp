@@ -1,7 +1,9 @@
 // The render loop is given a batch of frames, which it takes band by band.
 #pragma once
 
+#include <array>
 #include <cmath>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -9,12 +11,28 @@
 
 namespace escapade {
 
-// A picture, or one frame of a sequence. Its view has the job's center.
-struct FrameParams {
+struct Job;
+
+// A moment is what a frame shows at one time.
+struct Moment {
   View view;
+  // The view's center lies so far from that of the job, in the view's units. Only perturbation reads this.
+  std::array<double, 2> offset{};
+  // A moment may have a job other than the renderer's, if the two share their programs and any tables.
+  std::shared_ptr<const Job> job;
+};
+
+// A picture, or one frame of a sequence.
+struct FrameParams : Moment {
   std::uint64_t limit = 0;
   std::optional<Survey> survey;  // Shading needs it.
   double palette_offset = 0;
+  std::vector<Moment> other_moments;  // Under motion blur, samples take the frame's own moment and these in turn.
+
+  [[nodiscard]] const Moment& moment_of(std::uint32_t sample) const {
+    const std::size_t number = sample % (other_moments.size() + 1);
+    return number == 0 ? *this : other_moments[number - 1];
+  }
 };
 
 // Offsets from the center are counted in units of 2^exponent, and none is longer than `radius` of those. That is the

@@ -23,6 +23,13 @@ std::optional<std::string> missing_digits_warning(const Job& job) {
       given, needed + 1);
 }
 
+void work_out_look(Job& job) {
+  job.shader = shader_of(job.scene.look, job.traits.infinity_attracts() || job.formula.converge == 0);
+  job.statistics = job.shader.statistics;
+  if (job.shader.needs_attractors && job.attractors.points.empty())
+    job.attractors = attractors_of(job.formula, job.scene.iteration.bailout);
+}
+
 }  // namespace
 
 Job job_of(const Scene& scene) {
@@ -43,12 +50,16 @@ Job job_of(const Scene& scene) {
     job.warnings.push_back(
         fmt::format("rounding hides moves below {:g}, so the counts are noisy; raise --converge", least));
   if (const auto warning = convergence_warning(job)) job.warnings.push_back(*warning);
-  job.shader = shader_of(job.scene.look, job.traits.infinity_attracts() || job.formula.converge == 0);
-  job.statistics = job.shader.statistics;
+  work_out_look(job);
   if (job.statistics.describes_cycles() && !job.measures_cycles())
     job.warnings.emplace_back(
         "under zprev no multiplier and no interior distance are found, so the inside stays plain");
-  if (job.shader.needs_attractors) job.attractors = attractors_of(job.formula, scene.iteration.bailout);
+  return job;
+}
+
+Job with_look(Job job, const Look& look) {
+  job.scene.look = look;
+  work_out_look(job);
   return job;
 }
 

@@ -36,6 +36,7 @@ struct Job {
 
 // Throws InputError for a scene that cannot be drawn.
 Job job_of(const Scene& scene);
+Job with_look(Job job, const Look& look);
 
 ReferenceRequest reference_for(const Job& job);
 

@@ -13,7 +13,7 @@ constexpr std::uint64_t recoloring_band_pixels = 1U << 20;
 Batch batch_of(const Job& job) {
   const std::optional<Survey>& survey = job.scene.survey;
   const std::uint64_t limit = job.scene.iteration.max_iter.value_or(survey ? survey->max_iter : 0);
-  return {job.method(), bound_of(job.view), {{job.view, limit, survey, job.scene.look.palette_offset}}};
+  return {job.method(), bound_of(job.view), {{{job.view}, limit, survey, job.scene.look.palette_offset}}};
 }
 
 bool needs_survey(const DeviceRenderer& renderer) {
@@ -51,8 +51,9 @@ class WrappedIteration final : public RecordSource {
   Wrapper around_first_;
 };
 
-ImageHeader header_of(const Job& job, const FrameParams& frame, const Channels& channels) {
-  Scene scene = job.scene;
+}  // namespace
+
+ImageHeader header_of(const Job& job, Scene scene, const FrameParams& frame, const Channels& channels) {
   scene.survey = frame.survey;
   ImageHeader header{job.view.size, scene.look.depth, to_toml(scene), frame.limit,
                      smooth_shift(job.traits.growth, scene.iteration.bailout)};
@@ -63,20 +64,22 @@ ImageHeader header_of(const Job& job, const FrameParams& frame, const Channels& 
   return header;
 }
 
-}  // namespace
+Channels with_kept_samples(Channels channels, const Execution& execution) {
+  // Only an EXR asks for linear colors.
+  channels[Channel::LaterSamples] = channels[Channel::LinearRgb] && execution.keeps_samples;
+  return channels;
+}
 
 Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution& execution,
                       std::span<Sink* const> sinks, const Progress& progress, const RecordFile* stored) {
   const Execution recoloring{
       .band_pixels = execution.band_pixels.value_or(recoloring_band_pixels / job.scene.look.typical_samples())};
-  Channels channels = channels_of(sinks);
-  // Only an EXR asks for linear colors.
-  channels[Channel::LaterSamples] = channels[Channel::LinearRgb] && execution.keeps_samples;
+  const Channels channels = with_kept_samples(channels_of(sinks), execution);
   renderer.begin(job, stored != nullptr ? recoloring : execution, {channels});
   std::vector<std::string> warnings;
   Batch batch = batch_of(job);
   const auto begin_sinks = [&] {
-    const ImageHeader header = header_of(job, batch.frames.front(), channels);
+    const ImageHeader header = header_of(job, job.scene, batch.frames.front(), channels);
     for (Sink* sink : sinks) sink->begin(header);
   };
   WrappedIteration::Wrapper survey_during;

@@ -30,7 +30,8 @@ void size_bands(Plan& plan, const Job& job, const Execution& execution, const De
   std::uint64_t bytes = state_bytes + 3 * sizeof(cl_double2) + 3 * sizeof(cl_uint);
   const bool is_refined = refines(job, plan.workload.channels);
   if (is_refined) bytes += sizeof(cl_float4) + 4 * sizeof(cl_uint);
-  const RecordLayout film = layout_of(job, plan.workload.channels);
+  const RecordLayout film = film_layout(job, plan.workload);
+  if (plan.workload.yuv_bits > 0) bytes += layout_of(job, only_colors)[Channel::Color];
   const RecordLayout records = layout_of(job, record_channels(plan.workload.channels));
   for (const Channel channel : all_channels) bytes += 2 * (film[channel] + records[channel]);
   const std::uint64_t largest = std::min(
@@ -70,6 +71,12 @@ RecordLayout layout_of(const Job& job, const Channels& channels) {
   layout[Channel::Statistics] *= job.statistics.size();
   layout[Channel::LaterSamples] *= (look.samples.value_or(1) - 1) * (sizeof(std::int64_t) + sizeof(RecordDetail) +
                                                                      job.statistics.size() * sizeof(float));
+  return layout;
+}
+
+RecordLayout film_layout(const Job& job, const Workload& workload) {
+  RecordLayout layout = layout_of(job, workload.channels);
+  if (workload.yuv_bits > 0) layout[Channel::Color] = 2 * divide_up(workload.yuv_bits, 8);
   return layout;
 }
 

@@ -19,7 +19,8 @@ struct Workload {
   bool is_sequence = false;
   std::uint32_t frames = 1;                 // It is worth taking at most so many frames at once.
   std::shared_ptr<const StripShape> strip;  // With a strip, launches hold its points in place of pixels.
-  std::optional<bool> cycles;               // This overrides the scene's choice.
+  unsigned yuv_bits = 0;  // Unless this is 0, a film's colors are rows of Y'CbCr 4:2:2 with samples of so many bits.
+  std::optional<bool> cycles;  // This overrides the scene's choice.
   // The rest serve `compare`.
   bool wants_one_band = false;
   bool is_instrumented = false;     // The kernel counts the steps issued to each lane, which takes time.
@@ -31,6 +32,7 @@ struct Workload {
 using RecordLayout = PerChannel<std::size_t>;
 
 RecordLayout layout_of(const Job& job, const Channels& channels);
+RecordLayout film_layout(const Job& job, const Workload& workload);
 
 struct Plan {
   Workload workload;

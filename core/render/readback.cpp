@@ -19,7 +19,7 @@ void await(const std::shared_future<void>& task) {
 }  // namespace
 
 void Readback::begin(const Job& job, const Plan& plan) {
-  layout_ = layout_of(job, plan.workload.channels);
+  layout_ = film_layout(job, plan.workload);
   picture_ = job.view.size;
   is_sequence_ = plan.workload.is_sequence;
   std::size_t row_bytes = 0;

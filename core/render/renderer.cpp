@@ -49,7 +49,12 @@ std::vector<StepCounts> DeviceRenderer::for_each_band(const Batch& batch, const 
     for (std::uint64_t row = submitted.empty() ? 0 : submitted.back().first.end_row(); row < batch.rows();) {
       const Band band = plan().band_at(batch.frames, row);
       Film film = readback_.acquire(plan(), band);
+      const cl::Buffer colors = film.buffers[Channel::Color];
+      if (plan().workload.yuv_bits > 0)
+        film.buffers[Channel::Color] = work_.reserve(work_.band.rgb, layout_of(job(), only_colors)[Channel::Color]);
       draw(band, film);
+      if (plan().workload.yuv_bits > 0)
+        convert_to_yuv(work_, std::exchange(film.buffers[Channel::Color], colors), film);
       readback_.submit(film, band, write);
       submitted.emplace_back(band, film.steps);
       row = band.end_row();
@@ -133,9 +138,9 @@ void DeviceRenderer::add_figures_of(Workspace& other) {
 }
 
 void DeviceRenderer::resample(const Batch& batch, std::span<const double> depths, const StripShape& shape,
-                              const RowWriter& write) {
+                              const View& base, const RowWriter& write) {
   for_each_band(batch, write, [&](const Band& band, const Film& film) {
-    escapade::resample(work_, shape, band, depths.subspan(batch.first_frame_of(band)), film);
+    escapade::resample(work_, shape, base, band, depths.subspan(batch.first_frame_of(band)), film);
   });
 }
 
@@ -150,13 +155,34 @@ void DeviceRenderer::begin(const Job& job, const Execution& execution, const Wor
   work_.kernels.clear();
   work_.iteration.reset();
   work_beside_.reference.reset();
-  if (work_.reference && (!job.reference || job.reference->cache_key != work_.reference->cache_key ||
-                          job.statistics.accumulators() != work_.reference->accumulators))
-    work_.reference.reset();
+  if (!job.reference || !holds_reference_of(job)) work_.reference.reset();
   readback_.begin(job, plan());
   execution_ = execution;
   has_shrunk_ = false;
   compiled_before_ = device().programs_compiled();
+}
+
+bool DeviceRenderer::holds_reference_of(const Job& job) const {
+  return work_.reference && job.reference.value().cache_key == work_.reference->cache_key &&
+         job.statistics.accumulators() == work_.reference->accumulators;
+}
+
+void DeviceRenderer::change_job(std::shared_ptr<const Job> next) {
+  if (next.get() == work_.job) return;
+  if (!share_programs(job(), *next)) {
+    timer().add(Stage::Download, readback_.finish());
+    work_.plan = make_plan(*next, execution_, device().info(), plan().workload);
+    work_.kernels.clear();
+    work_.iteration.reset();
+    readback_.begin(*next, plan());
+  } else if (work_.iteration && plan().method == Method::Direct) {
+    work_.iteration->bound.reset();
+  } else if (!share_tables(job(), *next)) {
+    work_.iteration.reset();
+  }
+  if (next->reference && !holds_reference_of(*next)) work_.reference.reset();
+  work_.job = next.get();
+  changed_job_ = std::move(next);
 }
 
 Report DeviceRenderer::take_report() {

@@ -30,6 +30,10 @@ class Iteration final : public RecordSource {
   Records listed(const Band& band, const SampleList& list, const Progress& progress) override;
   // Gives the records of so many points of the plan's strip, which is laid over the batch's first frame.
   Records strip(std::uint32_t first, std::uint32_t count, const Progress& progress);
+  // Gives the batch's first frame under another grid of the same center and units.
+  [[nodiscard]] FrameParams frame_on(const View& grid, std::uint64_t limit) const {
+    return {{grid, batch_.frames.front().offset}, limit};
+  }
   // Gives the records of a small grid of the renderer's own.
   Records probe(const Band& band);
   // These two tell more of the latest records. The second needs an instrumented plan, and puts the meter's "ISSUED"
@@ -85,12 +89,15 @@ class DeviceRenderer {
 
   // Starts a run. The job must outlive it, and have a precision that the device has.
   void begin(const Job& job, const Execution& execution, const Workload& workload);
+  // Goes on with another job, whose scene differs in continuous settings alone. What the two share is kept.
+  void change_job(std::shared_ptr<const Job> next);
 
   // Both return while the last rows are still being written. The first returns the steps of each frame.
   std::vector<StepCounts> render(const Batch& batch, RecordSource& source, const RowWriter& write,
                                  const Progress& progress);
-  // Each frame is so many doublings wider than the job's view, and the workspace holds the strips that it shows.
-  void resample(const Batch& batch, std::span<const double> depths, const StripShape& shape, const RowWriter& write);
+  // Each frame is so many doublings wider than the base, and the workspace holds the strips that it shows.
+  void resample(const Batch& batch, std::span<const double> depths, const StripShape& shape, const View& base,
+                const RowWriter& write);
 
   // Calls `work` until it gets through, with bands a quarter as large each time that device memory runs short. When
   // they can shrink no further, the failure is passed on.
@@ -120,6 +127,7 @@ class DeviceRenderer {
                                         const std::function<void(const Band&, Film&)>& draw);
 
   void add_figures_of(Workspace& other);
+  [[nodiscard]] bool holds_reference_of(const Job& job) const;
 
   Workspace work_;
   Device device_beside_;
@@ -127,6 +135,7 @@ class DeviceRenderer {
   ReferenceCache& references_;
   Readback readback_;
   Execution execution_;
+  std::shared_ptr<const Job> changed_job_;
   bool has_shrunk_ = false;
   unsigned compiled_before_ = 0;
 };

@@ -23,15 +23,6 @@ double outer_cells_of(Size frame, unsigned samples) {
   return strip_radius(frame) * std::sqrt(std::max(1.0, samples / samples_for_free));
 }
 
-// MPFR rounds correctly, so the points are the same with every C library.
-template <class Function>
-double exactly(const Function& function, double argument) {
-  BigFloat value(53);
-  mpfr_set_d(value.get(), argument, MPFR_RNDN);
-  function(value.get(), value.get(), MPFR_RNDN);
-  return value.to_double();
-}
-
 }  // namespace
 
 double strip_radius(Size frame) {

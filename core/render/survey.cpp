@@ -24,7 +24,7 @@ struct Probes {
 
 Probes run_probes(Iteration& iteration, const View& grid, std::uint64_t limit) {
   Probes probes{grid.size.area(), limit};
-  const FrameParams frame{grid, limit};
+  const FrameParams frame = iteration.frame_on(grid, limit);
   for (const Band& band : iteration.plan().bands(frame)) {
     const Records records = iteration.probe(band);
     const auto counts = records.download<std::uint64_t>(iteration.device(), Channel::Count);
@@ -246,7 +246,9 @@ Survey take_survey(DeviceRenderer& renderer, const Batch& batch, const Progress&
                       {.channels = renderer.plan().workload.channels, .cycles = true});
     with_cycles.workspace().queues = renderer.workspace().queues;
     with_cycles.timer().share(renderer.timer().shared());
-    Survey survey = take_survey(with_cycles, {batch.method, bound_of(view), batch.frames}, progress, warnings);
+    const bool is_centered = batch.frames.front().offset == std::array<double, 2>{};
+    Survey survey = take_survey(with_cycles, {batch.method, is_centered ? bound_of(view) : batch.bound, batch.frames},
+                                progress, warnings);
     renderer.timer().add(with_cycles.timer().take());
     renderer.workspace().pixel_clock.add(with_cycles.workspace().pixel_clock);
     return survey;

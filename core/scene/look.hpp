@@ -62,6 +62,8 @@ struct StatisticSettings {
   std::complex<double> trap_center;
   double trap_radius = 0.5;
   double trap_angle = 0;
+
+  friend bool operator==(const StatisticSettings&, const StatisticSettings&) = default;
 };
 
 struct Light {

@@ -59,6 +59,8 @@ struct Survey {
   std::uint64_t max_iter = 0;
   // The quantiles are smooth counts of the probes that escaped, if any did, at evenly spaced, ascending ranks.
   std::vector<double> quantiles;
+  // Where this is above 0, the quantiles are those of flowing colors: even steps through so many turns of the palette.
+  double turns = 0;
 };
 
 struct Scene {

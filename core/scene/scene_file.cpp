@@ -87,6 +87,7 @@ const Place format_place{"", "format"};
 const Place digest_place{"survey", "digest"};
 const Place surveyed_limit_place{"survey", "max_iter"};
 const Place quantiles_place{"survey", "quantiles"};
+const Place turns_place{"survey", "turns"};
 
 template <class Target>
 Place place_of(const Setting<Target>& setting) {
@@ -97,7 +98,7 @@ Place place_of(const TomlEntry& entry) { return {key_spelling(entry.section), ke
 std::vector<Place> known_places() {
   std::vector<Place> places{format_place};
   for (const Setting<Scene>& setting : scene_settings()) places.push_back(place_of(setting));
-  places.insert(places.end(), {digest_place, surveyed_limit_place, quantiles_place});
+  places.insert(places.end(), {digest_place, surveyed_limit_place, quantiles_place, turns_place});
   return places;
 }
 
@@ -230,6 +231,8 @@ class SceneFile {
     Survey survey;
     survey.max_iter = with_context(spelling_of(*limit), [&] { return parse_count(limit->value, 1, most_steps); });
     survey.quantiles = with_context(spelling_of(*quantiles), [&] { return parse_quantiles(quantiles->value); });
+    if (const TomlEntry* const turns = find(turns_place))
+      survey.turns = with_context(spelling_of(*turns), [&] { return parse_real(turns->value, 0, 1e9); });
     return survey;
   }
 
@@ -273,9 +276,9 @@ std::string to_toml(const Scene& scene) {
     text += fmt::format("\n[{}]\n{}", section, lines_of(scene_settings(), section, scene));
   text += layer_tables(scene.look);
   if (!scene.survey) return text;
-  return text + fmt::format("\n[survey]\ndigest = {}\nmax_iter = {}\nquantiles = {}\n",
-                            toml_string(survey_digest(scene)), scene.survey->max_iter,
-                            toml_array(scene.survey->quantiles, toml_real));
+  text += fmt::format("\n[survey]\ndigest = {}\nmax_iter = {}\nquantiles = {}\n", toml_string(survey_digest(scene)),
+                      scene.survey->max_iter, toml_array(scene.survey->quantiles, toml_real));
+  return scene.survey->turns > 0 ? fmt::format("{}turns = {}\n", text, toml_real(scene.survey->turns)) : text;
 }
 
 std::string survey_key(const Scene& scene) { return key_of(scene, false); }

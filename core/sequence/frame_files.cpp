@@ -72,8 +72,9 @@ bool is_intact_jpeg(std::string_view file) {
   return decodes;
 }
 
-// An NPY file has room for nothing but its array. Its stamp and the checksums of its parts go in a file of their own.
-constexpr std::size_t npy_parts = 8;
+// The formats that hold numbers have no room for a stamp or a checksum near their start. The stamp and the checksums of
+// a frame's parts go in a file of their own.
+constexpr std::size_t stamped_parts = 8;
 
 std::filesystem::path stamp_file_of(const std::filesystem::path& frame) {
   return frame.parent_path() / ".escapade" / frame.filename() += ".stamp";
@@ -81,9 +82,9 @@ std::filesystem::path stamp_file_of(const std::filesystem::path& frame) {
 
 std::string checksums_of_parts(std::string_view file) {
   std::string lines;
-  for (std::size_t part = 0; part < npy_parts; ++part) {
-    const std::size_t first = file.size() * part / npy_parts;
-    lines += digest_of(file.substr(first, file.size() * (part + 1) / npy_parts - first)) + '\n';
+  for (std::size_t part = 0; part < stamped_parts; ++part) {
+    const std::size_t first = file.size() * part / stamped_parts;
+    lines += digest_of(file.substr(first, file.size() * (part + 1) / stamped_parts - first)) + '\n';
   }
   return lines;
 }
@@ -114,28 +115,40 @@ FrameState inspect_picture(const OpenFrame& frame, FrameCheck check, std::string
                                                                                  : FrameState::Damaged;
 }
 
-FrameState inspect_counts(const OpenFrame& frame, Size size, FrameCheck check) {
-  // The header's only line break is its last byte, and bytes 8 and 9 hold its length.
-  const std::size_t line_end = frame.head.find('\n', 10);
-  const bool is_whole =
-      line_end != std::string::npos && frame.length == line_end + 1 + size.area() * sizeof(std::int64_t);
+std::optional<FrameState> state_of_npy_of_1_0(const OpenFrame& frame, std::uint64_t whole_length) {
   // Release 1.0.0 put the stamp in a comment in the header, and kept no checksum.
-  if (frame.head.find('#', 10) < line_end) {
-    if (!is_whole) return frame.cut_short(frame.has_stamp());
-    return frame.has_stamp() ? FrameState::Good : FrameState::Mismatched;
-  }
+  if (frame.head.find('#', 10) >= frame.head.find('\n', 10)) return std::nullopt;
+  if (frame.length != whole_length) return frame.cut_short(frame.has_stamp());
+  return frame.has_stamp() ? FrameState::Good : FrameState::Mismatched;
+}
+
+// A whole NPY file has a known length. That of any other format follows the checksums in its stamp file.
+FrameState inspect_by_stamp_file(const OpenFrame& frame, FrameCheck check, bool may_be_frame = true,
+                                 std::optional<std::uint64_t> whole_length = {}) {
   const std::string stamp_file = bytes_at(open_to_read(stamp_file_of(frame.path)), 0, 2 * head_bytes);
   const std::vector<std::string_view> lines = split(stamp_file, '\n');
-  const bool has_shape = frame.head.find(fmt::format("({}, {})", size.height, size.width)) != std::string::npos;
-  const bool is_stamped = has_shape && lines.size() > npy_parts && lines.front() == frame.stamp;
-  if (!is_whole) return frame.cut_short(is_stamped);
+  const bool is_stamped = may_be_frame && lines.size() > stamped_parts + 1 && lines.front() == frame.stamp;
+  if (!whole_length && is_stamped) whole_length = number_in<std::uint64_t>(lines[stamped_parts + 1]);
+  if (frame.length != whole_length) return frame.cut_short(is_stamped);
   if (!is_stamped || check == FrameCheck::Ends) return is_stamped ? FrameState::Good : FrameState::Mismatched;
 
   const std::string checksums = checksums_of_parts(bytes_at(frame.file, 0, frame.length));
   std::size_t equal = 0;
-  for (std::size_t part = 0; part < npy_parts; ++part) equal += split(checksums, '\n')[part] == lines[part + 1] ? 1 : 0;
+  for (std::size_t part = 0; part < stamped_parts; ++part)
+    equal += split(checksums, '\n')[part] == lines[part + 1] ? 1 : 0;
   // The stamp file may have outlived its frame, so an array that shares few parts with that frame is another one.
-  return equal == npy_parts ? FrameState::Good : equal >= npy_parts / 4 ? FrameState::Damaged : FrameState::Mismatched;
+  return equal == stamped_parts       ? FrameState::Good
+         : equal >= stamped_parts / 4 ? FrameState::Damaged
+                                      : FrameState::Mismatched;
+}
+
+FrameState inspect_counts(const OpenFrame& frame, Size size, FrameCheck check) {
+  // The header's only line break is its last byte, and bytes 8 and 9 hold its length.
+  const std::size_t line_end = frame.head.find('\n', 10);
+  const std::uint64_t length = line_end == std::string::npos ? 0 : line_end + 1 + size.area() * sizeof(std::int64_t);
+  if (const auto state = state_of_npy_of_1_0(frame, length)) return *state;
+  const bool has_shape = frame.head.find(fmt::format("({}, {})", size.height, size.width)) != std::string::npos;
+  return inspect_by_stamp_file(frame, check, has_shape, length);
 }
 
 void write_stamped(const std::string& path, std::string_view stamp, Frame frame) {
@@ -144,13 +157,12 @@ void write_stamped(const std::string& path, std::string_view stamp, Frame frame)
   if (name.ends_with(".png")) return frame.encode(*open_sink(path, frame.header.size));
 
   std::string bytes;
-  if (name.ends_with(".npy")) {
-    frame.encode(*make_npy_sink(OutputFile(&bytes)));
-    make_folder(stamp_file_of(path).parent_path());
-    replace_file(stamp_file_of(path), fmt::format("{}\n{}", stamp, checksums_of_parts(bytes)));
-  } else {
-    frame.encode(*make_jpeg_sink(OutputFile(&bytes)));
+  frame.encode(*make_sink(path, OutputFile(&bytes)));
+  if (name.ends_with(".jpg") || name.ends_with(".jpeg")) {
     bytes.insert(jfif_bytes, std::string(checksum_comment) + digest_of(std::string_view(bytes).substr(jfif_bytes)));
+  } else {
+    make_folder(stamp_file_of(path).parent_path());
+    replace_file(stamp_file_of(path), fmt::format("{}\n{}{}\n", stamp, checksums_of_parts(bytes), bytes.size()));
   }
   replace_file(path, bytes);
 }
@@ -195,6 +207,7 @@ FrameState FrameFiles::inspect(std::uint64_t number, FrameCheck check) const {
   const OpenFrame frame{path, file, static_cast<std::uint64_t>(status.st_size), stamp(number)};
   if (frame.opens_with("\x89PNG")) return inspect_picture(frame, check, "IEND\xae\x42\x60\x82", is_intact_png);
   if (frame.opens_with("\xff\xd8\xff")) return inspect_picture(frame, check, "\xff\xd9", is_intact_jpeg);
+  if (frame.opens_with("PK\3\4") || frame.opens_with("v/1\1")) return inspect_by_stamp_file(frame, check);
   return frame.opens_with("\x93NUMPY") ? inspect_counts(frame, size_, check) : FrameState::Mismatched;
 }
 

@@ -12,6 +12,7 @@ struct Frame {
   std::uint32_t number = 0;
   ImageHeader header;
   Rows rows;
+  unsigned yuv_bits = 0;  // Unless this is 0, each row of colors is Y'CbCr 4:2:2: its Y', then its Cb, then its Cr.
 
   // Writes the frame to the sink as a whole picture, and commits it.
   void encode(Sink& sink) const {
@@ -26,6 +27,8 @@ class FrameOutput {
   virtual ~FrameOutput() = default;
 
   [[nodiscard]] virtual Channels channels() const = 0;
+  // An output that is better served by Y'CbCr gives its bits. It gets that if no other output needs other colors.
+  [[nodiscard]] virtual unsigned yuv_bits() const { return 0; }
   // An ordered output gets one frame at a time, by ascending number. Any other output gets frames in any order, from
   // many threads.
   [[nodiscard]] virtual bool in_order() const = 0;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "base/parallel.hpp"
+#include "render/stages/program.hpp"
 #include "render/strip_shape.hpp"
 
 namespace escapade {
@@ -15,19 +17,20 @@ constexpr double steps_a_resampled_pixel = 3000;
 // Neighboring frames share strips, so a shard is one run of frames, cut where the running cost reaches its share.
 FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
                         const std::function<double(int)>& effort) {
-  const Size size = sequence.deepest.view.size;
-  const double points_a_pixel =
-      StripShape(size, sequence.scene.look.typical_samples()).points() / static_cast<double>(size.area());
+  const Size size = sequence.size();
+  const unsigned samples = sequence.deepest().scene.look.typical_samples();
+  const double points_a_pixel = StripShape(size, samples).points() / static_cast<double>(size.area());
   std::map<int, double> efforts;
   std::vector<double> midpoints;  // A midpoint is the running cost halfway through a frame.
   double total = 0;
-  double depth_before = sequence.path.pose(range.first).depth;
+  double depth_before = sequence.path().pose(range.first).depth;
   for (std::uint32_t frame = range.first; frame < range.end; ++frame) {
-    const double depth = sequence.path.pose(frame).depth;
-    const int keyframe = std::max(0, static_cast<int>(std::ceil(depth)) - STRIPS_IN_VIEW);
-    if (!efforts.contains(keyframe)) efforts[keyframe] = effort(keyframe);
+    const double depth = sequence.path().pose(frame).depth;
+    const int station = std::max(0, static_cast<int>(std::ceil(depth)) - STRIPS_IN_VIEW);
+    if (!efforts.contains(station)) efforts[station] = effort(station);
     const double strips = std::min<double>(std::abs(depth - std::exchange(depth_before, depth)), STRIPS_IN_VIEW);
-    const double cost = steps_a_resampled_pixel + strips * points_a_pixel * efforts[keyframe];
+    const double points = sequence.is_resampled(frame) ? strips * points_a_pixel : samples;
+    const double cost = steps_a_resampled_pixel + points * efforts[station];
     midpoints.push_back(total + cost / 2);
     total += cost;
   }
@@ -40,11 +43,11 @@ FrameRange run_of_shard(const Sequence& sequence, FrameRange range, Shard shard,
   return run;
 }
 
-// The frames of a batch share a BLA table, which skips a little less for each doubling that the batch spans. Small
-// frames gain more from full batches than they lose by that.
-int covering_depth(const Sequence& sequence, const Pose& pose) {
-  const int span = sequence.reuse ? 1 : sequence.deepest.view.size.area() > (1U << 18) ? 2 : 8;
-  return static_cast<int>(std::ceil(pose.depth / span)) * span;
+bool may_join(const FrameBatch& batch, const Shot& shot) {
+  if (batch.outermost_strip || shot.outermost_strip) return batch.outermost_strip == shot.outermost_strip;
+  const Job& job = *batch.frames.front().job;
+  return shot.method == batch.method && share_programs(job, *shot.frame.job) &&
+         (shot.method == Method::Direct || (shot.bound == batch.bound && share_tables(job, *shot.frame.job)));
 }
 
 }  // namespace
@@ -52,7 +55,7 @@ int covering_depth(const Sequence& sequence, const Pose& pose) {
 std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const FrameSelection& selection,
                                            const std::function<double(int)>& effort) {
   const Shard shard = selection.shard;
-  const bool in_runs = sequence.reuse && shard.count > 1 && !selection.missing.empty();
+  const bool in_runs = sequence.reuses() && shard.count > 1 && shard.run == 1 && !selection.missing.empty();
   const FrameRange run = in_runs ? run_of_shard(sequence, selection.range, shard, effort) : selection.range;
   std::vector<std::uint32_t> frames;
   std::ranges::copy_if(selection.missing, std::back_inserter(frames), [&](std::uint32_t frame) {
@@ -69,23 +72,20 @@ std::shared_ptr<FrameBatch> FrameQueue::take(std::uint32_t longest_batch) {
   // Batches shrink towards the end, so that devices finish together.
   const std::size_t wanted =
       std::min<std::size_t>(longest_batch, consumers_ > 1 ? divide_up(left, 2 * consumers_) : left);
-  auto batch = std::make_shared<FrameBatch>();
-  for (batch->first_index = taken_; batch->frames.size() < wanted; ++taken_) {
-    Pose pose = sequence_.path.pose(frames_[taken_]);
-    FrameParams frame = sequence_.frame_at(pose);
-    const Method method = sequence_.method_at(pose.depth, frame.view);
-    const int depth = covering_depth(sequence_, pose);
-    if (!batch->frames.empty()) {
-      const bool is_direct = !sequence_.reuse && method == Method::Direct;
-      const bool same_method = sequence_.reuse || method == batch->method;
-      if (!same_method || (depth != batch->depth && !is_direct)) break;
-    }
-    batch->method = method;
-    batch->depth = std::max(batch->depth, depth);
-    batch->poses.push_back(std::move(pose));
-    batch->frames.push_back(std::move(frame));
-  }
-  batch->bound = sequence_.bound_at(batch->depth);
+  const std::size_t ready = shots_.size();
+  shots_.resize(std::max(ready, wanted));
+  parallel_for(shots_.size() - ready,
+               [&](std::size_t i) { shots_[ready + i] = sequence_.shot_at(frames_[taken_ + ready + i]); });
+
+  auto batch =
+      std::make_shared<FrameBatch>(FrameBatch{{shots_[0].method, shots_[0].bound}, taken_, shots_[0].outermost_strip});
+  do {
+    batch->poses.push_back(std::move(shots_.front().pose));
+    batch->frames.push_back(std::move(shots_.front().frame));
+    batch->methods.push_back(shots_.front().method);
+    shots_.pop_front();
+    ++taken_;
+  } while (batch->frames.size() < wanted && may_join(*batch, shots_.front()));
   return batch;
 }
 

@@ -1,6 +1,7 @@
 // Selects the frames that a shard renders, and queues them in batches for the devices.
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <mutex>
 #include <span>
@@ -21,9 +22,10 @@ struct FrameRange {
 struct Shard {
   std::uint32_t index = 0;
   std::uint32_t count = 1;
+  std::uint32_t run = 1;  // So many frames in a row go to one shard.
 
   // Neighboring frames cost about the same, so a round-robin split needs no estimate.
-  [[nodiscard]] bool owns(std::uint64_t frame) const { return frame % count == index; }
+  [[nodiscard]] bool owns(std::uint64_t frame) const { return frame / run % count == index; }
 };
 
 // A selection says which frames to render, and how. No member of it changes a pixel.
@@ -35,6 +37,7 @@ struct FrameSelection {
   std::optional<std::uint32_t> batch;  // A launch has at most this many frames.
   std::filesystem::path strips;        // Strips are cached in this folder, unless the path is empty.
   bool reports_frames = false;
+  bool is_shard = false;  // A shard, even the only one, leaves the joining of segments to a later run.
 };
 
 // Returns the missing frames that belong to the selection's shard. Shards get about equal costs, and each finds the
@@ -43,9 +46,10 @@ std::vector<std::uint32_t> frames_of_shard(const Sequence& sequence, const Frame
                                            const std::function<double(int)>& effort);
 
 struct FrameBatch : Batch {
-  std::size_t first_index = 0;  // The batch's first frame has this index in the queue.
-  int depth = 0;                // This whole depth covers all the frames. With reuse it is the outermost strip's depth.
+  std::size_t first_index = 0;         // The batch's first frame has this index in the queue.
+  std::optional<int> outermost_strip;  // The frames are resampled if they have one.
   std::vector<Pose> poses;
+  std::vector<Method> methods;  // These differ only among resampled frames.
 };
 
 class FrameQueue {
@@ -63,6 +67,7 @@ class FrameQueue {
   std::size_t consumers_;
   std::mutex mutex_;
   std::size_t taken_ = 0;
+  std::deque<Shot> shots_;  // These are the next frames.
 };
 
 }  // namespace escapade

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "scene/scene_file.hpp"
+#include "render/picture.hpp"
 
 namespace escapade {
 
 std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row, const Rows& rows) {
-  const Size size = sequence_.deepest.view.size;
+  const Size size = sequence_.size();
   const std::size_t first = first_row / size.height;
   std::vector<Frame> frames(rows.height / size.height);
   std::vector<Milliseconds> times(frames.size());
@@ -23,10 +23,10 @@ std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row,
   const Stopwatch encoding;
   parallel_for(frames.size(), [&](std::size_t i) {
     const Pose& pose = batch.poses[first + i];
-    frames[i] = {pose.frame,
-                 {size, sequence_.scene.look.depth, to_toml(sequence_.scene_at(pose, batch.frames[first + i].survey))},
-                 rows};
-    frames[i].header.has_alpha = sequence_.scene.look.is_transparent();
+    const FrameParams& params = batch.frames[first + i];
+    frames[i] = {static_cast<std::uint32_t>(pose.frame),
+                 header_of(*params.job, sequence_.timeline().scene_at(pose), params, workload_.channels), rows,
+                 workload_.yuv_bits};
     frames[i].rows.height = size.height;
     frames[i].rows.for_each([&](Channel, auto& values) {
       values = values.subspan(i * (values.size() / frames.size()), values.size() / frames.size());
@@ -50,7 +50,7 @@ std::size_t FrameWriter::write(const FrameBatch& batch, std::uint64_t first_row,
   }
   report_.whole.stages[Stage::Encode] += encoded;
   report_.frames_rendered += frames.size();
-  report_.batch = std::max<std::uint32_t>(report_.batch, sequence_.reuse ? 1 : frames.size());
+  report_.batch = std::max<std::uint32_t>(report_.batch, batch.outermost_strip ? 1 : frames.size());
   for (std::size_t i = 0; i < frames.size() && !report_.frames.empty(); ++i)
     report_.frames[index + i].encode = times[i];
   return frames.size();
@@ -71,10 +71,10 @@ void FrameWriter::add_batch(const FrameBatch& batch, std::uint32_t device, std::
     const Pose& pose = batch.poses[i];
     const double share = static_cast<double>(steps[i].taken + 1) / static_cast<double>(all.taken + steps.size());
     FrameReport& frame = report_.frames[batch.first_index + i];
-    frame = {pose.frame,
+    frame = {static_cast<std::uint32_t>(pose.frame),
              pose.zoom,
              params.limit,
-             sequence_.method_at(pose.depth, params.view),
+             batch.methods[i],
              device,
              steps[i],
              times.compute() * share,

@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 
+#include "render/plan.hpp"
 #include "sequence/frame_queue.hpp"
 #include "sequence/run.hpp"
 
@@ -12,12 +13,13 @@ namespace escapade {
 class FrameWriter {
  public:
   // `reported_frames` is the number of frames in the run, or 0 for a report that lists none.
-  FrameWriter(const Sequence& sequence, std::span<FrameOutput* const> outputs, std::size_t devices,
+  FrameWriter(const Sequence& sequence, std::span<FrameOutput* const> outputs, Workload workload, std::size_t devices,
               std::size_t reported_frames, std::stop_token stop)
       : sequence_(sequence),
         outputs_(outputs),
+        workload_(std::move(workload)),
         stop_(std::move(stop)),
-        report_{.reuse = sequence.reuse,
+        report_{.reuse = sequence.reuses(),
                 .devices = std::vector<DeviceShare>(devices),
                 .frames = std::vector<FrameReport>(reported_frames)} {}
 
@@ -33,6 +35,7 @@ class FrameWriter {
  private:
   const Sequence& sequence_;
   std::span<FrameOutput* const> outputs_;
+  Workload workload_;
   std::stop_token stop_;
   std::mutex mutex_;
   std::condition_variable_any advanced_;

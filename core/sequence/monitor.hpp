@@ -8,9 +8,9 @@
 
 namespace escapade {
 
-// This map counts the points to iterate at each whole depth.
+// This map counts the points to iterate at each station. A zoom's stations are its whole depths.
 using PointsByDepth = std::map<int, double>;
-// This map holds the effort, which is the mean number of steps a point, at some whole depths.
+// This map holds the effort, which is the mean number of steps a point, at some stations.
 using EffortByDepth = std::map<int, double>;
 
 // Samples the effort at up to a dozen depths of the work, most densely where it changes most.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "render/picture.hpp"
 #include "sequence/frame_writer.hpp"
 #include "sequence/strips/producer.hpp"
 
@@ -16,7 +17,16 @@ constexpr std::uint32_t usual_batch = 128;
 constexpr std::uint32_t usual_resampled_batch = 64;
 
 std::shared_ptr<const StripShape> strip_shape_of(const Sequence& sequence) {
-  return std::make_shared<StripShape>(sequence.deepest.view.size, sequence.scene.look.typical_samples());
+  return std::make_shared<StripShape>(sequence.size(), sequence.deepest().scene.look.typical_samples());
+}
+
+unsigned common_yuv_bits(std::span<FrameOutput* const> outputs) {
+  std::optional<unsigned> bits;
+  for (const FrameOutput* output : outputs) {
+    if (output->channels()[Channel::Color])
+      bits = bits.value_or(output->yuv_bits()) == output->yuv_bits() ? output->yuv_bits() : 0;
+  }
+  return bits.value_or(0);
 }
 
 // A run holds the state that the threads of all devices share.
@@ -31,11 +41,11 @@ class SequenceRun {
         surveys_(sequence, disk_cache_.get(), monitor_.progress_of()),
         frames_(frames_of_shard(sequence, selection,
                                 [&](int depth) { return surveys_.effort(depth, *renderers.front()); })),
-        queue_(sequence, frames_, sequence.reuse ? 1 : renderers.size()),
-        writer_(sequence, outputs, renderers.size(), selection.reports_frames ? frames_.size() : 0,
-                monitor_.stop_token()) {
-    monitor_.begin(frames_.size(), sequence.deepest.view.size.area());
-    if (sequence.reuse) strips_.emplace(sequence, frames_, renderers.size(), surveys_, monitor_, disk_cache_.get());
+        queue_(sequence, frames_, sequence.reuses() ? 1 : renderers.size()),
+        writer_(sequence, outputs, renderers.front()->plan().workload, renderers.size(),
+                selection.reports_frames ? frames_.size() : 0, monitor_.stop_token()) {
+    monitor_.begin(frames_.size(), sequence.size().area());
+    if (sequence.reuses()) strips_.emplace(sequence, frames_, renderers.size(), surveys_, monitor_, disk_cache_.get());
   }
 
   // Each device iterates frames. With a `resampler` they iterate strips instead, and this thread resamples those.
@@ -46,6 +56,8 @@ class SequenceRun {
       run_part(renderer, [&] { strips_ ? strips_->work(renderer, device) : iterate_frames(renderer, device); });
     };
     run_part(resampler != nullptr ? *resampler : *renderers_.front(), [&] {
+      if (sequence_.colors() == ColorMotion::Flow && renderers_.front()->plan().workload.channels.needs_shading())
+        surveys_.pace_colors(*renderers_.front());
       if (resampler != nullptr) resampler->within_memory([&] { reserve_strips(resampler->workspace(), *shape_); });
       for (std::uint32_t device = resampler != nullptr ? 0 : 1; device < renderers_.size(); ++device)
         threads.emplace_back(iterate_on, device);
@@ -62,35 +74,42 @@ class SequenceRun {
       if (device == 0)
         monitor_.forecast([this] { return points_of_all_frames(); },
                           [&](int depth) { return surveys_.effort(depth, renderer); });
-      if (renderer.plan().workload.channels.needs_shading() || !sequence_.scene.iteration.max_iter) {
-        for (const Pose& pose : batch->poses) surveys_.survey(keyframes_between(pose.depth, pose.depth), renderer);
-        surveys_.complete(*batch);
-      }
-      PointsByDepth work;
-      for (const Pose& pose : batch->poses) add_points(work, pose, 1);
-      const Progress progress = monitor_.progress_of(work, renderers_.size());
-      Iteration iteration = renderer.iteration(*batch, progress);
-      const std::vector<StepCounts> steps = renderer.render(*batch, iteration, writer_of(batch), progress);
-      writer_.add_batch(*batch, device, steps, renderer.timer().take());
+      iterate(batch, renderer, device);
     }
   }
 
+  void iterate(const std::shared_ptr<FrameBatch>& batch, DeviceRenderer& renderer, std::uint32_t device) {
+    surveys_.survey_for(*batch, renderer);
+    surveys_.complete(*batch, renderer.plan().workload.channels);
+    PointsByDepth work;
+    for (const Pose& pose : batch->poses) add_points(work, pose, 1);
+    const Progress progress = monitor_.progress_of(work, renderers_.size());
+    renderer.change_job(batch->frames.front().job);
+    Iteration iteration = renderer.iteration(*batch, progress);
+    const std::vector<StepCounts> steps = renderer.render(*batch, iteration, writer_of(batch), progress);
+    writer_.add_batch(*batch, device, steps, renderer.timer().take());
+  }
+
   void resample_frames(DeviceRenderer& renderer) {
-    while (const std::shared_ptr<FrameBatch> batch = queue_.take(renderer.plan().workload.frames)) {
-      // A strip's steps are charged to the first frame that shows it.
-      std::vector<StepCounts> steps(batch->frames.size());
-      strips_.value().advance_to(batch->depth, [&](const Strip& strip) {
-        hold_strip(renderer.workspace(), strip.depth, strip.records);
-        steps.front() += strip.steps;
-        renderer.timer().add(strip.times);
-        writer_.add_strip(strip.device, strip.was_loaded);
-      });
-      surveys_.complete(*batch);
-      std::vector<double> depths(batch->poses.size());
-      std::ranges::transform(batch->poses, depths.begin(), &Pose::depth);
-      renderer.resample(*batch, depths, *shape_, writer_of(batch));
-      writer_.add_batch(*batch, 0, steps, renderer.timer().take());
-    }
+    while (const std::shared_ptr<FrameBatch> batch = queue_.take(renderer.plan().workload.frames))
+      batch->outermost_strip ? resample(batch, renderer) : iterate(batch, renderer, 0);
+  }
+
+  void resample(const std::shared_ptr<FrameBatch>& batch, DeviceRenderer& renderer) {
+    // A strip's steps are charged to the first frame that shows it.
+    std::vector<StepCounts> steps(batch->frames.size());
+    strips_.value().advance_to(batch->outermost_strip.value(), [&](const Strip& strip) {
+      hold_strip(renderer.workspace(), strip.depth, strip.records);
+      steps.front() += strip.steps;
+      renderer.timer().add(strip.times);
+      writer_.add_strip(strip.device, strip.was_loaded);
+    });
+    surveys_.survey_for(*batch, renderer);
+    surveys_.complete(*batch, only_colors);
+    std::vector<double> depths(batch->poses.size());
+    std::ranges::transform(batch->poses, depths.begin(), &Pose::depth);
+    renderer.resample(*batch, depths, *shape_, sequence_.deepest().view, writer_of(batch));
+    writer_.add_batch(*batch, 0, steps, renderer.timer().take());
   }
 
   // Runs one thread's work, and waits until its frames are written. A failure fails the whole run.
@@ -116,15 +135,17 @@ class SequenceRun {
   }
 
   void add_points(PointsByDepth& work, const Pose& pose, std::size_t frames) const {
-    work[static_cast<int>(std::lround(pose.depth))] +=
-        static_cast<double>(frames * sequence_.deepest.view.size.area() * sequence_.scene.look.typical_samples());
+    const StationPlace place = sequence_.place_of(pose);
+    work[place.station_at(static_cast<int>(std::lround(place.distance)))] +=
+        static_cast<double>(frames * sequence_.size().area() * sequence_.deepest().scene.look.typical_samples());
   }
 
   // Computing a pose takes microseconds, so a long sequence is sampled at a stride.
   [[nodiscard]] PointsByDepth points_of_all_frames() const {
     PointsByDepth work;
     const std::size_t stride = divide_up(frames_.size(), 10'000);
-    for (std::size_t i = 0; i < frames_.size(); i += stride) add_points(work, sequence_.path.pose(frames_[i]), stride);
+    for (std::size_t i = 0; i < frames_.size(); i += stride)
+      add_points(work, sequence_.path().pose(frames_[i]), stride);
     return work;
   }
 
@@ -149,7 +170,7 @@ class SequenceRun {
       add(part);
     }
     if (resampler != nullptr) add(resampler->take_report());
-    whole.size = sequence_.deepest.view.size;
+    whole.size = sequence_.size();
     whole.warnings.insert(whole.warnings.end(), memory_warnings.begin(), memory_warnings.end());
     return report;
   }
@@ -169,13 +190,13 @@ class SequenceRun {
 }  // namespace
 
 void check_sequence(const Sequence& sequence, const Execution& execution, std::span<FrameOutput* const> outputs) {
-  check_execution(sequence.deepest, execution);
-  const Size size = sequence.deepest.view.size;
+  check_execution(sequence.deepest(), execution, channels_of(outputs));
+  const Size size = sequence.size();
   if (size.area() > most_frame_pixels) {
     throw InputError("--size {}x{}: a frame has at most {} pixels, as 16384x16384; lower it", size.width, size.height,
                      most_frame_pixels);
   }
-  if (!sequence.reuse) return;
+  if (!sequence.reuses()) return;
   strip_shape_of(sequence);  // This call refuses strips of too many points.
   if (channels_of(outputs)[Channel::Count]) {
     throw InputError("--reuse on: frames that are resampled from strips have colors and no counts; use --reuse off");
@@ -191,16 +212,18 @@ SequenceReport render_sequence(std::span<DeviceRenderer* const> renderers, const
                                std::span<FrameOutput* const> outputs, const Progress& progress) {
   check_sequence(sequence, execution, outputs);
   const std::uint32_t most_frames_at_once =
-      sequence.reuse ? usual_resampled_batch : selection.batch.value_or(usual_batch);
-  Workload workload{channels_of(outputs), true,
-                    std::clamp<std::uint32_t>(selection.missing.size(), 1, most_frames_at_once)};
+      sequence.reuses() ? usual_resampled_batch : selection.batch.value_or(usual_batch);
+  Workload workload{.channels = with_kept_samples(channels_of(outputs), execution),
+                    .is_sequence = true,
+                    .frames = std::clamp<std::uint32_t>(selection.missing.size(), 1, most_frames_at_once),
+                    .yuv_bits = common_yuv_bits(outputs)};
   std::optional<DeviceRenderer> resampler;
-  if (sequence.reuse) {
+  if (sequence.reuses()) {
     resampler.emplace(renderers.front()->device(), renderers.front()->references());
-    resampler->begin(sequence.deepest, {.band_pixels = execution.band_pixels}, workload);
+    resampler->begin(sequence.deepest(), {.band_pixels = execution.band_pixels}, workload);
     workload.strip = strip_shape_of(sequence);
   }
-  for (DeviceRenderer* renderer : renderers) renderer->begin(sequence.deepest, execution, workload);
+  for (DeviceRenderer* renderer : renderers) renderer->begin(sequence.deepest(), execution, workload);
   return SequenceRun(renderers, sequence, selection, outputs, progress).run(resampler ? &*resampler : nullptr);
 }
 

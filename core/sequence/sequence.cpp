@@ -2,114 +2,235 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/digest.hpp"
-#include "render/method.hpp"
+#include "render/stages/program.hpp"
 #include "render/strip_shape.hpp"
-#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {
 
-Framing framing_at(Framing framing, const Pose& pose) {
-  framing.zoom = pose.zoom;
-  if (pose.rotation != 0) framing.rotate = std::fmod(framing.rotate + pose.rotation, 360);
-  return framing;
-}
+// Motion blur gives each sample a time of its own, up to so many times.
+constexpr unsigned least_blurred_samples = 8;
+constexpr unsigned most_moments = 64;
+// Strips smooth a frame about as so many samples do, and the frames before them should match.
+constexpr unsigned samples_of_strips = 4;
 
-double palette_offset_at(const Look& look, const Pose& pose) {
-  return pose.drift == 0 ? look.palette_offset : std::fmod(look.palette_offset + pose.drift, 1);
-}
+// A leg has a station for each doubling, and more where its orbits move. With fewer than the least, the blends that
+// end at its two keys would overlap.
+constexpr double least_stations = 8;
+constexpr double stations_a_second = 4;
+// The whole set's own colors give way to the zoom's within so many doublings.
+constexpr double opening_doublings = 4;
+// A dive serves views whose pixels are up to so many doublings finer than its own.
+constexpr double spare_doublings = 2;
 
-// Checks each doubling from the outermost inward, up to the first whose orbits or pixels need perturbation.
-int least_direct_depth(const Sequence& sequence) {
-  if (sequence.deepest.traits.adds_point) return 0;
-  for (auto depth = static_cast<int>(std::ceil(sequence.path.greatest_depth())); depth >= 0; --depth) {
-    const View view = sequence.view_at(depth);
-    if (method_by_depth(sequence.deepest, view) == Method::Perturb) break;
-    if (orbits_need_perturbation(sequence.deepest, view)) return depth + 1;
+std::vector<Key> with_enough_samples(std::span<const Key> keys, const Motion& motion, bool reuse) {
+  const unsigned least = reuse ? (motion.from ? 0 : samples_of_strips) : motion.shutter > 0 ? least_blurred_samples : 0;
+  std::vector<Key> sampled(keys.begin(), keys.end());
+  for (Key& key : sampled) {
+    if (least > 0) key.scene.look.samples = std::max(least, key.scene.look.typical_samples());
   }
-  return 0;
+  return sampled;
+}
+
+// A zoom's deepest view has its center, whatever knot has the greatest zoom.
+Dive deepest_dive(const Timeline& timeline, std::span<const Key> keys) {
+  const Path& path = timeline.path();
+  const bool is_zoom = keys.size() == 1;
+  Scene scene = timeline.scene_of(is_zoom ? path.knots().size() - 1 : path.deepest());
+  scene.framing.zoom = path.knots()[path.deepest()].place.zoom;
+  scene.iteration.precision = keys.front().scene.iteration.precision;
+  const auto dive = [&] { return Dive(job_of(scene), is_zoom ? path.greatest_depth() : -1); };
+  return is_zoom ? dive() : with_context(keys[path.deepest() % keys.size()].name, dive);
+}
+
+std::array<double, 2> offset_of(const View& view, const Job& job) {
+  const auto part = [&](const BigFloat& own, const BigFloat& other) {
+    return applied(mpfr_mul_2si, difference(own, other), -view.exponent).to_double();
+  };
+  return {part(view.center.re, job.view.center.re), part(view.center.im, job.view.center.im)};
+}
+
+Moment moment_beside(const std::shared_ptr<const Job>& job, const Framing& framing) {
+  Moment moment{view_of(framing), {}, job};
+  if (framing.center != job->scene.framing.center) moment.offset = offset_of(moment.view, *job);
+  return moment;
+}
+
+// The frames of a batch share a BLA table, which skips a little less for each doubling that the batch spans. Small
+// frames gain more from full batches than they lose by that.
+int covering_depth(double depth, Size size) {
+  const int span = size.area() > (1U << 18) ? 2 : 8;
+  return static_cast<int>(std::ceil(depth / span)) * span;
 }
 
 }  // namespace
 
-Method Sequence::method_at(double depth, const View& view) const {
-  if (deepest.method() == Method::Direct) return Method::Direct;
-  return depth < least_direct_depth ? Method::Perturb : method_by_depth(deepest, view);
+Sequence::Sequence(std::span<const Key> keys, const Motion& motion, bool reuse)
+    : timeline_(with_enough_samples(keys, motion, reuse), motion),
+      dive_(deepest_dive(timeline_, keys)),
+      shutter_(motion.shutter),
+      colors_(motion.colors) {
+  const std::optional<std::string> obstacle = obstacle_to_strips(keys, motion);
+  if (obstacle && reuse) throw InputError("--reuse on: {}; use --reuse off", *obstacle);
+  if (obstacle) add_legs(keys, motion.fps);
+  if (!reuse) return;
+  const auto is_opening = [&](std::uint32_t frame) {
+    const Pose pose = path().pose(frame - shutter_ / 2);
+    return pose.leg == 0 && !path().legs().empty() && path().legs().front().pans() && (pose.shift || pose.knot == 0);
+  };
+  first_resampled_ = 0;
+  while (first_resampled_ + 1 < path().frames() && is_opening(first_resampled_)) ++first_resampled_;
 }
 
-FrameParams Sequence::frame_at(const Pose& pose) const {
-  return {view_of(framing_at(scene.framing, pose)), scene.iteration.max_iter.value_or(0), std::nullopt,
-          palette_offset_at(scene.look, pose)};
+void Sequence::add_legs(std::span<const Key> keys, double fps) {
+  const std::vector<Knot>& knots = path().knots();
+  for (std::size_t number = 0; number < path().legs().size(); ++number) {
+    const Scene& start = timeline_.scene_of(number);
+    const Scene& end = timeline_.scene_of(number + 1);
+    const double length = path().legs()[number].length();
+    const bool orbits_move = orbits_differ(start, end);
+    const double seconds = orbits_move ? (knots[number + 1].frame - knots[number].frame) / fps : 0;
+    Leg leg{.first_station = legs_.empty() ? 0 : last_station(),
+            .stations = static_cast<int>(std::ceil(std::max({least_stations, length, seconds * stations_a_second}))),
+            .look_moves = looks_differ(start, end)};
+    for (const std::size_t knot : {number, number + 1}) {
+      const std::string& name = keys[knot % keys.size()].name;
+      Scene scene = timeline_.scene_of(knot);
+      scene.iteration.max_iter = timeline_.greatest_limit(number);
+      Job job = keys.size() > 1 ? with_context(name, [&] { return job_of(scene); }) : job_of(scene);
+      if (knot < keys.size() && knot != path().deepest() && keys.size() > 1 && (knot > number || knot == 0)) {
+        for (const std::string& warning : job.warnings) warnings_.push_back(fmt::format("{}: {}", name, warning));
+      }
+      if (!orbits_move) leg.dives.emplace_back(std::move(job), length);
+    }
+    legs_.push_back(std::move(leg));
+  }
 }
 
-Scene Sequence::scene_at(const Pose& pose, const std::optional<Survey>& survey) const {
-  Scene frame = scene;
-  frame.framing = framing_at(scene.framing, pose);
-  frame.look.palette_offset = palette_offset_at(scene.look, pose);
-  frame.survey = survey;
-  return frame;
+Dive Sequence::dive_of(const Pose& pose, const Scene& scene, const View& view) const {
+  if (legs_.empty()) return dive_;
+  const std::vector<Dive>& dives = legs_[pose.leg].dives;
+  if (!dives.empty()) {
+    const Dive& of_anchor = dives[pose.anchor - pose.leg];
+    if (view.log2_spacing() > of_anchor.job()->view.log2_spacing() - spare_doublings) return of_anchor;
+  }
+  return {job_of(scene), -1};
 }
 
-View Sequence::view_at(int depth) const {
-  View view = deepest.view;
-  view.exponent += depth;
-  return view;
+// The moments of a frame share its programs and its tables, so a deep one blurs only the camera's motion.
+Moment Sequence::moment_of(const Pose& pose, const Shot& shot) const {
+  const Scene scene = timeline_.scene_at(pose);
+  std::shared_ptr<const Job> job = shot.frame.job;
+  if (shot.method == Method::Direct && orbits_differ(scene, job->scene)) {
+    auto own = std::make_shared<const Job>(job_of(scene));
+    if (share_programs(*own, *job)) job = std::move(own);
+  }
+  return moment_beside(job, scene.framing);
 }
 
-OffsetBound Sequence::bound_at(int depth) const {
-  return {deepest.view.exponent + depth, deepest.view.stretch() * strip_radius(deepest.view.size)};
+Shot Sequence::shot_of(const Pose& pose, std::span<const Pose> blurred) const {
+  const Scene scene = timeline_.scene_at(pose);
+  Shot shot{pose};
+  FrameParams& frame = shot.frame;
+  frame.limit = scene.iteration.max_iter.value_or(0);
+  frame.palette_offset = scene.look.palette_offset;
+  // A key is drawn just as a picture is.
+  const bool is_key = pose.knot && (!legs_.empty() || scene.framing.center != deepest().scene.framing.center);
+  const Dive dive = is_key ? Dive(job_of(scene), -1) : dive_of(pose, scene, view_of(scene.framing));
+  const bool has_own_look = !is_key && !legs_.empty() && legs_[pose.leg].look_moves;
+  static_cast<Moment&>(frame) = moment_beside(
+      has_own_look ? std::make_shared<const Job>(with_look(*dive.job(), scene.look)) : dive.job(), scene.framing);
+
+  double depth = legs_.empty() && !is_key && !pose.shift ? pose.depth : dive.depth_of(frame);
+  shot.method = is_key ? frame.job->method() : dive.method_at(depth, frame.view);
+  for (const Pose& other : blurred)
+    depth = std::max(depth, dive.depth_of(frame.other_moments.emplace_back(moment_of(other, shot))));
+  shot.bound = is_key && blurred.empty() ? bound_of(frame.view) : dive.bound_at(covering_depth(depth, size()));
+  return shot;
 }
 
-Batch Sequence::batch_at(int depth, int method_depth, std::uint64_t limit) const {
-  return {method_at(method_depth, view_at(method_depth)), bound_at(depth), {{view_at(depth), limit}}};
+Shot Sequence::shot_at(std::uint32_t frame) const {
+  std::vector<Pose> blurred;
+  // Resampling needs only the two ends of the exposure.
+  const unsigned moments = is_resampled(frame) ? 0 : std::min(deepest().scene.look.typical_samples(), most_moments);
+  for (unsigned k = 1; k < moments && shutter_ > 0; ++k)
+    blurred.push_back(path().pose(frame + shutter_ * std::remainder(1.0 * k / moments, 1)));
+  if (moments == 0 && shutter_ > 0) blurred = {path().pose(frame - shutter_ / 2), path().pose(frame + shutter_ / 2)};
+  Shot shot = shot_of(path().pose(frame), blurred);
+  if (is_resampled(frame)) shot.outermost_strip = static_cast<int>(std::ceil(shot.pose.depth));
+  return shot;
+}
+
+int Sequence::last_station() const {
+  return legs_.empty() ? static_cast<int>(std::ceil(path().greatest_depth()))
+                       : legs_.back().first_station + legs_.back().stations;
+}
+
+// A zoom's station k is its deepest view, zoomed out by k doublings. An animation's are evenly spaced in each leg's
+// time.
+StationPlace Sequence::place_of(const Pose& pose) const {
+  if (path().legs().empty()) return {};
+  const double start = path().knots()[pose.leg].time;
+  const double share = (pose.time - start) / (path().knots()[pose.leg + 1].time - start);
+  if (legs_.empty()) {
+    const Flight& flight = path().legs()[pose.leg];
+    const double left =
+        flight.pans() ? std::max(1 - share * std::max(flight.length() / opening_doublings, 1.0), 0.0) : 0;
+    return {.distance = pose.depth, .opening = left * left * (3 - 2 * left)};
+  }
+  const Leg& leg = legs_[pose.leg];
+  if (share < 0.5) return {leg.first_station, 1, share * leg.stations};
+  return {leg.first_station + leg.stations, -1, (1 - share) * leg.stations};
+}
+
+Batch Sequence::batch_of_station(int station) const {
+  if (legs_.empty() && station != opening_station) return dive_.batch_at(station, station);
+  Pose pose = path().pose(0);
+  if (!legs_.empty()) {
+    const auto leg = std::prev(std::ranges::upper_bound(legs_, station, {}, &Leg::first_station));
+    const auto number = static_cast<std::size_t>(leg - legs_.begin());
+    const double share = 1.0 * (station - leg->first_station) / leg->stations;
+    pose = path().pose_at(number, std::lerp(path().knots()[number].time, path().knots()[number + 1].time, share));
+  }
+  Shot shot = shot_of(pose, {});
+  if (pose.knot) shot.frame.survey = shot.frame.job->scene.survey;
+  return {shot.method, shot.bound, {std::move(shot.frame)}};
 }
 
 std::string Sequence::digest() const {
-  const Size size = deepest.view.size;
-  return digest_of(fmt::format("{}{}size={}x{}\npath={}\nreuse={}\n", survey_key(scene), look_key(scene), size.width,
-                               size.height, path.text(), reuse));
+  return digest_of(fmt::format("{}reuse={}\n{}{}", timeline_.text(), reuses(),
+                               shutter_ > 0 ? fmt::format("shutter={}\n", shutter_) : "",
+                               colors_ == ColorMotion::Flow ? "colors=flow\n" : ""));
 }
 
-std::optional<std::string> objection_to_strips(const Scene& scene, const Motion& motion) {
-  // A strip's point takes 128 bytes on the device. The limits are 512 MiB, and what 16 samples take at 16:9.
-  constexpr double affordable_points = 1U << 22;
-  constexpr double affordable_points_a_pixel = 16;
-  const Framing framing = framing_with_home(scene);
-  const Size size = view_of(framing).size;
-  const Path path(*restated(framing).zoom, motion);
-  const auto pixels = static_cast<double>(size.area());
-  const double points = strip_points(size, scene.look.typical_samples());
-  if (points > std::max(affordable_points, affordable_points_a_pixel * pixels))
-    return fmt::format("strips for this size and these samples take {:.1f} GB", points * 128e-9);
-  // Strips also antialias the frames, so they are preferred at nearly equal cost.
-  if (points * (path.length() + STRIPS_IN_VIEW) > 1.5 * pixels * scene.look.typical_samples() * path.frames())
-    return "these frames have fewer samples than their strips have points";
+std::optional<std::string> obstacle_to_strips(std::span<const Key> keys, const Motion& motion) {
+  if (keys.size() > 1) return "strips serve only a zoom to one place";
+  if (!motion.from && restated(keys.front().scene.framing).stretch != 1)
+    return "strips cannot follow the stretch, which changes on the way from the whole set";
   return std::nullopt;
 }
 
-Sequence sequence_of(const Scene& scene, const Motion& motion, bool reuse) {
-  const Job last = job_of(scene);
-  Scene end = last.scene;
-  end.framing = restated(end.framing);
-  end.framing.size = last.view.size;
-  end.framing.side.reset();
-  // A sequence takes its own surveys, so that a picture and its scene file give the same sequence.
-  end.survey.reset();
-  Path path(*end.framing.zoom, motion);
-
-  Scene deepest = end;
-  deepest.framing.zoom = path.deepest();
-  Job job = job_of(deepest);
-  // Frames that say "auto" are made in double, so the two spellings are one sequence.
-  if (end.iteration.precision == Precision::Double) end.iteration.precision.reset();
-  Sequence sequence{std::move(end), std::move(path), std::move(job), reuse};
-  sequence.least_direct_depth = least_direct_depth(sequence);
-  if (sequence.least_direct_depth > 0 && !sequence.deepest.reference)
-    sequence.deepest.reference = reference_for(sequence.deepest);
-  return sequence;
+std::optional<std::string> objection_to_strips(std::span<const Key> keys, const Motion& motion) {
+  // A strip's point takes 128 bytes on the device. The limits are 512 MiB, and what 16 samples take at 16:9.
+  constexpr double affordable_points = 1U << 22;
+  constexpr double affordable_points_a_pixel = 16;
+  if (auto obstacle = obstacle_to_strips(keys, motion)) return obstacle;
+  const Timeline timeline(with_enough_samples(keys, motion, false), motion);
+  const Size size = timeline.scene_of(0).framing.size.value();
+  const auto pixels = static_cast<double>(size.area());
+  const double points = strip_points(size, keys.front().scene.look.typical_samples());
+  if (points > std::max(affordable_points, affordable_points_a_pixel * pixels))
+    return fmt::format("strips for this size and these samples take {:.1f} GB", points * 128e-9);
+  // Strips also antialias the frames, so they are preferred at nearly equal cost.
+  const Path& path = timeline.path();
+  if (points * (path.length() + STRIPS_IN_VIEW) >
+      1.5 * pixels * timeline.scene_of(0).look.typical_samples() * path.frames())
+    return "these frames have fewer samples than their strips have points";
+  return std::nullopt;
 }
 
 }  // namespace escapade

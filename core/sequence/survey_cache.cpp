@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "render/palette_fit.hpp"
 #include "render/survey.hpp"
 #include "scene/scene_file.hpp"
 
@@ -14,14 +15,16 @@ constexpr std::size_t blended_quantiles = 65;
 constexpr double quantile_unit = 1.0 / 4096;
 
 struct Weighted {
-  int keyframe;
+  int station;
   double weight;
 };
 
-// Surveys are blended over this many doublings either way. A region affects the colors for twice this long after the
+// Surveys are blended over this many stations either way. A region affects the colors for twice this long after the
 // view has left it.
 constexpr int color_radius = 4;
 constexpr int limit_radius = 2;
+// Flowing colors are paced by at most so many stations, since every shard surveys them all.
+constexpr int most_pacing_stations = 512;
 
 double cubic_b_spline(double x) {
   const double far = std::max(0.0, 2 - std::abs(x));
@@ -29,14 +32,14 @@ double cubic_b_spline(double x) {
   return (far * far * far - 4 * near * near * near) / 6;
 }
 
-// The weights sum to 1. The keyframes are mirrored about keyframe 0, so that the curve ends exactly on it.
+// The weights sum to 1. The stations are mirrored about station 0, so that the curve ends exactly on it.
 std::vector<Weighted> weights_at(double depth, int radius) {
   const double scale = 2.0 / radius;
   const auto below = static_cast<int>(depth);
   std::vector<Weighted> weights{{0, 1}};
-  for (int keyframe = std::max(1, below + 1 - radius); keyframe <= below + radius; ++keyframe) {
+  for (int station = std::max(1, below + 1 - radius); station <= below + radius; ++station) {
     weights.push_back(
-        {keyframe, scale * (cubic_b_spline((depth - keyframe) * scale) - cubic_b_spline((depth + keyframe) * scale))});
+        {station, scale * (cubic_b_spline((depth - station) * scale) - cubic_b_spline((depth + station) * scale))});
     weights.front().weight -= weights.back().weight;
   }
   if (below >= radius) weights.erase(weights.begin());
@@ -50,8 +53,8 @@ std::vector<Weighted> color_weights_at(double depth) {
   std::vector<Weighted> weights = weights_at(depth, color_radius);
   for (Weighted& each : weights) each.weight *= broad_share;
   if (broad_share == 1) return weights;
-  for (const auto& [keyframe, weight] : weights_at(depth, limit_radius))
-    weights.push_back({keyframe, weight * (1 - broad_share)});
+  for (const auto& [station, weight] : weights_at(depth, limit_radius))
+    weights.push_back({station, weight * (1 - broad_share)});
   return weights;
 }
 
@@ -61,12 +64,12 @@ double quantile_at(const std::vector<double>& quantiles, std::size_t rank) {
 
 // Counts grow by factors, so the blend is logarithmic in the least count and in each other count's excess over it.
 std::vector<double> blend_quantiles(const std::vector<Weighted>& weights,
-                                    const std::function<const Survey&(int)>& keyframe) {
+                                    const std::function<const Survey&(int)>& station) {
   std::vector<double> sums(blended_quantiles);
   double total = 0;
   for (const auto& [number, weight] : weights) {
-    const std::vector<double>& quantiles = keyframe(number).quantiles;
-    if (quantiles.empty()) continue;
+    const std::vector<double>& quantiles = station(number).quantiles;
+    if (quantiles.empty() || station(number).turns > 0) continue;
     total += weight;
     for (std::size_t rank = 0; rank < sums.size(); ++rank) {
       sums[rank] += weight * std::asinh(quantile_at(quantiles, rank) - (rank == 0 ? 0 : quantiles.front()));
@@ -80,53 +83,59 @@ std::vector<double> blend_quantiles(const std::vector<Weighted>& weights,
   return sums;
 }
 
+Survey mixed_surveys(const Survey& one, const Survey& other, double share) {
+  if (share == 1) return other;
+  const auto pick = [&](int number) -> const Survey& { return number == 0 ? one : other; };
+  return {std::max(one.max_iter, other.max_iter), blend_quantiles({{0, 1 - share}, {1, share}}, pick)};
+}
+
 }  // namespace
 
-KeyframeRange keyframes_between(double least_depth, double greatest_depth) {
+StationRange stations_between(double least_depth, double greatest_depth) {
   return {std::max(0, static_cast<int>(least_depth) + 1 - color_radius),
           static_cast<int>(greatest_depth) + color_radius};
 }
 
-Survey blend_surveys(double depth, const std::function<const Survey&(int)>& keyframe) {
-  if (depth == 0) return keyframe(0);
-  // Too low a limit would paint the view's middle as interior, so each keyframe takes at least the next deeper one's.
+Survey blend_surveys(double depth, const std::function<const Survey&(int)>& station) {
+  if (depth == 0) return station(0);
+  // Too low a limit would paint the view's middle as interior, so each station takes at least the next deeper one's.
   double log_limit = 0;
   std::uint64_t least = most_steps;
   std::uint64_t greatest = 0;
   for (const auto& [number, weight] : weights_at(depth, limit_radius)) {
-    const std::uint64_t limit = std::max(keyframe(number).max_iter, keyframe(std::max(0, number - 1)).max_iter);
+    const std::uint64_t limit = std::max(station(number).max_iter, station(std::max(0, number - 1)).max_iter);
     log_limit += weight * std::log2(static_cast<double>(limit));
     least = std::min(least, limit);
     greatest = std::max(greatest, limit);
   }
   const auto limit = std::clamp<std::uint64_t>(std::llround(std::exp2(log_limit)), least, greatest);
-  return {limit, blend_quantiles(color_weights_at(depth), keyframe)};
+  return {limit, blend_quantiles(color_weights_at(depth), station)};
 }
 
 SurveyCache::SurveyCache(const Sequence& sequence, const StripCache* disk_cache, Progress progress)
     : sequence_(sequence),
       disk_cache_(disk_cache),
       progress_(std::move(progress)),
-      cache_key_(fmt::format("{}size={}x{}\n", survey_key(sequence.deepest.scene), sequence.deepest.view.size.width,
-                             sequence.deepest.view.size.height)) {}
+      cache_key_(fmt::format("{}size={}x{}\n", survey_key(sequence.deepest().scene), sequence.size().width,
+                             sequence.size().height)) {}
 
-void SurveyCache::survey(KeyframeRange range, DeviceRenderer& renderer) {
+void SurveyCache::survey(StationRange range, DeviceRenderer& renderer) {
   std::vector<std::shared_future<Survey>> awaited;
-  for (int keyframe = range.first; keyframe <= range.last; ++keyframe) {
-    std::packaged_task<Survey()> task([&] { return load_or_survey(keyframe, renderer); });
+  for (int station = range.first; station <= range.last; ++station) {
+    std::packaged_task<Survey()> task([&] { return load_or_survey(station, renderer); });
     std::unique_lock lock(mutex_);
-    const auto [entry, is_new] = surveys_.try_emplace(keyframe, task.get_future());
+    const auto [entry, is_new] = surveys_.try_emplace(station, task.get_future());
     awaited.push_back(entry->second);
     lock.unlock();
     if (!is_new) continue;
     task();
-    // A failure, such as a kernel that does not build, would recur at each further keyframe, so it is thrown now. It is
+    // A failure, such as a kernel that does not build, would recur at each further station, so it is thrown now. It is
     // not kept, since a lack of memory may pass.
     try {
       awaited.back().get();
     } catch (...) {
       lock.lock();
-      surveys_.erase(keyframe);
+      surveys_.erase(station);
       throw;
     }
   }
@@ -141,10 +150,14 @@ std::vector<double> SurveyCache::load_or_compute(const std::string& name,
   return numbers;
 }
 
-Survey SurveyCache::load_or_survey(int keyframe, DeviceRenderer& renderer) {
-  const std::vector<double> numbers = load_or_compute(fmt::format("survey{}", keyframe), [&] {
+Survey SurveyCache::load_or_survey(int station, DeviceRenderer& renderer) {
+  const Batch batch = sequence_.batch_of_station(station);
+  const FrameParams& frame = batch.frames.front();
+  if (frame.survey) return *frame.survey;
+  const std::vector<double> numbers = load_or_compute(fmt::format("survey{}", station), [&] {
     std::vector<std::string> warnings;
-    Survey survey = take_survey(renderer, sequence_.batch_at(keyframe, keyframe), progress_, warnings);
+    renderer.change_job(frame.job);
+    Survey survey = take_survey(renderer, batch, progress_, warnings);
     survey.quantiles.insert(survey.quantiles.begin(), static_cast<double>(survey.max_iter));
     const std::lock_guard lock(mutex_);
     if (warnings_.empty()) warnings_ = warnings;
@@ -153,41 +166,74 @@ Survey SurveyCache::load_or_survey(int keyframe, DeviceRenderer& renderer) {
   return {static_cast<std::uint64_t>(numbers.front()), {numbers.begin() + 1, numbers.end()}};
 }
 
-const Survey& SurveyCache::survey_at(int keyframe) const {
+const Survey& SurveyCache::survey_at(int station) const {
   std::unique_lock lock(mutex_);
-  const std::shared_future<Survey>& survey = surveys_.at(keyframe);
+  const std::shared_future<Survey>& survey = surveys_.at(station);
   lock.unlock();
   return survey.get();
 }
 
-void SurveyCache::complete(FrameBatch& batch) const {
+void SurveyCache::pace_colors(DeviceRenderer& renderer) {
+  const int last = sequence_.last_station();
+  const int count = std::min(last, most_pacing_stations);
+  std::vector<Survey> surveys;
+  for (std::int64_t i = 0; i <= count; ++i) {
+    const auto station = static_cast<int>(i * last / std::max(count, 1));
+    survey({station, station}, renderer);
+    surveys.push_back(survey_at(station));
+  }
+  flowing_ = flowing_survey(surveys);
+}
+
+void SurveyCache::survey_for(const FrameBatch& batch, DeviceRenderer& renderer) {
   for (std::size_t i = 0; i < batch.frames.size(); ++i) {
-    const Survey survey =
-        blend_surveys(batch.poses[i].depth, [this](int keyframe) -> const Survey& { return survey_at(keyframe); });
-    batch.frames[i].survey = survey;
-    batch.frames[i].limit = survey.max_iter;
+    if (batch.frames[i].limit > 0 && (flowing_ || !renderer.plan().workload.channels.needs_shading())) continue;
+    const StationPlace place = sequence_.place_of(batch.poses[i]);
+    const auto [near, far] = place.distance == 0 ? StationRange() : stations_between(place.distance, place.distance);
+    survey({std::min(place.station_at(near), place.station_at(far)),
+            std::max(place.station_at(near), place.station_at(far))},
+           renderer);
+    if (place.opening > 0) survey({opening_station, opening_station}, renderer);
+  }
+}
+
+Survey SurveyCache::survey_of(const Pose& pose) const {
+  const StationPlace place = sequence_.place_of(pose);
+  const Survey survey =
+      blend_surveys(place.distance, [&](int steps) -> const Survey& { return survey_at(place.station_at(steps)); });
+  return place.opening > 0 ? mixed_surveys(survey, survey_at(opening_station), place.opening) : survey;
+}
+
+void SurveyCache::complete(FrameBatch& batch, const Channels& channels) const {
+  for (std::size_t i = 0; i < batch.frames.size(); ++i) {
+    FrameParams& frame = batch.frames[i];
+    if (frame.limit == 0 || (channels.needs_shading() && !flowing_)) frame.survey = survey_of(batch.poses[i]);
+    if (frame.limit == 0) frame.limit = frame.survey.value().max_iter;
+    if (flowing_) frame.survey = flowing_;
+    if (frame.survey) frame.survey->max_iter = frame.limit;
   }
 }
 
 std::uint64_t SurveyCache::greatest_limit(int least_depth, int greatest_depth) const {
   std::uint64_t limit = 0;
-  for (int keyframe = std::max(0, least_depth - limit_radius); keyframe <= greatest_depth + limit_radius; ++keyframe)
-    limit = std::max(limit, survey_at(keyframe).max_iter);
+  for (int station = std::max(0, least_depth - limit_radius); station <= greatest_depth + limit_radius; ++station)
+    limit = std::max(limit, survey_at(station).max_iter);
   return limit;
 }
 
-double SurveyCache::effort(int keyframe, DeviceRenderer& renderer) {
+double SurveyCache::effort(int station, DeviceRenderer& renderer) {
   constexpr Size probes{16, 16};
   constexpr double steps_a_perturbed_move = 6;
   const auto measure = [&] {
-    survey({keyframe, keyframe}, renderer);
-    const Batch batch = sequence_.batch_at(keyframe, keyframe);
+    survey({station, station}, renderer);
+    const Batch batch = sequence_.batch_of_station(station);
+    renderer.change_job(batch.frames.front().job);
     Iteration iteration = renderer.iteration(batch, progress_);
     double steps = 0;
     renderer.within_memory([&] {
       // A probe's orbit may never end even where those of the pixels around it do, so its steps are capped.
-      const FrameParams grid{batch.frames.front().view.resampled(probes),
-                             std::min(survey_at(keyframe).max_iter, iteration.long_probe_steps())};
+      const FrameParams grid = iteration.frame_on(batch.frames.front().view.resampled(probes),
+                                                  std::min(survey_at(station).max_iter, iteration.long_probe_steps()));
       steps = 0;
       for (const Band& band : renderer.plan().bands(grid)) {
         renderer.timer().charge_to(Stage::Survey, [&] { iteration.probe(band); });
@@ -196,7 +242,7 @@ double SurveyCache::effort(int keyframe, DeviceRenderer& renderer) {
     });
     return std::vector{batch.method == Method::Perturb ? steps * steps_a_perturbed_move : steps};
   };
-  return load_or_compute(fmt::format("effort{}", keyframe), measure).front();
+  return load_or_compute(fmt::format("effort{}", station), measure).front();
 }
 
 std::vector<std::string> SurveyCache::warnings() const {

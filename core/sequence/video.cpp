@@ -4,29 +4,19 @@
 
 #include <optional>
 
-#include "base/child.hpp"
 #include "base/error.hpp"
 #include "base/input_file.hpp"
-#include "base/output_file.hpp"
 #include "base/text.hpp"
+#include "sequence/encoder.hpp"
 
 namespace escapade {
 namespace {
 
-Child start_ffmpeg(const Video& video, Feed feed, int output) {
-  try {
-    return Child(ffmpeg_command(video, feed), output);
-  } catch (const RunError& error) {
-    throw RunError(
-        "cannot write {}: {}; install ffmpeg, name it with --ffmpeg, or write frames with -o frames/%05d.png",
-        video.path, error.what());
-  }
-}
-
 // Encodes a video of one black frame, and returns ffmpeg's error if that fails.
-std::optional<std::string> objection_to(const Video& video) {
+std::optional<std::string> objection_to(Video video) {
+  video.sound_track = -1;
   const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
-  Child ffmpeg = start_ffmpeg(video, Feed::Rgb8, output.number());
+  Child ffmpeg = start_ffmpeg(video, ffmpeg_command(video, Feed::Rgb8), output.number());
   const std::vector<std::uint8_t> row(std::size_t{3} * video.size.width);
   std::uint32_t rows = 0;
   while (rows < video.size.height && ffmpeg.write(row)) ++rows;
@@ -35,54 +25,44 @@ std::optional<std::string> objection_to(const Video& video) {
   return std::nullopt;
 }
 
-OutputFile open_with_folders(const std::string& path) {
-  make_folder(std::filesystem::path(path).parent_path());
-  return OutputFile(path);
+// Rearranges rows of 4:2:2 as planes. Under 4:2:0 two rows of chroma become their mean, which rounds up in every other
+// column.
+template <class Sample>
+void make_planes(std::span<const std::uint8_t> bytes, Size size, bool halves_rows, std::vector<std::uint8_t>& planes) {
+  const std::size_t width = size.width;
+  planes.resize(halves_rows ? bytes.size() / 4 * 3 : bytes.size());
+  const auto* const rows = reinterpret_cast<const Sample*>(bytes.data());
+  auto* next = reinterpret_cast<Sample*>(planes.data());
+  for (std::size_t row = 0; row < size.height; ++row) next = std::copy_n(rows + 2 * width * row, width, next);
+  for (const std::size_t start : {width, width + width / 2}) {
+    for (std::size_t row = 0; row < size.height; row += halves_rows ? 2 : 1) {
+      const Sample* const upper = rows + 2 * width * row + start;
+      const Sample* const lower = halves_rows ? upper + 2 * width : upper;
+      for (std::size_t x = 0; x < width / 2; ++x) next[x] = static_cast<Sample>((upper[x] + lower[x] + x % 2) / 2);
+      next += width / 2;
+    }
+  }
 }
-
-// An encoder is an ffmpeg process that writes the video to a temporary file.
-class Encoder {
- public:
-  Encoder(const Video& video, Feed feed)
-      : path_(video.path), file_(open_with_folders(path_)), ffmpeg_(start_ffmpeg(video, feed, file_.descriptor())) {}
-
-  void write(std::span<const std::uint8_t> bytes) {
-    if (ffmpeg_.write(bytes)) return;
-    std::ignore = ffmpeg_.wait();
-    fail("stopped before the last frame");
-  }
-
-  void commit() {
-    if (!ffmpeg_.wait()) fail("failed");
-    file_.commit();
-  }
-
- private:
-  [[noreturn]] void fail(std::string_view how) const {
-    throw RunError("cannot write {}: ffmpeg {} ({})", path_, how, ffmpeg_.last_words());
-  }
-
-  std::string path_;
-  OutputFile file_;
-  Child ffmpeg_;
-};
 
 class VideoOutput final : public FrameOutput {
  public:
   explicit VideoOutput(Video video) : video_(std::move(video)) {}
 
   [[nodiscard]] Channels channels() const override { return only_colors; }
+  [[nodiscard]] unsigned yuv_bits() const override { return yuv_bits_of(video_); }
   [[nodiscard]] bool in_order() const override { return true; }
 
   void write(const Frame& frame) override {
-    if (!encoder_) {
-      depth_ = frame.header.depth;
-      encoder_.emplace(video_, depth_ == 16 ? Feed::Rgb16 : Feed::Rgb8);
-    }
-    if (frame.rows.colors.size() != video_.size.area() * 3 * depth_ / 8) {
+    const unsigned depth = frame.header.depth;
+    if (!encoder_) encoder_.emplace(video_, frame.yuv_bits > 0 ? Feed::Yuv : depth == 16 ? Feed::Rgb16 : Feed::Rgb8);
+    const std::size_t pixel_bytes = frame.yuv_bits > 0 ? 2 * divide_up(frame.yuv_bits, 8) : 3 * depth / 8;
+    if (frame.rows.colors.size() != video_.size.area() * pixel_bytes) {
       throw std::logic_error("a frame does not fit its video");
     }
-    encoder_->write(frame.rows.colors);
+    if (frame.yuv_bits == 0) return encoder_->write(frame.rows.colors);
+    (frame.yuv_bits == 8 ? make_planes<std::uint8_t> : make_planes<std::uint16_t>)(frame.rows.colors, video_.size,
+                                                                                   halves_chroma_rows(video_), planes_);
+    encoder_->write(planes_);
   }
 
   void finish() override {
@@ -92,8 +72,8 @@ class VideoOutput final : public FrameOutput {
 
  private:
   Video video_;
-  unsigned depth_ = 0;
   std::optional<Encoder> encoder_;
+  std::vector<std::uint8_t> planes_;
 };
 
 std::span<const std::uint8_t> bytes_of(const std::string& file) {
@@ -111,7 +91,7 @@ void throw_for_damaged_jpeg(const FrameFiles& files, FrameRange range, const Vid
   for (std::uint32_t frame = range.first; frame < range.end; ++frame) {
     const std::string path = files.pattern().path(frame);
     const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
-    Child ffmpeg = start_ffmpeg(video, Feed::Jpeg, output.number());
+    Child ffmpeg = start_ffmpeg(video, ffmpeg_command(video, Feed::Jpeg), output.number());
     std::ignore = ffmpeg.write(bytes_of(read_frame(path)));
     if (!ffmpeg.wait())
       throw RunError("cannot make {}: {} is damaged; delete it, and run this again", video.path, path);
@@ -137,21 +117,11 @@ void check_video(const Video& video) {
                        : "check --ffmpeg-arg, which takes one argument each time");
 }
 
-std::unique_ptr<FrameOutput> open_video(const Video& video) {
-  check_video(video);
-  return std::make_unique<VideoOutput>(video);
-}
+std::unique_ptr<FrameOutput> open_video(const Video& video) { return std::make_unique<VideoOutput>(video); }
 
-void check_encoding(const FrameFiles& files, const Video& video) {
-  if (files.channels() != only_colors) {
-    throw InputError("cannot make {} from {}: those frames hold counts, not colors; write .png frames", video.path,
-                     files.pattern().text());
-  }
-  check_video(video);
-}
+unsigned yuv_bits_of(const Video& video) { return takes_yuv(video) ? bits_of(video) : 0; }
 
 void encode_frames(const FrameFiles& files, FrameRange range, const Video& video, const Progress& progress) {
-  check_encoding(files, video);
   const std::uint32_t total = range.size();
   if (const std::vector<std::uint32_t> lacking = files.lacking(range).missing; !lacking.empty()) {
     throw RunError("cannot make {}: it lacks {} of its {} frames, starting with {}; render them first", video.path,
@@ -161,7 +131,7 @@ void encode_frames(const FrameFiles& files, FrameRange range, const Video& video
   try {
     const Stopwatch feeding;
     for (std::uint32_t done = 1; done <= total; ++done) {
-      encoder.write(bytes_of(read_frame(files.pattern().path(range.first + done - 1))));
+      encoder.write(read_frame(files.pattern().path(range.first + done - 1)));
       progress.report({"video", 1.0 * done / total, done, total, feeding.elapsed() / done * (total - done)});
     }
     encoder.commit();

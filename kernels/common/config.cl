@@ -4,6 +4,8 @@
 #error "DOUBLE_PRECISION: 1 when real is double, 0 when it is float"
 #elif !defined(DIMENSIONS)
 #error "DIMENSIONS: 1 for a list of points, 2 for a band of a picture, 3 for a batch of frames"
+#elif !defined(PERTURBED)
+#error "PERTURBED: 1 when orbits are deltas from a reference, 0 when they are iterated directly"
 #elif !defined(LANES)
 #error "LANES: orbits that one work-item steps side by side; 1 on a GPU, a vector's worth on a CPU"
 #elif !defined(STRIDE) || !defined(SHORT_BLOCK)

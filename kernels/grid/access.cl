@@ -17,7 +17,11 @@ typedef struct {
 #if DIMENSIONS == 3
 #define ACCESS_PARAMETERS BAND_PARAMETERS, global const FrameGrid* frame_grids
 #define FRAME ((uint)get_global_id(2))
-#define ENTER_FRAME (grid = frame_grids[FRAME].grid, limit = frame_grids[FRAME].limit)
+// Perturbed frames share their constants, which then take none of a GPU's registers.
+#define ENTER_FRAME                 \
+  grid = frame_grids[FRAME].grid;   \
+  limit = frame_grids[FRAME].limit; \
+  if (!PERTURBED) constants = frame_grids[FRAME].constants
 #else
 #define ACCESS_PARAMETERS BAND_PARAMETERS
 #define FRAME 0

@@ -38,15 +38,9 @@ INLINE reals channel_rise(AT_RECORDS) {
   return whole_rise(HERE) - style->look->least_fraction + channel_fraction(HERE);
 }
 
-// Counts grow without bound towards the set, so the palette follows the logarithm of their rise above the lowest.
-INLINE reals function_fit(const Style* style, reals rise) {
-  return style->look->turns * copysign(log2_of(1 + absolute(rise * style->look->inverse_spread)), rise);
-}
-INLINE reals channel_fitted(AT_RECORDS) { return function_fit(style, channel_rise(HERE)); }
-
-// The rank is the share of the survey's escapes with a lower count. The quantiles are relative to the lowest count.
-INLINE reals channel_rank(AT_RECORDS) {
-  const reals rise = channel_rise(HERE);
+// The result is the share of the quantiles that lie below the rise. They are relative to the lowest count. It goes on
+// past either end, for the length of `reach` intervals.
+INLINE reals share_of_quantiles(const Style* style, reals rise, float reach) {
   const int last = style->look->quantile_count - 1;
   ints below = 0;
   reals low, high;
@@ -59,7 +53,21 @@ INLINE reals channel_rank(AT_RECORDS) {
     LANE(low, lane) = style->quantiles[LANE(below, lane)];
     LANE(high, lane) = style->quantiles[LANE(below, lane) + 1];
   }
-  return (CONVERT(reals, below) + clamp((rise - low) / max(high - low, 1e-6f), -1.0f, 2.0f)) / (float)last;
+  return (CONVERT(reals, below) + clamp((rise - low) / max(high - low, 1e-6f), -reach, 1 + reach)) / (float)last;
+}
+
+// Counts grow without bound towards the set, so the palette follows the logarithm of their rise above the lowest.
+INLINE reals function_fit(const Style* style, reals rise) {
+  if (style->look->flows) return style->look->turns * share_of_quantiles(style, rise, 64);
+  return style->look->turns * copysign(log2_of(1 + absolute(rise * style->look->inverse_spread)), rise);
+}
+INLINE reals channel_fitted(AT_RECORDS) { return function_fit(style, channel_rise(HERE)); }
+
+// The rank is the share of the survey's escapes with a lower count. Flowing colors must not depend on the view, so
+// there it rises and falls with each turn of the palette.
+INLINE reals channel_rank(AT_RECORDS) {
+  if (style->look->flows) return 0.5f - 0.5f * sine_of_turns(channel_fitted(HERE) + 0.25f);
+  return share_of_quantiles(style, channel_rise(HERE), 1);
 }
 
 // The result is μ less the survey's lowest whole count.

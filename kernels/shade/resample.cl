@@ -20,7 +20,7 @@ INLINE bool is_in_view(StripView strip_view, uint width, uint strip, Level level
   const float log2_level = strip_view.log2_radius - number;
   const float radius = quick_exp2(log2_level - inward);
   const float best = quick_exp2(log2_level - BEST_DEPTH);
-  const float margin = 12;
+  const float margin = 12 + radius * (strip_view.blur_doublings + 2 * M_PI_F * strip_view.blur_turns);
   if (radius < best / 2 - margin || (number > 0 && radius > best * 2 + margin)) return false;
   const float angle = (tile.x + 0.5f) * STRIP_TILE_WIDTH / level.columns - strip_view.turn;
   return radius * (rough_cosine(angle) - 0.06f) < 0.5f * width + margin &&
@@ -105,9 +105,9 @@ kernel void resample(STYLE_PARAMETERS, uint frame, StripView strip_view, global 
   const reals x = CONVERT(reals, CONVERT(ints, consecutive(pixel.x, look->width - 1))) + (0.5f - 0.5f * look->width);
   const reals y = 0.5f * strip_view.height - pixel.y - 0.5f;
   const reals radius = sqrt(norm_of(x, y));
-  const reals outer = strip_view.log2_radius - log2_of(radius + 0.5f);
-  const reals inner = strip_view.log2_radius - log2_of(max(radius - 0.5f, 0x1p-8f));
-  const reals arc = 1 / max(2 * M_PI_F * radius, 1.0f);
+  const reals outer = strip_view.log2_radius - log2_of(radius + 0.5f) - strip_view.blur_doublings;
+  const reals inner = strip_view.log2_radius - log2_of(max(radius - 0.5f, 0x1p-8f)) + strip_view.blur_doublings;
+  const reals arc = min(1 / max(2 * M_PI_F * radius, 1.0f) + 2 * strip_view.blur_turns, 1.0f);
   reals from = angle_of(x, y) + strip_view.turn - 0.5f * arc;
   from = min(from - floor(from), 0x1.fffffep-1f);
   const reals ideal =

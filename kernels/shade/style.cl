@@ -22,8 +22,11 @@ typedef struct {
 #define STYLE_PARAMETERS                                                                                               \
   global const ShadeParams *restrict looks, global const float4 *restrict rings, global const float *restrict numbers, \
       global const float *restrict quantiles
-#define STYLE_OF_FRAME(frame) \
-  { &looks[frame], rings, numbers, quantiles + looks[frame].first_quantile }
+#define STYLE_OF_FRAME(frame)                                                             \
+  {                                                                                       \
+    &looks[frame], rings + looks[frame].first_color, numbers + looks[frame].first_number, \
+        quantiles + looks[frame].first_quantile                                           \
+  }
 
 // A value that rises by 1 from a record to this neighbor adds (x, y) to its slope, in pixels to the right and upwards.
 typedef struct {

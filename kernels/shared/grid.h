@@ -1,7 +1,7 @@
 // A grid says where the pixels of a band lie, as offsets from the view's center.
 #pragma once
 
-#include "shared/shared.h"
+#include "shared/pass.h"
 
 SHARED_BEGIN
 
@@ -18,6 +18,7 @@ SHARED_STRUCT(Grid) {
 SHARED_TEMPLATE(class real)
 SHARED_STRUCT(FrameGrid) {
   OF_REAL(Grid) grid;
+  OF_REAL(Constants) constants;
   long limit;
 };
 

@@ -21,6 +21,7 @@ SHARED_STRUCT(StripView) {
   float log2_radius;  // The radius is that of a strip's outer edge, in pixels at the strip's own zoom.
   float overhang;     // The outermost strip exceeds that radius in this frame by so many doublings, from 0 to 1.
   float turn;         // The frame is rotated against the strips by this many turns.
+  float blur_doublings, blur_turns;  // Under motion blur a pixel covers this much more to either side.
   uint level_count;
   uint points;  // One strip has this many points.
   uint height;

@@ -1,4 +1,4 @@
-#include "sequence/path.hpp"
+#include "sequence/timeline/path.hpp"
 
 #include <gtest/gtest.h>
 

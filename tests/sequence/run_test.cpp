@@ -47,8 +47,8 @@ Sequence to_seahorse(std::string_view words, const Motion& motion, bool reuse) {
 }
 
 FrameSelection all_of(const Sequence& sequence) {
-  FrameSelection selection{.range = {0, sequence.path.frames()}, .reports_frames = true};
-  selection.missing.resize(sequence.path.frames());
+  FrameSelection selection{.range = {0, sequence.path().frames()}, .reports_frames = true};
+  selection.missing.resize(sequence.path().frames());
   std::iota(selection.missing.begin(), selection.missing.end(), 0);
   return selection;
 }
@@ -60,7 +60,7 @@ struct Movie {
 
 Movie film(const Sequence& sequence, std::string_view execution = "", std::optional<std::uint32_t> batch = {}) {
   MemoryOutput colors(only_colors);
-  MemoryOutput counts(sequence.reuse ? only_colors : only_counts);
+  MemoryOutput counts(sequence.reuses() ? only_colors : only_counts);
   FrameSelection selection = all_of(sequence);
   selection.batch = batch;
   const std::array<FrameOutput*, 2> outputs{&colors, &counts};
@@ -193,17 +193,16 @@ TEST(Sequences, AFailingOutputEndsTheRunWithItsError) {
 TEST(Surveys, BlendWithoutJumpsAndEndAtTheDeepest) {
   std::mt19937 random(3);
   std::map<int, Survey> surveys;
-  for (int keyframe = 0; keyframe < 14; ++keyframe) {
+  for (int station = 0; station < 14; ++station) {
     const auto least = static_cast<double>(random() % 5000);
-    surveys[keyframe] = {1024U << random() % 5,
-                         {least, least + 10 + static_cast<double>(random() % 900), least + 3000}};
+    surveys[station] = {1024U << random() % 5, {least, least + 10 + static_cast<double>(random() % 900), least + 3000}};
   }
   surveys[5].quantiles.clear();
   const auto at = [&](double depth) {
-    return blend_surveys(depth, [&](int keyframe) -> const Survey& {
-      EXPECT_GE(keyframe, keyframes_between(depth, depth).first);
-      EXPECT_LE(keyframe, keyframes_between(depth, depth).last);
-      return surveys.at(keyframe);
+    return blend_surveys(depth, [&](int station) -> const Survey& {
+      EXPECT_GE(station, stations_between(depth, depth).first);
+      EXPECT_LE(station, stations_between(depth, depth).last);
+      return surveys.at(station);
     });
   };
   EXPECT_EQ(at(0).quantiles, surveys[0].quantiles);
@@ -229,7 +228,7 @@ TEST(Shards, TakeEachFrameOnceAndEqualWork) {
       work.push_back(0);
       for (const std::uint32_t frame : frames_of_shard(sequence, selection, effort)) {
         taken.push_back(frame);
-        work.back() += effort(std::max(0, static_cast<int>(sequence.path.pose(frame).depth) - 3));
+        work.back() += effort(std::max(0, static_cast<int>(sequence.path().pose(frame).depth) - 3));
       }
     }
     std::ranges::sort(taken);

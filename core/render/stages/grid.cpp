@@ -13,13 +13,16 @@ double rest_after_rounding(const BigFloat& value, Precision precision) {
   return rest.to_double();
 }
 
-Grid<double> grid_of(const Workspace& work, const View& view, std::uint32_t first_row) {
+Grid<double> grid_of(const Workspace& work, const Moment& moment, std::uint32_t first_row) {
+  const View& view = moment.view;
   const double left = 0.5 - view.size.width / 2.0;
   const double top = view.size.height / 2.0 - 0.5 - first_row;
   if (work.plan.method == Method::Perturb) {
     // Perturbation takes offsets from the exact center, in the units of the bound.
-    const Mat2 matrix = view.in_units_of(work.iteration.value().bound.value().exponent).matrix;
-    return {left, top, matrix.xx, matrix.xy, matrix.yx, matrix.yy, 0, 0};
+    const std::int64_t exponent = work.iteration.value().bound.value().exponent;
+    const double unit = std::ldexp(1, static_cast<int>(view.exponent - exponent));
+    const Mat2 matrix = view.in_units_of(exponent).matrix;
+    return {left, top, matrix.xx, matrix.xy, matrix.yx, matrix.yy, moment.offset[0] * unit, moment.offset[1] * unit};
   }
   const auto scaled = [&](double entry) { return std::ldexp(entry, static_cast<int>(view.exponent)); };
   Grid<double> grid{
@@ -27,6 +30,16 @@ Grid<double> grid_of(const Workspace& work, const View& view, std::uint32_t firs
   grid.rest_x = rest_after_rounding(view.center.re, work.plan.precision);
   grid.rest_y = rest_after_rounding(view.center.im, work.plan.precision);
   return grid;
+}
+
+Constants<double> constants_at(const Workspace& work, const Moment& moment) {
+  const Constants<double>& of_job = work.iteration.value().constants.value;
+  if (work.plan.method == Method::Perturb) return of_job;
+  const Job& job = work.job_of(moment);
+  Constants<double> constants = &job == work.job ? of_job : constants_of(job, work.plan, 0).value;
+  constants.center_x = moment.view.center.re.to_double();
+  constants.center_y = moment.view.center.im.to_double();
+  return constants;
 }
 
 // Sample 0 lies in the middle. Steps by the plastic ratio and its square cover a pixel evenly, for any number of
@@ -62,11 +75,11 @@ Grid<double> coarsened(const Grid<double>& grid, double across, double down) {
 
 // Under computed access the kernels work the offsets out themselves, and else they are listed here.
 Points points_on(Workspace& work, const std::vector<FrameGrid<double>>& frames, Access access, const BandOrder& order) {
-  Points points{access, order, {frames.front().grid, work.is_double()}};
+  Points points{access, order, {frames.front().grid, work.is_double()}, {frames.front().constants, work.is_double()}};
   std::vector<FrameGrid<float>> floats;
-  for (const auto& [grid, limit] : frames) {
+  for (const auto& [grid, constants, limit] : frames) {
     points.limits.push_back(limit);
-    floats.push_back({in_floats(grid), limit});
+    floats.push_back({in_floats(grid), in_floats(constants), limit});
   }
   if (work.plan.dimensions() == 3) {
     work.is_double() ? write_buffer(work.device, work.band.frame_grids, frames)
@@ -83,7 +96,8 @@ Points points_on(Workspace& work, const std::vector<FrameGrid<double>>& frames, 
 Points listed_points(Workspace& work, const FrameParams& frame, std::uint32_t top, std::uint32_t count) {
   return {.access = Access::Packed,
           .order = order_over({count, 1}, Order::Linear, {1, 1}, 0),
-          .grid = {grid_of(work, frame.view, top), work.is_double()},
+          .grid = {grid_of(work, frame, top), work.is_double()},
+          .constants = {constants_at(work, frame), work.is_double()},
           .offsets = work.reserve(work.band.offsets, sizeof(cl_double2)),
           .limits = {frame.limit}};
 }
@@ -95,9 +109,10 @@ Points make_grid(Workspace& work, const Band& band, std::uint32_t sample) {
   std::vector<FrameGrid<double>> frames;
   for (const FrameParams& frame : band.frames) {
     const std::optional<Pixel> only = plan.workload.only_pixel;
-    frames.push_back({only ? collapsed_to(grid_of(work, frame.view, 0), *only)
-                           : moved_to_sample(grid_of(work, frame.view, band.top), sample),
-                      static_cast<long>(frame.limit)});
+    const Moment& moment = frame.moment_of(sample);
+    frames.push_back({only ? collapsed_to(grid_of(work, moment, 0), *only)
+                           : moved_to_sample(grid_of(work, moment, band.top), sample),
+                      constants_at(work, moment), static_cast<long>(frame.limit)});
   }
   Points points = points_on(work, frames, plan.access, order_over(band.size, plan.order, plan.tile, plan.seed));
   if (const auto& survey = band.frames.front().survey; survey && frames.size() == 1) points.survey = &*survey;
@@ -108,9 +123,9 @@ Points make_probes(Workspace& work, const Band& band, Size cell) {
   const FrameParams& frame = band.frames.front();
   const Size cells{static_cast<std::uint32_t>(divide_up(band.size.width, cell.width)),
                    static_cast<std::uint32_t>(divide_up(band.size.height, cell.height))};
-  const Grid<double> grid = coarsened(grid_of(work, frame.view, band.top), cell.width, cell.height);
+  const Grid<double> grid = coarsened(grid_of(work, frame, band.top), cell.width, cell.height);
   // A program for strips can take only a list of points.
-  return points_on(work, {{grid, static_cast<long>(frame.limit)}},
+  return points_on(work, {{grid, constants_at(work, frame), static_cast<long>(frame.limit)}},
                    work.plan.dimensions() == 1 ? Access::Packed : Access::Computed,
                    order_over(cells, Order::Tiled, tile_for(work.plan.lockstep), 0));
 }

@@ -205,7 +205,7 @@ class Passes {
       pass.vectors = vectors_an_item(std::min(busy_lanes, count * frames));
       const Items items{divide_up(count, plan_.lanes * pass.vectors) * spacing, kernels_.group.size, frames, true};
       queued.launches.push_back(launch(work_.device.queue(), kernels_.iterate, items, points_.arguments(),
-                                       kernels_.constants, limit_, reference, buffers.state, work_.state_capacity(),
+                                       points_.constants, limit_, reference, buffers.state, work_.state_capacity(),
                                        pass, buffers.queue_lengths, buffers.queues.at(pass.number % 2),
                                        buffers.queues.at((pass.number + 1) % 2)));
     }
@@ -281,7 +281,7 @@ void prepare_iteration(Workspace& work, const Batch& batch, ReferenceCache& refe
   if (batch.method == Method::Perturb) work.reference_figures = work.reference->figures;
   work.pixel_clock.start();
   work.iteration->bound.reset();  // The tables may be left half made.
-  work.iteration->constants = constants_of(job, work.iteration->program, batch.method, batch.bound.exponent);
+  work.iteration->constants = constants_of(job, work.plan, batch.bound.exponent);
   if (batch.method == Method::Perturb) build_bla_table(work, batch.bound, progress);
   work.iteration->bound = batch.bound;
 }

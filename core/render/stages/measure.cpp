@@ -23,7 +23,7 @@ void measure_cycles(Workspace& work, const Points& points, const cl::Buffer& sta
     const std::uint32_t end = std::min(first + a_launch, points.count());
     work.run(Stage::Iterate, kernel,
              {divide_up(end - first, lanes), lanes > 1 ? 1 : kernels.group.size, points.frames()}, points.arguments(),
-             kernels.constants, std::ranges::max(points.limits), reference, work.band.state, work.state_capacity(),
+             points.constants, std::ranges::max(points.limits), reference, work.band.state, work.state_capacity(),
              first, end, statistics);
   }
 }
@@ -37,7 +37,7 @@ Records measure(Workspace& work, const Points& points, const Channels& channels,
   const PerChannel<cl::Buffer>& buffers = records.buffers;
   const Items items{divide_up(points.count(), lanes), lanes > 1 ? 1 : work.device.info().tuning.stage_group,
                     points.frames()};
-  work.run(Stage::Color, kernels.measure, items, points.arguments(), kernels.constants, kernels.smoothing,
+  work.run(Stage::Color, kernels.measure, items, points.arguments(), points.constants, kernels.smoothing,
            std::ranges::max(points.limits), work.band.state, work.state_capacity(), points.count(),
            metered.empty() ? 0 : kernels.program.state.start_of(metered), buffers[Channel::Count],
            buffers[Channel::Detail], buffers[Channel::EscapeAngle], buffers[Channel::Statistics]);

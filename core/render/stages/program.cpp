@@ -26,13 +26,24 @@ ProgramSource& add_traits(ProgramSource& source, const Job& job) {
 }
 
 // What is added to the square absorbs the error of doubling by the exponent, unless these values make it tiny.
-bool may_double_by_exponent(const Job& job, const Plan& plan, std::span<const double> arguments) {
+bool has_plain_values(const Job& job, std::span<const double> arguments) {
   const auto plain = [](double value) { return value == 0 || std::abs(value) > 1e-100; };
   const View& view = job.view;
+  return std::ranges::all_of(arguments, plain) && plain(view.center.im.to_double()) && plain(view.matrix.yx) &&
+         plain(view.matrix.yy);
+}
+
+bool may_double_by_exponent(const Job& job, const Plan& plan, std::span<const double> arguments) {
   return plan.kernel == Kernel::Tuned && plan.method == Method::Direct && job.traits.adds_to_square &&
-         job.traits.polynomial && !job.formula.start && !job.keeps_previous() &&
-         std::ranges::all_of(arguments, plain) && !job.formula.julia && job.precision() == Precision::Double &&
-         plan.derivatives == 0 && plain(view.center.im.to_double()) && plain(view.matrix.yx) && plain(view.matrix.yy);
+         job.traits.polynomial && !job.formula.start && !job.keeps_previous() && !job.formula.julia &&
+         job.precision() == Precision::Double && plan.derivatives == 0 && has_plain_values(job, arguments);
+}
+
+// A CPU's FMA overwrites an operand, and with y first the step of z² + c need not copy any.
+StepCode step_of(const Job& job, const Plan& plan) { return emit_step(job.formula, plan.precision, plan.lanes > 1); }
+
+Annulus final_escapes_of(const Job& job) {
+  return job.formula.converge == 0 ? where_escape_is_final(job.formula, job.scene.iteration.bailout) : Annulus();
 }
 
 // A GPU wants a loop's upkeep to vanish, while the code fits its cache. A CPU has no registers to spare, and more
@@ -73,9 +84,8 @@ void add_direct_iteration(IterationProgram& program, const Job& job, const Plan&
   const bool known_interior = plan.workload.cycles.value_or(iteration.cycles) && job.traits.is_quadratic &&
                               !job.formula.julia && !job.formula.start && !job.keeps_previous() &&
                               iteration.bailout >= 2;
-  if (job.formula.converge == 0) program.final_escapes = where_escape_is_final(job.formula, iteration.bailout);
   program.source.define("KNOWN_INTERIOR", known_interior)
-      .append("finality", fmt::format("#define ESCAPE_IS_FINAL {}", finality(job, program.final_escapes)))
+      .append("finality", fmt::format("#define ESCAPE_IS_FINAL {}", finality(job, final_escapes_of(job))))
       .define("UNROLLED_STEPS", unrolled_steps(job, plan, program.operations_per_step))
       .include("iterate/direct/orbit.cl")
       .include("iterate/direct/cycles.cl");
@@ -194,8 +204,27 @@ unsigned StateLayout::start_of(std::string_view name) const {
   return start;
 }
 
-InPrecision<Constants> constants_of(const Job& job, const IterationProgram& program, Method method,
-                                    std::int64_t exponent) {
+bool share_programs(const Job& one, const Job& other) {
+  if (&one == &other) return true;
+  if (one.shader.code != other.shader.code || one.statistics.bits != other.statistics.bits ||
+      one.traits != other.traits || one.method() != other.method() ||
+      one.scene.iteration.bailout != other.scene.iteration.bailout)
+    return false;
+  const auto step_with_values = [](const Job& job) {
+    const StepCode step = emit_step(job.formula, job.precision());
+    return std::pair(step.text, has_plain_values(job, step.arguments.values()));
+  };
+  return step_with_values(one) == step_with_values(other);
+}
+
+bool share_tables(const Job& one, const Job& other) {
+  return one.reference && other.reference && one.reference->cache_key == other.reference->cache_key &&
+         one.scene.look.statistics == other.scene.look.statistics;
+}
+
+InPrecision<Constants> constants_of(const Job& job, const Plan& plan, std::int64_t exponent) {
+  const Method method = plan.method;
+  const Annulus final_escapes = method == Method::Direct ? final_escapes_of(job) : Annulus();
   const IterationSettings& iteration = job.scene.iteration;
   const bool doubles = job.precision() == Precision::Double;
   // A subnormal scale would slow a CPU, and counts for nothing beside the center.
@@ -217,29 +246,28 @@ InPrecision<Constants> constants_of(const Job& job, const IterationProgram& prog
                               .converge_squared = squared(job.formula.converge),
                               .cycle_tolerance = cycle_tolerance,
                               .far_squared = far_squared_of(job.traits.growth),
-                              .least_final_norm = squared(program.final_escapes.least),
-                              .most_final_norm = squared(program.final_escapes.most),
+                              .least_final_norm = squared(final_escapes.least),
+                              .most_final_norm = squared(final_escapes.most),
                               .statistics = statistic_params(job)};
-  std::ranges::copy(program.arguments, constants.arguments);
+  std::ranges::copy(step_of(job, plan).arguments.values(), constants.arguments);
   return {constants, doubles};
 }
 
 IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,
                                    std::optional<GroupShape> groups) {
-  // A CPU's FMA overwrites an operand, and with y first the step of z² + c need not copy any.
-  const StepCode step = emit_step(job.formula, plan.precision, plan.lanes > 1);
+  const StepCode step = step_of(job, plan);
   const bool direct = plan.method == Method::Direct;
   IterationProgram program{
       .source = group_scan_program(groups.value_or(GroupShape{best_sub_groups(device), plan.iterate_group})),
       .state = state_layout(job, plan),
       .operations_per_step = std::max(step.operations, 4.0) * (1 + 1.5 * plan.derivatives),
-      .long_probe_steps = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0)),
-      .arguments = step.arguments.values()};
+      .long_probe_steps = static_cast<std::uint64_t>(0x1p29 / std::max(step.operations, 4.0))};
   ProgramSource& source = program.source;
   for (const auto& [field, arrays] : program.state.fields)
     source.define(fmt::format("FIELD_{}", field), program.state.start_of(field));
   add_numbers(add_traits(source, job), plan.precision)
       .define("DIMENSIONS", plan.dimensions())
+      .define("PERTURBED", !direct)
       .define("INSTRUMENTED", plan.workload.is_instrumented)
       .define("WARP_WIDTH", device.warp_width)
       .define("LANES", plan.lanes)
@@ -248,7 +276,7 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("STRIDE", plan.stride)
       .define("SHORT_BLOCK", plan.short_block)
       .define("DOUBLE_BY_EXPONENT",
-              device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan, program.arguments))
+              device.tuning.doubles_by_exponent && may_double_by_exponent(job, plan, step.arguments.values()))
       .define("CYCLES", plan.finds_cycles)
       .define("DERIVATIVES", plan.derivatives)
       .define("OBSERVES_STEPS", !direct && job.statistics.accumulators() > 0)

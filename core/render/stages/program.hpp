@@ -28,8 +28,6 @@ struct IterationProgram {
   StateLayout state;
   double operations_per_step = 0;
   std::uint64_t long_probe_steps = 0;
-  std::vector<double> arguments;  // These two go into the constants.
-  Annulus final_escapes;
 };
 
 // A BLA's linear maps are complex numbers for a conformal formula, and else 2x2 matrices.
@@ -57,8 +55,12 @@ inline bool spreads_orbits(const Plan& plan) {
 }
 
 // The constants are for offsets in units of 2^exponent.
-InPrecision<Constants> constants_of(const Job& job, const IterationProgram& program, Method method,
-                                    std::int64_t exponent);
+InPrecision<Constants> constants_of(const Job& job, const Plan& plan, std::int64_t exponent);
+
+// These two compare jobs whose scenes differ in continuous settings alone. Direct frames that share their programs can
+// be in one launch, and perturbed ones must also share their reference and its tables.
+bool share_programs(const Job& one, const Job& other);
+bool share_tables(const Job& one, const Job& other);
 
 // Without `groups` the program is for the plan's group size and the device's best form of sub-groups.
 IterationProgram iteration_program(const Job& job, const Plan& plan, const DeviceInfo& device,

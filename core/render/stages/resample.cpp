@@ -20,6 +20,17 @@ double turns_between(const View& base, const View& view) {
   return std::atan2(sign * (a.xx * b.yx - a.yx * b.xx), sign * (a.yy * b.xx - a.xy * b.yx)) / (2 * std::numbers::pi);
 }
 
+// Gives the doublings and the turns by which the frame's other moments lie to either side of it. A level of a strip
+// covers only so much more than a frame needs.
+Pair<double> blur_of(const FrameParams& frame) {
+  Pair<double> blur{};
+  for (const Moment& moment : frame.other_moments) {
+    blur = {std::max(blur[0], std::abs(moment.view.log2_radius() - frame.view.log2_radius())),
+            std::max(blur[1], std::abs(turns_between(frame.view, moment.view)))};
+  }
+  return {std::min(blur[0], 0.25), std::min(blur[1], 0.03)};
+}
+
 }  // namespace
 
 void reserve_strips(Workspace& work, const StripShape& shape) {
@@ -54,16 +65,19 @@ void hold_strip(Workspace& work, int strip, const PerChannel<std::span<std::byte
   }
 }
 
-void resample(Workspace& work, const StripShape& shape, const Band& band, std::span<const double> depths,
-              const Film& film) {
+void resample(Workspace& work, const StripShape& shape, const View& base, const Band& band,
+              std::span<const double> depths, const Film& film) {
   const DeviceInfo& device = work.device.info();
   const RunBuffers& buffers = work.run_buffers;
   upload_looks(work, band.frames);
   for (cl_uint frame = 0; frame < band.frames.size(); ++frame) {
     const auto outermost = static_cast<int>(std::ceil(depths[frame]));
+    const auto [doublings, turns] = blur_of(band.frames[frame]);
     const StripView view{.log2_radius = static_cast<float>(std::log2(shape.radius())),
                          .overhang = static_cast<float>(outermost - depths[frame]),
-                         .turn = static_cast<float>(turns_between(work.job->view, band.frames[frame].view)),
+                         .turn = static_cast<float>(turns_between(base, band.frames[frame].view)),
+                         .blur_doublings = static_cast<float>(doublings),
+                         .blur_turns = static_cast<float>(turns),
                          .level_count = static_cast<std::uint32_t>(shape.levels().size()),
                          .points = shape.points(),
                          .height = work.job->view.size.height};
@@ -80,9 +94,10 @@ void resample(Workspace& work, const StripShape& shape, const Band& band, std::s
         run("shade_strip", {count, 1}, strip, first, first + count, shaded_buffers(records), buffers.shaded_strips);
       }
     }
-    // A pixel reads a dozen records, so a launch takes fewer.
+    // A pixel reads a dozen records, and more under motion blur, so a launch takes fewer.
+    const double blur = (1 + doublings * shape.radius() / 2) * (1 + 4 * turns * shape.radius());
     const std::uint32_t rows = std::max<std::uint64_t>(
-        a_launch / 4 / divide_up(work.job->scene.look.typical_samples(), 4) / band.size.width, 1);
+        a_launch / std::llround(4 * blur) / divide_up(work.job->scene.look.typical_samples(), 4) / band.size.width, 1);
     for (std::uint32_t row = 0; row < band.size.height; row += rows) {
       const std::uint32_t height = std::min(rows, band.size.height - row);
       run("resample", {band.size.width, height}, buffers.shaded_strips, band.top + row, height,

@@ -5,7 +5,9 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "color/palette.hpp"
+#include "render/palette_fit.hpp"
 #include "render/stages/smoothing.hpp"
 #include "render/stages/stages.hpp"
 #include "shared/look.h"
@@ -13,17 +15,18 @@
 namespace escapade {
 namespace {
 
-cl::Buffer upload_rings(Device& device, std::span<const Palette> palettes) {
-  std::vector<std::array<float, 4>> rings;
-  for (const Palette& palette : palettes) {
-    std::vector<LinearRgb> ring = sample_ring(palette, ring_size(palette));
+std::vector<std::array<float, 4>> rings_of(std::span<const Palette> palettes) {
+  std::vector<std::vector<LinearRgb>> rings(palettes.size());
+  parallel_for(rings.size(), [&](std::size_t i) { rings[i] = sample_ring(palettes[i], ring_size(palettes[i])); });
+  std::vector<std::array<float, 4>> colors;
+  for (std::vector<LinearRgb>& ring : rings) {
     ring.push_back(ring.front());
     for (const LinearRgb& color : ring) {
       const auto [red, green, blue] = floats_of(color);
-      rings.push_back({red, green, blue, 1});
+      colors.push_back({red, green, blue, 1});
     }
   }
-  return upload(device, rings);
+  return colors;
 }
 
 std::array<float, 3> direction_of(Light light) {
@@ -33,31 +36,21 @@ std::array<float, 3> direction_of(Light light) {
       {std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation), std::sin(elevation)});
 }
 
-// Returns the palette's turns for each doubling of a count. Many deep views have no long tail of counts, and need more
-// turns to show more than the first hue.
-float turns_a_doubling(const std::vector<float>& rises, float spread) {
-  constexpr float usual = 0.195F;
-  const float median = rises[rises.size() / 2];
-  const float high = rises[(rises.size() - 1) * 63 / 64];
-  const float wanted = 0.72F * median / (median + 8);
-  return std::max(usual, wanted / std::max(1.0F, std::log2(1 + high / spread)));
-}
-
 // Adds the frame's quantiles, counted from the first, and the attractors to `all_rises`.
-ShadeParams parameters_of(const Job& job, double shift, const FrameParams& frame, std::vector<float>& all_rises) {
+ShadeParams parameters_of(const Job& job, const FrameParams& frame, std::vector<float>& all_rises) {
   const Look& look = job.scene.look;
   // When no probe escaped, any pixel that does is likely to do so late.
   std::vector<double> quantiles = frame.survey.value().quantiles;
   if (quantiles.size() < 2) quantiles = {0, static_cast<double>(frame.limit)};
-  const double least = quantiles.front();
-  std::vector<float> rises(quantiles.size());
-  std::ranges::transform(quantiles, rises.begin(), [least](double count) { return static_cast<float>(count - least); });
+  const auto [least, rises, spread, turns] = fit_palette(quantiles);
+  const auto flowing_turns = static_cast<float>(frame.survey->turns);
   const auto first_quantile = static_cast<std::uint32_t>(all_rises.size());
   all_rises.insert(all_rises.end(), rises.begin(), rises.end());
   for (const std::complex<double> point : job.attractors.points)
     all_rises.insert(all_rises.end(), {static_cast<float>(point.real()), static_cast<float>(point.imag())});
 
-  const float spread = std::max(rises[rises.size() / 2], 4.0F);
+  // Other programs count from a seed, which is one step before the point.
+  const double shift = smooth_shift(job.traits.growth, job.scene.iteration.bailout) - (job.formula.start ? 1 : 0);
   const double least_turns = std::floor(least) * look.palette_scale / 1024;
   const std::array<float, 3> interior = floats_of(linear_from_hex(look.interior.value_or(0)));
   const std::array<float, 3> light = direction_of(look.light);
@@ -65,7 +58,8 @@ ShadeParams parameters_of(const Job& job, double shift, const FrameParams& frame
           .least_count = static_cast<std::int64_t>(std::floor(least)),
           .least_fraction = static_cast<float>(least - std::floor(least)),
           .inverse_spread = 1 / spread,
-          .turns = turns_a_doubling(rises, spread),
+          .turns = flowing_turns > 0 ? flowing_turns : turns,
+          .flows = flowing_turns > 0,
           .scale = static_cast<float>(look.palette_scale),
           .offset = static_cast<float>(frame.palette_offset - std::floor(frame.palette_offset)),
           .least_turns = static_cast<float>((least_turns - std::floor(least_turns)) / look.palette_scale),
@@ -102,8 +96,8 @@ void keep_records(Workspace& work, const Records& records, const Band& band, std
     const std::size_t bytes = records.layout[channel] * band.size.width;
     if (bytes == 0) continue;
     queue.enqueueCopyBufferRect(records.buffers[channel], film.buffers[Channel::LaterSamples],
-                                {0, skipped / band.size.width, 0}, {place, 0, 0}, {bytes, band.size.height, 1}, bytes,
-                                0, row_bytes, 0);
+                                {0, skipped / band.size.width, 0}, {place, 0, 0}, {bytes, band.rows(), 1}, bytes, 0,
+                                row_bytes, 0);
     place += bytes;
   }
 }
@@ -122,22 +116,46 @@ StepSum counts_in_margins(Workspace& work, const Records& records, std::uint64_t
 }  // namespace
 
 void upload_looks(Workspace& work, std::span<const FrameParams> frames) {
-  const Scene& scene = work.job->scene;
-  // Other programs count from a seed, which is one step before the point.
-  const double shift =
-      smooth_shift(work.job->traits.growth, scene.iteration.bailout) - (work.job->formula.start ? 1 : 0);
   std::vector<ShadeParams> looks;
   std::vector<float> rises;
-  for (const FrameParams& frame : frames) looks.push_back(parameters_of(*work.job, shift, frame, rises));
-  RunBuffers& buffers = work.run_buffers;
-  if (buffers.rings() == nullptr) {
-    buffers.rings = upload_rings(work.device, work.job->shader.palettes);
-    buffers.numbers = upload(work.device, work.job->shader.numbers);
+  std::vector<float> numbers;
+  std::vector<Palette> palettes;
+  std::uint32_t first_color = 0;
+  std::uint32_t colors = 0;
+  for (const Shader* before = nullptr; const FrameParams& frame : frames) {
+    const Shader& shader = work.job_of(frame).shader;
+    if (before == nullptr || before->palettes != shader.palettes) {
+      first_color = colors;
+      palettes.insert(palettes.end(), shader.palettes.begin(), shader.palettes.end());
+      for (const Palette& palette : shader.palettes) colors += ring_size(palette) + 1;
+    }
+    before = &shader;
+    ShadeParams& look = looks.emplace_back(parameters_of(work.job_of(frame), frame, rises));
+    look.first_color = first_color;
+    look.first_number = numbers.size();
+    numbers.insert(numbers.end(), shader.numbers.begin(), shader.numbers.end());
   }
   // The buffers are kept, since releasing one waits for the kernels of all queues.
+  RunBuffers& buffers = work.run_buffers;
   write_buffer(work.device, buffers.looks, looks);
-  if (rises.empty()) rises.push_back(0);
   write_buffer(work.device, buffers.quantiles, rises);
+  if (!numbers.empty()) write_buffer(work.device, buffers.numbers, numbers);
+  if (palettes.empty() || palettes == buffers.palettes) return;
+  buffers.palettes.clear();
+  write_buffer(work.device, buffers.rings, rings_of(palettes));
+  buffers.palettes = std::move(palettes);
+}
+
+void convert_to_yuv(Workspace& work, const cl::Buffer& rgb, const Film& film) {
+  const auto pairs = static_cast<std::uint32_t>(film.pixels / 2);
+  const auto program = [&] {
+    ProgramSource source;
+    return source.define("DEPTH", work.job->scene.look.depth)
+        .define("VIDEO_BITS", work.plan.workload.yuv_bits)
+        .include("shade/yuv.cl");
+  };
+  work.run(Stage::Color, work.kernel("convert_to_yuv", program), {pairs, work.device.info().tuning.stage_group}, pairs,
+           work.job->view.size.width / 2, rgb, film.buffers[Channel::Color]);
 }
 
 Items shading_items(const DeviceInfo& device, Size rows, std::uint32_t frames) {

@@ -12,8 +12,9 @@ struct Points {
   Access access = Access::Computed;
   BandOrder order{};
   InPrecision<Grid> grid;
+  InPrecision<Constants> constants;
   cl::Buffer permutation, offsets;
-  std::optional<cl::Buffer> frame_grids;  // A launch of three dimensions has these in place of `grid`.
+  std::optional<cl::Buffer> frame_grids;  // A launch of three dimensions has these in place of the two above.
   std::vector<std::uint64_t> limits;      // Each frame has its own.
   const Survey* survey = nullptr;         // Passes are suited to the survey of a lone frame. No count depends on it.
 
@@ -75,15 +76,18 @@ void shade(Workspace& work, const Records& records, const Band& band, std::uint3
 void refine(Workspace& work, const Band& band,
             const std::function<Records(const SampleList&, const Progress&)>& records_of, Film& film,
             const Progress& progress);
+// Converts a film's colors from RGB to rows of Y'CbCr 4:2:2.
+void convert_to_yuv(Workspace& work, const cl::Buffer& rgb, const Film& film);
 void upload_looks(Workspace& work, std::span<const FrameParams> frames);
 Items shading_items(const DeviceInfo& device, Size rows, std::uint32_t frames = 1);
 
 // Frames that are made from strips are resampled in place of all the above. Strip k is laid over a view that is 2^k
-// times as wide as the job's, and holding it replaces one that cannot be in view together with it.
+// times as wide as that of strip 0, and holding it replaces one that cannot be in view together with it.
 void reserve_strips(Workspace& work, const StripShape& shape);
 void hold_strip(Workspace& work, int strip, const PerChannel<std::span<std::byte>>& records);
-// Each frame of the band is so many doublings wider than the job's view. The strips from ceil(depth) down are held.
-void resample(Workspace& work, const StripShape& shape, const Band& band, std::span<const double> depths,
-              const Film& film);
+// Each frame of the band is so many doublings wider than the base, which is the view of strip 0. The strips from
+// ceil(depth) down are held.
+void resample(Workspace& work, const StripShape& shape, const View& base, const Band& band,
+              std::span<const double> depths, const Film& film);
 
 }  // namespace escapade

@@ -15,7 +15,7 @@ namespace escapade {
 // These buffers are as large as a band. They grow when a run needs it, and go when memory runs short.
 struct BandBuffers {
   cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, queue_keys, step_sums,
-      sample_sums, spreads, errors, flags, starts, listed, sample_places;
+      sample_sums, spreads, errors, flags, starts, listed, sample_places, rgb;
   std::array<cl::Buffer, 2> queues;
   PerChannel<cl::Buffer> records, unpermuted;
 };
@@ -23,6 +23,7 @@ struct BandBuffers {
 // These buffers hold what only one run can use.
 struct RunBuffers {
   cl::Buffer looks, rings, numbers, quantiles;
+  std::vector<Palette> palettes;  // The rings are those of these palettes.
   cl::Buffer levels, rays, shaded_strips;
   std::array<PerChannel<cl::Buffer>, STRIPS_IN_VIEW> strips;
 
@@ -89,6 +90,7 @@ struct Workspace {
   std::optional<Scan> scan;
   std::optional<RadixSort> sort;
 
+  [[nodiscard]] const Job& job_of(const Moment& moment) const { return moment.job ? *moment.job : *job; }
   [[nodiscard]] bool is_double() const { return plan.precision == Precision::Double; }
   // A launch may have to share the device with one from every other queue.
   [[nodiscard]] Seconds launch_aim() const { return std::min(Pacer::aim, 2 * Pacer::aim / queues); }

@@ -59,7 +59,7 @@ std::vector<int> strips_entering(std::optional<int> before, int depth) {
 
 bool may_have_long_tails(const Sequence& sequence) {
   constexpr std::uint64_t least_limit = 1U << 20;
-  return sequence.reuse && sequence.scene.iteration.max_iter.value_or(least_limit) >= least_limit;
+  return sequence.reuses() && sequence.deepest().scene.iteration.max_iter.value_or(least_limit) >= least_limit;
 }
 
 StripProducer::StripProducer(const Sequence& sequence, std::span<const std::uint32_t> frames, std::size_t devices,
@@ -73,7 +73,8 @@ StripProducer::StripProducer(const Sequence& sequence, std::span<const std::uint
       slots_(2 * devices - 1) {
   std::optional<int> before;
   for (const std::uint32_t frame : frames) {
-    const auto depth = static_cast<int>(std::ceil(sequence.path.pose(frame).depth));
+    if (!sequence.is_resampled(frame)) continue;
+    const auto depth = static_cast<int>(std::ceil(sequence.path().pose(frame).depth));
     for (const int strip : strips_entering(std::exchange(before, depth), depth)) depths_.push_back(strip);
   }
   for (std::size_t number = 0; number < depths_.size(); ++number) unbegun_.insert(number);
@@ -101,10 +102,10 @@ unsigned StripProducer::queues_that_fit(DeviceRenderer& renderer) const {
   if (device.tuning.runs_items_in_turn || plan.band_pixels < plan.workload.strip->points()) return 1;
   std::uint64_t bytes = plan.band_bytes;
   const int deepest = std::ranges::min(depths_);
-  if (sequence_.batch_at(deepest, typical_depth(deepest)).method == Method::Perturb) {
-    const std::shared_ptr<ReferenceTask> task = renderer.references().get(sequence_.deepest.reference.value());
+  if (sequence_.dive().batch_at(deepest, typical_depth(deepest)).method == Method::Perturb) {
+    const std::shared_ptr<ReferenceTask> task = renderer.references().get(sequence_.deepest().reference.value());
     if (!task->is_ready()) return 1;
-    bytes += device_bytes_of(sequence_.deepest, task->wait());
+    bytes += device_bytes_of(sequence_.deepest(), task->wait());
   }
   return std::min<std::uint64_t>(most_extra_queues, device.memory / 2 / bytes);
 }
@@ -162,8 +163,8 @@ void StripProducer::make(std::size_t number, DeviceRenderer& renderer, std::uint
   const std::string name = fmt::format("strip{}", depth);
   const std::string cache_key =
       fmt::format("{}points={}\nlimit={}\nslopes={}\npolar={}\n{}", surveys_.cache_key(), points, limit,
-                  sequence_.deepest.shader.needs_derivatives, renderer.plan().kernel == Kernel::Polar,
-                  key_of_statistics(sequence_.deepest));
+                  sequence_.deepest().shader.needs_derivatives, renderer.plan().kernel == Kernel::Polar,
+                  key_of_statistics(sequence_.deepest()));
   const auto slot = [&]() -> Strip& { return await_slot(number, renderer, stop); };
   const bool was_loaded =
       disk_cache_ != nullptr && disk_cache_->has(name, cache_key) && disk_cache_->load(name, cache_key, slot().records);
@@ -171,8 +172,9 @@ void StripProducer::make(std::size_t number, DeviceRenderer& renderer, std::uint
   if (was_loaded) {
     monitor_.add_loaded(typical_depth(depth), points);
   } else {
+    renderer.change_job(sequence_.dive().job());
     // A strip's cells are about as large as the pixels of the view one doubling further in.
-    steps = compute(slot, renderer, sequence_.batch_at(depth, typical_depth(depth), limit),
+    steps = compute(slot, renderer, sequence_.dive().batch_at(depth, typical_depth(depth), limit),
                     monitor_.progress_of({{typical_depth(depth), points}}, queues_));
     if (disk_cache_ != nullptr) disk_cache_->store(name, cache_key, slot().records);
   }
@@ -191,7 +193,7 @@ void StripProducer::make(std::size_t number, DeviceRenderer& renderer, std::uint
 std::uint64_t StripProducer::limit_of(int depth, DeviceRenderer& renderer) {
   const int least_depth = std::max(0, depth - 1);
   const int greatest_depth = depth + STRIPS_IN_VIEW - 1;
-  surveys_.survey(keyframes_between(least_depth, greatest_depth), renderer);
+  surveys_.survey(stations_between(least_depth, greatest_depth), renderer);
   return surveys_.greatest_limit(least_depth, greatest_depth);
 }
 
