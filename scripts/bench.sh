@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices orders cycles parameters single picture looks library cold large deep pixels precision reference frames reuse movie baseline scan addressing)
+all_sections=(kernel choices orders cycles parameters single picture looks library cold large deep pixels precision reference frames reuse movie animate encoding baseline scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -297,6 +297,58 @@ section_movie() {
     "$(figure survey) / 1e3, $(figure iterate) / 1e3, $(figure total_ms) / 1e3, $(figure longest_launch_ms)"
 }
 
+# animate SCENE... FLAG... renders an animation afresh, and prints the seconds and the KiB of the whole process.
+animate() {
+  rm -rf "$scratch/frames"
+  env time -f '%e %M' "$bin/escapade" animate "$@" --device "$device" --quiet -o "$scratch/frames/%05d.png" 2>&1 | tail -n 1
+}
+
+section_animate() {
+  local name keys=() flight=() count seconds frame
+  for name in -0.8,0.156 -0.4,0.6; do "$bin/escapade" info --julia "$name" >"$scratch/$name.toml" && keys+=("$scratch/$name.toml"); done
+  XDG_CACHE_HOME=$scratch/morph animate "${keys[@]}" --frames 600 --size 64x36 --report "$scratch/cold" >/dev/null
+  seconds=$(for ((count = 0; count <= runs; count++)); do animate "${keys[@]}" --frames 600 --size "$frame_size"; done | sed '1d; s/ .*//' | median)
+  calculate "A Julia morph of 600 frames of $frame_size to PNG: %.0f frames/s; %d programs compiled with an empty cache\n" \
+    "600 / $seconds, $(jq .programs_compiled "$scratch/cold")"
+
+  for name in reef brooch; do
+    "$bin/escapade" info "$root/renders/$name.toml" --zoom 1e50 | sed '/^.look/,$d' >"$scratch/$name.toml" && flight+=("$scratch/$name.toml")
+  done
+  echo "A flight of 300 frames of $frame_size between two places at 1e50, with --batch 1"
+  for count in 3 300; do seconds=$(animate "${flight[@]}" --frames $count --size "$frame_size" --batch 1 --report "$scratch/flight"); done
+  echo "  s, KiB: $seconds"
+  for ((frame = 0; frame < 300; frame += ${FLIGHT_STRIDE:-5})); do
+    "$bin/escapade" render "$(printf '%s/frames/%05d.png' "$scratch" $frame)" --device "$device" --quiet -o /dev/null --report "$scratch/alone"
+    jq --slurpfile alone "$scratch/alone" ".frames[$frame].compute_ms / \$alone[0].compute_ms" "$scratch/flight"
+  done | sort -g | awk '{ all[NR] = $1 } END { printf "  compute time over that of render: median %.2f, greatest %.2f\n", all[int(NR / 2)], all[NR] }'
+
+  echo "A draft of a minute's dive to seahorse-minibrot, to PNG: $(zoom_seconds seahorse-minibrot frames --seconds 60 --draft --size "$frame_size") s"
+  echo "Flights of 320x180 to and fro between those places: s, KiB"
+  for count in 2:200 2:200 2:2000 20:200; do
+    keys=()
+    while ((${#keys[@]} < ${count%:*})); do keys+=("${flight[@]}"); done
+    echo "  ${count%:*} keys, ${count#*:} frames: $(animate "${keys[@]}" --frames "${count#*:}" --size 320x180 --max-iter 20000)"
+  done
+}
+
+# Rendering by itself is the sum of its stages. Encoding by itself is our ffmpeg command, reading the frames from a file.
+section_encoding() {
+  local flags all encoding
+  read -ra flags <<<"${views[valley]} --frames 600 --size $video_size --reuse off --device $device --quiet"
+  # shellcheck disable=SC2016
+  printf '#!/bin/sh\nprintf "%%s\\0" "$@" >"$0.words"\necho video >&3\nexec cat >"$0.frames"\n' >"$scratch/keep"
+  chmod +x "$scratch/keep"
+  for ((run = 0; run <= runs; run++)); do
+    "$bin/escapade" zoom "${flags[@]}" --ffmpeg "$scratch/keep" -o "$scratch/none.mp4" --report "$scratch/stages"
+    mapfile -d '' words <"$scratch/keep.words"
+    encoding=$(env time -f %e ffmpeg "${words[@]}" 2>&1 <"$scratch/keep.frames" 3>"$scratch/alone.mp4")
+    all=$(env time -f %e "$bin/escapade" zoom "${flags[@]}" -o "$scratch/all.mp4" 2>&1)
+    jq --raw-output --argjson all "$all" --argjson encoding "$encoding" \
+      '(.stages_ms | del(.download, .encode) | add / 1000) as $rendering | [$all / ($rendering + $encoding), $all, $rendering, $encoding] | @tsv' "$scratch/stages"
+  done | sed 1d | sort -g | awk -v size="$video_size" '{ all[NR] = $0 } END { $0 = all[int((NR + 1) / 2)]
+    printf "600 frames of %s to valley as MP4: %.2f s, over %.2f s of rendering and %.2f s of encoding: %.2f\n", size, $2, $3, $4, $1 }'
+}
+
 # Needs a python3 with PyOpenCL, NumPy and Pillow.
 section_baseline() {
   echo "PyOpenCL's ElementwiseKernel over Escapade, at $size to PNG: kernel or compute time, and whole process"
@@ -345,7 +397,7 @@ for section in "$@"; do
   [[ " ${all_sections[*]} " == *" $section "* ]] || { say "error: $section: choose from ${all_sections[*]}" && exit 2; }
 done
 if [[ -z ${ESCAPADE_BIN:-} ]]; then
-  install_packages "${build_packages[@]}" libboost-dev time
+  install_packages "${build_packages[@]}" libboost-dev time jq ffmpeg
   configure -DESCAPADE_BENCHMARKS=ON
   build_targets all
 fi
@@ -354,9 +406,9 @@ trap 'rm -rf "$scratch"' EXIT
 
 runs=1 measure home --size 64x64
 name=$(values device)
-size=4096x4096 small_size=4096x4096 deep_size=3840x2160 pixels_size=1920x1080 frame_size=1920x1080 movie_size=${MOVIE_SIZE:-960x540}
+size=4096x4096 small_size=4096x4096 deep_size=3840x2160 pixels_size=1920x1080 frame_size=1920x1080 video_size=1920x1080 movie_size=${MOVIE_SIZE:-960x540}
 if "$bin/escapade" devices | grep -F "cpu  ${name//\"/}" >/dev/null; then
-  size=1024x1024 small_size=320x180 deep_size=960x540 pixels_size=480x270 frame_size=160x90 movie_size=64x36
+  size=1024x1024 small_size=320x180 deep_size=960x540 pixels_size=480x270 frame_size=160x90 video_size=640x360 movie_size=64x36
 fi
 echo "Device: $name"
 for section in "${@:-${all_sections[@]}}"; do "section_$section"; done

@@ -22,6 +22,7 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
   deb_packages=(dpkg-dev file)
   fuzz_packages=(clang-16 libclang-rt-16-dev llvm-16)
   slurm_packages=(slurmctld slurmd slurm-client munge iproute2)
+  ssh_packages=(openssh-client openssh-server iproute2)
   # The versions are fixed because each one formats and warns differently. From 22 on, clang-tidy skips library headers.
   lint_packages=(clang-format-14 clang-tidy-22 shellcheck)
 }

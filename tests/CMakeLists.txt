@@ -118,8 +118,9 @@ set_tests_properties(
 # The batch scripts run the program itself.
 add_test(NAME batch_scripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/scripts.sh)
 add_test(NAME batch_slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/slurm.sh --if-installed)
+add_test(NAME batch_hosts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/hosts.sh)
 set_tests_properties(
-  batch_scripts batch_slurm
+  batch_scripts batch_slurm batch_hosts
   PROPERTIES SKIP_RETURN_CODE 77 COST 20
              ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>")
 

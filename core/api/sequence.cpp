@@ -142,10 +142,16 @@ class Engine::SequenceDriver {
 SequenceReport Engine::sequence(const SequenceRequest& request, SequenceFiles wanted, FrameSelection selection,
                                 const Progress& progress) {
   const bool keeps_strips = !selection.strips.empty();
+  const Shard shard = selection.shard;
+  const bool has_idle_shards = shard.run > 1 && divide_up(selection.range.size(), shard.run) < shard.count;
   SequenceDriver run(*this, request, std::move(wanted), std::move(selection));
   warn_about_look(request.scene(), warn_);
   if (request.video.bits > request.scene().look.depth && !request.outputs.videos.empty()) {
     warn_("--video-bits 10 gains little from frames of 8 bits; render them with --depth 16");
+  }
+  if (has_idle_shards) {
+    warn_(fmt::format("a shard takes whole segments of {} frames, so some of these shards have none; use fewer",
+                      shard.run));
   }
   for (const std::string& path : request.outputs.videos) {
     const double fps = played_fps({.path = path, .fps = request.motion.fps});

@@ -136,13 +136,14 @@ CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, cons
   }
 }
 
-// A channel that no output needs has a null buffer. Escape angles need a launch of a single frame.
+// A channel that no output needs has a null buffer.
 // A field of the meter takes the place of the counts, if one is given.
 kernel void measure(ACCESS_PARAMETERS, Constants constants, constant Smoothing* smoothing, long limit,
                     global ulong* words, ulong capacity, uint count, uint metered_field, global long* counts,
                     global RecordDetail* details, global uint* escape_angles, global float* statistics) {
   ENTER_FRAME;
   counts += FRAME_START;
+  if (escape_angles != 0) escape_angles += FRAME_START;
   const Slots slots = ACCESS_FROM_PARAMETERS;
   const State state = {words + FRAME_START, capacity};
   const uint first = get_global_id(0) * LANES;

@@ -33,30 +33,39 @@ need_count() { [[ $2 =~ ^(0|[1-9][0-9]{0,5})$ && $2 -ge $3 ]] || refuse "$1 $2: 
 
 refuse_option() { refuse "$1: not an option of ${script##*/}; escapade's arguments go after --"; }
 
-# lacks_frames MOVIE ZOOM_ARGUMENT...
-# Stops at bad input before any work is handed out. Succeeds if frames are missing.
-lacks_frames() {
-  local movie=$1 argument messages status=0
-  shift
+# take_sequence MOVIE SEGMENTS [zoom|animate] ARGUMENT...
+# Sets the arrays `for_shards`, which is a command of escapade without --shard, and `for_movie`, which also makes any
+# movie. Shards encode the movie's segments unless those are off. A GIF has none.
+take_sequence() {
+  local movie=$1 segments=${2:-$1.segments} command=zoom argument
+  shift 2
+  [[ ${1:-} != zoom && ${1:-} != animate ]] || { command=$1 && shift; }
   for argument; do
     case ${argument%%=*} in
       --shard | --check) refuse "$argument: the script adds this itself; leave it out" ;;
       --report) refuse "--report: the shards would overwrite each other's; leave it out" ;;
     esac
   done
-  messages=$("$program" zoom "$@" ${movie:+"--output=$movie"} --check 2>&1) || status=$?
+  for_shards=("$command" "$@")
+  for_movie=("$command" ${movie:+"--output=$movie"} "$@")
+  [[ -n $movie && $segments != off && ${movie,,} != *.gif ]] || return 0
+  for_shards=("$command" "--output=$movie" "--segments=$segments" "$@")
+  for_movie=("${for_shards[@]}")
+}
+
+# Stops at bad input before any work is handed out. Succeeds if frames or segments are missing.
+lacks_frames() {
+  local messages status=0
+  messages=$("$program" "${for_movie[@]}" --check 2>&1) || status=$?
   ((status <= 1)) || { say "$messages" && exit "$status"; }
   ((status == 1))
 }
 
-# finish_sequence MOVIE ZOOM_ARGUMENT...
-# Without the check, encoding would render the missing frames here, where there may be no GPU.
+# Without the check, making the movie would render the missing frames here, where there may be no GPU.
 finish_sequence() {
-  local movie=$1
-  shift
-  if ! "$program" zoom "$@" --check; then
+  if ! "$program" "${for_movie[@]}" --check; then
     say "error: a shard has failed, and its messages say why; running this script again renders only what is missing"
     exit 1
   fi
-  [[ -z $movie ]] || "$program" zoom "$@" --output="$movie"
+  "$program" "${for_movie[@]}"
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Usage: slurm.sh [OPTIONS] -- ZOOM_ARGUMENTS -o FRAMES/%05d.png
-# Submits a sequence as a job array with one GPU a task, and a last job that checks the frames and encodes the movie.
+# Usage: slurm.sh [OPTIONS] -- [zoom|animate] ARGUMENTS [-o FRAMES/%05d.png]
+# Submits a sequence as a job array with one GPU a task, and a last job that checks it and joins the movie.
 # Prints the jobs' ids. The nodes must see this folder, these scripts and the program under the same paths.
 #   --shards N       the number of tasks; 8 by default
 #   --retries N      how often a task that is killed, preempted or out of time is run again; 5 by default
-#   --movie FILE     the video to encode from the frames
+#   --movie FILE     the video to make
+#   --segments FOLDER|off  where the tasks keep its segments; FILE.segments by default. With off the last job encodes it
 #   --logs FOLDER    where the jobs write their messages; slurm-logs by default
 #   --sbatch OPTION  for every job, as in --sbatch --account=art; repeatable, as are the next two
 #   --tasks OPTION   for the array alone, as in --tasks --partition=gpu or --tasks --gres=gpu:h200:1
@@ -13,12 +14,13 @@ set -euo pipefail
 # shellcheck source=scripts/batch/common.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/common.sh"
 
-shards=8 retries=5 movie='' logs=slurm-logs task_options=() last_options=() options=()
+shards=8 retries=5 movie='' segments='' logs=slurm-logs task_options=() last_options=() options=()
 while (($# > 0)); do
   case $1 in
     --shards) need_value "$@" && need_count "$1" "$2" 1 && shards=$2 ;;
     --retries) need_value "$@" && need_count "$1" "$2" 0 && retries=$2 ;;
     --movie) need_value "$@" && movie=$2 ;;
+    --segments) need_value "$@" && segments=$2 ;;
     --logs) need_value "$@" && logs=$2 ;;
     --sbatch) need_value "$@" && task_options+=("$2") && last_options+=("$2") ;;
     --tasks) need_value "$@" && task_options+=("$2") ;;
@@ -30,8 +32,9 @@ while (($# > 0)); do
   options+=("$1" "$2")
   shift 2
 done
-zoom=("$@")
+sequence=("$@")
 need_program
+take_sequence "$movie" "$segments" "$@"
 need_command sbatch "run this on a login node of a Slurm cluster"
 
 # submit ROLE SBATCH_OPTION... Prints the job's id. Slurm runs a copy of its script, so that only calls this one.
@@ -41,7 +44,7 @@ submit() {
   # shellcheck disable=SC2016
   sbatch --parsable --requeue --open-mode=append --job-name="escapade-${role%% *}" "$@" /dev/stdin \
     ESCAPADE="$program" ESCAPADE_SLURM_ROLE="$role" bash "$script" "${options[@]}" --retries "$retries" \
-    -- "${zoom[@]}" <<<$'#!/bin/sh\nexec env "$@"' | cut -d';' -f1
+    -- "${sequence[@]}" <<<$'#!/bin/sh\nexec env "$@"' | cut -d';' -f1
 }
 
 # submit_jobs [TASKS], a list or range of shards.
@@ -66,7 +69,7 @@ run_task() {
   ((restarts <= retries)) || { say "error: task $task: giving up after $restarts tries" && exit 1; }
   touch -- "$mark"
   say "task $task: try $((restarts + 1)) on $HOSTNAME, GPU ${SLURM_JOB_GPUS:-none}"
-  "$program" zoom "${zoom[@]}" --shard "$SLURM_ARRAY_TASK_ID/$shards" &
+  "$program" "${for_shards[@]}" --shard "$SLURM_ARRAY_TASK_ID/$shards" &
   trap 'kill $! || true' USR1
   wait $! || status=$?
   # Bad input stays bad, and a cancelled task stays cancelled.
@@ -90,12 +93,12 @@ run_last() {
     say "submitting the killed tasks again: ${killed[*]}"
     submit_jobs "$(IFS=, && echo "${killed[*]}")"
   else
-    finish_sequence "$movie" "${zoom[@]}"
+    finish_sequence
   fi
 }
 
 case ${ESCAPADE_SLURM_ROLE:-} in
   task) run_task ;;
   last*) run_last "${ESCAPADE_SLURM_ROLE#last }" ;;
-  *) if lacks_frames "$movie" "${zoom[@]}"; then submit_jobs "0-$((shards - 1))"; else submit_jobs; fi ;;
+  *) if lacks_frames; then submit_jobs "0-$((shards - 1))"; else submit_jobs; fi ;;
 esac

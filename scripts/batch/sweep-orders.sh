@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: sweep-orders.sh [--order NAME|FILE.npy]... -- ZOOM_ARGUMENTS > sweep.csv
+# Usage: sweep-orders.sh [--order NAME|FILE.npy]... -- [zoom|animate] ARGUMENTS > sweep.csv
 # Renders a sequence under each pixel order, and prints a row of CSV for each order and frame. It keeps no frame, so
 # give no -o. The default orders are linear, shuffled, tiled, morton, hilbert and sorted. It needs jq.
 set -euo pipefail
@@ -18,6 +18,7 @@ while (($# > 0)); do
 done
 ((${#orders[@]} > 0)) || orders=(linear shuffled tiled morton hilbert sorted)
 need_program
+[[ ${1:-} == zoom || ${1:-} == animate ]] || set -- zoom "$@"
 need_command jq "install the package jq"
 
 scratch=$(mktemp -d)
@@ -28,7 +29,7 @@ echo "order,schedule,device,$columns" >"$scratch/rows"
 for order in "${orders[@]}"; do
   say "order $order"
   # With --batch 1 each frame has launches, and so times, of its own.
-  "$program" zoom "$@" --quiet --reuse off --batch 1 --order="$order" -o "${scratch//%/%%}/frames/%d.png" \
+  "$program" "$@" --quiet --reuse off --batch 1 --order="$order" -o "${scratch//%/%%}/frames/%d.png" \
     --report "$scratch/report.json"
   # A spreadsheet would take text that starts with one of those signs for a formula, unless an apostrophe leads it.
   jq --raw-output --arg order "$order" --arg columns "$columns" \

@@ -9,7 +9,7 @@ set -euo pipefail
 [[ ${*: -2:1} == --shard ]] || exec "$REAL_ESCAPADE" "$@"
 shard=${*: -1} pattern=${*: -3:1}
 shard=${shard%/*} folder=${pattern%/*}
-echo "${SLURM_JOB_GPUS:-}" >>"$folder.$shard.tries"
+echo "${SLURM_JOB_GPUS:-$HOSTNAME}" >>"$folder.$shard.tries"
 
 fault=$(cat "$folder.$shard.fault" 2>/dev/null || true)
 case $fault in
@@ -19,8 +19,9 @@ esac
 rm "$folder.$shard.fault"
 [[ $fault != hang ]] || exec sleep 600
 "$REAL_ESCAPADE" "$@" &
-# With reuse off, a shard's first frame has the shard's number.
-until [[ -e $folder/0000$shard.png ]] || ! kill -0 $!; do sleep 0.01; done
+# With reuse off, a shard starts with the frame or the segment that has its number. The tests' segments have 8 frames.
+[[ $* == *--segments=* ]] && first=$((8 * shard)) || first=$shard
+until [[ -e $folder/$(printf %05d "$first").png ]] || ! kill -0 $!; do sleep 0.01; done
 kill -KILL $!
 wait $! || true
 ls "$folder" >"$folder.$shard.left"

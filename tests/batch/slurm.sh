@@ -100,8 +100,8 @@ start_cluster
 
 echo 'format = 1' >"$awkward.toml"
 sequence=("$awkward.toml" --center '-0.7453, 0.1127' --zoom 600 --from 1 --frames 240 --size 160x90 --max-iter 2000
-  --batch 1 --quiet)
-"$REAL_ESCAPADE" zoom "${sequence[@]}" -o alone/%05d.png
+  --fps 4 --batch 1 --quiet)
+"$REAL_ESCAPADE" zoom "${sequence[@]}" -o alone/%05d.png -o alone.mp4 --segments alone.segments
 
 # submit CASE OPTION...
 submit() {
@@ -126,13 +126,14 @@ scancel "${array}_2"
 wait_until queue_is_empty
 
 echo "Killed tasks are run again, and give the frames of one process"
-expect "task 1's first and last frames when killed" "$(grep -e 00001 -e 00238 killed.1.left)" 00001.png
-expect "task 2's first and last frames when killed" "$(grep -e 00002 -e 00239 killed.2.left)" 00002.png
+expect "task 1's first and last frames when killed" "$(grep -e 00008 -e 00231 killed.1.left)" 00008.png
+expect "task 2's first and last frames when killed" "$(grep -e 00016 -e 00239 killed.2.left)" 00016.png
 expect tries "$(tries killed 0) $(tries killed 1) $(tries killed 2)" "1 2 2"
 grep -q 'status 137; requeueing' killed-logs/*_1.log || fail "task 1 was not requeued"
 expect "tries with one GPU" "$(cat killed.*.tries | grep -cx '[0-2]')" 5
 diff -r --exclude='.*' alone killed || fail "the frames differ"
 expect "frames in the movie" "$(frames_in_movie "$awkward.mp4")" 240
+cmp alone.mp4 "$awkward.mp4" || fail "the movies differ"
 [[ ! -e hacked ]] || fail "an argument was run"
 
 echo "A failing task is run a bounded number of times, bad input once, and no movie is made"

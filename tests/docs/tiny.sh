@@ -4,7 +4,7 @@ more=(--size "${WIDTH}x$HEIGHT")
 case $1 in
   render) ;;
   compare) more+=(--runs 1 --warmup 0) ;;
-  zoom) [[ $* == *--frame-range* ]] || more+=(--frame-range :2) ;;
+  zoom | animate) [[ $* == *--frame-range* ]] || more+=(--frame-range :2) ;;
   *) more=() ;;
 esac
 exec "$REAL_ESCAPADE" "$@" "${more[@]}"

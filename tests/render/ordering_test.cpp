@@ -23,7 +23,7 @@ Drawing plainly(std::string_view scene) {
 std::vector<std::uint32_t> permutation_of(std::string_view words) {
   const Wish wish(fmt::format("{} access=indirect", words));
   const Job job = job_of(wish.scene);
-  const Batch batch{job.method(), bound_of(job.view), {{job.view, wish.scene.iteration.max_iter.value_or(1)}}};
+  const Batch batch{job.method(), bound_of(job.view), {{{job.view}, wish.scene.iteration.max_iter.value_or(1)}}};
   const Band band{batch.frames, 0, job.view.size};
   test_renderer().begin(job, wish.execution, {});
   Workspace& work = test_renderer().workspace();

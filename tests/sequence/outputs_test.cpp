@@ -94,6 +94,7 @@ void expect_cards(const std::string& path, FrameRange range) {
 }
 
 void make_video(const Video& video, std::uint32_t frames, unsigned depth = 8) {
+  check_video(video);
   const auto output = open_video(video);
   for (std::uint32_t number = 0; number < frames; ++number) write_card(*output, number, video.size, depth);
   output->finish();
@@ -293,18 +294,18 @@ TEST(Video, SettingsTakeOnlyTheirRanges) {
 TEST(Video, WhatCannotBeEncodedFailsBeforeTheFirstFrame) {
   const ScratchFolder scratch;
   const std::string path = scratch / "new/a.mp4";
-  EXPECT_TRUE(fails_saying<InputError>("--size 66x48", [&] { open_video({path, {65, 48}}); }));
+  EXPECT_TRUE(fails_saying<InputError>("--size 66x48", [&] { check_video({path, {65, 48}}); }));
   EXPECT_TRUE(fails_saying<RunError>("install ffmpeg", [&] {
-    open_video({path, card_size, 60, {.ffmpeg = scratch / "no"}});
+    check_video({path, card_size, 60, {.ffmpeg = scratch / "no"}});
   }));
   EXPECT_TRUE(fails_saying<InputError>("wrote nothing", [&] {
-    open_video({path, card_size, 60, {.ffmpeg = "true"}});
+    check_video({path, card_size, 60, {.ffmpeg = "true"}});
   }));
   EXPECT_TRUE(fails_saying<InputError>("8 bits", [&] {
-    open_video({scratch / "a.gif", card_size, 60, {.bits = 10}});
+    check_video({scratch / "a.gif", card_size, 60, {.bits = 10}});
   }));
   const Video unknown{path, card_size, 60, {.ffmpeg_arguments = {"-c:v", "nonesuch"}}};
-  EXPECT_TRUE(fails_saying<InputError>("nonesuch", [&] { open_video(unknown); }));
+  EXPECT_TRUE(fails_saying<InputError>("nonesuch", [&] { check_video(unknown); }));
   EXPECT_EQ(scratch.names(), Names{});
 }
 
@@ -332,7 +333,6 @@ TEST(Video, IsMadeFromFrameFilesWhenNoneIsLacking) {
     EXPECT_EQ(told, 8);
     expect_cards(video.path, {1, 9});
   }
-  EXPECT_THROW(check_encoding(files_at("%d.npy", 1), {"a.mp4", card_size}), InputError);
 }
 
 TEST(Child, DiesWithAParentThatIsKilled) {

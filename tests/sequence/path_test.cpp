@@ -16,7 +16,8 @@ using MotionFlags = std::vector<std::pair<std::string, std::string>>;
 Path path_to(std::string_view to, const MotionFlags& flags) {
   Motion motion;
   apply_settings(motion_settings(), flags, motion);
-  return {Decimal(to), motion};
+  apply_settings(zoom_settings(), flags, motion);
+  return {Place(), {{}, Decimal(to)}, motion};
 }
 
 std::string path_refusal(std::string_view to, const MotionFlags& flags) {
@@ -82,7 +83,7 @@ TEST(Path, ASingleFrameIsTheScene) {
   const Path path = path_to("50", {{"from", "1e9"}, {"frames", "1"}, {"spin", "90"}, {"drift", "1"}, {"ease", "in"}});
   const Pose pose = path.pose(0);
   EXPECT_EQ(pose.zoom.text(), "50");
-  EXPECT_EQ(path.deepest().text(), "50");
+  EXPECT_EQ(path.knots()[path.deepest()].place.zoom.text(), "50");
   EXPECT_EQ(pose.depth, 0);
   EXPECT_EQ(pose.rotation, 0);
   EXPECT_EQ(pose.drift, 0);
@@ -127,7 +128,7 @@ TEST(Path, KeysAreMetSmoothlyAndNeverOvershot) {
     const Path path = path_to(fmt::format("1e{}", knots.back().second), flags);
 
     const int deepest = std::ranges::max(knots, {}, [](const auto& knot) { return knot.second; }).second;
-    ASSERT_EQ(path.deepest(), Decimal(fmt::format("1e{}", deepest)));
+    ASSERT_EQ(path.knots()[path.deepest()].place.zoom, Decimal(fmt::format("1e{}", deepest)));
     for (std::size_t i = 1; i < knots.size(); ++i) {
       const auto [start, low] = knots[i - 1];
       const auto [end, high] = knots[i];

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "interop/load_scene.hpp"
 #include "render/oracle.hpp"
+#include "sequence/movie.hpp"
 #include "sequence/survey_cache.hpp"
 
 namespace escapade {
@@ -17,62 +18,8 @@ namespace {
 constexpr std::string_view seahorse_re = "-0.743643887037158704752191506114774";
 constexpr std::string_view seahorse_im = "0.131825904205311970493132056385139";
 
-struct KeptFrame : Drawing {
-  std::string scene;
-};
-
-class MemoryOutput : public FrameOutput {
- public:
-  explicit MemoryOutput(Channels channels) : channels_(channels) {}
-  [[nodiscard]] Channels channels() const override { return channels_; }
-  [[nodiscard]] bool in_order() const override { return true; }
-  void write(const Frame& frame) override {
-    if (frames.size() == fails_at) throw RunError("the output is full");
-    const Rows& rows = frame.rows;
-    frames.push_back(
-        {{frame.header.size, {rows.counts.begin(), rows.counts.end()}, {rows.colors.begin(), rows.colors.end()}},
-         frame.header.scene});
-  }
-  void finish() override {}
-
-  std::vector<KeptFrame> frames;
-  std::size_t fails_at = SIZE_MAX;
-
- private:
-  Channels channels_;
-};
-
 Sequence to_seahorse(std::string_view words, const Motion& motion, bool reuse) {
-  return sequence_of(Wish(fmt::format("center={},{} {}", seahorse_re, seahorse_im, words)).scene, motion, reuse);
-}
-
-FrameSelection all_of(const Sequence& sequence) {
-  FrameSelection selection{.range = {0, sequence.path().frames()}, .reports_frames = true};
-  selection.missing.resize(sequence.path().frames());
-  std::iota(selection.missing.begin(), selection.missing.end(), 0);
-  return selection;
-}
-
-struct Movie {
-  std::vector<KeptFrame> frames;
-  SequenceReport report;
-};
-
-Movie film(const Sequence& sequence, std::string_view execution = "", std::optional<std::uint32_t> batch = {}) {
-  MemoryOutput colors(only_colors);
-  MemoryOutput counts(sequence.reuses() ? only_colors : only_counts);
-  FrameSelection selection = all_of(sequence);
-  selection.batch = batch;
-  const std::array<FrameOutput*, 2> outputs{&colors, &counts};
-  SequenceReport report =
-      render_sequence(std::array{&test_renderer()}, sequence, Wish(execution).execution, selection, outputs);
-  return {std::move(colors.frames), std::move(report)};
-}
-
-double psnr(const Drawing& picture, const Drawing& truth) {
-  double squares = 1;
-  for (std::size_t i = 0; i < truth.colors.size(); ++i) squares += std::pow(picture.colors.at(i) - truth.colors[i], 2);
-  return 10 * std::log10(255.0 * 255 * static_cast<double>(truth.colors.size()) / squares);
+  return {keys_of({fmt::format("center={},{} {}", seahorse_re, seahorse_im, words)}), motion, reuse};
 }
 
 // From direct iteration into perturbation, with a limit that differs from frame to frame.
@@ -154,7 +101,7 @@ TEST(Strips, KeepStatisticsAndAreLitAsPicturesAre) {
   const auto lit = [](std::string_view words, bool reuse) {
     Scene scene = Wish(fmt::format("center=1.1,0.2 zoom=12 size=80x56 max-iter=300 stripes=1 {}", words)).scene;
     apply_toml("[[layer]]\npalette = 'gray'\nvalue = 'light(stripe, 300)'", "lit.toml", {}, scene);
-    return sequence_of(scene, {.from = Decimal("7"), .frames = 3, .spin = 100}, reuse);
+    return Sequence(std::array{Key{scene}}, {.from = Decimal("7"), .frames = 3, .spin = 100}, reuse);
   };
   const Movie truth = film(lit("samples=8", false));
   const Movie one_by_one = film(lit("samples=8", false), "", 1);

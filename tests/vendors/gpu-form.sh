@@ -18,6 +18,11 @@ done
 "${on_mock[@]}" MOCK_SOURCES=sources "$program" compare --addressing --size 64x64 --runs 1 --warmup 0 --quiet >/dev/null
 "${on_mock[@]}" MOCK_SOURCES=sources "$program" compare --size 32x32 --max-iter 100 --runs 1 --warmup 0 --quiet >/dev/null
 
+video=(zoom --zoom 2 --size 32x18 --max-iter 99 --frames 3 --reuse off --quiet)
+"$program" "${video[@]}" -o default.mov
+"${on_mock[@]}" MOCK_SOURCES=sources "$program" "${video[@]}" -o gpu.mov
+cmp default.mov gpu.mov || fail "the GPU's video differs"
+
 draw small-groups sorted "${on_mock[@]}" MOCK_KERNEL_GROUP=64
 expect_like_default small-groups sorted
 draw refused sorted "${on_mock[@]}" "MOCK_REFUSE=#define SUB_GROUPS_KHRONOS 1"

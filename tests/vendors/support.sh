@@ -36,7 +36,7 @@ declare -A commands=(
   [pearl]="render $deep --look pearl"
   [refined]="render $valley --coloring trap --samples auto --interior transparent"
   [batch]="zoom $valley --frames 5 --reuse off"
-  [strips]="zoom $valley --from 300 --frames 3 --reuse on"
+  [strips]="zoom $valley --from 300 --frames 3 --reuse on --shutter 0.2 --colors flow"
 )
 
 # draw FOLDER NAME [WRAPPER...] runs one of the commands, which writes into the folder.

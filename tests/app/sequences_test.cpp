@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <chrono>
@@ -7,6 +8,7 @@
 #include <thread>
 
 #include "app/process.hpp"
+#include "support/pictures.hpp"
 
 namespace escapade {
 namespace {
@@ -25,9 +27,11 @@ testing::AssertionResult says(const std::string& text, std::string_view part) {
 
 class Zoom : public testing::Test, public Shell {
  public:
+  std::string command = small_zoom;
+
   // Returns the report.
   nlohmann::json zoom(const std::string& flags, const std::string& environment = "") {
-    const Outcome outcome = run(environment + " \"$ESCAPADE\" " + small_zoom + "--report report.json " + flags);
+    const Outcome outcome = run(environment + " \"$ESCAPADE\" " + command + "--report report.json " + flags);
     if (outcome.code != 0) throw std::runtime_error(flags + ": " + outcome.err);
     return nlohmann::json::parse(read_file(folder() / "report.json"));
   }
@@ -48,7 +52,7 @@ class Zoom : public testing::Test, public Shell {
 
   // A stream that nobody reads stalls the run midway, however quick the machine is.
   void kill_midway(const std::string& flags, std::string_view frames) const {
-    const pid_t process = start("mkfifo pipe && exec \"$ESCAPADE\" " + small_zoom + flags + " --batch 2 -o - 1<>pipe");
+    const pid_t process = start("mkfifo pipe && exec \"$ESCAPADE\" " + command + flags + " --batch 2 -o - 1<>pipe");
     for (int tries = 0; tries < 6000 && frames_in(frames).size() < 3; ++tries) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
@@ -108,7 +112,7 @@ TEST_P(ZoomEitherWay, TwoDevicesShareTheWorkAndGiveTheSameBytes) {
 TEST_F(Zoom, RenderTakesOneOfAllDevicesAndSaysSo) {
   const Outcome outcome = run("POCL_DEVICES='pthread pthread' \"$ESCAPADE\" render --size 64x36 --device ALL");
   EXPECT_EQ(outcome.code, 0);
-  EXPECT_TRUE(says(outcome.err, "only zoom uses several devices"));
+  EXPECT_TRUE(says(outcome.err, "only zoom and animate use several devices"));
 }
 
 TEST_F(Zoom, FramesOfOtherSettingsAreReplacedOnlyByForce) {
@@ -210,13 +214,152 @@ TEST_F(Zoom, ColoringAgainFromStripsTakesNoStep) {
   EXPECT_NE(frames_in("b"), frames_in("a"));
 }
 
+TEST_F(Zoom, FramesOfNumbersAreCheckedAndResumed) {
+  const std::string flags = "--frames 4 -o f/%d.exr -o f/%d.npz ";
+  EXPECT_EQ(rendered_by(flags), 4);
+  const FileHashes whole = frames_in("f");
+  ASSERT_EQ(escapade("render f/3.exr -o again.npy").code, 0);
+  EXPECT_NE(read_file(folder() / "f/3.npz").find(read_file(folder() / "again.npy")), std::string::npos);
+  fs::resize_file(folder() / "f/1.exr", 900);
+  std::string bytes = read_file(folder() / "f/2.npz");
+  bytes.at(5000) ^= 1;
+  write_file(folder() / "f/2.npz", bytes);
+  EXPECT_EQ(without_opencl(small_zoom + flags + "--check").out, "1:3\n");
+  EXPECT_EQ(rendered_by(flags), 2);
+  EXPECT_EQ(frames_in("f"), whole);
+  EXPECT_EQ(escapade(small_zoom + flags + "--spin 1").code, 2);
+}
+
+TEST_F(Zoom, ADraftIsSmallerAndLastsAsLong) {
+  if (!has_ffmpeg()) GTEST_SKIP() << "install ffmpeg";
+  zoom("--size 1080x1920 --max-iter 50 --frames 24 --key 10:5 --samples 64 --draft");
+  EXPECT_EQ(probe("escapade.mp4", "width,height,duration,nb_read_frames"), "270,480,0.400000,6\n");
+}
+
+// One corner of the view has colors that change too fast for subsampled chroma.
+TEST_F(Zoom, AVideoShowsTheColorsOfItsFrames) {
+  if (!has_ffmpeg()) GTEST_SKIP() << "install ffmpeg";
+  const std::string flags =
+      "--center 0.7,0.7 --from 9 --zoom 10 --frames 2 --reuse off --quality 100 --palette ember --palette-offset 0.4 "
+      "--palette-scale 0.2 ";
+  zoom(flags + "-o %d.png");
+  for (const std::string video : {"a.mp4", "a.mov", "b.mp4 --video-bits 10"}) {
+    zoom(fmt::format("{}-o {}", flags, video));
+    ASSERT_EQ(run("ffmpeg -v error -y -i " + video.substr(0, 5) +
+                  " -sws_flags accurate_rnd+full_chroma_int -frames:v 1 -pix_fmt rgb24 seen.png")
+                  .code,
+              0);
+    EXPECT_LT(share_differing(folder() / "seen.png", folder() / "0.png", 4), 0.06) << video;
+  }
+  EXPECT_EQ(probe("a.mov", "codec_name,pix_fmt"), "prores,yuv422p10le\n");
+}
+
+TEST_F(Zoom, ASoundTrackIsPaddedAndCutToTheFrames) {
+  if (!has_ffmpeg()) GTEST_SKIP() << "install ffmpeg";
+  ASSERT_EQ(run("ffmpeg -v error -f lavfi -i sine=d=1.5:r=8000 'file:a: b.wav'").code, 0);
+  const std::string samples = run("ffmpeg -v error -i 'file:a: b.wav' -f s16le -").out;
+  for (const std::string flags : {"-o a.mov", "-o a.mov --segments s"}) {
+    zoom("--frames 12 --fps 4 --frame-range 4: --audio 'a: b.wav' " + flags);
+    EXPECT_TRUE(run("ffmpeg -v error -i a.mov -f s16le -").out == samples.substr(16000) + std::string(24000, '\0'))
+        << flags;
+  }
+  for (const std::string flags :
+       {"--audio report.json", "--audio none.wav", "--audio 'a: b.wav' -o a.gif", "--audio a.mov -o a.mov"}) {
+    const Outcome refused = without_opencl(small_zoom + flags);
+    EXPECT_EQ(refused.code, 2) << flags;
+    EXPECT_TRUE(says(refused.err, flags.ends_with("mov") ? "this run reads that file" : "--audio"));
+  }
+}
+
+// The key frames of these tests are a Julia set, and two others in other places and colors.
+class Animate : public Zoom {
+ public:
+  Animate() {
+    command = "animate a.toml b.toml c.toml --size 64x36 --loop --frames 44 --fps 4 ";
+    folder().write("a.toml", "[formula]\njulia = '-0.8,0.16'");
+    folder().write("b.toml",
+                   "[formula]\njulia = '-0.4,0.6'\n[view]\ncenter = '0.3,0.1'\nzoom = 4\n[look]\npalette = 'ember'");
+    folder().write("c.toml", "[formula]\njulia = '0.3,0.5'\n[view]\nrotate = 90");
+  }
+
+  [[nodiscard]] std::string decoded(const std::string& video) const {
+    return run("ffmpeg -v error -i " + video + " -f framemd5 -").out;
+  }
+};
+
+TEST_F(Animate, OneProcessThreeShardsAndAResumedRunGiveTheSameFrames) {
+  ASSERT_EQ(rendered_by("-o one/%02d.png"), 44);
+  for (const char* shard : {"2/3", "0/3", "1/3"})
+    EXPECT_GT(rendered_by(std::string("-o shards/%02d.png --shard ") + shard), 10);
+  EXPECT_EQ(frames_in("shards"), frames_in("one"));
+  kill_midway("-o killed/%02d.png", "killed");
+  EXPECT_GT(rendered_by("-o killed/%02d.png"), 0);
+  EXPECT_EQ(frames_in("killed"), frames_in("one"));
+  zoom("-o two/%02d.png --device all --batch 2", "POCL_DEVICES='pthread pthread'");
+  EXPECT_EQ(frames_in("two"), frames_in("one"));
+
+  ASSERT_EQ(escapade("render a.toml --size 64x36 -o a.png").code, 0);
+  EXPECT_EQ(read_levels(folder() / "a.png"), read_levels(folder() / "one/00.png"));
+  EXPECT_NE(read_levels(folder() / "one/43.png"), read_levels(folder() / "one/00.png"));
+}
+
+TEST_F(Animate, SegmentsGiveTheSameVideoFromShardsAndAfterAKill) {
+  if (!has_ffmpeg()) GTEST_SKIP() << "install ffmpeg";
+  ASSERT_EQ(rendered_by("-o one.mp4 --segments one"), 44);
+  EXPECT_EQ(probe("one.mp4", "avg_frame_rate,duration,nb_read_frames"), "4/1,11.000000,44\n");
+  const std::string expected = decoded("one.mp4");
+
+  const std::string in_shards = "-o shards.mp4 --segments \"it's #1?\" ";
+  EXPECT_EQ(rendered_by(in_shards + "--shard 2/3", "taskset -c 0"), 12);
+  EXPECT_EQ(without_opencl(command + in_shards + "--check").out, "0:16\n24:40\n");
+  for (const char* shard : {"--shard 0/3", "--shard 1/3"}) EXPECT_EQ(rendered_by(in_shards + shard), 16);
+  EXPECT_FALSE(fs::exists(folder() / "shards.mp4"));
+  EXPECT_EQ(without_opencl(command + in_shards).code, 0);
+  EXPECT_EQ(decoded("shards.mp4"), expected);
+
+  // This ffmpeg passes the trial and three segments, and kills the program at the fourth.
+  folder().write("fatal",
+                 "#!/bin/sh\necho >>calls\n[ $(wc -l <calls) -lt 5 ] || kill -KILL $PPID\nexec ffmpeg \"$@\"\n");
+  fs::permissions(folder() / "fatal", fs::perms::owner_all);
+  EXPECT_NE(escapade(command + "-o killed.mp4 --segments killed --ffmpeg ./fatal").code, 0);
+  EXPECT_FALSE(fs::exists(folder() / "killed.mp4"));
+  const fs::path first = folder() / ("killed/" + frames_in("killed").begin()->first);
+  write_file(first, read_file(first).replace(2000, 4, "lost"));
+  const int again = rendered_by("-o killed.mp4 --segments killed");
+  EXPECT_TRUE(again == 28 || again == 36) << again;
+  EXPECT_EQ(decoded("killed.mp4"), expected);
+}
+
+TEST_F(Animate, BadInputIsRefusedBeforeAnyDeviceOpens) {
+  folder().write("ship.toml", "[formula]\nformula = 'ship'");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"a.toml", "give two or more"},
+      {"a.toml ship.toml", "a.toml and ship.toml differ in formula"},
+      {"a.toml b.toml --times 1,2", "rise from 0"},
+      {"a.toml b.toml --reuse on", "use --reuse off"},
+      {"a.toml b.toml --from 2", "--from"},
+      {"a.toml b.toml --shard 0/2", "--segments"},
+      {"a.toml b.toml --segments s -o a.gif", "leave --segments out"}};
+  for (const auto& [words, fix] : cases) {
+    const Outcome outcome = without_opencl("animate " + words);
+    EXPECT_EQ(outcome.code, 2) << words;
+    EXPECT_TRUE(says(outcome.err, fix)) << words;
+  }
+  EXPECT_EQ(folder().names().size(), 4);
+}
+
 TEST_F(Zoom, BadInputIsRefusedBeforeAnyDeviceOpensOrFolderIsMade) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"-o zoom.png", "%05d"},
       {"-o zoom.avi", ".mp4"},
       {"-o g/%s.png", "%s"},
       {"-o g/%d.xyz", ".png"},
-      {"-o g/%03d.exr", "end the pattern in .png, .jpg, .jpeg or .npy"},
+      {"-o g/%03d.exr --reuse on", "use --reuse off"},
+      {"--segments s", "no output is a video"},
+      {"--audio a.wav", "no output is a video"},
+      {"--shutter 2", "--shutter 2"},
+      {"--colors any", "fit or flow"},
+      {"--from whole --stretch 2 --reuse on", "cannot follow the stretch"},
       {"-o g/%03d.gif", "leave out the number"},
       {"-o ./f/%d.png", "its own file"},
       {"--seconds 2", "only one"},
