@@ -45,16 +45,18 @@ enter_folder_for() {
   cd "$(mktemp -d -p "$scratch")"
   cp "$here"/inputs/* .
   reversed_order >mine.npy
+  ffmpeg -nostdin -loglevel error -f lavfi -i sine=d=0.1 song.wav
   mkdir build renders
   ln -s "$ESCAPADE" build/escapade
   ln -s "$root/scripts" scripts
   commands_in "$1" | sed 's/ /\n/g' | sed -n '/^renders\/./p' | while read -r file; do cp "$root/$file" renders; done
 }
 
-# Succeeds if the command has written each file that it names as an output. A pattern stands for its folder.
+# Succeeds if the command has written each file that it names as an output. A pattern stands for its folder, and a
+# shard may have nothing to write.
 has_written_outputs() {
   local output outputs
-  mapfile -t outputs < <(grep -oP '(?: -o| --plot| --report| --export-\w+| >) \K[^ ]+' <<<"${1%% #*}")
+  mapfile -t outputs < <(grep -v -e --shard <<<"${1%% #*}" | grep -oP '(?: -o| --plot| --report| --export-\w+| >) \K[^ ]+')
   for output in "${outputs[@]}"; do
     [[ $output != *%* ]] || output=$(find "${output%/*}" -type f -name '[0-9]*' -print -quit)
     [[ $output == - || -s $output ]] || { echo "it wrote no ${output:-frame}" && return 1; }
