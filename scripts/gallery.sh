@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: scripts/gallery.sh [NAME...]
-# Draws renders/NAME.toml to renders/NAME.jpg. With no names it draws every scene there, the movie and the sheet of looks.
+# Draws renders/NAME.toml to renders/NAME.jpg. With no names it draws every scene there, the movie and the two sheets.
 set -euo pipefail
 root=$(dirname -- "$(dirname -- "$(readlink -f -- "$0")")")
 
@@ -21,4 +21,6 @@ if (($# == 0)); then
     --frames 41 --frame-range :40 --fps 20 --size 400x168 --samples 16 --max-iter 20000 --quality 20 --quiet -o "$root/renders/zoom.gif"
   echo "wrote $root/renders/zoom.gif" >&2
   "$program" looks --center -0.7453,0.1127 --zoom 700 --rotate 160 --size 360x240 --samples 16 -o "$root/docs/images/looks.jpg"
+  "$program" animate "$root"/renders/{wreath,scepters}.toml --look agate --colors flow --frames 24 --size 240x135 --samples 16 \
+    --quiet -o - | ffmpeg -loglevel error -y -f image2pipe -i - -vf tile=6x4:padding=3 -pix_fmt yuvj444p -q:v 4 "$root/docs/images/flight.jpg"
 fi

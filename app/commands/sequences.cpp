@@ -61,6 +61,14 @@ void add_sequence_output(SequenceOutputs& outputs, const std::string& path) {
   }
 }
 
+bool is_frame_of(const SequenceOutputs& outputs, const std::filesystem::path& file) {
+  return std::ranges::any_of(outputs.patterns, [&](const FramePattern& pattern) {
+    const auto number = pattern.number_of(file.filename().native());
+    return number &&
+           weakly_canonical(absolute(file)) == weakly_canonical(std::filesystem::absolute(pattern.path(*number)));
+  });
+}
+
 SequenceOutputs sequence_outputs_from(const Arguments& arguments, const Scene& scene) {
   SequenceOutputs outputs;
   for (const std::string& path : arguments.all("output")) {
@@ -72,13 +80,9 @@ SequenceOutputs sequence_outputs_from(const Arguments& arguments, const Scene& s
   const std::string implied(arguments.has("output") ? "" : default_video);
   if (!implied.empty()) outputs.videos.push_back(implied);
   check_outputs(arguments, scene, {"output", "report", "strips", "segments"}, implied);
-  for (const std::filesystem::path report : arguments.all("report")) {
-    for (const FramePattern& pattern : outputs.patterns) {
-      const auto number = pattern.number_of(report.filename().native());
-      if (number &&
-          weakly_canonical(absolute(report)) == weakly_canonical(std::filesystem::absolute(pattern.path(*number))))
-        throw InputError("--report {}: that would replace a frame; name another file", shown(report.native()));
-    }
+  for (const std::string& report : arguments.all("report")) {
+    if (is_frame_of(outputs, report))
+      throw InputError("--report {}: that would replace a frame; name another file", shown(report));
   }
   return outputs;
 }
@@ -128,6 +132,8 @@ SequenceRequest request_from(const Arguments& arguments, std::vector<Key> keys,
       request.motion.fps = played_fps({.path = path, .fps = request.motion.fps});
   }
   if (arguments.has("draft")) {
+    // A draft refuses what the full sequence would.
+    std::ignore = Timeline(request.keys, request.motion);
     request.motion = draft_of(request.motion);
     for (Key& key : request.keys) key.scene = draft_of(key.scene);
   }
@@ -240,10 +246,15 @@ void run_animate(const Arguments& arguments) {
     const Key& key = keys.emplace_back(Key{scene_from({{path}, arguments.flags}), shown(path)});
     check_outputs(arguments, key.scene, {"output", "report"});
   }
-  run_sequence(arguments, request_from(arguments, std::move(keys), animation_settings()), whole);
+  const SequenceRequest request = request_from(arguments, std::move(keys), animation_settings());
+  for (const std::string& path : arguments.operands) {
+    if (is_frame_of(request.outputs, path))
+      throw InputError("--output: a frame would replace the key {}; write the frames to another folder", shown(path));
+  }
+  run_sequence(arguments, request, whole);
 }
 
-std::vector<Flag> sequence_flags(std::span<const Setting<Motion>> own_settings) {
+std::vector<Flag> sequence_flags(std::span<const Setting<Motion>> own_settings, const std::vector<Flag>& own_work) {
   std::vector<Flag> flags;
   add_flags(flags, own_settings);
   add_flags(flags, motion_settings());
@@ -251,13 +262,13 @@ std::vector<Flag> sequence_flags(std::span<const Setting<Motion>> own_settings) 
   const std::vector<Flag> work{
       {"reuse", "Work", "on|off",
        "Compute each doubling of a zoom once, and resample frames from it (on for videos, if it pays)"},
-      {"strips", "Work", "FOLDER", "Keep what --reuse computes, to resume or to color again without iterating"},
       {"frame-range", "Work", "A:B", "Only the frames from A up to and not including B; either may be left out"},
       {"shard", "Work", "I/N", "Only part I, from 0, of N parts of about equal cost"},
       {"batch", "Work", "N|auto", "The most frames in a launch (auto)"},
       {"force", "Work", "", "Replace frames that were made with other settings"},
       {"check", "Work", "", "Render nothing; print the missing frames as ranges, and exit with 1 if there are any"}};
   flags.insert(flags.end(), work.begin(), work.end());
+  flags.insert(flags.end(), own_work.begin(), own_work.end());
   add_flags(flags, video_settings());
   flags.push_back({"segments", "Video", "FOLDER",
                    "Encode the video in pieces that are kept here, so that it resumes and takes --shard"});
@@ -273,14 +284,17 @@ std::vector<Flag> sequence_flags(std::span<const Setting<Motion>> own_settings) 
 }  // namespace
 
 Command zoom_command() {
-  return {"zoom", "Render a zoom as a movie or as frames", scene_operand, sequence_flags(zoom_settings()), run_zoom};
+  const Flag strips{"strips", "Work", "FOLDER",
+                    "Keep what --reuse computes, to resume or to color again without iterating"};
+  return {"zoom", "Render a zoom as a movie or as frames", scene_operand, sequence_flags(zoom_settings(), {strips}),
+          run_zoom};
 }
 
 Command animate_command() {
   const Operand keys{
       "SCENE", "Two or more scene files, or pictures that carry one; each is a key frame, and flags apply to all"};
-  return {"animate", "Move from scene to scene, as a movie or as frames", keys, sequence_flags(animation_settings()),
-          run_animate};
+  return {"animate", "Move from scene to scene, as a movie or as frames", keys,
+          sequence_flags(animation_settings(), {}), run_animate};
 }
 
 }  // namespace escapade

@@ -39,6 +39,9 @@ class Engine::SequenceDriver {
       report = render_sequence(renderers_, files_.sequence, request_.execution, selection_, outputs(), progress);
     }
     report.frames_found = selection_.range.size() - selection_.missing.size();
+    // A shard has not looked at the segments of the others.
+    for (std::uint32_t frame = selection_.range.first; frame < selection_.range.end && files_.patterns.empty(); ++frame)
+      report.frames_found -= selection_.shard.owns(frame) ? 0 : 1;
     return report;
   }
 
@@ -149,6 +152,9 @@ SequenceReport Engine::sequence(const SequenceRequest& request, SequenceFiles wa
   if (request.video.bits > request.scene().look.depth && !request.outputs.videos.empty()) {
     warn_("--video-bits 10 gains little from frames of 8 bits; render them with --depth 16");
   }
+  if (!request.outputs.segments.empty() && std::ranges::any_of(request.video.ffmpeg_arguments, names_a_filter))
+    warn_(
+        "--ffmpeg-arg: a filter starts again with each segment, which shows if it depends on the time, as a fade does");
   if (has_idle_shards) {
     warn_(fmt::format("a shard takes whole segments of {} frames, so some of these shards have none; use fewer",
                       shard.run));

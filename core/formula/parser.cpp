@@ -373,8 +373,9 @@ NumbersInText numbers_in(std::string_view text) {
       if (token->kind == Token::Kind::Number) {
         parts.numbers.push_back(std::exchange(sign, 1) * Decimal(token->text).to_double());
         parts.words.emplace_back();
-      } else if (token->text == "-" && !follows_value && std::next(token)->kind == Token::Kind::Number) {
+      } else if (token->text == "-" && std::next(token)->kind == Token::Kind::Number) {
         sign = -1;
+        if (follows_value) parts.words.back() += " +";
       } else {
         parts.words.back() += ' ' + token->text;
       }
@@ -388,7 +389,11 @@ NumbersInText numbers_in(std::string_view text) {
 
 std::string NumbersInText::spelled() const {
   std::string text = words.front();
-  for (std::size_t i = 0; i < numbers.size(); ++i) text += fmt::format(" {:.7g}{}", numbers[i], words[i + 1]);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const bool subtracts = numbers[i] < 0 && text.ends_with('+');
+    if (subtracts) text.back() = '-';
+    text += fmt::format(" {:.7g}{}", subtracts ? -numbers[i] : numbers[i], words[i + 1]);
+  }
   return std::string(trim(text));
 }
 

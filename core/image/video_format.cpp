@@ -103,8 +103,8 @@ bool names_an_encoder(std::string_view word) {
 }
 
 bool may_need_all_chroma(std::string_view word) {
-  return names_an_encoder(word) || word == "-vf" || word == "-s" || word == "-lavfi" || word.starts_with("-s:") ||
-         word.starts_with("-filter") || word.starts_with("-pix_fmt");
+  return names_an_encoder(word) || names_a_filter(word) || word == "-s" || word.starts_with("-s:") ||
+         word.starts_with("-pix_fmt");
 }
 
 void parse_audio(VideoOptions& options, std::string_view text) {
@@ -146,6 +146,8 @@ bool is_video(std::string_view path) { return row_for_extension(video_formats, p
 
 double played_fps(const Video& video) { return std::min(video.fps, video_format_of(video.path).most_fps); }
 
+bool names_a_filter(std::string_view word) { return word == "-vf" || word == "-lavfi" || word.starts_with("-filter"); }
+
 unsigned bits_of(const Video& video) {
   return std::max(video.options.bits, video_format_of(video.path).eight_bits.least_bits);
 }
@@ -166,8 +168,11 @@ std::vector<std::string> sound_command(const Video& video, double start, double 
   const VideoFormat& format = video_format_of(video.path);
   if (format.audio.empty()) throw InputError("{} can hold no sound; leave --audio out, or write an .mp4", video.path);
   Words command{video.options.ffmpeg, "-nostdin", "-loglevel", "error", "-y", "-i", "file:" + video.options.audio};
-  add_words(command, fmt::format("-map 0:a:0 -af apad,atrim=start={:f}:end={:f},asetpts=PTS-STARTPTS {} file:/dev/fd/3",
-                                 start, end, format.audio));
+  add_words(
+      command,
+      fmt::format("-map 0:a:0 -af aformat=cl=mono|stereo|5.1|7.1,apad,atrim=start={:f}:end={:f},asetpts=PTS-STARTPTS "
+                  "{} file:/dev/fd/3",
+                  start, end, format.audio));
   return command;
 }
 

@@ -37,6 +37,9 @@ struct Video {
 // Returns the frame rate, capped at 50 for a GIF because browsers stretch a delay under 2/100 s to a tenth.
 double played_fps(const Video& video);
 
+// Tells whether an argument for ffmpeg is followed by filters.
+bool names_a_filter(std::string_view word);
+
 // Returns the bits of a sample, which ProRes has more of than the options may say.
 unsigned bits_of(const Video& video);
 // These two tell whether the video is Y'CbCr with half as many columns of chroma, and whether with half as many rows.

@@ -59,7 +59,7 @@ class ShaderWriter {
   std::string blended_color(const Layer& layer) {
     const bool is_solid = layer.source == ColorSource::OwnPalette && layer.palette.keys.size() == 1;
     const bool needs_value = !is_solid || layer.blend == BlendMode::Light || !layer.relief.empty();
-    const std::string value = needs_value ? function_of(layer.value) : "";
+    const std::string value = needs_value ? value_function_of(layer) : "";
     if (layer.blend == BlendMode::Light) return fmt::format("blend_light(style, canvas, {}(HERE))", value);
     std::string color =
         is_solid ? fmt::format("solid_color({})", arguments(floats_of(linear_from_hex(layer.palette.keys[0]))))
@@ -69,6 +69,13 @@ class ShaderWriter {
     std::string mode(name_of(blend_mode_names, layer.blend));
     std::ranges::replace(mode, '-', '_');
     return fmt::format("blend_{}(canvas, {})", mode, color);
+  }
+
+  std::string value_function_of(const Layer& layer) {
+    is_on_ring_ = layer.repeats && layer.source != ColorSource::Gray && layer.blend != BlendMode::Light;
+    std::string function = function_of(layer.value);
+    is_on_ring_ = false;
+    return function;
   }
 
   std::string palette_color(const Layer& layer, const std::string& value) {
@@ -130,7 +137,11 @@ class ShaderWriter {
       if (is_new) shader_.numbers.push_back(static_cast<float>((is_negative ? -1 : 1) * number.number.to_double()));
       return fmt::format("style->numbers[{}]", place->second);
     }
-    if (tree.term == Term::Word) return code_of_word(tree, statements, numbers);
+    if (tree.term == Term::Word) {
+      const std::string code = code_of_word(tree, statements, numbers);
+      const std::string_view name = layer_words()[tree.index].name;
+      return (name == "fitted" || name == "fit") && !is_on_ring_ ? fmt::format("bounded_fit(style, {})", code) : code;
+    }
     const std::string a = value_of(tree.operands[0], statements, numbers);
     if (tree.term == Term::Neg) return "-" + a;
     const std::string b = value_of(tree.operands[1], statements, numbers);
@@ -175,6 +186,7 @@ class ShaderWriter {
   std::string body_;
   std::uint32_t ring_colors_ = 0;
   unsigned functions_ = 0;
+  bool is_on_ring_ = false;  // The expression in hand is a place in a palette that repeats.
 };
 
 }  // namespace

@@ -72,9 +72,14 @@ std::vector<std::unique_ptr<Segments>> segments_of(const SequenceRequest& reques
                                                    FrameRange range, std::span<const Video> videos) {
   std::vector<std::unique_ptr<Segments>> all;
   if (request.outputs.segments.empty()) return all;
+  // Frame files are converted by ffmpeg, and a JPEG loses detail, so each source of frames has segments of its own.
+  const std::optional<std::size_t> source = request.outputs.video_source();
+  const std::string digest =
+      sequence.digest() +
+      (source ? lower_case(std::filesystem::path(request.outputs.patterns[*source].text()).extension().string()) : "");
   with_context("--segments", [&] {
     for (const Video& video : videos)
-      all.push_back(std::make_unique<Segments>(video, request.outputs.segments, sequence.digest(), range));
+      all.push_back(std::make_unique<Segments>(video, request.outputs.segments, digest, range));
   });
   return all;
 }

@@ -14,7 +14,7 @@ std::uint32_t frames_a_segment(double fps);
 // Several processes may share a folder. A damaged segment counts as missing.
 class Segments final : public FrameOutput {
  public:
-  // The video shows the range of the sequence that has this digest. The folder is made with the first segment.
+  // The video shows the range of the frames that have this digest. The folder is made with the first segment.
   Segments(Video video, std::filesystem::path folder, const std::string& digest, FrameRange range);
 
   // Lists the shard's segments that are missing.

@@ -8,6 +8,7 @@
 #include "base/digest.hpp"
 #include "render/stages/program.hpp"
 #include "render/strip_shape.hpp"
+#include "scene/scene_file.hpp"
 
 namespace escapade {
 namespace {
@@ -75,8 +76,13 @@ Sequence::Sequence(std::span<const Key> keys, const Motion& motion, bool reuse)
       shutter_(motion.shutter),
       colors_(motion.colors) {
   const std::optional<std::string> obstacle = obstacle_to_strips(keys, motion);
-  if (obstacle && reuse) throw InputError("--reuse on: {}; use --reuse off", *obstacle);
+  if (obstacle && reuse) throw InputError("{}; use --reuse off, without --strips", *obstacle);
   if (obstacle) add_legs(keys, motion.fps);
+  for (const auto& [scene, name] : keys) {
+    if (keys.size() > 1 && colors_ == ColorMotion::Fit && scene.survey && scene.survey->turns > 0)
+      warnings_.push_back(name +
+                          " has flowing colors, and is drawn with fitted ones; --colors flow gives new flowing ones");
+  }
   if (!reuse) return;
   const auto is_opening = [&](std::uint32_t frame) {
     const Pose pose = path().pose(frame - shutter_ / 2);
@@ -96,7 +102,8 @@ void Sequence::add_legs(std::span<const Key> keys, double fps) {
     const double seconds = orbits_move ? (knots[number + 1].frame - knots[number].frame) / fps : 0;
     Leg leg{.first_station = legs_.empty() ? 0 : last_station(),
             .stations = static_cast<int>(std::ceil(std::max({least_stations, length, seconds * stations_a_second}))),
-            .look_moves = looks_differ(start, end)};
+            .look_moves = looks_differ(start, end),
+            .is_still = survey_key(start) == survey_key(end)};
     for (const std::size_t knot : {number, number + 1}) {
       const std::string& name = keys[knot % keys.size()].name;
       Scene scene = timeline_.scene_of(knot);
@@ -126,7 +133,8 @@ Moment Sequence::moment_of(const Pose& pose, const Shot& shot) const {
   const Scene scene = timeline_.scene_at(pose);
   std::shared_ptr<const Job> job = shot.frame.job;
   if (shot.method == Method::Direct && orbits_differ(scene, job->scene)) {
-    auto own = std::make_shared<const Job>(job_of(scene));
+    auto own = std::make_shared<Job>(*job);
+    own->formula = formula_of(scene);
     if (share_programs(*own, *job)) job = std::move(own);
   }
   return moment_beside(job, scene.framing);
@@ -193,7 +201,9 @@ Batch Sequence::batch_of_station(int station) const {
   if (!legs_.empty()) {
     const auto leg = std::prev(std::ranges::upper_bound(legs_, station, {}, &Leg::first_station));
     const auto number = static_cast<std::size_t>(leg - legs_.begin());
-    const double share = 1.0 * (station - leg->first_station) / leg->stations;
+    double share = 1.0 * (station - leg->first_station) / leg->stations;
+    // A view that stands still keeps the colors that its keys have stored.
+    if (leg->is_still) share = std::round(share);
     pose = path().pose_at(number, std::lerp(path().knots()[number].time, path().knots()[number + 1].time, share));
   }
   Shot shot = shot_of(pose, {});

@@ -64,6 +64,7 @@ class Sequence {
     int first_station = 0;
     int stations = 0;
     bool look_moves = false;
+    bool is_still = false;
     std::vector<Dive> dives;
   };
 

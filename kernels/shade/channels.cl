@@ -63,10 +63,15 @@ INLINE reals function_fit(const Style* style, reals rise) {
 }
 INLINE reals channel_fitted(AT_RECORDS) { return function_fit(style, channel_rise(HERE)); }
 
+// Flowing colors go through many turns, which only a ring can show. All else gets a value that goes to and fro.
+INLINE reals bounded_fit(const Style* style, reals turns) {
+  return style->look->flows ? absolute(turns - 2 * floor(0.5f * turns + 0.5f)) : turns;
+}
+
 // The rank is the share of the survey's escapes with a lower count. Flowing colors must not depend on the view, so
-// there it rises and falls with each turn of the palette.
+// there it rises and falls with the bounded fit.
 INLINE reals channel_rank(AT_RECORDS) {
-  if (style->look->flows) return 0.5f - 0.5f * sine_of_turns(channel_fitted(HERE) + 0.25f);
+  if (style->look->flows) return 0.5f - 0.5f * sine_of_turns(0.5f * channel_fitted(HERE) + 0.25f);
   return share_of_quantiles(style, channel_rise(HERE), 1);
 }
 

@@ -332,11 +332,13 @@ TEST_F(Animate, SegmentsGiveTheSameVideoFromShardsAndAfterAKill) {
 
 TEST_F(Animate, BadInputIsRefusedBeforeAnyDeviceOpens) {
   folder().write("ship.toml", "[formula]\nformula = 'ship'");
+  folder().write("1.png", read_file(folder() / "b.toml"));
   const std::vector<std::pair<std::string, std::string>> cases{
       {"a.toml", "give two or more"},
       {"a.toml ship.toml", "a.toml and ship.toml differ in formula"},
       {"a.toml b.toml --times 1,2", "rise from 0"},
       {"a.toml b.toml --reuse on", "use --reuse off"},
+      {"a.toml 1.png --force -o %d.png", "would replace the key"},
       {"a.toml b.toml --from 2", "--from"},
       {"a.toml b.toml --shard 0/2", "--segments"},
       {"a.toml b.toml --segments s -o a.gif", "leave --segments out"}};
@@ -345,7 +347,7 @@ TEST_F(Animate, BadInputIsRefusedBeforeAnyDeviceOpens) {
     EXPECT_EQ(outcome.code, 2) << words;
     EXPECT_TRUE(says(outcome.err, fix)) << words;
   }
-  EXPECT_EQ(folder().names().size(), 4);
+  EXPECT_EQ(folder().names().size(), 5);
 }
 
 TEST_F(Zoom, BadInputIsRefusedBeforeAnyDeviceOpensOrFolderIsMade) {

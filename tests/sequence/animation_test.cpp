@@ -97,6 +97,22 @@ TEST(FlowingColors, StayWithACountAllAlongADive) {
   EXPECT_GT(repeats, 3000);
 }
 
+TEST(FlowingColors, GoToAndFroOnARamp) {
+  std::vector<Key> keys = keys_of({"center=-0.7453,0.1127 zoom=600 size=45x27"});
+  apply_toml("[[layer]]\npalette = '000,fff'\nrepeat = false", "ramp", {}, keys[0].scene);
+  const Movie movie = film(Sequence(keys, {.frames = 2, .colors = ColorMotion::Flow}, false));
+  const std::vector<std::uint8_t>& deepest = movie.frames.at(1).colors;
+  EXPECT_LT(std::ranges::count(deepest, 255), std::ssize(deepest) / 10);
+}
+
+TEST(Animations, APauseOnAFrameOfAnotherSequenceKeepsOnePicture) {
+  for (const ColorMotion colors : {ColorMotion::Fit, ColorMotion::Flow}) {
+    const Key key{wish_of(film(Sequence(morphing_keys(), {.frames = 9, .colors = colors}, false)).frames.at(2)).scene};
+    const Movie pause = film(Sequence(std::array{key, key}, {.frames = 7}, false));
+    for (const KeptFrame& frame : pause.frames) EXPECT_GT(psnr(frame, pause.frames.front()), 60);
+  }
+}
+
 TEST(FlowingColors, HaveAnEvenDensityAtEveryDepth) {
   // The spread of the counts grows with them, and then falls again.
   std::vector<Survey> views;

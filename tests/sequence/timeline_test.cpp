@@ -133,9 +133,14 @@ TEST(Flights, KeepMovingThroughAKeyThatLiesOnTheirWay) {
 }
 
 TEST(Timelines, ALoopEndsOneFrameBeforeItsStart) {
-  const Timeline timeline(keys_of({"rotate=0", "rotate=120", "rotate=240"}), {.frames = 36, .loops = true});
+  const Timeline timeline(
+      keys_of({"rotate=0", "rotate=120 palette-offset=0.3333333333", "rotate=240 palette-offset=0.6666666667"}),
+      {.frames = 36, .loops = true});
   ASSERT_EQ(timeline.path().frames(), 36);
-  for (int frame = 0; frame < 36; ++frame) EXPECT_NEAR(frame_of(timeline, frame).framing.rotate, 10 * frame, 1e-9);
+  for (int frame = 0; frame < 36; ++frame) {
+    EXPECT_NEAR(frame_of(timeline, frame).framing.rotate, 10 * frame, 1e-9);
+    EXPECT_NEAR(frame_of(timeline, frame).look.palette_offset, frame / 36.0, 1e-9);
+  }
 }
 
 TEST(Timelines, TwoKeysOfOneCenterGiveTheScenesOfAZoom) {
@@ -150,7 +155,7 @@ TEST(Timelines, AZoomFromTheWholeSetOpensUprightWhateverItsSpin) {
   const std::vector<Key> keys =
       keys_of({"formula=ship center=-1.76,-0.03 zoom=1e9 rotate=169 stretch=5 stretch-angle=20"});
   const Framing home = framing_with_home(keys_of({"formula=ship"})[0].scene);
-  for (const double spin : {0.0, -500.0}) {
+  for (const double spin : {0.0, -720.0}) {
     const Timeline timeline(keys, {.from = std::nullopt, .frames = 100, .spin = spin});
     const Framing first = frame_of(timeline, 0).framing;
     EXPECT_EQ(first.center, home.center);
@@ -160,6 +165,7 @@ TEST(Timelines, AZoomFromTheWholeSetOpensUprightWhateverItsSpin) {
     EXPECT_EQ(frame_of(timeline, 30).framing.center, keys[0].scene.framing.center);
     EXPECT_EQ(to_toml(frame_of(timeline, 99)), to_toml(keys[0].scene));
   }
+  EXPECT_THAT(timeline_refusal(keys, {.from = std::nullopt, .spin = 90}), HasSubstr("whole turns"));
 }
 
 TEST(Timelines, EveryContinuousSettingMoves) {
@@ -172,7 +178,7 @@ TEST(Timelines, EveryContinuousSettingMoves) {
                "trap-radius=1"},
               "formula=z^2+a*c");
   apply_toml("[[layer]]\nvalue = 'w = -2*rise; w - 1e-1*log2(count)'", "a", {}, keys[0].scene);
-  apply_toml("[[layer]]\nvalue = 'w=4*rise;w-0.3*log2(count)'\nopacity = '0'", "b", {}, keys[1].scene);
+  apply_toml("[[layer]]\nvalue = 'w=4*rise;w+0.02*log2(count)'\nopacity = '0'", "b", {}, keys[1].scene);
   const Scene half = frame_of(Timeline(keys, {.frames = 3}), 1);
   EXPECT_NEAR(half.framing.rotate, 370, 1e-12);
   EXPECT_NEAR(half.framing.stretch, 2, 1e-12);
@@ -192,7 +198,7 @@ TEST(Timelines, EveryContinuousSettingMoves) {
   EXPECT_EQ(half.look.line_width, 1.5);
   EXPECT_EQ(half.look.statistics.trap_center, std::complex(0.5, -0.5));
   EXPECT_EQ(half.look.statistics.trap_radius, 0.75);
-  EXPECT_EQ(half.look.layers.at(0).value, "w = 1 * rise; w - 0.2 * log2 ( count )");
+  EXPECT_EQ(half.look.layers.at(0).value, "w = 1 * rise; w - 0.04 * log2 ( count )");
   EXPECT_EQ(half.look.layers.at(0).opacity, "0.5");
   EXPECT_EQ(to_toml(scene_of(std::array{SceneSource{"frame", to_toml(half)}})), to_toml(half));
 }
@@ -249,7 +255,7 @@ TEST(Timelines, TimesPutKeysOnTheirFrames) {
   EXPECT_THAT(frames_of({.fps = 10, .times = {0, 1, 4, 5}, .loops = true}), ElementsAre(0, 10, 40, 50, 50));
   EXPECT_THAT(frames_of({.seconds = 9, .fps = 10, .times = {0, 1, 4}, .loops = true}), ElementsAre(0, 10, 40, 90, 90));
   EXPECT_THAT(frames_of(draft_of({.frames = 241, .times = {0, 1, 4}})), ElementsAre(0, 15, 59, 60));
-  EXPECT_THAT(timeline_refusal(keys, {.times = {0, 1}}), HasSubstr("2 times for 3 scenes"));
+  EXPECT_THAT(timeline_refusal(keys, {.times = {0, 1}}), HasSubstr("3 scenes; give one time for each"));
   EXPECT_THAT(timeline_refusal(keys, {.seconds = 3, .times = {0, 1, 4}}), HasSubstr("second 4 lies past the end"));
   EXPECT_THAT(timeline_refusal(keys, {.times = {0, 0.001, 4}}), HasSubstr("two scenes fall on frame 0"));
   EXPECT_THAT(timeline_refusal(keys, {.frames = 2}), HasSubstr("3 scenes need a frame each"));
@@ -266,6 +272,11 @@ TEST(Timelines, WhatCannotMoveIsNamed) {
   apply_toml("[[layer]]\nvalue = '2*rise'", "a", {}, keys[0].scene);
   apply_toml("[[layer]]\nvalue = '2*rank'", "b", {}, keys[1].scene);
   EXPECT_THAT(timeline_refusal(keys), HasSubstr("layer 1's value"));
+  keys = keys_of({"", "palette=f00,00f"});
+  for (Key& key : keys) apply_toml("[[layer]]\nrepeat = false", "ramp", {}, key.scene);
+  EXPECT_EQ(timeline_refusal(keys), "accepted");
+  for (Key& key : keys) key.scene.look.layers[0].opacity = "0.5";
+  EXPECT_THAT(timeline_refusal(keys), HasSubstr("both a ring and a ramp"));
 }
 
 }  // namespace

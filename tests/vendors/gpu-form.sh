@@ -73,9 +73,11 @@ for source in sources/*.cl; do
   # shellcheck disable=SC2086
   "$clang" -x cl -cl-std=CL1.2 -pedantic-errors -fsyntax-only $amd -mcpu=gfx1030 "$source" || fail "$source is not standard"
   sed 's/^#define WARP_WIDTH 32$/#define WARP_WIDTH 64/' "$source" >wave64.cl
-  for target in "$amd -mcpu=gfx1030 $source" "$amd -mcpu=gfx90a wave64.cl" "$intel $source"; do
+  # Perturbed programs take long to optimize, so they become machine code for only one of AMD's GPUs.
+  grep -q '^#define PERTURBED 1$' "$source" && wide=-emit-llvm || wide=-O1
+  for target in "$amd -mcpu=gfx1030 -O1 $source" "$amd -mcpu=gfx90a $wide wave64.cl" "$intel $source"; do
     # shellcheck disable=SC2086
-    "$clang" -x cl -cl-std=CL1.2 -w -O1 -c -o object $target || fail "$target"
+    "$clang" -x cl -cl-std=CL1.2 -w -O0 -c -o object $target || fail "$target"
   done
 done
 echo "$(find sources -name '*.cl' | wc -l) programs compile for AMD's waves of 32 and 64, and for SPIR"

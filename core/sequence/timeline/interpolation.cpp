@@ -6,6 +6,7 @@
 
 #include "formula/parser.hpp"
 #include "numbers/big_float.hpp"
+#include "render/shader.hpp"
 #include "scene/look_settings.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/settings.hpp"
@@ -27,6 +28,15 @@ constexpr std::array layer_expressions{std::pair("value", &Layer::value), std::p
 // Palettes whose keys do not pair up are mixed at so many places.
 constexpr std::size_t mixed_palette_keys = 256;
 constexpr std::size_t mixed_fine_palette_keys = 1024;
+
+bool keys_pair_up(const Palette& one, const Palette& other) {
+  return one.keys.size() == other.keys.size() && one.blend == other.blend && one.places == other.places;
+}
+
+bool has_palette_as_ramp(const Look& look) {
+  return std::ranges::any_of(
+      look.layers, [](const Layer& layer) { return layer.source == ColorSource::LookPalette && !layer.repeats; });
+}
 
 // A layer with no opacity is opaque.
 NumbersInText numbers_of(const Layer& layer, std::string Layer::*expression) {
@@ -92,6 +102,15 @@ class Interpolator {
     return read(start()) + change(start(), end()) * share_of(change);
   }
 
+  // The palette's offset closes a loop by the shorter way, so that colors can cycle.
+  [[nodiscard]] double palette_offset() const {
+    const auto change = [&](const Scene& from, const Scene& to) {
+      const double turns = to.look.palette_offset - from.look.palette_offset;
+      return &from == keys_.last_of_loop ? std::remainder(turns, 1) : turns;
+    };
+    return start().look.palette_offset + change(start(), end()) * share_of(change);
+  }
+
   template <class Read>
   [[nodiscard]] ExactComplex point(const Read& read) const {
     return {decimal([&](const Scene& scene) { return read(scene).re; }),
@@ -111,7 +130,7 @@ class Interpolator {
     if (from == to) return from;
     const double share = fade();
     Palette mix{.blend = from.blend, .places = from.places};
-    if (from.keys.size() == to.keys.size() && from.blend == to.blend && from.places == to.places) {
+    if (keys_pair_up(from, to)) {
       for (std::size_t i = 0; i < from.keys.size(); ++i)
         mix.keys.push_back(mixed(linear_from_hex(from.keys[i]), linear_from_hex(to.keys[i]), share));
       return mix;
@@ -150,7 +169,7 @@ class Interpolator {
   // Gives the share of the leg's change that has been made.
   template <class Change>
   [[nodiscard]] double share_of(const Change& change) const {
-    const auto& [scenes, times] = keys_;
+    const auto& [scenes, times, last_of_loop] = keys_;
     const auto mean = [&](std::size_t leg) {
       return change(*keys_.scenes.at(leg), *keys_.scenes.at(leg + 1)) / (keys_.times.at(leg + 1) - keys_.times.at(leg));
     };
@@ -213,11 +232,10 @@ void move_orbits(Scene& scene, const Scene& end, const Interpolator& at) {
 
 void move_look(Look& look, const Interpolator& at) {
   const auto of_look = [](auto Look::*member) { return [=](const Scene& key) { return key.look.*member; }; };
-  const bool is_ramp = std::ranges::any_of(
-      look.layers, [](const Layer& layer) { return layer.source == ColorSource::LookPalette && !layer.repeats; });
-  look.palette = at.palette(of_look(&Look::palette), is_ramp);
+  look.palette = at.palette(of_look(&Look::palette), has_palette_as_ramp(look));
+  look.palette_offset = at.palette_offset();
   look.palette_scale = at.factor(of_look(&Look::palette_scale));
-  for (const auto member : {&Look::palette_offset, &Look::relief, &Look::highlights, &Look::line_width})
+  for (const auto member : {&Look::relief, &Look::highlights, &Look::line_width})
     look.*member = at.number(of_look(member));
   if (look.interior) look.interior = at.color([](const Scene& key) { return key.look.interior.value(); });
   look.line_color = at.color(of_look(&Look::line_color));
@@ -254,6 +272,12 @@ void check_agreement(const Key& one, const Key& other) {
     if (const auto difference = difference_of_layers(a.look.layers[i], b.look.layers[i]))
       refuse(fmt::format("layer {}'s {}", i + 1, *difference), "look");
   }
+  if (keys_pair_up(a.look.palette, b.look.palette) || !has_palette_as_ramp(a.look)) return;
+  // No one list of keys mixes such palettes both as rings and as ramps. Black stands for the look's palette here.
+  Look marked = a.look;
+  marked.palette = {.keys = {0, 0, 0}};
+  if (std::ranges::count(shader_of(marked, true).palettes, marked.palette) > 0)
+    refuse("how many keys the palette has, or where, while it serves as both a ring and a ramp", "palette");
 }
 
 bool orbits_differ(const Scene& one, const Scene& other) {

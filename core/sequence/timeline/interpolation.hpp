@@ -24,6 +24,7 @@ bool looks_differ(const Scene& one, const Scene& other);
 struct KeysAround {
   std::array<const Scene*, 4> scenes{};
   std::array<double, 4> times{};
+  const Scene* last_of_loop = nullptr;  // The leg from this scene closes a loop.
 };
 
 // Gives the scene at a time within the leg, with the center, the zoom and the step limit of its start. A setting that

@@ -99,6 +99,8 @@ Motion draft_of(Motion motion) {
   for (KeyFrame& key : motion.keys) key.frame = latest = thinned(key.frame, latest + 1);
   if (motion.frames) motion.frames = thinned(*motion.frames, latest + 2);
   motion.fps = std::min(draft_fps, motion.fps);
+  for (std::size_t i = 1; i < motion.times.size(); ++i)
+    motion.times[i] = std::max(motion.times[i], (std::round(motion.times[i - 1] * motion.fps) + 1) / motion.fps);
   motion.shutter = 0;
   return motion;
 }
@@ -111,6 +113,7 @@ Scene draft_of(Scene scene) {
     return 2 * std::max<std::uint32_t>(std::lround(full * share / 2), 1);
   };
   if (share < 1) scene.framing.resize({side(size.width), side(size.height)});
+  scene.look.line_width *= std::min(share, 1.0);
   scene.look.samples = 1;
   return scene;
 }

@@ -75,7 +75,7 @@ std::vector<double> usual_times(std::span<const Place> places, const Motion& mot
   const std::size_t scenes = places.size() - (motion.loops ? 1 : 0);
   std::vector<double> times = motion.times;
   if (!times.empty() && times.size() != scenes && times.size() != places.size()) {
-    throw InputError("--times: there are {} times for {} scenes; give one for each{}", times.size(), scenes,
+    throw InputError("--times: there are {} scenes; give one time for each{}", scenes,
                      motion.loops ? ", and perhaps one more for the end of the loop" : "");
   }
   if (times.size() == scenes && motion.loops)
@@ -105,6 +105,8 @@ std::vector<std::uint32_t> frames_of_knots(std::span<const double> times, const 
     const double steady =
         static_cast<double>(i) + std::round(times[i] / times.back() * static_cast<double>(last - legs));
     frames.push_back(static_cast<std::uint32_t>(motion.times.empty() ? steady : std::min<double>(asked, last)));
+    if (motion.loops && i == legs && frames[i] == frames[i - 1])
+      throw InputError("--times: no time is left for the loop to return to the first scene; make it longer");
     if (i > 0 && frames[i] == frames[i - 1])
       throw InputError("--times: two scenes fall on frame {}; move them apart, or raise --fps or the length",
                        frames[i]);

@@ -20,6 +20,8 @@ constexpr std::uint64_t high_limit = 1U << 25;
 Scene filled_in(Scene scene) {
   scene = with_usual_look(std::move(scene));
   scene.framing = framing_with_home(scene);
+  // Flowing colors suit the whole of another sequence, and cannot be blended with fitted ones.
+  if (scene.survey && scene.survey->turns > 0) scene.survey.reset();
   if (scene.iteration.precision == Precision::Double) scene.iteration.precision.reset();
   return scene;
 }
@@ -33,9 +35,8 @@ Scene centered(Scene scene) {
   return scene;
 }
 
-// The spin is taken from this rotation, which leaves the first frame upright.
-Scene whole_set_of(Scene scene, double spin) {
-  scene.framing = {.rotate = spin, .mirror = scene.framing.mirror, .size = scene.framing.size};
+Scene whole_set_of(Scene scene) {
+  scene.framing = {.mirror = scene.framing.mirror, .size = scene.framing.size};
   scene.framing = framing_with_home(scene);
   return scene;
 }
@@ -54,7 +55,13 @@ Path path_through(std::span<const Scene> scenes, const Motion& motion) {
   std::vector<Place> places(scenes.size());
   std::ranges::transform(scenes, places.begin(), place_of);
   if (places.size() > 1) return {std::move(places), motion};
-  return {motion.from ? Place() : place_of(whole_set_of(scenes[0], 0)), places[0], motion};
+  if (!motion.from && std::fmod(motion.spin, 360) != 0) {
+    throw InputError(
+        "--spin {:g}: under --from whole the first frame is upright and the last has the scene's rotation; spin by "
+        "whole turns, as 360, or give --rotate",
+        motion.spin);
+  }
+  return {motion.from ? Place() : place_of(whole_set_of(scenes[0])), places[0], motion};
 }
 
 Decimal shifted(const Decimal& coordinate, const BigFloat& shift, const Decimal& zoom) {
@@ -74,13 +81,13 @@ Timeline::Timeline(std::span<const Key> keys, const Motion& motion)
     scenes_[i].framing.zoom = knots[i].place.zoom;
     if (keys.size() > 1) keys_.push_back(filled_in(keys[i % keys.size()].scene));
   }
-  if (opens_on_whole_) scenes_.front() = whole_set_of(scenes_.front(), std::fmod(motion.spin, 360));
+  if (opens_on_whole_) scenes_.front() = whole_set_of(scenes_.front());
 }
 
 KeysAround Timeline::keys_around(std::size_t leg) const {
   const std::vector<Knot>& knots = path_.knots();
   const auto legs = std::ssize(path_.legs());
-  KeysAround around;
+  KeysAround around{.last_of_loop = path_.loops() ? &scenes_[legs - 1] : nullptr};
   for (std::ptrdiff_t i = 0; i < 4; ++i) {
     const std::ptrdiff_t knot = static_cast<std::ptrdiff_t>(leg) + i - 1;
     const std::ptrdiff_t laps = knot < 0 ? -1 : knot > legs ? 1 : 0;
@@ -142,9 +149,7 @@ std::string Timeline::text() const {
   std::string text;
   for (const Scene& key : keys_.empty() ? std::span(scenes_).last(1) : keys_) {
     text += survey_key(key) + look_key(key);
-    if (key.survey)
-      text += fmt::format("survey={} {} {}\n", key.survey->max_iter, key.survey->turns,
-                          fmt::join(key.survey->quantiles, ","));
+    if (key.survey) text += fmt::format("survey={} {}\n", key.survey->max_iter, fmt::join(key.survey->quantiles, ","));
   }
   const Size size = scenes_.front().framing.size.value();
   return fmt::format("{}size={}x{}\npath={}\n{}", text, size.width, size.height, path_.text(),
