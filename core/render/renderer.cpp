@@ -169,17 +169,17 @@ bool DeviceRenderer::holds_reference_of(const Job& job) const {
 
 void DeviceRenderer::change_job(std::shared_ptr<const Job> next) {
   if (next.get() == work_.job) return;
-  if (!share_programs(job(), *next)) {
+  if (!share_plan(job(), *next)) {
     timer().add(Stage::Download, readback_.finish());
     work_.plan = make_plan(*next, execution_, device().info(), plan().workload);
     work_.kernels.clear();
     work_.iteration.reset();
     readback_.begin(*next, plan());
-  } else if (work_.iteration && plan().method == Method::Direct) {
-    work_.iteration->bound.reset();
-  } else if (!share_tables(job(), *next)) {
-    work_.iteration.reset();
   }
+  const bool is_direct = plan().method == Method::Direct;
+  if (!share_programs(job(), *next) || (!is_direct && !share_tables(job(), *next))) work_.iteration.reset();
+  // Without a bound, the constants are made again.
+  if (work_.iteration && is_direct) work_.iteration->bound.reset();
   if (next->reference && !holds_reference_of(*next)) work_.reference.reset();
   work_.job = next.get();
   changed_job_ = std::move(next);

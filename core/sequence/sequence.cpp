@@ -134,6 +134,7 @@ Moment Sequence::moment_of(const Pose& pose, const Shot& shot) const {
   std::shared_ptr<const Job> job = shot.frame.job;
   if (shot.method == Method::Direct && orbits_differ(scene, job->scene)) {
     auto own = std::make_shared<Job>(*job);
+    own->scene.iteration = scene.iteration;
     own->formula = formula_of(scene);
     if (share_programs(*own, *job)) job = std::move(own);
   }

@@ -70,6 +70,16 @@ TEST(Animations, AMorphIsBatchedAndEachFrameIsWhatRenderDrawsFromItsScene) {
   }
 }
 
+TEST(Animations, ValuesThatChangeHowOrbitsEscapeGiveTheCountsOfRenderWithoutACompileEach) {
+  const std::vector<std::vector<std::string>> morphs{{"julia=-1.7,0", "julia=-3,0 bailout=1"},
+                                                     {"formula=lambda julia=1,0.3", "formula=lambda julia=3,0.1"}};
+  for (const std::vector<std::string>& scenes : morphs) {
+    const Movie movie = film(Sequence(keys_of(scenes, "size=45x27 max-iter=200"), {.frames = 12}, false));
+    EXPECT_LE(movie.report.whole.programs_compiled, 3U);
+    for (const KeptFrame& frame : movie.frames) ASSERT_TRUE(draw(wish_of(frame)).colors == frame.colors);
+  }
+}
+
 TEST(Animations, BatchesAndBandsChangeNoBlurredFrame) {
   for (const std::vector<Key>& keys : {two_deep_places(), morphing_keys()}) {
     const Sequence sequence(keys, {.frames = 7, .shutter = 0.7}, false);

@@ -74,9 +74,9 @@ std::string smoothing_code(const Job& job) {
 }
 
 // The program must allow for any values of the parameters, and for a delta beside a pole.
-bool steps_may_overflow(const Job& job, const Plan& plan) {
-  return job.traits.has_parameters || (plan.method == Method::Perturb && !job.traits.polynomial) ||
-         may_overflow(job.traits.growth, job.scene.iteration.bailout, plan.precision);
+bool steps_may_overflow(const Job& job, Method method) {
+  return job.traits.has_parameters || (method == Method::Perturb && !job.traits.polynomial) ||
+         may_overflow(job.traits.growth, job.scene.iteration.bailout, job.precision());
 }
 
 void add_direct_iteration(IterationProgram& program, const Job& job, const Plan& plan) {
@@ -204,17 +204,21 @@ unsigned StateLayout::start_of(std::string_view name) const {
   return start;
 }
 
+bool share_plan(const Job& one, const Job& other) {
+  return one.shader.code == other.shader.code && one.statistics.bits == other.statistics.bits &&
+         one.method() == other.method() && one.traits.conformal == other.traits.conformal &&
+         one.keeps_previous() == other.keeps_previous();
+}
+
 bool share_programs(const Job& one, const Job& other) {
-  if (&one == &other) return true;
-  if (one.shader.code != other.shader.code || one.statistics.bits != other.statistics.bits ||
-      one.traits != other.traits || one.method() != other.method() ||
-      one.scene.iteration.bailout != other.scene.iteration.bailout)
-    return false;
-  const auto step_with_values = [](const Job& job) {
+  // This is all that an iteration program takes from the values of continuous settings.
+  const auto compiled_in = [](const Job& job) {
     const StepCode step = emit_step(job.formula, job.precision());
-    return std::pair(step.text, has_plain_values(job, step.arguments.values()));
+    return std::tuple(step.text, has_plain_values(job, step.arguments.values()), finality(job, final_escapes_of(job)),
+                      steps_may_overflow(job, Method::Direct), job.scene.iteration.bailout >= 2);
   };
-  return step_with_values(one) == step_with_values(other);
+  return &one == &other ||
+         (share_plan(one, other) && one.traits == other.traits && compiled_in(one) == compiled_in(other));
 }
 
 bool share_tables(const Job& one, const Job& other) {
@@ -283,7 +287,7 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("RETRACES", retraces(job, plan))
       .define("MEASURES_CYCLES", job.measures_cycles())
       .define("HAS_PARAMETERS", job.traits.has_parameters)
-      .define("MAY_OVERFLOW", steps_may_overflow(job, plan))
+      .define("MAY_OVERFLOW", steps_may_overflow(job, plan.method))
       .append("smoothing", smoothing_code(job));
   for (const char* file : {"common/logarithm.cl", "grid/access.cl", "iterate/state.cl", "iterate/meter.cl"})
     source.include(file);

@@ -57,8 +57,9 @@ inline bool spreads_orbits(const Plan& plan) {
 // The constants are for offsets in units of 2^exponent.
 InPrecision<Constants> constants_of(const Job& job, const Plan& plan, std::int64_t exponent);
 
-// These two compare jobs whose scenes differ in continuous settings alone. Direct frames that share their programs can
-// be in one launch, and perturbed ones must also share their reference and its tables.
+// These three compare jobs whose scenes differ in continuous settings alone. Jobs that share their programs also share
+// a plan. Their direct frames can be in one launch, and perturbed ones must also share a reference and its tables.
+bool share_plan(const Job& one, const Job& other);
 bool share_programs(const Job& one, const Job& other);
 bool share_tables(const Job& one, const Job& other);
 
