@@ -59,6 +59,7 @@ class Engine::SequenceDriver {
  private:
   std::vector<FrameOutput*> outputs() {
     std::vector<FrameOutput*> all;
+    all.reserve(files_.patterns.size() + live_.size() + segments_.size());
     for (FrameFiles& files : files_.patterns) all.push_back(&files);
     for (const auto& output : live_) all.push_back(output.get());
     for (const auto& segments : segments_) {

@@ -63,6 +63,7 @@ SequenceFiles files_of(const SequenceRequest& request, std::optional<Precision> 
 
 std::vector<Video> videos_of(const SequenceRequest& request, const Sequence& sequence) {
   std::vector<Video> videos;
+  videos.reserve(request.outputs.videos.size());
   for (const std::string& path : request.outputs.videos)
     videos.push_back({path, sequence.size(), request.motion.fps, request.video});
   return videos;

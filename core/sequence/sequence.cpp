@@ -77,12 +77,8 @@ Sequence::Sequence(std::span<const Key> keys, const Motion& motion, bool reuse)
       colors_(motion.colors) {
   const std::optional<std::string> obstacle = obstacle_to_strips(keys, motion);
   if (obstacle && reuse) throw InputError("{}; use --reuse off, without --strips", *obstacle);
-  if (obstacle) add_legs(keys, motion.fps);
-  for (const auto& [scene, name] : keys) {
-    if (keys.size() > 1 && colors_ == ColorMotion::Fit && scene.survey && scene.survey->turns > 0)
-      warnings_.push_back(name +
-                          " has flowing colors, and is drawn with fitted ones; --colors flow gives new flowing ones");
-  }
+  if (keys.size() > 1) check_keys(keys);
+  if (obstacle) add_legs(motion.fps);
   if (!reuse) return;
   const auto is_opening = [&](std::uint32_t frame) {
     const Pose pose = path().pose(frame - shutter_ / 2);
@@ -92,7 +88,19 @@ Sequence::Sequence(std::span<const Key> keys, const Motion& motion, bool reuse)
   while (first_resampled_ + 1 < path().frames() && is_opening(first_resampled_)) ++first_resampled_;
 }
 
-void Sequence::add_legs(std::span<const Key> keys, double fps) {
+// The deepest key's warnings come with its job.
+void Sequence::check_keys(std::span<const Key> keys) {
+  for (std::size_t knot = 0; knot < keys.size(); ++knot) {
+    const Key& key = keys[knot];
+    std::vector<std::string> own = with_context(key.name, [&] { return job_of(timeline_.scene_of(knot)).warnings; });
+    if (knot == path().deepest() % keys.size()) own.clear();
+    if (colors_ == ColorMotion::Fit && key.scene.survey && key.scene.survey->turns > 0)
+      own.emplace_back("its flowing colors give way to fitted ones; --colors flow gives new flowing ones");
+    for (const std::string& warning : own) warnings_.push_back(fmt::format("{}: {}", key.name, warning));
+  }
+}
+
+void Sequence::add_legs(double fps) {
   const std::vector<Knot>& knots = path().knots();
   for (std::size_t number = 0; number < path().legs().size(); ++number) {
     const Scene& start = timeline_.scene_of(number);
@@ -105,14 +113,9 @@ void Sequence::add_legs(std::span<const Key> keys, double fps) {
             .look_moves = looks_differ(start, end),
             .is_still = survey_key(start) == survey_key(end)};
     for (const std::size_t knot : {number, number + 1}) {
-      const std::string& name = keys[knot % keys.size()].name;
       Scene scene = timeline_.scene_of(knot);
       scene.iteration.max_iter = timeline_.greatest_limit(number);
-      Job job = keys.size() > 1 ? with_context(name, [&] { return job_of(scene); }) : job_of(scene);
-      if (knot < keys.size() && knot != path().deepest() && keys.size() > 1 && (knot > number || knot == 0)) {
-        for (const std::string& warning : job.warnings) warnings_.push_back(fmt::format("{}: {}", name, warning));
-      }
-      if (!orbits_move) leg.dives.emplace_back(std::move(job), length);
+      if (!orbits_move) leg.dives.emplace_back(job_of(scene), length);
     }
     legs_.push_back(std::move(leg));
   }

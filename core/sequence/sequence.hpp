@@ -68,7 +68,8 @@ class Sequence {
     std::vector<Dive> dives;
   };
 
-  void add_legs(std::span<const Key> keys, double fps);
+  void check_keys(std::span<const Key> keys);
+  void add_legs(double fps);
   [[nodiscard]] Shot shot_of(const Pose& pose, std::span<const Pose> blurred) const;
   [[nodiscard]] Dive dive_of(const Pose& pose, const Scene& scene, const View& view) const;
   [[nodiscard]] Moment moment_of(const Pose& pose, const Shot& shot) const;

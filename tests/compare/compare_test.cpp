@@ -211,7 +211,7 @@ TEST(Comparison, WeighsTheKindsOfPerturbedSteps) {
   EXPECT_GT(tiled.control_cost, static_cast<double>(tiled.lanes.cost));
   EXPECT_TRUE(shuffled.identical);
 
-  const Study study{test_renderer(), job, {job.method(), bound_of(job.view), {{job.view, 20000}}}};
+  const Study study{test_renderer(), job, {job.method(), bound_of(job.view), {{{job.view}, 20000}}}};
   EXPECT_TRUE(study.count_lanes(shuffled.execution, false, true).useful == tiled.lanes.useful);
 }
 

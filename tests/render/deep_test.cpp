@@ -191,7 +191,7 @@ class SurveyBesideIteration : public testing::Test {
   DeviceRenderer& renderer = test_renderer();
   const Wish wish{fmt::format("{} size=200x120 max-iter=5000", tip_minibrot)};
   const Job job = job_of(wish.scene);
-  const Batch batch{job.method(), bound_of(job.view), {{job.view, 5000}}};
+  const Batch batch{job.method(), bound_of(job.view), {{{job.view}, 5000}}};
   const Progress progress;
   std::vector<std::string> warnings;
 };

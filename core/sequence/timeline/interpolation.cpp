@@ -126,7 +126,7 @@ class Interpolator {
   template <class Read>
   [[nodiscard]] Palette palette(const Read& read, bool is_ramp) const {
     Palette from = read(start());
-    Palette to = read(end());
+    const Palette to = read(end());
     if (from == to) return from;
     const double share = fade();
     Palette mix{.blend = from.blend, .places = from.places};
@@ -139,8 +139,8 @@ class Interpolator {
       return one.blend == Blend::None || one.keys.size() > mixed_palette_keys / 8;
     };
     const std::size_t size = is_fine(from) || is_fine(to) ? mixed_fine_palette_keys : mixed_palette_keys;
-    const std::vector<LinearRgb> first = sample_ring(is_ramp ? as_ramp(std::move(from)) : from, size);
-    const std::vector<LinearRgb> last = sample_ring(is_ramp ? as_ramp(std::move(to)) : to, size);
+    const std::vector<LinearRgb> first = sample_ring(is_ramp ? as_ramp(from) : from, size);
+    const std::vector<LinearRgb> last = sample_ring(is_ramp ? as_ramp(to) : to, size);
     mix = {};
     for (std::size_t i = 0; i < size; ++i) mix.keys.push_back(mixed(first[i], last[i], share));
     return mix;
@@ -188,7 +188,7 @@ class Interpolator {
   // The result has the digits that tell the keys apart, and a dozen more.
   template <class Read>
   [[nodiscard]] Decimal decimal(const Read& read) const {
-    const Decimal first = read(start());
+    Decimal first = read(start());
     const Decimal last = read(end());
     if (first == last) return first;
     const std::int64_t places = 12 - std::min<std::int64_t>({first.exponent(), last.exponent(), 0});
