@@ -217,7 +217,8 @@ FormulaTraits traits_of(const Formula& formula) {
     traits.polynomial = traits.polynomial && is_polynomial(step);
     traits.adds_point = traits.adds_point && (quadratic || adds_c(step));
     traits.growth.push_back(quadratic ? Growth{2, 0} : growth_of(step, formula.julia));
-    if (formula.julia && !quadratic && growth_of(step, std::nullopt).lead_varies) traits.has_parameters = true;
+    traits.growth_varies = traits.growth_varies || traits.has_parameters ||
+                           (formula.julia && !quadratic && growth_of(step, std::nullopt).lead_varies);
   }
   return traits;
 }

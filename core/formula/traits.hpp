@@ -23,8 +23,9 @@ struct FormulaTraits {
   bool polynomial = false;      // Its graphs need only Add, Sub, Neg, Mul and Abs, apart from constants.
   bool adds_point = false;  // Each step adds the pixel's own point, so no step can bring two pixels' orbits together.
   bool uses_previous = false;
-  bool has_parameters = false;  // A Julia constant counts as one where the leading coefficient depends on it.
-  std::vector<Growth> growth;   // Each step has one.
+  bool has_parameters = false;
+  bool growth_varies = false;  // The growth may depend on the parameters or the Julia constant.
+  std::vector<Growth> growth;  // Each step has one.
 
   // Tells whether a large z grows ever faster, as far as that is known. Newton's method brings it back instead.
   [[nodiscard]] bool infinity_attracts() const {

@@ -22,6 +22,8 @@
 #error "CYCLES: 1 to stop orbits that have reached a cycle"
 #elif !defined(JULIA)
 #error "JULIA: 1 when c is a constant"
+#elif !defined(GROWTH_VARIES)
+#error "GROWTH_VARIES: 1 when the smoothing is an argument, since it depends on values that may change"
 #elif !defined(HAS_START) || !defined(HAS_PARAMETERS) || !defined(USES_PREVIOUS)
 #error "HAS_START, HAS_PARAMETERS, USES_PREVIOUS: 1 when the formula has a start, has parameters, or uses zprev"
 #elif !defined(CONVERGES)

@@ -55,7 +55,7 @@ INLINE Complexes escape_direction(const Constants* constants, constant Smoothing
 CPU_CALL void measure_lanes(const Slots* slots, const Constants* constants, constant Smoothing* smoothing, State state,
                             uint first, uint lanes, global RecordDetail* details, global uint* escape_angles,
                             global float* statistics) {
-  if (!HAS_PARAMETERS) smoothing = &compiled_smoothing;
+  if (!GROWTH_VARIES) smoothing = &compiled_smoothing;
   Places places;
   place_indices(&places, slots, consecutive(first, first + lanes - 1));
   const Complexes c = c_at(*constants, places.offset);

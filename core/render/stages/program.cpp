@@ -65,7 +65,7 @@ std::string_view finality(const Job& job, Annulus where) {
 }
 
 std::string smoothing_code(const Job& job) {
-  const Smoothing smoothing = job.traits.has_parameters ? Smoothing{} : smoothing_for(job.traits.growth);
+  const Smoothing smoothing = job.traits.growth_varies ? Smoothing{} : smoothing_for(job.traits.growth);
   std::string phases;
   for (const PhaseGrowth& phase : std::span(smoothing.phases).first(job.formula.steps.size()))
     phases += fmt::format("{{{:.8e}f, {:.8e}f, {:.8e}f}}, ", phase.shift, phase.ripple, phase.degree);
@@ -287,6 +287,7 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("RETRACES", retraces(job, plan))
       .define("MEASURES_CYCLES", job.measures_cycles())
       .define("HAS_PARAMETERS", job.traits.has_parameters)
+      .define("GROWTH_VARIES", job.traits.growth_varies)
       .define("MAY_OVERFLOW", steps_may_overflow(job, plan.method))
       .append("smoothing", smoothing_code(job));
   for (const char* file : {"common/logarithm.cl", "grid/access.cl", "iterate/state.cl", "iterate/meter.cl"})
