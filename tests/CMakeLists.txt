@@ -54,7 +54,7 @@ endforeach()
 target_link_libraries(test_formula PRIVATE escapade_device)
 
 # Tests preload these libraries, into programs without a sanitizer too.
-foreach(library faulty_opencl mock_gpu)
+foreach(library faulty_opencl mock_gpu serial_opencl)
   add_library(${library} MODULE support/${library}.cpp)
   target_link_libraries(${library} PRIVATE escapade_opencl ${CMAKE_DL_LIBS})
   target_compile_options(${library} PRIVATE -fno-sanitize=all)
@@ -103,6 +103,7 @@ set_tests_properties(
     ENVIRONMENT
     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>;MOCK_GPU=$<TARGET_FILE:mock_gpu>")
 set_property(TEST vendors_gpu_form APPEND PROPERTY ENVIRONMENT "FAULTY_OPENCL=$<TARGET_FILE:faulty_opencl>")
+set_property(TEST vendors_oclgrind APPEND PROPERTY ENVIRONMENT "SERIAL_OPENCL=$<TARGET_FILE:serial_opencl>")
 
 set(ESCAPADE_NEWER_FFMPEG "" CACHE PATH "The prefix of an ffmpeg of version 7.1 or later")
 escapade_optional_run(
