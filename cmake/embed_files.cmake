@@ -4,11 +4,13 @@ set(rows "")
 foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} text)
   string(REGEX REPLACE "\\.toml$" "" name ${name})
-  string(APPEND rows "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
+  string(APPEND rows "      {\"${name}\", R\"embedded(${text})embedded\"sv},\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"${HEADER}\"
 
 std::span<const escapade::EmbeddedFile> escapade::${FUNCTION}() {
+  // A literal knows its length, whereas counting the bytes would pass Clang's limit on constant evaluation.
+  using std::string_view_literals::operator\"\"sv;
   static constexpr EmbeddedFile files[] = {
 ${rows}  };
   return files;
