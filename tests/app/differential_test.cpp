@@ -50,7 +50,7 @@ bool expect_true_stable_pixels(const Shell& shell, const oracle::RandomView& vie
 TEST(Differential, StablePixelsOfRandomViewsEqualMpfr) {
   constexpr int views_a_seed = 12;
   unsigned first = 0;
-  unsigned end = 2;
+  unsigned end = 4;
   if (const char* const seeds = std::getenv("ESCAPADE_SEEDS")) {
     ASSERT_EQ(std::sscanf(seeds, "%u:%u", &first, &end), 2);
   }
