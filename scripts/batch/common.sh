@@ -35,20 +35,22 @@ refuse_option() { refuse "$1: not an option of ${script##*/}; escapade's argumen
 
 # take_sequence MOVIE SEGMENTS [zoom|animate] ARGUMENT...
 # Sets the arrays `for_shards`, which is a command of escapade without --shard, and `for_movie`, which also makes any
-# movie. Shards encode the movie's segments unless those are off. A GIF has none.
+# movie. Shards that write frames encode segments only if a folder is named for them, and so need no ffmpeg otherwise.
 take_sequence() {
-  local movie=$1 segments=${2:-$1.segments} command=zoom argument
+  local movie=$1 segments=$2 usual_segments=$1.segments command=zoom argument
   shift 2
   [[ ${1:-} != zoom && ${1:-} != animate ]] || { command=$1 && shift; }
   for argument; do
     case ${argument%%=*} in
       --shard | --check) refuse "$argument: the script adds this itself; leave it out" ;;
       --report) refuse "--report: the shards would overwrite each other's; leave it out" ;;
+      -o* | -[qv]o* | --output) usual_segments='' ;;
     esac
   done
   for_shards=("$command" "$@")
   for_movie=("$command" ${movie:+"--output=$movie"} "$@")
-  [[ -n $movie && $segments != off && ${movie,,} != *.gif ]] || return 0
+  [[ ${movie,,} == *.gif ]] || segments=${segments:-$usual_segments}
+  [[ -n $movie && -n $segments ]] || return 0
   for_shards=("$command" "--output=$movie" "--segments=$segments" "$@")
   for_movie=("${for_shards[@]}")
 }

@@ -6,7 +6,7 @@
 #   --shards N     the number of parts; by default one a host. A host renders one at a time
 #   --retries N    how often a part that fails is run again, on another host if there is one; 3 by default
 #   --movie FILE   the video to make
-#   --segments FOLDER|off  where the shards keep its segments; FILE.segments by default. With off it is encoded here
+#   --segments FOLDER  where the shards encode it in segments. The default is FILE.segments, or beside -o to encode it here
 set -euo pipefail
 # shellcheck source=scripts/batch/common.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/common.sh"

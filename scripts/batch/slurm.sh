@@ -5,7 +5,7 @@
 #   --shards N       the number of tasks; 8 by default
 #   --retries N      how often a task that is killed, preempted or out of time is run again; 5 by default
 #   --movie FILE     the video to make
-#   --segments FOLDER|off  where the tasks keep its segments; FILE.segments by default. With off the last job encodes it
+#   --segments FOLDER  where the tasks encode it in segments. The default is FILE.segments, or beside -o to encode it last
 #   --logs FOLDER    where the jobs write their messages; slurm-logs by default
 #   --sbatch OPTION  for every job, as in --sbatch --account=art; repeatable, as are the next two
 #   --tasks OPTION   for the array alone, as in --tasks --partition=gpu or --tasks --gres=gpu:h200:1

@@ -59,7 +59,7 @@ sequence=(animate "$awkward.toml" other.toml --frames 40 --fps 4 --size 64x36 --
 
 echo "Two hosts share an animation, run a killed shard again, and give the frames and the movie of one process"
 echo kill >shared.1.fault
-"$scripts/parallel.sh" "${hosts[@]}" --shards 4 --movie "$awkward.mp4" -- "${sequence[@]}" -o shared/%05d.png
+"$scripts/parallel.sh" "${hosts[@]}" --shards 4 --movie "$awkward.mp4" --segments "$awkward.segments" -- "${sequence[@]}" -o shared/%05d.png
 expect tries "$(tries shared 0) $(tries shared 1) $(tries shared 2) $(tries shared 3)" "1 2 1 1"
 expect hosts "$(sort -u shared.*.tries | xargs)" "host1 host2"
 diff -r --exclude='.*' alone shared || fail "the frames differ"

@@ -39,10 +39,16 @@ expect_status 2 "$scripts/sweep-orders.sh" --order no-such-order -- "${sequence[
 
 echo "Parallel runs a killed shard again, and gives the frames of one process"
 echo kill >killed.1.fault
-"$scripts/parallel.sh" --host : --shards 3 --movie "$awkward.mp4" --segments off -- "${sequence[@]}" -o killed/%05d.png
+"$scripts/parallel.sh" --host : --shards 3 --movie "$awkward.mp4" -- "${sequence[@]}" -o killed/%05d.png
 expect tries "$(tries killed 0) $(tries killed 1) $(tries killed 2)" "1 2 1"
 diff -r --exclude='.*' alone killed || fail "the frames differ"
 expect "frames in the movie" "$(frames_in_movie "$awkward.mp4")" 6
+[[ ! -e $awkward.mp4.segments ]] || fail "shards that write frames have encoded segments unasked"
+
+echo "Without frames, the shards encode the movie's segments"
+ESCAPADE=$REAL_ESCAPADE "$scripts/parallel.sh" --host : --movie pieces.mp4 -- "${sequence[@]}"
+expect segments "$(find pieces.mp4.segments -name '*.mp4' | wc -l)" 1
+expect "frames in the movie" "$(frames_in_movie pieces.mp4)" 6
 
 echo "Parallel gives up on a shard that always fails, and makes no movie"
 echo 1 >broken.0.fault

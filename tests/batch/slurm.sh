@@ -111,7 +111,7 @@ submit() {
 
 echo kill >killed.1.fault
 echo kill-all >killed.2.fault
-submit killed --shards 3 --movie "$awkward.mp4"
+submit killed --shards 3 --movie "$awkward.mp4" --segments "$awkward.segments"
 echo 1 >broken.0.fault
 echo 2 >broken.1.fault
 read -r _ last < <(submit broken --shards 2 --retries 1 --movie broken.mp4)
