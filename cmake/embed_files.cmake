@@ -1,5 +1,6 @@
 # Writes OUTPUT, which defines the FUNCTION of HEADER as a table of the files in FOLDER. Run with cmake -P.
-file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.cl ${FOLDER}/*.h ${FOLDER}/*.toml)
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*)
+list(FILTER names INCLUDE REGEX "\\.(cl|h|toml|html|css|js|svg)$")
 set(rows "")
 foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} text)

@@ -46,6 +46,7 @@ foreach(folder renders looks)
 endforeach()
 install(FILES README.md LICENSE ${generated}/renders ${generated}/looks DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES /usr/share/doc/fonts-dejavu-core/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright-font OPTIONAL)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/escapade)
 install(TARGETS escapade_library EXPORT escapade INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -1,7 +1,7 @@
 # One library a folder, so that each one's dependencies are stated and point one way.
 function(escapade_part name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/api/renderer.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/api/library/")
   add_library(escapade_${name} STATIC ${sources})
   target_include_directories(escapade_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels)
   target_link_libraries(escapade_${name} PUBLIC ${ARGN})
@@ -24,13 +24,14 @@ escapade_part(order escapade_device)
 escapade_part(render escapade_reference escapade_order escapade_image nlohmann_json::nlohmann_json)
 escapade_part(compare escapade_render escapade_stb)
 escapade_part(sequence escapade_render)
-escapade_part(api escapade_sequence escapade_interop)
+escapade_part(api escapade_sequence escapade_interop escapade_compare escapade_minibrot)
 
 # What other programs link. The installed one is shared, so that they need none of the above to build.
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   set(BUILD_SHARED_LIBS ON)
 endif()
-add_library(escapade_library api/renderer.cpp)
+file(GLOB library_sources CONFIGURE_DEPENDS api/library/*.cpp)
+add_library(escapade_library ${library_sources})
 add_library(escapade::escapade ALIAS escapade_library)
 target_include_directories(escapade_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api/include>)
 target_compile_features(escapade_library PUBLIC cxx_std_20)
@@ -57,6 +58,11 @@ function(escapade_embed target folder header function)
 endfunction()
 escapade_embed(escapade_device kernels device/program_source.hpp kernel_files)
 escapade_embed(escapade_scene looks scene/look_settings.hpp look_files)
+
+file(CONFIGURE OUTPUT font.cpp CONTENT [[
+asm(".pushsection .rodata; .global escapade_font; .hidden escapade_font; escapade_font: .incbin \"@ESCAPADE_FONT@\"; .popsection");
+]] @ONLY)
+target_sources(escapade_compare PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/font.cpp)
 
 # GCC 12 vectorises the row filters only at -O3.
 set_source_files_properties(image/png.cpp image/exr_row.cpp

@@ -8,7 +8,7 @@ export LC_ALL=C
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-all_sections=(kernel choices orders cycles parameters single picture looks library cold large deep pixels precision reference frames reuse movie animate encoding baseline scan addressing)
+all_sections=(kernel choices orders cycles parameters single picture looks library cold large deep pixels precision reference frames reuse movie animate encoding baseline python explore scan addressing)
 runs=${RUNS:-5}
 device=${ESCAPADE_DEVICE:-auto}
 bin=${ESCAPADE_BIN:-$build}
@@ -367,6 +367,21 @@ section_baseline() {
       calculate "  %-18s %8.1f ms over %.2f: %5.1fx; %6.2f s over %.2f: %.0fx\n" \
         "\"$view $shuffle\", $run, $ours, $run / $ours, $(<"$scratch/seconds"), $whole, $(<"$scratch/seconds") / $whole"
     done
+  done
+}
+
+# Needs a python3 with PyOpenCL, NumPy, Pillow and this package.
+section_python() {
+  echo "Valley's points at $size, from NumPy array to NumPy array"
+  python3 -B -W ignore "$root/tests/bench/python_iterate.py" "$size" "$runs" "${name//\"/}"
+}
+
+section_explore() {
+  echo "The explorer at 1920x1080: from a gesture to each picture, and the server's memory"
+  local view flags
+  for view in valley seahorse-1e25; do
+    read -ra flags <<<"${views[$view]}"
+    echo "  $view: $(python3 -B "$root/tests/bench/explore.py" "$bin/escapade" $((4 * runs)) "${flags[@]}" --device "$device")"
   done
 }
 

@@ -12,7 +12,7 @@ check() {
   cmake -S "$root" -B "$folder" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DESCAPADE_WERROR=ON \
     -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
   jq --raw-output --arg compiler "${*:2}" \
-    '.[] | select(.file | test("(kernel|look)_files.cpp$") | not).command | sub("^[^ ]+"; $compiler + " -fsyntax-only")' \
+    '.[] | select(.file | test("(kernel|look|page)_files.cpp$") | not).command | sub("^[^ ]+"; $compiler + " -fsyntax-only")' \
     "$folder/compile_commands.json" | xargs -d '\n' -n1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" sh -c
   say "cross-check: $2 takes the program with $(sed -n 's/^fmt_DIR:PATH=//p' "$folder/CMakeCache.txt")"
 }

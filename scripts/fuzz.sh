@@ -36,7 +36,7 @@ seed() {
   case $1 in
     scene) files=("$root"/{renders,looks}/*.toml "$root"/tests/scene/fixtures/*.toml) ;;
     png) files+=("$root"/tests/scene/fixtures/*.png) ;;
-    text) files=("$root"/tests/fuzz/seeds/{kfp,map,ggr}/*) ;;
+    text) files=("$root"/tests/fuzz/seeds/{kfp,map,ggr,gpl,ugr,levels,par}/*) ;;
     strip) files=("$root"/tests/sequence/kept/*) ;;
   esac
   cp --parents -- "${files[@]}" "$2"

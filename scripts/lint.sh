@@ -31,17 +31,15 @@ check_shell() {
 }
 
 check_python() {
-  select_files -name '*.py' || return 0
-  local tools=$build/lint/python
-  if [[ ! -e $tools/installed ]]; then
-    install_packages python3-venv
-    # The last three are for their types.
-    python3 -m venv "$tools" && "$tools/bin/pip" install --quiet --no-compile ruff mypy numpy pillow pyopencl || return
-    touch "$tools/installed"
-  fi
-  "$tools/bin/ruff" check --no-cache "${files[@]}" && "$tools/bin/ruff" format --no-cache --check "${files[@]}" || return
+  select_files -name '*.py' -o -name '*.pyi' || return 0
+  "$python" -m ruff check --no-cache "${files[@]}" && "$python" -m ruff format --no-cache --check "${files[@]}" || return
   select_files -name '*.py' ! -path 'tests/*' ! -path './tests/*' || return 0
-  "$tools/bin/mypy" --strict --cache-dir "$tools/cache" "${files[@]}"
+  "$python" -m mypy --strict --cache-dir "$build/lint/mypy" "${files[@]}"
+}
+
+check_page() {
+  select_files -name tsconfig.json || return 0
+  tsc --project "${files[@]}"
 }
 
 # Prints a part of core/, and all that core/CMakeLists.txt lets it link, directly or not.
@@ -88,7 +86,7 @@ check_cpp() {
   local lint=$build/lint/units file unit units=()
   rm -rf "$lint"
   cmake -S . -B "$lint" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
-    -DESCAPADE_TESTS=ON -DESCAPADE_BENCHMARKS=ON >/dev/null || return
+    -DESCAPADE_TESTS=ON -DESCAPADE_BENCHMARKS=ON -DESCAPADE_PYTHON=ON -DPython_EXECUTABLE="$python" >/dev/null || return
   for file in "${files[@]}"; do
     # A file outside every unit is checked by itself.
     unit=$(grep -rlF -m1 --include='unity_*.cxx' "\"$root/$file\"" "$lint" | head -n1)
@@ -99,8 +97,9 @@ check_cpp() {
 }
 
 install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+python=$(python_with_packages)
 failed=()
-for check in format layers types shell python cpp; do
+for check in format layers types shell python page cpp; do
   "check_$check" || failed+=("$check")
 done
 ((${#failed[@]} == 0)) || { say "lint: failed: ${failed[*]}" && exit 1; }

@@ -11,20 +11,22 @@ cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
   build_packages=(
     g++ cmake ninja-build pkgconf
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-    libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libtomlplusplus-dev
+    libcli11-dev libcpp-httplib-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libtomlplusplus-dev
     libicu-dev libisal-dev libopenexr-dev libpng-dev libstb-dev zlib1g-dev
-    libgmp-dev libmpfr-dev
+    libgmp-dev libmpfr-dev fonts-dejavu-core
   )
   test_packages=(libgtest-dev libgmock-dev pngcheck oclgrind clang libboost-dev ffmpeg jq parallel locales unzip)
   # The installed man page and completions are tested with the programs that read them.
   test_packages+=(man-db zsh fish)
+  test_packages+=(chromium python3-dev python3-venv)
+  python_packages=(nanobind numpy pillow playwright pyopencl pytest mypy ruff)
   cross_packages=(g++-aarch64-linux-gnu jq)
   deb_packages=(dpkg-dev file)
   fuzz_packages=(clang-16 libclang-rt-16-dev llvm-16)
   slurm_packages=(slurmctld slurmd slurm-client munge iproute2)
   ssh_packages=(openssh-client openssh-server iproute2)
   # The versions are fixed because each one formats and warns differently. From 22 on, clang-tidy skips library headers.
-  lint_packages=(clang-format-14 clang-tidy-22 shellcheck)
+  lint_packages=(clang-format-14 clang-tidy-22 shellcheck node-typescript)
 }
 
 say() { printf '%s\n' "$*" >&2; }
@@ -75,6 +77,18 @@ from_conda() {
       touch "$prefix/installed"
   fi
   if [[ -e $prefix/installed ]]; then echo "$prefix"; else say "Skipping what needs ${*:2}: install micromamba."; fi
+}
+
+# Installs the Python packages in a virtual environment under the build folder, once. It prints that one's interpreter, or
+# nothing where they cannot be had, and what needs them is then skipped.
+python_with_packages() {
+  local prefix=$build/venv
+  if ! grep -sqxF "${python_packages[*]}" "$prefix/installed"; then
+    say "Installing ${python_packages[*]} in $prefix"
+    python3 -m venv "$prefix" >&2 && "$prefix/bin/pip" install --quiet --no-compile "${python_packages[@]}" </dev/null >&2 &&
+      echo "${python_packages[*]}" >"$prefix/installed"
+  fi
+  if [[ -e $prefix/installed ]]; then echo "$prefix/bin/python"; else say "Skipping what needs Python: pip has failed."; fi
 }
 
 is_configured() { [[ -f $build/build.ninja || -f $build/Makefile ]]; }

@@ -110,6 +110,19 @@ escapade_optional_run(
   sequence_newer_ffmpeg "${ESCAPADE_NEWER_FFMPEG}" "set ESCAPADE_NEWER_FFMPEG, as scripts/test.sh does"
   ${CMAKE_COMMAND} -E env PATH=${ESCAPADE_NEWER_FFMPEG}/bin:$ENV{PATH} $<TARGET_FILE:test_sequence> --gtest_filter=Video.*)
 
+# The explorer's page and the Python package are tested with pytest.
+foreach(folder explore python)
+  if(ESCAPADE_PYTHON)
+    add_test(NAME ${folder} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  else()
+    escapade_optional_run(${folder} "" "set ESCAPADE_PYTHON, as scripts/test.sh does")
+  endif()
+  set_tests_properties(
+    ${folder}
+    PROPERTIES COST 40 ENVIRONMENT
+               "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;ESCAPADE=$<TARGET_FILE:escapade>;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endforeach()
+
 # Runs the commands that the docs show. It starts late, when the other tests have compiled most of its kernels.
 add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/commands.sh)
 set_tests_properties(

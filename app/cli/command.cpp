@@ -30,7 +30,9 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     CLI::Option* const option =
         flag.form.empty() ? parser->add_flag(names, help) : parser->add_option(names, help)->type_name(flag.form);
     option->group(flag.group)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    option->each([&arguments, &flag](const std::string& value) { arguments.flags[flag.name].push_back(value); });
+    option->each([&arguments, &flag](const std::string& value) {
+      arguments.flags[flag.name].push_back(flag.form.empty() ? "on" : value);
+    });
   }
 }
 
@@ -123,8 +125,9 @@ std::vector<std::string> take_flags(const Command& command, std::span<const std:
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {render_command(), compare_command(), zoom_command(),    animate_command(),     find_command(),
-          looks_command(),  info_command(),    devices_command(), completions_command(), manual_command()};
+  return {render_command(),  compare_command(),     zoom_command(),  animate_command(),
+          find_command(),    explore_command(),     looks_command(), info_command(),
+          devices_command(), completions_command(), manual_command()};
 }
 
 void dispatch(const std::vector<Command>& commands, int argc, const char* const* argv) {

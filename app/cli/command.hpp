@@ -52,6 +52,7 @@ Command compare_command();
 Command zoom_command();
 Command animate_command();
 Command find_command();
+Command explore_command();
 Command looks_command();
 Command info_command();
 Command devices_command();

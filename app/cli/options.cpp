@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "color/palette_file.hpp"
 #include "interop/load_scene.hpp"
+#include "minibrot/skew.hpp"
 
 namespace escapade {
 
@@ -19,14 +21,14 @@ std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
 
 Scene scene_from(const Arguments& arguments) {
   for (const std::string& path : arguments.operands) {
-    if (lower_case(path).ends_with(".map") || lower_case(path).ends_with(".ggr"))
+    if (is_palette_file_name(path))
       throw InputError("{0} is a palette and not a scene; give it as --palette {0}", shown(path));
   }
   std::vector<SceneSource> sources(arguments.operands.size());
   std::ranges::transform(arguments.operands, sources.begin(), read_scene_source);
-  return scene_of(
-      sources, [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); },
-      log_warning);
+  const auto apply = [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); };
+  const Scene scene = scene_of(sources, apply, log_warning);
+  return scene.framing.stretch_is_automatic ? unskewed(scene, ProgressBar().progress()) : scene;
 }
 
 Execution execution_from(const Arguments& arguments) {

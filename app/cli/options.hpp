@@ -14,8 +14,9 @@ namespace escapade {
 std::vector<Flag> drawing_flags(const std::vector<Flag>& more);
 
 inline const Operand scene_operand{"SCENE",
-                                   "A .toml, .kfr, .kfp or .f3.toml file, a PNG, JPEG or EXR that carries one, or - "
-                                   "for standard input; later ones override earlier ones"};
+                                   "A .toml, .kfr, .kfp, .f3.toml, .ini, .fdn or .par file (FILE#NAME for one entry), "
+                                   "labelled lines, a PNG, JPEG or EXR that carries a scene, or - for standard input; "
+                                   "later ones override earlier ones"};
 
 // Builds the scene from the operands and then the flags, and warns of what an imported file loses.
 Scene scene_from(const Arguments& arguments);

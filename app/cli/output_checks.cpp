@@ -56,7 +56,8 @@ std::vector<std::string> other_inputs(const Arguments& arguments, const Scene& s
 
 // A scene with an error in it does not load, so the file's extension counts as well.
 bool could_be_input(const std::string& path) {
-  constexpr std::array extensions{".toml", ".kfr", ".kfp", ".map", ".ggr", ".npy", ".npz", ".jpg", ".jpeg", ".exr"};
+  constexpr std::array extensions{".toml", ".kfr", ".kfp", ".map", ".ggr", ".gpl",  ".ugr", ".par",
+                                  ".ini",  ".fdn", ".npy", ".npz", ".jpg", ".jpeg", ".exr"};
   if (std::ranges::any_of(extensions, [&](const char* extension) { return lower_case(path).ends_with(extension); }))
     return true;
   try {

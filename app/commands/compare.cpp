@@ -82,10 +82,9 @@ std::vector<Execution> variants_from(Arguments arguments) {
 }
 
 Repeats repeats_from(const Arguments& arguments) {
-  const auto count = [&](std::string_view flag, unsigned least, unsigned usual) {
-    return static_cast<unsigned>(parse_flag(arguments, flag, std::to_string(usual), parse_count, least, 10'000));
-  };
-  return {count("warmup", 0, Repeats().warmup), count("runs", 1, Repeats().runs)};
+  Repeats repeats;
+  apply_flags(arguments, repeat_settings(), repeats);
+  return repeats;
 }
 
 void compare_addressing(Arguments arguments) {
@@ -134,11 +133,11 @@ void run_compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  std::vector<Flag> own{
-      {"runs", "Comparison", "N", fmt::format("Timed runs of each row ({})", Repeats().runs)},
-      {"warmup", "Comparison", "N", fmt::format("Untimed runs before them ({})", Repeats().warmup)},
-      {"addressing", "Comparison", "", "Compare ways to spell addresses in the memory-bound kernels instead"},
-      {"plot", "Output", "FILE.png", "Draw a bar chart, and maps of where lanes idle"}};
+  std::vector<Flag> own;
+  add_flags(own, repeat_settings());
+  own.push_back(
+      {"addressing", "Comparison", "", "Compare ways to spell addresses in the memory-bound kernels instead"});
+  own.push_back({"plot", "Output", "FILE.png", "Draw a bar chart, and maps of where lanes idle"});
   for (const Export& form : document_exports) own.push_back({form.flag, "Output", "FILE", form.help});
   std::vector<Flag> flags = drawing_flags(own);
   for (Flag& flag : flags) {

@@ -24,6 +24,12 @@ std::string written_for(const SceneFormat& format, const Scene& scene) {
   }
 }
 
+// Making the job refuses a scene that cannot be drawn. The scene is printed as it was given.
+std::string checked_toml(const Scene& scene) {
+  job_of(scene);
+  return to_toml(scene);
+}
+
 // Other programs need numbers in place of "auto".
 std::string exported(const SceneFormat& format, const Arguments& arguments) {
   const Job job = job_of(scene_from(arguments));
@@ -42,7 +48,7 @@ void run_info(const Arguments& arguments) {
     throw InputError("no scene is given; name one, as in `escapade info picture.png`");
   const SceneFormat format =
       parse_flag(arguments, "format", "toml", [](std::string_view name) { return parse_name(scene_formats, name); });
-  print_data(format.write == nullptr ? to_toml(scene_from(arguments)) : exported(format, arguments));
+  print_data(format.write == nullptr ? checked_toml(scene_from(arguments)) : exported(format, arguments));
 }
 
 }  // namespace

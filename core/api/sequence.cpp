@@ -61,6 +61,7 @@ class Engine::SequenceDriver {
     std::vector<FrameOutput*> all;
     all.reserve(files_.patterns.size() + live_.size() + segments_.size());
     for (FrameFiles& files : files_.patterns) all.push_back(&files);
+    if (request_.outputs.receiver != nullptr) all.push_back(request_.outputs.receiver);
     for (const auto& output : live_) all.push_back(output.get());
     for (const auto& segments : segments_) {
       if (!request_.outputs.video_source()) all.push_back(segments.get());
@@ -96,7 +97,7 @@ class Engine::SequenceDriver {
 
   void find_missing_frames() {
     FrameNumbers& missing = selection_.missing;
-    missing.resize(live_.empty() ? 0 : selection_.range.size());
+    missing.resize(live_.empty() && request_.outputs.receiver == nullptr ? 0 : selection_.range.size());
     std::iota(missing.begin(), missing.end(), selection_.range.first);
     selection_.damaged.clear();
     resume_warnings_.clear();

@@ -51,6 +51,7 @@ pid_t spawn(std::vector<std::string>& command, const Inheritance& inheritance) {
   for (std::size_t i = 0; i < copies.size(); ++i) {
     posix_spawn_file_actions_adddup2(&actions, copies[i].number(), static_cast<int>(i));
   }
+  posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(copies.size()));
 
   // The child must not inherit the signals that this process blocks or ignores.
   posix_spawnattr_t attributes;
@@ -85,6 +86,11 @@ int exit_status_of(pid_t id) {
 
 }  // namespace
 
+void start_detached(std::vector<std::string> command) {
+  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  spawn(command, Inheritance(3, nothing.number()));
+}
+
 Child::Child(std::vector<std::string> command, int output, std::span<const int> inputs)
     : messages_(memfd_create("messages", MFD_CLOEXEC)) {
   if (!messages_.is_open()) fail_to_start(command.front(), errno);
@@ -113,9 +119,7 @@ Child::~Child() {
   exit_status_of(id_);
 }
 
-bool Child::write(std::span<const std::uint8_t> bytes) {
-  return write_all(input_.number(), {reinterpret_cast<const char*>(bytes.data()), bytes.size()}) == 0;
-}
+bool Child::write(std::string_view bytes) { return write_all(input_.number(), bytes) == 0; }
 
 bool Child::wait() {
   input_.close();

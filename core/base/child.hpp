@@ -24,7 +24,7 @@ class Child {
   ~Child();
 
   // Writes to the child's standard input. Returns false when the child has stopped reading.
-  [[nodiscard]] bool write(std::span<const std::uint8_t> bytes);
+  [[nodiscard]] bool write(std::string_view bytes);
   // Closes the child's input and waits for its end. Returns true when it exits with 0.
   [[nodiscard]] bool wait();
   // After `wait`, returns one line that says how the child ended and what it printed last.
@@ -37,5 +37,8 @@ class Child {
   Descriptor messages_;  // A file in memory, which unlike a pipe never makes the child wait for a reader.
   Descriptor lifeline_;
 };
+
+// Starts a program that outlives this process, and has no input or output. Throws RunError.
+void start_detached(std::vector<std::string> command);
 
 }  // namespace escapade

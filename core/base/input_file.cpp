@@ -18,10 +18,25 @@ constexpr std::uint64_t piece_bytes = 1U << 16;
 
 int close_input(std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }
 
+thread_local unsigned refusals = 0;
+
+std::FILE* open_input(const std::string& path) {
+  if (refusals > 0) throw InputError("the page cannot name a file on the server; drop the file onto the page instead");
+  return path == "-" ? stdin : std::fopen(path.c_str(), "rbe");
+}
+
 }  // namespace
 
-InputFile::InputFile(const std::string& path)
-    : file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close_input) {
+FilesRefused::FilesRefused() { ++refusals; }
+FilesRefused::~FilesRefused() { --refusals; }
+
+InputFile::InputFile(const std::string& path) : InputFile(open_input(path)) {}
+
+InputFile InputFile::of_bytes(std::string_view bytes) {
+  return InputFile(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb"));
+}
+
+InputFile::InputFile(std::FILE* file) : file_(file, close_input) {
   if (!file_) reject_unreadable();
   struct stat status {};
   if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;

@@ -13,6 +13,8 @@ namespace escapade {
 class InputFile {
  public:
   explicit InputFile(const std::string& path);
+  // The bytes must outlive the file.
+  static InputFile of_bytes(std::string_view bytes);
 
   // Returns fewer bytes than requested only at the end of the file.
   std::string read(std::uint64_t bytes);
@@ -22,8 +24,19 @@ class InputFile {
   void drain();
 
  private:
+  explicit InputFile(std::FILE* file);
+
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::int64_t size_ = -1;  // Only a regular file has a known size.
+};
+
+// While one of these lives, its thread can open no InputFile by a path. It guards the reading of text from a network.
+class FilesRefused {
+ public:
+  FilesRefused();
+  FilesRefused(const FilesRefused&) = delete;
+  FilesRefused& operator=(const FilesRefused&) = delete;
+  ~FilesRefused();
 };
 
 std::string read_input(const std::string& path, std::uint64_t most_bytes);

@@ -192,9 +192,7 @@ OutputFile::~OutputFile() {
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
 
-void OutputFile::write(std::span<const std::uint8_t> bytes) {
-  write(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
-}
+void OutputFile::write(std::span<const std::uint8_t> bytes) { write(bytes_of(bytes)); }
 
 void OutputFile::write(std::string_view text) {
   if (state_ != State::Writing) throw std::logic_error("an output is written after it has ended");

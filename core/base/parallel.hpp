@@ -18,6 +18,14 @@ unsigned core_count();
 // no more are started and the first exception is rethrown here. Loops may nest, and threads may run loops at once.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
+// Calls body(first, end) on all cores, for ranges that cover the count and are long enough to pay for a call.
+template <class Body>
+void parallel_ranges(std::size_t count, const Body& body) {
+  constexpr std::size_t length = 1U << 15;
+  parallel_for((count + length - 1) / length,
+               [&](std::size_t i) { body(i * length, std::min(count, (i + 1) * length)); });
+}
+
 constexpr std::size_t huge_page = 2U << 20;
 // Maps the whole huge pages within the memory, on all cores. Page faults would take longer than filling it.
 void prefault(void* memory, std::size_t bytes);

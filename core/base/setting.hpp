@@ -17,6 +17,22 @@ enum class Affects { Nothing, Program, Reference, Records, Colors };
 // A value as a file holds it. It is empty while another setting stands in for this one.
 using Printed = std::variant<std::monostate, bool, std::uint64_t, double, std::string, std::vector<std::string>>;
 
+// Spells a value as its flag takes it.
+inline std::string text_of(const Printed& value) {
+  return std::visit(
+      []<class Value>(const Value& held) -> std::string {
+        if constexpr (std::is_same_v<Value, std::monostate>)
+          return "";
+        else if constexpr (std::is_same_v<Value, bool>)
+          return std::string(name_of(switches, held));
+        else if constexpr (std::is_same_v<Value, std::vector<std::string>>)
+          return fmt::format("{}", fmt::join(held, ","));
+        else
+          return fmt::format("{}", held);
+      },
+      value);
+}
+
 template <class Target>
 struct Setting {
   std::string_view name;   // The flag is --name.

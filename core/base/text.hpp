@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,12 @@ namespace escapade {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+
+// Views contiguous values as they lie in memory.
+template <class Values>
+std::string_view bytes_of(const Values& values) {
+  return {reinterpret_cast<const char*>(std::data(values)), std::span(values).size_bytes()};
+}
 
 // Returns the trimmed parts between separators. Empty parts are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);

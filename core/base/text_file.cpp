@@ -30,6 +30,23 @@ std::string encoding_of(std::string_view bytes) {
   return ucsdet_getName(match, &error);
 }
 
+// A web page or a chat adds no-break spaces and a code fence to text. Between quotes, a space may be part of a name.
+std::string without_paste_marks(std::string_view line) {
+  constexpr std::string_view no_break = "\u00a0";
+  const std::size_t first_quote = line.find_first_of("\"'");
+  const std::size_t last_quote = line.find_last_of("\"'");
+  std::string plain;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const bool is_space = line.substr(at).starts_with(no_break) && (at < first_quote || at > last_quote);
+    plain += is_space ? ' ' : line[at];
+    if (is_space) at += no_break.size() - 1;
+  }
+  const std::string_view words = trim(plain);
+  const bool is_fence =
+      words.starts_with("```") && words.find_first_not_of("`abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+  return is_fence ? "" : plain;
+}
+
 }  // namespace
 
 std::string to_utf8(std::string_view bytes, const char* encoding) {
@@ -55,8 +72,11 @@ std::string decode_text(std::string_view bytes) {
     throw InputError("it holds binary data, not text; check the name");
   }
   std::string text;
-  for (std::size_t i = 0; i < whole.size() && whole[i] != '\0'; ++i) {
-    if (whole.substr(i, 2) != "\r\n") text += whole[i] == '\r' ? '\n' : whole[i];
+  for (whole = whole.substr(0, whole.find('\0')); !whole.empty();) {
+    const std::string_view line = whole.substr(0, whole.find_first_of("\r\n"));
+    whole.remove_prefix(line.size());
+    text.append(without_paste_marks(line)).append(whole.empty() ? "" : "\n");
+    if (!whole.empty()) whole.remove_prefix(whole.starts_with("\r\n") ? 2 : 1);
   }
   return text;
 }

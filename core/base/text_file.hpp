@@ -7,9 +7,9 @@
 
 namespace escapade {
 
-// Returns valid UTF-8 whose lines end in \n, without a byte order mark, and cut at a Ctrl-Z. The bytes may be UTF-8,
-// UTF-16 or Latin-1. ICU tells which. Throws InputError, which does not name the file, for
-// binary data and when ICU cannot tell.
+// Returns valid UTF-8 whose lines end in \n, without a byte order mark, and cut at a Ctrl-Z. A Markdown code fence
+// becomes a blank line, and a no-break space outside quotes a space. The bytes may be UTF-8, UTF-16 or Latin-1. ICU
+// tells which. Throws InputError, which does not name the file, for binary data and when ICU cannot tell.
 std::string decode_text(std::string_view bytes);
 
 // Converts from an encoding that ICU knows, such as "ISO-8859-1". Invalid bytes become U+FFFD.

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "color/level_lists.hpp"
 
 namespace escapade {
 namespace {
@@ -22,6 +23,20 @@ std::string unescaped_shader(std::string_view value) {
   return shader;
 }
 
+bool is_numbers(std::string_view text) {
+  return text.find_first_of("0123456789") != std::string_view::npos &&
+         text.find_first_not_of("0123456789+-.,eE \t") == std::string_view::npos;
+}
+
+// Refuses a line that is no entry, if ignoring it could move the view. Prose passes.
+void refuse_mistyped_entry(std::string_view line, std::string_view word, std::string_view rest) {
+  refuse_stray_number(line);
+  if (!word.empty() && (rest.starts_with('=') || is_numbers(rest)))
+    throw InputError("{} has no colon after it; write Key: value", shown(word));
+}
+
+}  // namespace
+
 std::string_view without_remark(std::string_view value) {
   for (const std::string_view mark : {" #", "\t#", " //", "\t//", " ;", "\t;"}) {
     value = value.substr(0, value.find(mark));
@@ -29,21 +44,9 @@ std::string_view without_remark(std::string_view value) {
   return trim(value);
 }
 
-bool is_numbers(std::string_view text) {
-  return text.find_first_of("0123456789") != std::string_view::npos &&
-         text.find_first_not_of("0123456789+-.,eE \t") == std::string_view::npos;
+void refuse_stray_number(std::string_view line) {
+  if (is_numbers(line)) throw InputError("{} has no key; if it continues the line before, join them", shown(line));
 }
-
-// Says what is wrong with a line that is no entry, if ignoring it could move the view. Prose gets an empty text.
-std::string fault_of(std::string_view line, std::string_view word, std::string_view rest) {
-  if (is_numbers(line)) return fmt::format("{} has no key; if it continues the line before, join them", shown(line));
-  if (!word.empty() && (rest.starts_with('=') || is_numbers(rest))) {
-    return fmt::format("{} has no colon after it; write Key: value", shown(word));
-  }
-  return "";
-}
-
-}  // namespace
 
 std::vector<KfEntry> kf_entries(std::string_view text, std::string_view name) {
   std::vector<KfEntry> entries;
@@ -57,31 +60,15 @@ std::vector<KfEntry> kf_entries(std::string_view text, std::string_view name) {
     } else if (!entries.empty() && entries.back().key == "GLSL") {
       // A shader that is pasted in by hand runs on to the next key.
       entries.back().value.append("\n").append(line);
-    } else if (const std::string fault = fault_of(line, word, rest); !fault.empty()) {
-      throw InputError("{}:{}: {}", name, number, fault);
+    } else {
+      with_context(fmt::format("{}:{}", name, number), [&, line = line] { refuse_mistyped_entry(line, word, rest); });
     }
   }
   return entries;
 }
 
 Palette kf_palette(std::string_view colors) {
-  std::vector<std::string_view> levels = split(colors, ',');
-  if (levels.back().empty()) levels.pop_back();
-  if (levels.empty() || levels.size() % 3 != 0) {
-    throw InputError("the list has {} numbers; give blue, green and red for each color", levels.size());
-  }
-  if (levels.size() > 3 * kf_table_entries) throw InputError("give at most {} colors", kf_table_entries);
-  Palette palette;
-  palette.blend = Blend::Cosine;
-  palette.keys.resize(levels.size() / 3);
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    const auto level = number_in<std::uint8_t>(levels[i]);
-    if (!level) {
-      throw InputError("number {} of the list is {}; use a whole number from 0 to 255", i + 1, shown(levels[i]));
-    }
-    palette.keys[i / 3] |= unsigned{*level} << 8 * (i % 3);
-  }
-  return palette;
+  return {.keys = keys_of_levels(colors, LevelOrder::BlueFirst), .blend = Blend::Cosine};
 }
 
 }  // namespace escapade

@@ -19,6 +19,11 @@ struct KfEntry {
 // looks like a mistyped entry, or like the rest of a number, throws InputError as "NAME:LINE: cause".
 std::vector<KfEntry> kf_entries(std::string_view text, std::string_view name);
 
+// Cuts off a remark, which starts with #, // or ; after a blank.
+std::string_view without_remark(std::string_view value);
+// Throws InputError for a line that is only numbers, since it may be the rest of a long one. The caller adds the line.
+void refuse_stray_number(std::string_view line);
+
 // Reads the value of `Colors`: blue, green and red for each key. Throws InputError; the caller adds the line.
 Palette kf_palette(std::string_view colors);
 

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "base/names.hpp"
+#include "color/level_lists.hpp"
 #include "color/palette_file.hpp"
 
 namespace escapade {
@@ -74,8 +75,6 @@ LinearRgb unblended_or_cosine(const Palette& palette, std::size_t index, std::si
   const auto [red, green, blue] = levels_between(cosine_entry(palette, entry), cosine_entry(palette, entry + 1), t);
   return {linear_from_srgb(red / 255), linear_from_srgb(green / 255), linear_from_srgb(blue / 255)};
 }
-
-constexpr std::size_t most_listed_colors = 1024;
 
 std::optional<unsigned> hex_color(std::string_view text) {
   if (text.starts_with('#')) {
@@ -191,11 +190,7 @@ unsigned parse_color(std::string_view text) {
 }
 
 Palette parse_palette(std::string_view text) {
-  if (names_palette_file(text)) {
-    Palette palette = palette_of_file(std::string(text));
-    palette.file = text;
-    return palette;
-  }
+  if (names_palette_file(text)) return palette_of_file(std::string(text));
   const std::string word = lower_case(trim(text));
   const auto palettes = built_in_palettes();
   if (const auto named = std::ranges::find(palettes, word, &Palette::name); named != palettes.end()) return *named;

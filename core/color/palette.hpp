@@ -24,6 +24,7 @@ struct Palette {
   std::string file;            // The palette was read from this path, if any. The path is no part of a scene.
   bool is_chosen = true;       // The default palette is not, and gives way to one that suits the coloring.
   std::vector<double> places;  // Each key lies at one of these turns, which never fall. Without any, they lie evenly.
+  std::string warning;         // Reading the file may leave a warning, for whoever loads the scene to pass on.
 
   // Palettes are equal when their colors are, wherever they came from.
   friend bool operator==(const Palette& one, const Palette& other) {
@@ -45,7 +46,7 @@ std::vector<LinearRgb> sample_ring(const Palette& palette, std::size_t size);
 // or #rrggbb, with or without the #.
 unsigned parse_color(std::string_view text);
 // A palette is a built-in name, a list of colors, each perhaps with a place as in f80@0.25, or the path of a palette
-// file or a picture.
+// file or a picture. FILE#NAME is one entry of a file that has many.
 Palette parse_palette(std::string_view text);
 
 // Tells whether parse_palette takes the text for a path, which it does when there is a slash in it, or a dot

@@ -11,12 +11,13 @@
 #include "base/names.hpp"
 #include "base/size.hpp"
 #include "base/text_file.hpp"
+#include "color/entry_palettes.hpp"
 #include "color/kf_text.hpp"
+#include "color/level_lists.hpp"
 
 namespace escapade {
 namespace {
 
-constexpr std::size_t most_map_colors = 256;
 constexpr std::uint32_t most_picture_keys = 256;
 constexpr std::uint64_t most_palette_text_bytes = std::uint64_t{8} << 20;
 constexpr std::uint64_t most_picture_bytes = std::uint64_t{64} << 20;
@@ -49,9 +50,7 @@ MapLine map_line(std::string_view text) {
     int number = 0;
     const auto [end, error] = std::from_chars(line.rest.data(), line.rest.data() + line.rest.size(), number);
     if (error != std::errc()) break;
-    // Fractint sends six bits to the display, on which 63 is full brightness.
-    const unsigned level = static_cast<unsigned>(number) % 256 / 4;
-    line.color = line.color << 8 | (level * 255 + 31) / 63;
+    line.color = line.color << 8 | level_of_six_bits(static_cast<unsigned>(number) % 256 / 4);
     line.rest.remove_prefix(end - line.rest.data());
     line.rest.remove_prefix(std::min(line.rest.find_first_not_of(" \t,;"), line.rest.size()));
   }
@@ -68,6 +67,11 @@ bool starts_with_letter(std::string_view text) {
   return first >= "a" && first <= "z";
 }
 
+// A terminal's escape code may hide a color, so a line that starts with one is no note.
+bool is_map_note(const MapLine& line) {
+  return line.levels == 0 ? !line.rest.starts_with('\x1b') : line.levels == 1 && starts_with_letter(line.rest);
+}
+
 // A short map makes a short ring. Fractint pads it with gray, which a display of 16 colors never showed.
 Palette map_palette(std::string_view text, std::string_view name) {
   Palette palette;
@@ -75,13 +79,13 @@ Palette map_palette(std::string_view text, std::string_view name) {
   std::vector<unsigned>& keys = palette.keys;
   std::size_t notes = 0;
   for (const auto& [number, words] : uncommented_lines(text)) {
-    if (keys.size() + notes >= most_map_colors) break;
+    if (keys.size() + notes >= fractint_palette_size) break;
     const MapLine line = map_line(words);
     if (line.levels == 3) {
       // As in Fractint, a note between colors takes a place, and shows the color before it.
       for (; notes > 0; --notes) keys.push_back(keys.back());
       keys.push_back(line.color);
-    } else if (line.levels == 0 || (line.levels == 1 && starts_with_letter(line.rest))) {
+    } else if (is_map_note(line)) {
       notes += keys.empty() ? 0 : 1;
     } else {
       throw InputError("{}:{}: {} is not a color; write red, green and blue from 0 to 255, as 252 128 0", name, number,
@@ -92,17 +96,44 @@ Palette map_palette(std::string_view text, std::string_view name) {
   return palette;
 }
 
+bool has_palette_entries(std::string_view text) { return std::ranges::any_of(text_entries(text), has_palette); }
+
+Palette palette_of_entry(std::string_view text, std::string_view name, std::string_view wanted) {
+  std::vector<TextEntry> entries = text_entries(text);
+  if (std::ranges::none_of(entries, has_palette))
+    throw InputError("the file has no entry with colors; give one that Ultra Fractal or Fractint saved");
+  std::erase_if(entries, [](const TextEntry& entry) { return entry.name.empty() && !has_palette(entry); });
+  const ChosenEntry chosen = choose_entry(entries, name, wanted);
+  Palette palette = entry_palette(chosen.entry, name);
+  palette.warning = chosen.warning;
+  return palette;
+}
+
+// Adapts the reader of a format that has one palette in a file.
+template <auto read>
+Palette only_palette(std::string_view text, std::string_view name, std::string_view entry) {
+  refuse_entry(name, entry);
+  return read(text, name);
+}
+
 struct PaletteFormat {
   std::string_view name;  // A format is named by its extension.
   bool (*recognizes)(std::string_view text);
-  Palette (*read)(std::string_view text, std::string_view name);
+  Palette (*read)(std::string_view text, std::string_view name, std::string_view entry);
+  bool is_scene_too = false;
 };
 
 // A map's notes can say anything, so that format is tried first.
-constexpr std::array<PaletteFormat, 4> palette_formats{{{".map", starts_as_map, map_palette},
-                                                        {".ggr", starts_as_gradient, gradient_palette},
-                                                        {".kfp", has_kf_colors, kf_file_palette},
-                                                        {".kfr", has_kf_colors, kf_file_palette}}};
+constexpr auto palette_formats = std::to_array<PaletteFormat>({
+    {".map", starts_as_map, only_palette<map_palette>},
+    {".ggr", starts_as_gradient, only_palette<gradient_palette>},
+    {".kfp", has_kf_colors, only_palette<kf_file_palette>, true},
+    {".kfr", has_kf_colors, only_palette<kf_file_palette>, true},
+    {".gpl", has_gpl_heading, only_palette<gpl_palette>},
+    {".ugr", has_palette_entries, palette_of_entry},
+    {".par", has_palette_entries, palette_of_entry, true},
+    {".toml", has_rust_fractal_palette, only_palette<rust_fractal_file_palette>, true},
+});
 
 // Cuts the longer side into slices, and averages each in linear RGB. A pixel counts as far as it is opaque, and a
 // slice that is all clear gives no key.
@@ -149,29 +180,46 @@ std::optional<Palette> palette_of_picture(std::string_view file) {
 
 }  // namespace
 
-std::optional<Palette> palette_in_text(std::string_view text, std::string_view name) {
-  if (const PaletteFormat* const format = row_for_extension(palette_formats, name)) return format->read(text, name);
+std::optional<Palette> palette_in_text(std::string_view text, std::string_view name, std::string_view entry) {
+  const PaletteFormat* const named = row_for_extension(palette_formats, name);
+  if (named != nullptr && !starts_as_map(text)) return named->read(text, name, entry);
   for (const PaletteFormat& format : palette_formats) {
-    if (format.recognizes(text)) return format.read(text, name);
+    if (format.recognizes(text)) return format.read(text, name, entry);
   }
   return std::nullopt;
 }
 
 Palette palette_of_file(const std::string& path) {
-  const std::string name = path.substr(path.rfind('/') + 1);
+  EntryFile opened = open_entry_file(path);
+  const std::string name = opened.path.substr(opened.path.rfind('/') + 1);
   const bool is_text = row_for_extension(palette_formats, name) != nullptr;
-  const std::string file = read_input(path, is_text ? most_palette_text_bytes : most_picture_bytes);
-  if (auto palette = palette_of_picture(file)) return *palette;
+  Palette palette = palette_of_bytes(opened.file.read_rest(is_text ? most_palette_text_bytes : most_picture_bytes),
+                                     name, opened.entry);
+  palette.file = opened.path;
+  return palette;
+}
+
+bool is_palette_file_name(std::string_view name) {
+  const auto* const format = row_for_extension(palette_formats, name);
+  return format != nullptr && !format->is_scene_too;
+}
+
+Palette palette_of_bytes(std::string_view file, std::string_view name, std::string_view entry) {
+  if (auto palette = palette_of_picture(file)) {
+    refuse_entry(name, entry);
+    return *palette;
+  }
   std::string text;
   try {
     if (file.size() <= most_palette_text_bytes) text = decode_text(file);
   } catch (const InputError&) {
     // Binary data under another name is more likely a picture of some other kind.
-    if (is_text) throw;
+    if (row_for_extension(palette_formats, name) != nullptr) throw;
   }
-  if (auto palette = palette_in_text(text, name)) return *palette;
+  if (auto palette = palette_in_text(text, name, entry)) return *palette;
   throw InputError(
-      "it is not a palette or a picture that can be read; give a .kfp, .map, .ggr, PNG, JPEG, BMP, GIF or PPM file");
+      "it is not a palette or a picture that can be read; give a .kfp, .map, .ggr, .gpl, .ugr, .par, "
+      "PNG, JPEG, BMP, GIF or PPM file");
 }
 
 }  // namespace escapade

@@ -111,7 +111,8 @@ void relate_rows(std::vector<ComparedRow>& rows) {
 Comparison compare(DeviceRenderer& renderer, const Job& job, const std::vector<Execution>& variants, Repeats repeats,
                    bool with_maps, const Progress& progress) {
   std::vector<std::string> survey_warnings;  // These are dropped, since a poor limit does not spoil a timing.
-  const Study study{renderer, job, batch_with_limit(renderer, job, progress, survey_warnings)};
+  const Study study{renderer, job, batch_with_limit(renderer, job, progress, survey_warnings),
+                    progress.observed_by({})};
   Comparison comparison{renderer.device().info(), job.view.size, study.batch.frames.front().limit,
                         job.scene.iteration.cycles, repeats};
   std::vector<ComparedRow>& rows = comparison.rows;

@@ -20,6 +20,8 @@ Document findings_of(const Comparison& comparison);
 Document findings_of(const AddressingStudy& study);
 
 // Draws a bar for each row, and maps of where lanes idle. The comparison must have been made with maps.
-Sheet plot_of(const Comparison& comparison, const std::string& font = system_font());
+Sheet plot_of(const Comparison& comparison);
+// Draws one map alone, on a scale that ends at so many idle steps.
+Sheet idle_picture_of(const IdleMap& map, double most);
 
 }  // namespace escapade

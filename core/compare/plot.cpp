@@ -47,9 +47,9 @@ double tick_step(double longest) {
   return 10 * power;
 }
 
-std::string shortened(const Sheet& sheet, std::string text, int width) {
-  if (sheet.width_of(text, body_pen.height) <= width) return text;
-  while (!text.empty() && sheet.width_of("..." + text, body_pen.height) > width) text.erase(0, 1);
+std::string shortened(std::string text, int width) {
+  if (Sheet::width_of(text, body_pen.height) <= width) return text;
+  while (!text.empty() && Sheet::width_of("..." + text, body_pen.height) > width) text.erase(0, 1);
   return "..." + text;
 }
 
@@ -62,7 +62,7 @@ int draw_legend(Sheet& sheet, int top) {
     const std::string_view name = name_of(stage_names, compute_stages.at(i));
     sheet.fill({x, top - 8, 16, 16}, stage_inks.at(i));
     sheet.write(x + 24, top, name, note_pen);
-    x += sheet.width_of(name, note_pen.height) + 52;
+    x += Sheet::width_of(name, note_pen.height) + 52;
   }
   sheet.write(page_width - page_margin, top, "lanes busy", note_pen, Align::Right);
   return top + 28;
@@ -78,9 +78,9 @@ void draw_bar(Sheet& sheet, const Comparison& comparison, const ComparedRow& row
   const int middle = bar.top + bar.height / 2;
   const std::string figures = fmt::format(" {:.2f} ms   {:.2f}x{} ", row.compute().median,
                                           comparison.relative_time(row), row.identical ? "" : "   differs");
-  sheet.fill({bar.left + bar.width, bar.top, sheet.width_of(figures, note_pen.height) + 6, bar.height}, paper_ink);
+  sheet.fill({bar.left + bar.width, bar.top, Sheet::width_of(figures, note_pen.height) + 6, bar.height}, paper_ink);
   sheet.write(bar.left + bar.width + 6, middle, figures, {row.identical ? body_pen.ink : alarm_ink, note_pen.height});
-  sheet.write(bar.left - 14, middle, shortened(sheet, row.label, bar.left - 14 - page_margin), body_pen, Align::Right);
+  sheet.write(bar.left - 14, middle, shortened(row.label, bar.left - 14 - page_margin), body_pen, Align::Right);
   sheet.write(page_width - page_margin, middle, percent(row.lanes.busy()), body_pen, Align::Right);
 }
 
@@ -88,7 +88,7 @@ int draw_bars(Sheet& sheet, const Comparison& comparison, int top) {
   int label_width = 0;
   double longest = 1e-3;
   for (const ComparedRow& row : comparison.rows) {
-    label_width = std::max(label_width, sheet.width_of(row.label, body_pen.height));
+    label_width = std::max(label_width, Sheet::width_of(row.label, body_pen.height));
     longest = std::max(longest, row.compute().median);
   }
   const int left = page_margin + std::min(label_width, inner_width / 3) + 14;
@@ -155,7 +155,7 @@ int draw_maps(Sheet& sheet, const Comparison& comparison, int top) {
     draw_map(sheet, row.lanes.map, most, box);
     const std::string idle = percent(1 - row.lanes.busy()) + " idle";
     const int y = box.top + height + 20;
-    sheet.write(box.left, y, shortened(sheet, row.label, slot - sheet.width_of(idle, note_pen.height) - 10), body_pen);
+    sheet.write(box.left, y, shortened(row.label, slot - Sheet::width_of(idle, note_pen.height) - 10), body_pen);
     sheet.write(box.left + slot, y, idle, note_pen, Align::Right);
   }
   return top + (count + columns - 1) / columns * (height + caption_height) + 12;
@@ -164,7 +164,7 @@ int draw_maps(Sheet& sheet, const Comparison& comparison, int top) {
 int draw_paragraph(Sheet& sheet, std::string_view text, int top) {
   int x = page_margin;
   for (const std::string_view word : split(text, ' ')) {
-    const int width = sheet.width_of(fmt::format("{} ", word), body_pen.height);
+    const int width = Sheet::width_of(fmt::format("{} ", word), body_pen.height);
     if (x > page_margin && x + width > page_width - page_margin) {
       x = page_margin;
       top += line_pitch;
@@ -188,10 +188,16 @@ int draw_page(Sheet& sheet, const Comparison& comparison) {
 
 }  // namespace
 
-Sheet plot_of(const Comparison& comparison, const std::string& font) {
+Sheet idle_picture_of(const IdleMap& map, double most) {
+  Sheet sheet(map.size, {});
+  draw_map(sheet, map, most, {0, 0, static_cast<int>(map.size.width), static_cast<int>(map.size.height)});
+  return sheet;
+}
+
+Sheet plot_of(const Comparison& comparison) {
   // Drawing on a sheet with no height tells how high the page is.
-  Sheet ruler({page_width, 0}, paper_ink, font);
-  Sheet sheet({page_width, static_cast<std::uint32_t>(draw_page(ruler, comparison))}, paper_ink, font);
+  Sheet ruler({page_width, 0}, paper_ink);
+  Sheet sheet({page_width, static_cast<std::uint32_t>(draw_page(ruler, comparison))}, paper_ink);
   draw_page(sheet, comparison);
   return sheet;
 }

@@ -1,13 +1,14 @@
 #include "compare/sheet.hpp"
 
-#include <stb_easy_font.h>
 #include <stb_truetype.h>
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
-#include "device/small_files.hpp"
+#include "base/error.hpp"
+
+// core/CMakeLists.txt embeds this TrueType file.
+extern "C" const unsigned char escapade_font[];  // NOLINT(modernize-avoid-c-arrays)
 
 namespace escapade {
 namespace {
@@ -19,11 +20,13 @@ std::string printable(std::string_view text) {
   return letters;
 }
 
-std::optional<stbtt_fontinfo> open_font(const std::string& bytes) {
-  stbtt_fontinfo font{};
-  constexpr std::size_t least_bytes = 1024;
-  if (bytes.size() < least_bytes) return std::nullopt;
-  if (stbtt_InitFont(&font, reinterpret_cast<const unsigned char*>(bytes.data()), 0) == 0) return std::nullopt;
+const stbtt_fontinfo& sheet_font() {
+  static const stbtt_fontinfo font = [] {
+    stbtt_fontinfo opened{};
+    if (stbtt_InitFont(&opened, escapade_font, 0) == 0)
+      throw RunError("the built-in font is damaged; build escapade again");
+    return opened;
+  }();
   return font;
 }
 
@@ -32,9 +35,6 @@ float advance_of(const stbtt_fontinfo& font, char letter, int height) {
   stbtt_GetCodepointHMetrics(&font, letter, &advance, nullptr);
   return static_cast<float>(advance) * stbtt_ScaleForPixelHeight(&font, static_cast<float>(height));
 }
-
-// The pixel font is sharp only at whole scales.
-int pixel_font_scale(int height) { return std::max(1, (height + 4) / 11); }
 
 void write_outlines(Sheet& sheet, const stbtt_fontinfo& font, int left, int y, const std::string& text,
                     const Pen& pen) {
@@ -54,37 +54,9 @@ void write_outlines(Sheet& sheet, const stbtt_fontinfo& font, int left, int y, c
   }
 }
 
-void write_pixels(Sheet& sheet, int left, int y, std::string text, const Pen& pen) {
-  struct Corner {
-    float x, y, z;
-    std::uint32_t color;
-  };
-  constexpr std::size_t most_quads_a_letter = 16;
-  std::vector<std::array<Corner, 4>> quads(text.size() * most_quads_a_letter);
-  stb_easy_font_spacing(0);
-  quads.resize(
-      stb_easy_font_print(0, 0, text.data(), nullptr, quads.data(), static_cast<int>(quads.size() * sizeof quads[0])));
-  const int scale = pixel_font_scale(pen.height);
-  const auto scaled = [&](float length) { return static_cast<int>(length) * scale; };
-  for (const auto& quad : quads) {
-    sheet.fill({left + scaled(quad[0].x), y + scaled(quad[0].y - 4), scaled(quad[2].x - quad[0].x),
-                scaled(quad[2].y - quad[0].y)},
-               pen.ink);
-  }
-}
-
 }  // namespace
 
-std::string system_font() {
-  for (const char* name : {"truetype/dejavu/DejaVuSans.ttf", "dejavu-sans-fonts/DejaVuSans.ttf", "TTF/DejaVuSans.ttf",
-                           "truetype/liberation/LiberationSans-Regular.ttf"}) {
-    const auto bytes = try_read(std::filesystem::path("/usr/share/fonts") / name, 16U << 20);
-    if (bytes && open_font(*bytes)) return *bytes;
-  }
-  return "";
-}
-
-Sheet::Sheet(Size size, Ink paper, std::string font) : size_(size), font_(std::move(font)) {
+Sheet::Sheet(Size size, Ink paper) : size_(size) {
   colors_.reserve(paper.size() * size.area());
   for (std::uint64_t i = 0; i < size.area(); ++i) colors_.insert(colors_.end(), paper.begin(), paper.end());
 }
@@ -110,19 +82,15 @@ void Sheet::paste(Box box, std::span<const std::uint8_t> colors) {
                       &colors_[sizeof(Ink) * (std::size_t{size_.width} * (box.top + y) + box.left)]);
 }
 
-int Sheet::width_of(std::string_view text, int height) const {
-  std::string letters = printable(text);
-  const auto font = open_font(font_);
-  if (!font) return stb_easy_font_width(letters.data()) * pixel_font_scale(height);
+int Sheet::width_of(std::string_view text, int height) {
   float width = 0;
-  for (const char letter : letters) width += advance_of(*font, letter, height);
+  for (const char letter : printable(text)) width += advance_of(sheet_font(), letter, height);
   return static_cast<int>(std::ceil(width));
 }
 
 void Sheet::write(int x, int y, std::string_view text, const Pen& pen, Align align) {
   if (align != Align::Left) x -= width_of(text, pen.height) / (align == Align::Center ? 2 : 1);
-  if (const auto font = open_font(font_)) return write_outlines(*this, *font, x, y, printable(text), pen);
-  write_pixels(*this, x, y, printable(text), pen);
+  write_outlines(*this, sheet_font(), x, y, printable(text), pen);
 }
 
 void Sheet::send_to(Sink& sink) const {

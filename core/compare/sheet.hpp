@@ -27,13 +27,9 @@ struct Pen {
   int height = 20;  // A line of text is this many pixels high.
 };
 
-// Returns the bytes of a common sans-serif TrueType font, or "" when the system has none.
-std::string system_font();
-
 class Sheet {
  public:
-  // With no font, text is set in a built-in pixel font.
-  Sheet(Size size, Ink paper, std::string font);
+  Sheet(Size size, Ink paper);
 
   // The box is clipped to the sheet.
   void fill(Box box, Ink ink, double opacity = 1);
@@ -41,7 +37,7 @@ class Sheet {
   void paste(Box box, std::span<const std::uint8_t> colors);
   // `y` is the middle of the line. Bytes other than printable ASCII show as '?'.
   void write(int x, int y, std::string_view text, const Pen& pen, Align align = Align::Left);
-  [[nodiscard]] int width_of(std::string_view text, int height) const;
+  [[nodiscard]] static int width_of(std::string_view text, int height);
 
   // Leaves the sink finished, but not committed.
   void send_to(Sink& sink) const;
@@ -49,7 +45,6 @@ class Sheet {
  private:
   Size size_;
   std::vector<std::uint8_t> colors_;
-  std::string font_;
 };
 
 }  // namespace escapade

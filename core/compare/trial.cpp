@@ -17,7 +17,7 @@ Seconds time_on_all_cores() { return Seconds(static_cast<double>(std::clock()) /
 
 Trial time_bands(const Study& study, std::uint64_t limit, const BandReader& read) {
   DeviceRenderer& renderer = study.renderer;
-  const Progress unobserved;
+  const Progress unobserved = study.progress.observed_by({});
   Iteration iteration = renderer.iteration(study.batch, unobserved);
   // New buffers get their pages at the first touch, and that would pass for slow memory access.
   FrameParams frame{{study.job.view}, 1};
@@ -32,11 +32,11 @@ Trial time_bands(const Study& study, std::uint64_t limit, const BandReader& read
     Stopwatch since_mark;
     Seconds mark = time_on_all_cores();
     // The last report of progress comes when iteration ends.
-    const Records records = iteration.records(band, 0, Progress([&](const Status&) {
-                                                const Seconds now = time_on_all_cores();
-                                                worked += now - std::exchange(mark, now);
-                                                waited += std::exchange(since_mark, {}).elapsed();
-                                              }));
+    const Records records = iteration.records(band, 0, unobserved.observed_by([&](const Status&) {
+      const Seconds now = time_on_all_cores();
+      worked += now - std::exchange(mark, now);
+      waited += std::exchange(since_mark, {}).elapsed();
+    }));
     trial.stages += renderer.timer().take();
     read(band, records, trial);
   }
@@ -85,7 +85,7 @@ Trial Study::run_trial(const Execution& execution) const {
     trial.steps += records.steps.front();
     for (std::uint32_t row = 0; row < band.size.height; ++row) {
       const std::span line(&counts[std::size_t{row} * band.size.width], band.size.width);
-      const std::string_view bytes(reinterpret_cast<const char*>(line.data()), line.size_bytes());
+      const std::string_view bytes = bytes_of(line);
       trial.digest = trial.digest * 0x9e3779b97f4a7c15 + std::hash<std::string_view>()(bytes);
       if (const auto top = std::ranges::max_element(line); *top > highest) {
         highest = *top;
@@ -109,14 +109,13 @@ Trial Study::run_tested_steps(const Execution& execution) const {
 LaneUse Study::count_lanes(const Execution& execution, bool with_map, bool tests_every_step) const {
   renderer.begin(job, execution,
                  {.wants_one_band = true, .is_instrumented = true, .tests_every_step = tests_every_step});
-  const Progress unobserved;
-  Iteration iteration = renderer.iteration(batch, unobserved);
+  Iteration iteration = renderer.iteration(batch, progress);
   const FrameParams frame{{job.view}, batch.frames.front().limit};
 
   LaneUse use;
   if (with_map) use.map = empty_map(job.view.size);
   for (const Band& band : renderer.plan().bands(frame)) {
-    const Records records = iteration.records(band, 0, unobserved);
+    const Records records = iteration.records(band, 0, progress);
     use.useful += records.steps.front().taken;
     const BandCounts counts = records.download<std::int64_t>(renderer.device(), Channel::Count);
     const auto add_up = [&](std::string_view metered, StepSum& sum) {

@@ -36,6 +36,7 @@ struct Study {
   DeviceRenderer& renderer;
   const Job& job;
   Batch batch;
+  Progress progress;  // It can stop a trial, and is told of those that are not timed.
 
   // Computes the picture and downloads its counts.
   [[nodiscard]] Trial run_trial(const Execution& execution) const;

@@ -55,6 +55,16 @@ std::vector<Execution> variants_of(const Execution& base, Lists lists) {
   return variants;
 }
 
+std::span<const Setting<Repeats>> repeat_settings() {
+  constexpr unsigned most_runs = 10'000;
+  static const std::vector<Setting<Repeats>> settings{
+      setting("runs", "Comparison", &Repeats::runs, count_type(1, most_runs),
+              fmt::format("Timed runs of each row ({})", Repeats().runs)),
+      setting("warmup", "Comparison", &Repeats::warmup, count_type(0, most_runs),
+              fmt::format("Untimed runs before them ({})", Repeats().warmup))};
+  return settings;
+}
+
 bool same_variant(const Execution& one, const Execution& other) {
   return one.order == other.order && order_label(one) == order_label(other) && one.tile == other.tile &&
          one.schedule == other.schedule && one.access == other.access && one.kernel == other.kernel &&

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "compare/statistics.hpp"
 #include "render/execution.hpp"
 
 namespace escapade {
@@ -19,6 +20,8 @@ using Lists = std::map<std::string, std::string, std::less<>>;
 // Returns every combination once. A setting without a list comes from `base`, except that the orders are all the
 // built-in ones, the schedule is static and the access packed. Throws InputError.
 std::vector<Execution> variants_of(const Execution& base, Lists lists);
+
+std::span<const Setting<Repeats>> repeat_settings();
 
 // Tells whether two variants agree in the listed settings.
 bool same_variant(const Execution& one, const Execution& other);

@@ -23,9 +23,11 @@ cl::Event read_buffer(cl::CommandQueue& queue, const cl::Buffer& buffer, std::sp
   return event;
 }
 
+// The kernels are awaited first, since a blocking read that waited for them would hold up the other threads.
 template <class Value>
 std::vector<Value> read_buffer(Device& device, const cl::Buffer& buffer, std::size_t count) {
   std::vector<Value> values(count);
+  device.await_queue();
   read_buffer(device.queue(), buffer, std::span(values));
   return values;
 }

@@ -90,6 +90,12 @@ Device Device::with_new_queue() const {
   return other;
 }
 
+void Device::await_queue() {
+  cl::Event reached;
+  queue_.enqueueMarkerWithWaitList(nullptr, &reached);
+  reached.wait();
+}
+
 cl::Program Device::program(const ProgramSource& source) {
   const std::lock_guard lock(programs_->building);
   std::map<std::string, cl::Program>& programs = programs_->by_source;

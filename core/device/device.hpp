@@ -34,6 +34,7 @@ class Device {
   // Both queues are in order and have profiling on. Downloads have their own, so that they overlap kernels.
   cl::CommandQueue& queue() { return queue_; }
   cl::CommandQueue& download_queue() { return download_queue_; }
+  void await_queue();
   // Gives this device with its queues swapped, for kernels that are to run beside this one's. They share programs.
   [[nodiscard]] Device beside() const;
   // Gives this device with one new queue for both kernels and downloads. They share programs too.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "formula/tokens.hpp"
 #include "formula/tree.hpp"
 
 namespace escapade {
@@ -42,24 +43,7 @@ struct Scope {
 std::optional<Tree> parse_statement(std::string_view text, std::size_t start, Scope& scope);
 Tree parse_step(std::string_view text);
 
-// Shows the text around a byte on one line, and a caret under that byte on the next.
-std::string with_caret(std::string_view text, std::size_t at);
-
 // Throws InputError unless the text, which is in lower case, can name a parameter.
 void check_name(std::string_view text);
-// Tells whether the text has this word. Text that cannot be read has none.
-bool has_word(std::string_view text, std::string_view word);
-
-// This is an expression's text, taken apart at its numbers. The sign of a number is a part of it.
-struct NumbersInText {
-  std::vector<std::string> words;  // These lie before, between and after the numbers.
-  std::vector<double> numbers;
-
-  // Numbers get the seven digits of a float.
-  [[nodiscard]] std::string spelled() const;
-};
-
-// The text must be free of mistakes.
-NumbersInText numbers_in(std::string_view text);
 
 }  // namespace escapade

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -31,6 +32,17 @@ struct Rows {
   std::span<const float> statistics;                 // Each pixel has one value for each orbit statistic.
   // A row has, for each later sample in turn, its row of each of the shaded channels.
   std::span<const std::byte> later_samples;
+
+  // A pixel is inside where its count has reached the limit.
+  [[nodiscard]] bool is_inside(std::size_t pixel, std::uint64_t limit) const {
+    return static_cast<std::uint64_t>(counts[pixel]) >= limit;
+  }
+  [[nodiscard]] double smooth_at(std::size_t pixel, std::uint64_t limit) const {
+    return is_inside(pixel, limit) ? NAN : static_cast<double>(counts[pixel]) + details[pixel].fraction;
+  }
+  [[nodiscard]] std::uint32_t period_at(std::size_t pixel, std::uint64_t limit) const {
+    return is_inside(pixel, limit) ? details[pixel].period : 0;
+  }
 
   // Calls visit(channel, span) for each channel.
   template <class Visit>

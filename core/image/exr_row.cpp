@@ -9,6 +9,7 @@
 #include <cstring>
 #include <limits>
 
+#include "base/text.hpp"
 #include "image/deflate.hpp"
 
 namespace escapade {
@@ -91,7 +92,7 @@ void store_record(const PlainRow& row, std::size_t column, const ImageHeader& he
 void store_picture(const PlainRow& row, std::size_t column, const ImageHeader& header, const Rows& rows,
                    std::size_t pixel) {
   constexpr float below_one = 1 - 0x1p-24F;
-  const bool inside = static_cast<std::uint64_t>(rows.counts[pixel]) >= header.limit;
+  const bool inside = rows.is_inside(pixel, header.limit);
   const auto shifted = static_cast<float>(rows.details[pixel].fraction + header.smooth_shift);
   row.set(ExrPlane::Clamped, column, !inside && shifted > 0 ? std::min(shifted, below_one) : 0.0F);
   // Cutting to a float's 24 bits keeps the angle below a whole turn.
@@ -210,7 +211,7 @@ ExrRows::ExrRows(ImageHeader header)
   for (const ExrChannel& channel : channels_) row_bytes_ += header_.size.width * sample_bytes(channel);
 }
 
-std::string ExrRows::pack(const Rows& rows, std::uint32_t row) const {
+std::string_view ExrRows::pack(const Rows& rows, std::uint32_t row) const {
   const std::size_t width = header_.size.width;
   const std::size_t first = row * width;
   auto& [plain, filtered] = row_buffers(row_bytes_);
@@ -228,7 +229,7 @@ std::string ExrRows::pack(const Rows& rows, std::uint32_t row) const {
   filter_row(plain, filtered);
   const std::string_view chunk = deflated(filtered, DeflateFormat::Zlib);
   // A row that does not shrink is stored plain, which readers can tell by its length.
-  return chunk.size() < plain.size() ? std::string(chunk) : std::string(plain.begin(), plain.end());
+  return chunk.size() < plain.size() ? chunk : bytes_of(plain);
 }
 
 bool ExrRows::unpack(std::string_view chunk, std::span<const RecordSpans> samples, std::uint32_t row) const {

@@ -64,8 +64,8 @@ class ExrRows {
   // A row takes so many bytes without compression, and no chunk takes more.
   [[nodiscard]] std::size_t row_bytes() const { return row_bytes_; }
 
-  // Returns the chunk for one row of the band, with ZIPS compression.
-  [[nodiscard]] std::string pack(const Rows& rows, std::uint32_t row) const;
+  // Returns the chunk for one row of the band, with ZIPS compression. It lasts until this thread packs another.
+  [[nodiscard]] std::string_view pack(const Rows& rows, std::uint32_t row) const;
   // Fills one row of the first samples' spans. Returns false when the chunk is damaged.
   [[nodiscard]] bool unpack(std::string_view chunk, std::span<const RecordSpans> samples, std::uint32_t row) const;
 

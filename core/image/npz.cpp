@@ -74,20 +74,15 @@ class NpzSink final : public FileSink {
 
   void write_header(const ImageHeader& header) override {
     const Size size = header.size;
-    const auto is_inside = [limit = header.limit](const Rows& rows, std::size_t at) {
-      return static_cast<std::uint64_t>(rows.counts[at]) >= limit;
-    };
+    const std::uint64_t limit = header.limit;
     add<std::int64_t>("count", "<i8", size, [](const Rows& rows, std::size_t at) { return rows.counts[at]; });
-    add<double>("smooth", "<f8", size, [=](const Rows& rows, std::size_t at) {
-      return is_inside(rows, at) ? NAN : static_cast<double>(rows.counts[at]) + rows.details[at].fraction;
-    });
+    add<double>("smooth", "<f8", size, [=](const Rows& rows, std::size_t at) { return rows.smooth_at(at, limit); });
     add<float>("distance", "<f4", size, [](const Rows& rows, std::size_t at) { return rows.details[at].distance; });
-    add<std::int64_t>("period", "<i8", size, [=](const Rows& rows, std::size_t at) {
-      return is_inside(rows, at) ? rows.details[at].period : 0;
-    });
+    add<std::int64_t>("period", "<i8", size,
+                      [=](const Rows& rows, std::size_t at) { return rows.period_at(at, limit); });
     for (int part = 0; header.may_converge && part < 2; ++part) {
       add<float>(part == 0 ? "attractor.x" : "attractor.y", "<f4", size, [=](const Rows& rows, std::size_t at) {
-        const std::uint32_t halves = is_inside(rows, at) ? 0 : rows.details[at].attractor;
+        const std::uint32_t halves = rows.is_inside(at, limit) ? 0 : rows.details[at].attractor;
         return halves == 0 ? NAN : imath_half_to_float(static_cast<U16>(halves >> (16 * part)));
       });
     }

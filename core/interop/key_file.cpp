@@ -7,17 +7,20 @@
 #include "scene/settings.hpp"
 
 namespace escapade {
-namespace {
 
-// Going through the table of settings keeps the value within the setting's limits.
-void set_as_flag(Scene& scene, std::string_view name, const std::string& value) {
+void set_as_flag(Scene& scene, std::string_view name, std::string_view value) {
   std::ranges::find(scene_settings(), name, &Setting<Scene>::name)->parse(scene, value);
 }
 
-}  // namespace
+bool is_listed(std::string_view word, std::string_view patterns) {
+  return std::ranges::any_of(split(patterns, ' '), [&](std::string_view pattern) {
+    return pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1)) : word == pattern;
+  });
+}
 
-void KeyFile::add(const std::string& key, const std::string& value, unsigned line) {
-  const Field& first = fields_.try_emplace(lower_case(key), Field{key, value, line}).first->second;
+void KeyFile::add(const std::string& key, const std::string& value, unsigned line, std::string_view alias) {
+  const Field& first =
+      fields_.try_emplace(lower_case(alias.empty() ? key : alias), Field{key, value, line}).first->second;
   if (first.value != value) {
     throw InputError("{}:{}: {} has another value on line {}; keep one of them", name_, line, shown(key), first.line);
   }
@@ -25,7 +28,7 @@ void KeyFile::add(const std::string& key, const std::string& value, unsigned lin
 
 const KeyFile::Field* KeyFile::find(std::string_view key) const {
   const auto found = fields_.find(lower_case(key));
-  return found == fields_.end() ? nullptr : &found->second;
+  return key.empty() || found == fields_.end() ? nullptr : &found->second;
 }
 
 bool KeyFile::has_any(std::initializer_list<std::string_view> keys) const {
@@ -39,7 +42,7 @@ void KeyFile::refuse(std::string_view key, std::string_view cause_and_fix) const
 
 void KeyFile::read(std::string_view key, const std::function<void(const std::string&)>& use) const {
   try {
-    if (const Field* const field = find(key)) use(field->value);
+    if (const std::optional<std::string> value = text(key)) use(*value);
   } catch (const InputError& error) {
     refuse(key, error.what());
   }
@@ -47,7 +50,9 @@ void KeyFile::read(std::string_view key, const std::function<void(const std::str
 
 std::optional<std::string> KeyFile::text(std::string_view key) const {
   const Field* const field = find(key);
-  return field == nullptr ? std::nullopt : std::optional(field->value);
+  if (field == nullptr) return std::nullopt;
+  field->is_read = true;
+  return field->value;
 }
 
 std::optional<double> KeyFile::real(std::string_view key, double least, double most) const {
@@ -87,9 +92,35 @@ void KeyFile::place(Scene& scene, std::string_view re_key, std::string_view im_k
   }
 }
 
-std::optional<std::string> KeyFile::warning() const {
-  if (differences_.empty()) return std::nullopt;
-  return fmt::format("{}: the look differs from its author's: {}", name_, fmt::join(differences_, "; "));
+void KeyFile::resize(Scene& scene, std::string_view width_key, std::string_view height_key) const {
+  const auto width = count(width_key, 1, longest_side);
+  const auto height = count(height_key, 1, longest_side);
+  if (width && height) scene.framing.resize({static_cast<std::uint32_t>(*width), static_cast<std::uint32_t>(*height)});
+}
+
+void KeyFile::set(Scene& scene, std::string_view key, std::string_view setting) const {
+  read(key, [&](const std::string& value) { set_as_flag(scene, setting, value); });
+}
+
+void KeyFile::ignore_unread(std::string_view harmless_keys) {
+  for (const auto& [key, field] : fields_) {
+    if (!field.is_read && !is_listed(key, harmless_keys)) ignore(field.line, shown(field.key + "=" + field.value));
+  }
+}
+
+std::vector<std::string> KeyFile::warnings() const {
+  constexpr std::size_t most_lines = 5;
+  std::vector<std::string> all;
+  for (const auto& [line, text] : ignored_) {
+    if (all.size() == most_lines) {
+      all.push_back(fmt::format("{}: {} more lines are ignored", name_, ignored_.size() - most_lines));
+      break;
+    }
+    all.push_back(fmt::format("{}:{}: {} is ignored; if it belongs to the view, give it as a flag", name_, line, text));
+  }
+  if (!differences_.empty())
+    all.push_back(fmt::format("{}: the look differs from its author's: {}", name_, fmt::join(differences_, "; ")));
+  return all;
 }
 
 }  // namespace escapade

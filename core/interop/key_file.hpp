@@ -10,17 +10,24 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "scene/scene.hpp"
 
 namespace escapade {
+
+// Sets one of the scene's settings as its flag would, which keeps the value within the setting's limits.
+void set_as_flag(Scene& scene, std::string_view name, std::string_view value);
+// Tells whether the word is among the patterns, which spaces separate. A * at a pattern's end stands for any ending.
+bool is_listed(std::string_view word, std::string_view patterns);
 
 // Keys match in any letter case. The readers are empty for an absent key, and throw InputError for a bad value.
 class KeyFile {
  public:
   explicit KeyFile(std::string name) : name_(std::move(name)) {}
 
-  // Throws when the key is there already with another value.
-  void add(const std::string& key, const std::string& value, unsigned line);
+  // Throws when the key is there already with another value. A key that has several spellings is found under `alias`.
+  void add(const std::string& key, const std::string& value, unsigned line, std::string_view alias = "");
+  void erase(std::string_view key) { fields_.erase(lower_case(key)); }
 
   [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
   [[nodiscard]] bool has_any(std::initializer_list<std::string_view> keys) const;
@@ -37,17 +44,26 @@ class KeyFile {
 
   // Sets what the file has of the center and the zoom. A coordinate that nothing has given is 0.
   void place(Scene& scene, std::string_view re_key, std::string_view im_key, std::string_view zoom_key) const;
+  // Sets the size if the file has both of its sides.
+  void resize(Scene& scene, std::string_view width_key, std::string_view height_key) const;
+  // Gives the key's value, if there is one, to the setting of that name.
+  void set(Scene& scene, std::string_view key, std::string_view setting) const;
 
   // Notes something that only changes the look, and is not drawn as its author saw it.
   void note(std::string difference) { differences_.push_back(std::move(difference)); }
-  // Gives all the notes in one line, if there are any.
-  [[nodiscard]] std::optional<std::string> warning() const;
+  // Notes a line that is not understood, and might move the view. The text is as a message shows it.
+  void ignore(unsigned line, const std::string& text) { ignored_.try_emplace(line, text); }
+  // Does so for each key whose value nothing has asked for, unless it is listed as harmless.
+  void ignore_unread(std::string_view harmless_keys);
+  // Gives a warning for each of the first ignored lines, and one for all the differences of the look.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
   struct Field {
     std::string key;
     std::string value;
     unsigned line = 0;
+    mutable bool is_read = false;
   };
 
   [[nodiscard]] const Field* find(std::string_view key) const;
@@ -55,6 +71,7 @@ class KeyFile {
   std::string name_;
   std::map<std::string, Field> fields_;
   std::vector<std::string> differences_;
+  std::map<unsigned, std::string> ignored_;
 };
 
 }  // namespace escapade

@@ -1,33 +1,31 @@
-// Estimates the size, angle and distortion of a hyperbolic component, and tells a bulb from a minibrot.
+// Estimates the size, angle and skew of a hyperbolic component, and tells a minibrot from other components.
+//
+// A period of steps takes the critical point plus a small w to that point plus A·term(w) + D·(c − nucleus), where the
+// gain A and the derivative D are 2×2 matrices. Rescaled, that is term(z) + c: under a conformal formula, z^p + c.
 #pragma once
 
-#include "minibrot/orbits.hpp"
+#include "minibrot/newton.hpp"
 
 namespace escapade {
 
-// A period of steps takes a small z to about A·z^p + D·(c − nucleus). Rescaled, that is z^p + c again.
-class ComponentShape {
- public:
-  explicit ComponentShape(unsigned power) : power_(power) {}
+// The leading term is the part of the lowest degree of the step at its critical point, for a w of length 1.
+using LeadingTerm = std::function<ComplexExp(std::complex<double>)>;
 
-  // Takes z_1 to z_(period − 1), in order.
-  void add(ComplexExp z);
-
-  // Gives D, the derivative by c of the z after the last one added.
-  [[nodiscard]] ComplexExp derivative() const { return by_c_; }
-  // The copy is about nucleus + size · (the whole set). Of the p − 1 values that fit, this one rotates the least.
-  [[nodiscard]] ComplexExp size() const;
-  // Gives the share by which A changes over one size. It is 0 for a perfect copy.
-  [[nodiscard]] double distortion() const { return to_double(length_of(drift_ * size())) * (power_ - 1); }
-
- private:
-  unsigned power_;
-  ComplexExp by_c_ = complex_of(1);
-  ComplexExp gain_ = complex_of(1);  // The gain is A.
-  ComplexExp drift_;                 // The drift is the derivative of log A by c, divided by p − 1.
+// The component is about nucleus + size · (the set of the rescaled map), whose antenna points left. Unless that set is
+// its own mirror image, its bulk lies above the antenna.
+struct ComponentFrame {
+  MatrixExp size;
+  bool is_symmetric = true;
 };
 
-// A bulb is attached to another component. `offset` is that of the nucleus from the center of the orbits.
-bool is_bulb(NearbyOrbits& orbits, ComplexExp offset, std::uint64_t period, const ComponentShape& shape);
+ComponentFrame frame_of(const OrbitDerivatives& derivatives, const LeadingTerm& term, const Family& family);
+// Gives the size from the term at w = 1 alone. Unless the formula is conformal, it is right only up to a rotation.
+MatrixExp rough_size(const OrbitDerivatives& derivatives, ComplexExp term, unsigned power);
+
+enum class ComponentKind { Minibrot, MinibrotInDust, Other };
+
+// Under z^p + c every component is a minibrot but a bulb, which is attached to another. Under other formulas a minibrot
+// must be little distorted, and must stand out from the pixels round it.
+ComponentKind kind_of(NearbyOrbits& orbits, const RoughRoot& root, const Progress& progress);
 
 }  // namespace escapade

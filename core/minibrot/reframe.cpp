@@ -37,10 +37,47 @@ Scene with_framing(Scene scene, const Framing& framing) {
   return scene;
 }
 
+Decimal magnified(const Decimal& zoom, const Decimal& magnification) {
+  Decimal product = decimal_product(zoom, magnification);
+  if (product.to_double() < least_zoom) throw InputError("the zoom would fall below 1e-9; use a larger factor");
+  return product;
+}
+
+// A bailout that cuts off the center's orbit would hide what was found.
+Scene with_bailout_past(Scene scene, double reach) {
+  if (reach > scene.iteration.bailout * (1 + 1e-9)) scene.iteration.bailout = std::ceil(2 * reach);
+  return scene;
+}
+
+// Gives half the height of a picture that shows the minibrot whole.
+double log2_half_height(const Minibrot& minibrot, Size size) {
+  // `up` and `across` are in minibrot sizes. At power 2 the antenna ends at -2, and a fold may put a part as far up.
+  const double across = (minibrot.power == 2 ? 2.2 : 5 / 3.0) * (minibrot.lies_on_fold ? 4 / 3.0 : 1);
+  const double up = minibrot.power == 2 && minibrot.is_conformal ? 4 / 3.0 : across;
+  return std::log2(std::max(up, across * size.height / size.width)) + log2_length(minibrot.size);
+}
+
+// The nucleus, rather than the middle of the body, is the center: patterns are symmetric about it, and its orbit closes
+// after one period, which makes it the cheapest reference.
+Scene at_nucleus(const Scene& scene, const Minibrot& minibrot, double log2_zoom) {
+  const Framing start = restated(framing_with_home(scene));
+  const Framing framing{.center = nucleus_of(minibrot),
+                        .zoom = decimal_from_log2(log2_zoom),
+                        .rotate = degrees_of(minibrot),
+                        .mirror = minibrot.mirror.value_or(start.mirror),
+                        .stretch = minibrot.stretch.factor,
+                        .stretch_angle = minibrot.stretch.degrees,
+                        .size = view_of(start).size};
+  Scene moved = with_bailout_past(with_framing(scene, framing), minibrot.reach);
+  // This limit draws the minibrot as finely as 1,000 steps draw the whole set.
+  moved.iteration.max_iter = 1000 * minibrot.period;
+  return moved;
+}
+
 }  // namespace
 
 ExactComplex nucleus_of(const Minibrot& minibrot) {
-  return decimal_of(minibrot.nucleus, places_past(log2_length(minibrot.size), 20));
+  return decimal_of(minibrot.nucleus, places_past(log2_length(minibrot.size) - std::log2(minibrot.stretch.factor), 20));
 }
 
 Decimal size_of(const Minibrot& minibrot) { return decimal_from_log2(log2_length(minibrot.size)); }
@@ -50,25 +87,66 @@ double degrees_of(const Minibrot& minibrot) {
   return degrees == -180 ? 180 : degrees + 0.0;
 }
 
-// The nucleus, rather than the middle of the body, is the center: patterns are symmetric about it, and its orbit closes
-// after one period, which makes it the cheapest reference.
 Scene moved_to_minibrot(const Scene& scene, const Minibrot& minibrot, double part) {
-  const Framing from = framing_with_home(scene);
-  const Framing start = restated(from);
-  const Size size = view_of(from).size;
-  // `up` and `across` are the picture's half extents, in minibrot sizes. At power 2 the antenna ends at -2.
-  const double up = minibrot.power == 2 ? 4 / 3.0 : 5 / 3.0;
-  const double across = minibrot.power == 2 ? 2.2 : up;
-  const double half_height = std::max(up, across * size.height / size.width);
-  const double log2_zoom = std::log2(2 / half_height) - log2_length(minibrot.size);
+  const Framing start = restated(framing_with_home(scene));
+  const double log2_zoom = 1 - log2_half_height(minibrot, view_of(start).size);
+  const Scene moved = at_nucleus(scene, minibrot, std::lerp(log2_of_decimal(*start.zoom), log2_zoom, part));
+  // Further out, the skew may not yet be the minibrot's.
+  return part < 1 && !minibrot.is_conformal ? unskewed(moved) : moved;
+}
 
-  Framing framing{.rotate = degrees_of(minibrot), .mirror = start.mirror, .size = size};
-  framing.center = nucleus_of(minibrot);
-  framing.zoom = decimal_from_log2(std::lerp(log2_of_decimal(*start.zoom), log2_zoom, part));
-  Scene moved = with_framing(scene, framing);
-  // This limit draws the minibrot as finely as 1,000 steps draw the whole set.
-  moved.iteration.max_iter = 1000 * minibrot.period;
-  return moved;
+// In units of the minibrot's size, each period raises a pixel's distance from the nucleus to the power p. The orbits
+// stay together while that distance is within the linear radius, so each period that starts there multiplies the order
+// of the symmetry by p. Stage k is the view that k periods take to the pattern: the old view, or one that holds the
+// nearest nucleus of a lower period if that is wider.
+std::vector<DoublingStage> doubling_stages(const Scene& from, const Minibrot& minibrot) {
+  const Framing start = restated(framing_with_home(from));
+  const double log2_size = log2_length(minibrot.size);
+  const double log2_from = 1 - log2_of_decimal(*start.zoom) - log2_size;
+  const double log2_linear = minibrot.log2_linear_radius - log2_size;
+  const Size size = view_of(start).size;
+  const double log2_whole = log2_half_height(minibrot, size) - log2_size;
+  const double log2_corner = std::log2(std::hypot(size.width, size.height) / size.height);
+  const double log2_pattern = std::max(log2_from, minibrot.log2_neighbor_distance - log2_size + 3);
+
+  constexpr double log2_margin = 0.6;
+  std::vector<DoublingStage> stages;
+  std::uint64_t periods = 1;
+  for (std::uint64_t order = minibrot.power;; order *= minibrot.power, ++periods) {
+    const auto root = [&](double log2_length) { return log2_length / static_cast<double>(order); };
+    // The last of the periods must start well within the linear radius, even from the picture's corners.
+    const double log2_widest = root((log2_linear - 2) * minibrot.power) - log2_corner;
+    const double log2_radius = std::min(root(log2_pattern) + log2_margin, log2_widest);
+    if (log2_radius < std::max(log2_whole + 1 + log2_margin, root(log2_linear))) break;
+    if (log2_radius > log2_from - 1) continue;
+    Scene scene = at_nucleus(from, minibrot, 1 - log2_radius - log2_size);
+    // A pixel takes one period more than the stage's number, and then about as long as in the pattern itself.
+    scene.iteration.max_iter = std::max<std::uint64_t>(10'000, (100 + 10 * periods) * minibrot.period);
+    stages.push_back({order, std::move(scene)});
+  }
+  return stages;
+}
+
+double log2_magnification_of(const Decimal& magnification) {
+  if (magnification.sign() <= 0) throw InputError("use a factor above 0; 10 zooms in, and 0.1 out");
+  return log2_of_decimal(magnification);
+}
+
+Scene moved_to_point(const Scene& scene, const MisiurewiczPoint& point, const Decimal& magnification,
+                     const Progress& progress) {
+  Framing framing = restated(framing_with_home(scene));
+  const double log2_radius = view_of(framing).log2_radius() - std::max(0.0, log2_magnification_of(magnification));
+  framing.center = decimal_of(point.c, places_past(log2_radius, 20));
+  framing.zoom = magnified(*framing.zoom, magnification);
+  Scene moved = with_bailout_past(with_framing(scene, framing), point.reach);
+  moved.iteration.max_iter.reset();
+  return unskewed(moved, progress);
+}
+
+PixelPlace place_in(const View& view, const BigComplex& point) {
+  const std::complex<double> step =
+      in_units(inverse_of(matrix_of(view.matrix, view.exponent)) * complex_of(point - view.center), 0);
+  return {step.real() + view.size.width / 2.0 - 0.5, view.size.height / 2.0 - 0.5 - step.imag()};
 }
 
 PixelPlace parse_pixel_place(std::string_view text, Size size) {
@@ -82,7 +160,7 @@ PixelPlace parse_pixel_place(std::string_view text, Size size) {
 }
 
 Scene moved_to_pixel(const Scene& scene, PixelPlace place, const Decimal& magnification) {
-  if (magnification.sign() <= 0) throw InputError("use a factor above 0; 10 zooms in, and 0.1 out");
+  const double log2_magnification = log2_magnification_of(magnification);
   const Framing from = framing_with_home(scene);
   Framing framing = restated(from);
   const View view = view_of(from);
@@ -92,11 +170,10 @@ Scene moved_to_pixel(const Scene& scene, PixelPlace place, const Decimal& magnif
 
   // No digit of the old center is lost.
   const ExactComplex old = *framing.center;
-  const double log2_spacing = view.log2_spacing() - std::max(0.0, log2_of_decimal(magnification));
+  const double log2_spacing = view.log2_spacing() - std::max(0.0, log2_magnification);
   const std::int64_t places = std::max({places_past(log2_spacing, 10), -old.re.exponent(), -old.im.exponent()});
   framing.center = decimal_of(big_of(old, 4 * places + 128) + big_of(offset), places);
-  framing.zoom = decimal_product(*framing.zoom, magnification);
-  if (framing.zoom->to_double() < least_zoom) throw InputError("the zoom would fall below 1e-9; use a larger factor");
+  framing.zoom = magnified(*framing.zoom, magnification);
   return with_framing(scene, framing);
 }
 

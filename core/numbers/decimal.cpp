@@ -1,6 +1,7 @@
 #include "numbers/decimal.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -11,14 +12,31 @@ namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-// Text pasted from a web page often has the typographic minus.
-std::string with_ascii_minus(std::string_view text) {
-  constexpr std::string_view minus = "\u2212";
-  std::string ascii(text);
-  for (auto at = ascii.find(minus); at != std::string::npos; at = ascii.find(minus, at)) {
-    ascii.replace(at, minus.size(), "-");
+struct Respelling {
+  std::string_view ascii;
+  std::string_view signs;  // Spaces separate the signs.
+};
+
+// Text that is pasted from a web page or a paper has these signs. The last ones are invisible.
+constexpr auto respellings = std::to_array<Respelling>({{"-", "\u2212 \u2010 \u2011 \u2012 \u2013 \u2014"},
+                                                        {" ", "\u00a0 \u2002 \u2003 \u2007 \u2009 \u200a \u202f"},
+                                                        {"x", "\u00d7"},
+                                                        {"*", "\u00b7 \u22c5"},
+                                                        {"", "\u00ad \u200b \u200e \u2060 \ufeff"}});
+constexpr std::string_view superscripts =
+    "\u2070 \u00b9 \u00b2 \u00b3 \u2074 \u2075 \u2076 \u2077 \u2078 \u2079 \u207a \u207b";
+
+// Removes the first of the words that the text starts with, and returns its index. Spaces separate the words.
+std::optional<std::size_t> take_any(std::string_view& text, std::string_view words) {
+  for (std::size_t index = 0; !words.empty(); ++index) {
+    const std::string_view word = words.substr(0, words.find(' '));
+    if (text.starts_with(word)) {
+      text.remove_prefix(word.size());
+      return index;
+    }
+    words.remove_prefix(std::min(word.size() + 1, words.size()));
   }
-  return ascii;
+  return std::nullopt;
 }
 
 bool take_sign(std::string_view& text) {
@@ -39,6 +57,55 @@ std::string take_digits(std::string_view& text) {
   return digits;
 }
 
+bool starts_with_group(std::string_view text) { return text.size() > 1 && text[0] == ' ' && is_digit(text[1]); }
+
+// Before the point, groups have three digits, and the first may be shorter. Other spacing may be two numbers.
+std::string take_whole_part(std::string_view& text) {
+  std::string digits = take_digits(text);
+  if (digits.empty() || digits.size() > 3) return digits;
+  while (starts_with_group(text)) {
+    std::string_view rest = text.substr(1);
+    const std::string group = take_digits(rest);
+    if (group.size() != 3) break;
+    digits += group;
+    text = rest;
+  }
+  return digits;
+}
+
+// After the point, groups have one length of at least three digits, and the last may be shorter.
+std::string take_fraction(std::string_view& text) {
+  std::string digits = take_digits(text);
+  const std::size_t length = digits.size();
+  while (length >= 3 && digits.size() % length == 0 && starts_with_group(text)) {
+    std::string_view rest = text.substr(1);
+    const std::string group = take_digits(rest);
+    if (group.size() > length) break;
+    digits += group;
+    text = rest;
+  }
+  return digits;
+}
+
+// Reads the whole text as the power in e5, x 10^5 or *10**(-5).
+std::optional<std::int64_t> power_of_ten_in(std::string_view text) {
+  text = trim(text);
+  if (!take_any(text, "e E")) {
+    for (const std::string_view words : {"x X *", "10", "^ **"}) {
+      if (!take_any(text, words)) return std::nullopt;
+      text = trim(text);
+    }
+    if ((text.starts_with('(') && text.ends_with(')')) || (text.starts_with('{') && text.ends_with('}')))
+      text = text.substr(1, text.size() - 2);
+  }
+  const bool downward = take_sign(text);
+  const std::string digits = take_digits(text);
+  if (digits.empty() || !text.empty()) return std::nullopt;
+  std::int64_t power = 0;
+  for (const char digit : digits) power = std::min(power * 10 + (digit - '0'), 1000 * Decimal::largest_exponent);
+  return downward ? -power : power;
+}
+
 [[noreturn]] void reject_number(std::string_view text) {
   const std::string word = lower_case(text);
   if (word.empty()) throw InputError("the number is missing; write one such as 12, 0.5 or 1e6");
@@ -52,7 +119,8 @@ std::string take_digits(std::string_view& text) {
 // Finds where the imaginary part of "1e-3-2e-5" starts.
 std::size_t last_sign(std::string_view text) {
   for (std::size_t at = text.size(); at-- > 1;) {
-    if ((text[at] == '+' || text[at] == '-') && text[at - 1] != 'e') return at;
+    if ((text[at] == '+' || text[at] == '-') && std::string_view("e^*({").find(text[at - 1]) == std::string_view::npos)
+      return at;
   }
   return 0;
 }
@@ -69,28 +137,41 @@ ExactComplex parse_sum(std::string_view text) {
 
 }  // namespace
 
+std::string with_ascii_signs(std::string_view text) {
+  std::string ascii;
+  for (bool was_raised = false; !text.empty();) {
+    const bool is_ascii = static_cast<unsigned char>(text[0]) < 0x80;
+    const std::optional<std::size_t> raised = is_ascii ? std::nullopt : take_any(text, superscripts);
+    const auto takes = [&](const Respelling& row) { return take_any(text, row.signs).has_value(); };
+    if (raised) {
+      ascii.append(was_raised ? "" : "^") += std::string_view("0123456789+-")[*raised];
+    } else if (const auto* row = is_ascii ? respellings.end() : std::ranges::find_if(respellings, takes);
+               row != respellings.end()) {
+      ascii += row->ascii;
+    } else {
+      ascii += text[0];
+      text.remove_prefix(1);
+    }
+    was_raised = raised.has_value();
+  }
+  return std::string(trim(ascii));
+}
+
 Decimal::Decimal(std::string_view text) {
-  const std::string ascii = with_ascii_minus(trim(text));
+  const std::string ascii = with_ascii_signs(text);
   std::string_view rest = ascii;
   negative_ = take_sign(rest);
-  digits_ = take_digits(rest);
-  if (rest.starts_with('.')) {
-    rest.remove_prefix(1);
-    const std::string fraction = take_digits(rest);
+  if (const auto power = rest.starts_with("10") ? power_of_ten_in("x" + std::string(rest)) : std::nullopt) {
+    digits_ = "1";
+    exponent_ = *power;
+  } else {
+    digits_ = take_whole_part(rest);
+    const std::string fraction = take_any(rest, ".") ? take_fraction(rest) : "";
     digits_ += fraction;
-    exponent_ = -std::ssize(fraction);
+    const std::optional<std::int64_t> scale = rest.empty() ? 0 : power_of_ten_in(rest);
+    if (digits_.empty() || !scale) reject_number(ascii);
+    exponent_ = *scale - std::ssize(fraction);
   }
-  if (digits_.empty()) reject_number(ascii);
-  if (rest.starts_with('e') || rest.starts_with('E')) {
-    rest.remove_prefix(1);
-    const bool downward = take_sign(rest);
-    const std::string digits = take_digits(rest);
-    if (digits.empty()) reject_number(ascii);
-    std::int64_t power = 0;
-    for (const char digit : digits) power = std::min(power * 10 + (digit - '0'), 1000 * largest_exponent);
-    exponent_ += downward ? -power : power;
-  }
-  if (!rest.empty()) reject_number(ascii);
 
   const std::size_t kept = digits_.find_last_not_of('0') + 1;
   exponent_ += static_cast<std::int64_t>(digits_.size() - kept);
@@ -122,12 +203,23 @@ double Decimal::to_double() const {
 
 std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
   if (text.find(',') != std::string_view::npos) throw InputError("write a whole number without commas, as 1000000");
+  if (std::ranges::count(text, '.') > 1) throw InputError("write a whole number without points, as 1000000");
   const Decimal number(text);
   if (number.sign() >= 0 && number.exponent() >= 0 && number.exponent() < 20) {
     const auto count = number_in<std::uint64_t>("0" + number.digits() + std::string(number.exponent(), '0'));
     if (count && *count >= least && *count <= most) return *count;
   }
   throw InputError("use a whole number from {} to {}", least, most);
+}
+
+std::optional<std::string> thousands_warning(std::string_view text) {
+  const std::string typed = with_ascii_signs(text);
+  std::string_view rest = typed;
+  take_sign(rest);
+  const std::string whole = take_digits(rest);
+  if (rest != ".000" || whole.empty() || whole.size() > 3 || whole[0] == '0') return std::nullopt;
+  return fmt::format("{0} is read as {1}, and not as {1}000; write the one that you mean without a point", typed,
+                     whole);
 }
 
 double parse_real(std::string_view text, double least, double most) {
@@ -137,7 +229,7 @@ double parse_real(std::string_view text, double least, double most) {
 }
 
 ExactComplex parse_complex(std::string_view text) {
-  std::string lower = lower_case(with_ascii_minus(trim(text)));
+  std::string lower = lower_case(with_ascii_signs(text));
   if (lower.starts_with('(') && lower.ends_with(')')) lower = lower.substr(1, lower.size() - 2);
   const auto parts = split(lower, ',');
   if (parts.size() == 2 && !parts[0].empty() && !parts[1].empty()) return {Decimal(parts[0]), Decimal(parts[1])};
@@ -148,9 +240,7 @@ ExactComplex parse_complex(std::string_view text) {
 }
 
 Size parse_size(std::string_view text, std::uint32_t longest_side) {
-  std::string lower = lower_case(text);
-  constexpr std::string_view times = "\u00d7";
-  if (const auto at = lower.find(times); at != std::string::npos) lower.replace(at, times.size(), "x");
+  const std::string lower = lower_case(with_ascii_signs(text));
   const auto parts = split(lower, 'x');
   if (parts.size() != 2 || parts[0].empty() || parts[1].empty()) {
     throw InputError("write width and height as 1920x1080");

@@ -17,7 +17,8 @@ class Decimal {
   static constexpr std::int64_t largest_exponent = 1'000'000;
 
   Decimal() = default;
-  // Takes a sign, a point, an exponent and underscores between digits, in any locale. Throws InputError.
+  // Takes a sign, a point, an exponent or a power of ten as in 1.2 x 10^11, underscores between digits, and spaces
+  // between groups of digits, in any locale and with typographic signs and spaces. Throws InputError.
   explicit Decimal(std::string_view text);
 
   // Gives the shortest usual spelling. Equal numbers have equal texts.
@@ -52,6 +53,11 @@ double parse_real(std::string_view text, double least, double most);
 ExactComplex parse_complex(std::string_view text);
 // A size is "WxH".
 Size parse_size(std::string_view text, std::uint32_t longest_side);
+
+// Replaces typographic dashes, spaces, multiplication signs and superscripts with their ASCII forms, and trims.
+std::string with_ascii_signs(std::string_view text);
+// Names both readings of a count such as 50.000, whose point many countries put between thousands.
+std::optional<std::string> thousands_warning(std::string_view text);
 
 // These are the types of settings that take a number within a range. The form stands for the number in the help.
 ValueType<std::uint64_t> count_type(std::uint64_t least, std::uint64_t most);

@@ -35,6 +35,7 @@ struct Execution {
   ReferencePlace reference_place = ReferencePlace::Auto;
   bool uses_reference_cache = true;
   bool keeps_samples = false;               // An EXR gets the records of every sample.
+  bool caches_records = false;              // A picture of colors uses and fills the renderer's record cache.
   std::optional<std::uint32_t> pass_steps;  // A pass takes at most so many steps, however quick it is.
   std::optional<std::uint32_t> lanes;       // A CPU's vectors have so many lanes: 16 or 32.
 };

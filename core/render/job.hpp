@@ -25,6 +25,8 @@ struct Job {
   StatisticSet statistics;  // The records have these, among which are those of the shader.
   std::vector<std::string> warnings;
   Attractors attractors;  // They are found only for a shader that needs them.
+  // Given points take the place of the view's, row by row. They are iterated directly, and read from memory.
+  std::span<const std::complex<double>> points;
 
   [[nodiscard]] Precision precision() const { return scene.iteration.precision.value_or(Precision::Double); }
   [[nodiscard]] Method method() const { return reference ? Method::Perturb : Method::Direct; }
@@ -33,6 +35,11 @@ struct Job {
   // Tells whether the cycles of interior orbits are measured. With zprev they have no one multiplier.
   [[nodiscard]] bool measures_cycles() const { return statistics.describes_cycles() && !traits.uses_previous; }
 };
+
+// Kernels are made for points within the bounds of a scene's center. A NaN lies within none.
+inline bool is_iterable(std::complex<double> point) {
+  return std::abs(point.real()) <= farthest_coordinate && std::abs(point.imag()) <= farthest_coordinate;
+}
 
 // Throws InputError for a scene that cannot be drawn.
 Job job_of(const Scene& scene);

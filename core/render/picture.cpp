@@ -83,7 +83,8 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
     for (Sink* sink : sinks) sink->begin(header);
   };
   WrappedIteration::Wrapper survey_during;
-  if (needs_survey(renderer) && stored == nullptr && may_survey_meanwhile(job, renderer.device().info())) {
+  if (needs_survey(renderer) && stored == nullptr && !execution.caches_records &&
+      may_survey_meanwhile(job, renderer.device().info())) {
     survey_during = [&](const std::function<void()>& work) {
       batch.frames.front().survey = take_survey_during(work, renderer, batch, progress, warnings);
       begin_sinks();
@@ -115,6 +116,7 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
 
   Report report = renderer.take_report();
   report.max_iter = batch.frames.front().limit;
+  report.survey = batch.frames.front().survey;
   report.steps = steps;
   report.stages += times;
   report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());

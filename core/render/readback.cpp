@@ -9,7 +9,7 @@ namespace {
 // A piece of a picture is large enough to give every core rows to deflate, and small enough that the next one's
 // download hides behind that. Whole records are compressed in blocks of many long rows.
 constexpr std::size_t piece_bytes = 8U << 20;
-constexpr std::size_t record_piece_bytes = 48U << 20;
+constexpr std::size_t record_piece_bytes = 16U << 20;
 constexpr std::size_t cache_line = 64;
 
 void await(const std::shared_future<void>& task) {
@@ -41,9 +41,7 @@ Film Readback::acquire(const Plan& plan, const Band& band) {
 }
 
 void Readback::submit(const Film& film, const Band& band, const RowWriter& write) {
-  cl::Event drawn;
-  device_.queue().enqueueMarkerWithWaitList(nullptr, &drawn);
-  drawn.wait();
+  device_.await_queue();
   last_download_ =
       start(last_download_, [this, film, first_row = band.first_row, write] { download(film, first_row, write); });
   films_.at(submitted_++ % films_.size()).downloaded = last_download_;

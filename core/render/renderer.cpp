@@ -21,7 +21,7 @@ std::vector<StepCounts> DeviceRenderer::render(const Batch& batch, RecordSource&
       return progress.part(batch.share_before(band, first, all), batch.share_before(band, std::min(end, all), all));
     };
     for (std::uint32_t sample = 0; sample < samples; ++sample)
-      shade(work_, source.records(wide, sample, part(sample, sample + 1)), band, sample, film);
+      shade(work_, records_from(source, wide, sample, part(sample, sample + 1)), band, sample, film);
     if (is_refined)
       refine(work_, band, std::bind_front(&RecordSource::listed, &source, wide), film, part(1, most_samples));
   });
@@ -33,6 +33,12 @@ Records Iteration::records(const Band& band, std::uint32_t sample, const Progres
   Records records = unpermute(work, iterated(std::move(points), record_channels(plan().workload.channels), progress));
   records.steps = steps();
   return records;
+}
+
+Records DeviceRenderer::records_from(RecordSource& source, const Band& band, std::uint32_t sample,
+                                     const Progress& progress) {
+  const auto make = [&] { return source.records(band, sample, progress); };
+  return execution_.caches_records ? record_cache_.records(work_, band, sample, make) : make();
 }
 
 Records Iteration::iterated(Points points, const Channels& channels, const Progress& progress) {
@@ -85,6 +91,8 @@ void DeviceRenderer::within_memory(const std::function<void()>& work) {
     device().queue().finish();
     device_beside_.queue().finish();
     readback_.release_films();
+    record_cache_ = {};
+    execution_.caches_records = false;
     work_.band = work_beside_.band = {};
     work_.iteration.reset();
     work_.timer.abandon();

@@ -3,6 +3,7 @@
 
 #include "image/record_file.hpp"
 #include "render/readback.hpp"
+#include "render/record_cache.hpp"
 #include "render/stages/stages.hpp"
 
 namespace escapade {
@@ -121,8 +122,10 @@ class DeviceRenderer {
   StageTimer& timer() { return work_.timer; }
   ReferenceCache& references() { return references_; }
   Readback& readback() { return readback_; }
+  [[nodiscard]] const RecordCache& record_cache() const { return record_cache_; }
 
  private:
+  Records records_from(RecordSource& source, const Band& band, std::uint32_t sample, const Progress& progress);
   std::vector<StepCounts> for_each_band(const Batch& batch, const RowWriter& write,
                                         const std::function<void(const Band&, Film&)>& draw);
 
@@ -134,6 +137,7 @@ class DeviceRenderer {
   Workspace work_beside_;
   ReferenceCache& references_;
   Readback readback_;
+  RecordCache record_cache_;
   Execution execution_;
   std::shared_ptr<const Job> changed_job_;
   bool has_shrunk_ = false;

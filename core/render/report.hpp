@@ -83,6 +83,7 @@ struct Report {
   std::string device;
   Size size;
   std::uint64_t max_iter = 0;
+  std::optional<Survey> survey;
   Plan plan;
   StepCounts steps;
   Launches launches;

@@ -132,7 +132,8 @@ std::vector<Setting<Look>> color_settings() {
        fmt::format("A stack of layers: {}, or a .toml file", fmt::join(names_in(look_files()), ", ")), set_look,
        [](const Look&) { return Printed(); }, Affects::Colors, names_look_file},
       {"palette", "Look", "NAME|HEX,...|FILE",
-       fmt::format("{}; hex colors, perhaps with places as in f80@0.25; a .kfp, .map or .ggr file; or a picture ({})",
+       fmt::format("{}; hex colors, perhaps with places as in f80@0.25; a .kfp, .map, .ggr, .gpl, .ugr or .par "
+                   "file, with #NAME for one entry; or a picture ({})",
                    list_choices(names_in(built_in_palettes())), default_palette().name),
        [](Look& look, std::string_view text) { look.palette = parse_palette(text); },
        [](const Look& look) { return print_palette(look.palette); }, Affects::Colors, names_palette_file},

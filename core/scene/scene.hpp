@@ -15,6 +15,9 @@ namespace escapade {
 
 constexpr std::uint32_t longest_side = 1'000'000;
 constexpr double least_zoom = 1e-9;
+// Within this bound the square of any point is finite, even in single precision.
+constexpr double farthest_coordinate = 1e15;
+constexpr double most_stretch = 1e7;
 constexpr std::uint64_t most_steps = 1'000'000'000'000'000;
 
 // An extent gives the picture's outer edges: left, right, bottom, top.
@@ -29,7 +32,8 @@ struct Framing {
   // Then the grid is lengthened by this factor along this direction of the plane, and shortened as much across it.
   double stretch = 1;
   double stretch_angle = 0;
-  std::optional<Extent> extent;  // An extent replaces all the members above.
+  bool stretch_is_automatic = false;  // with_stretch_resolved has yet to work out the two members above.
+  std::optional<Extent> extent;       // An extent replaces all the members above.
   std::optional<Size> size;
   std::optional<std::uint32_t> side;  // A side asks for about side² pixels, shaped as the extent or else the size.
 
@@ -73,6 +77,8 @@ struct Scene {
   std::uint64_t period = 0;
   // Release 1.0.0 drew some of Kalles Fraktaler's files in another look, with which its frame folders are resumed.
   std::optional<Look> look_in_1_0;
+  // A setting whose spelling has two readings leaves a warning here, for whoever loads the scene to pass on.
+  std::vector<std::string> warnings;
 };
 
 // Sets the formula. The stopping rule and the default look follow, unless the old formula and the new one usually have

@@ -58,12 +58,6 @@ std::string lines_of(std::span<const Setting<Target>> settings, std::string_view
   return text;
 }
 
-std::string layer_tables(const Look& look) {
-  std::string text;
-  for (const Layer& layer : look.layers) text += "\n[[layer]]\n" + lines_of(layer_settings(), layer_section, layer);
-  return text;
-}
-
 // A survey holds for any size, so the size is in neither key.
 std::string key_of(const Scene& scene, bool of_look) {
   const Scene defaults;
@@ -269,6 +263,12 @@ class SceneFile {
 };
 
 }  // namespace
+
+std::string layer_tables(const Look& look) {
+  std::string text;
+  for (const Layer& layer : look.layers) text += "\n[[layer]]\n" + lines_of(layer_settings(), layer_section, layer);
+  return text;
+}
 
 std::string to_toml(const Scene& scene) {
   std::string text = fmt::format("format = {}\n", scene_format);

@@ -10,6 +10,8 @@ namespace escapade {
 // Writes every setting, so that the text depends on no default and on no other file. An empty center or zoom is
 // written as "auto". Throws InputError when the framing gives no usable picture.
 std::string to_toml(const Scene& scene);
+// Writes the [[layer]] tables alone.
+std::string layer_tables(const Look& look);
 
 // These keys are the settings that a survey depends on, and those of the look, as text. Settings at their defaults are
 // left out, so that a release can add one and still keep the surveys of older files.

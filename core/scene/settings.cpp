@@ -12,16 +12,14 @@ namespace {
 
 using Text = std::string_view;
 
-// Within this bound the square of any point is finite, even in single precision.
-constexpr double farthest = 1e15;
-
 constexpr std::array<Named<std::optional<Precision>>, 3> precisions{
     {{"auto", std::nullopt}, {"single", Precision::Single}, {"double", Precision::Double}}};
 constexpr std::array<Named<std::optional<Method>>, 3> methods{
     {{"auto", std::nullopt}, {"direct", Method::Direct}, {"perturb", Method::Perturb}}};
 
 Decimal checked_coordinate(const Decimal& coordinate) {
-  if (std::abs(coordinate.to_double()) > farthest) throw InputError("keep each coordinate within ±{:g}", farthest);
+  if (std::abs(coordinate.to_double()) > farthest_coordinate)
+    throw InputError("keep each coordinate within ±{:g}", farthest_coordinate);
   return coordinate;
 }
 
@@ -68,7 +66,7 @@ ExactComplex parse_parameter_value(Text text) try {
   return is_real ? ExactComplex{checked_coordinate(Decimal(text)), {}} : parse_point(text);
 } catch (const InputError&) {
   throw InputError("{} is no value; write a real or a complex number within ±{:g}, as -0.5, 0.3,0.1 or 0.3+0.1i",
-                   shown(text), farthest);
+                   shown(text), farthest_coordinate);
 }
 
 // A file's list of parameters comes joined by commas, and each name follows one of those.
@@ -105,7 +103,7 @@ std::string parse_start(Text text) {
 double parse_tolerance(Text text) {
   if (Decimal(text).sign() <= 0)
     throw InputError("no step can move z by less than that; use a tolerance above 0, such as 1e-6");
-  return parse_real(text, 1e-18, farthest);
+  return parse_real(text, 1e-18, farthest_coordinate);
 }
 
 Printed print_extent(const Framing& framing) {
@@ -129,6 +127,22 @@ Setting<Framing> view_part(Text name, Member Framing::*member, const ValueType<V
   return row;
 }
 
+Setting<Framing> stretch_setting() {
+  Setting<Framing> row =
+      view_part("stretch", &Framing::stretch, real_type("F|auto", 1 / most_stretch, most_stretch),
+                "Lengthens the grid by F in one direction and shortens it across; auto undoes the view's skew (1)");
+  row.parse = [parse_factor = row.parse](Framing& framing, Text text) {
+    const bool is_automatic = lower_case(trim(text)) == "auto";
+    try {
+      parse_factor(framing, is_automatic ? "1" : text);
+    } catch (const InputError& error) {
+      throw InputError("{}, or auto", error.what());
+    }
+    framing.stretch_is_automatic = is_automatic;
+  };
+  return row;
+}
+
 std::vector<Setting<Framing>> view_settings() {
   return {
       view_part("center", &Framing::center, or_word<ExactComplex>("auto", {"RE,IM", parse_point, &ExactComplex::text}),
@@ -138,8 +152,7 @@ std::vector<Setting<Framing>> view_settings() {
       view_part("rotate", &Framing::rotate, real_type("DEG", -1e9, 1e9), "Turns the grid anticlockwise"),
       view_part("mirror", &Framing::mirror, choice_type(switches),
                 "Turns the grid upside down, so that +Im is down (off)"),
-      view_part("stretch", &Framing::stretch, real_type("F", 1e-7, 1e7),
-                "Lengthens the grid by F in one direction and shortens it across, to undo a skew (1)"),
+      stretch_setting(),
       view_part("stretch-angle", &Framing::stretch_angle, real_type("DEG", -1e9, 1e9),
                 "That direction, anticlockwise from +Re (0)"),
       {"extent", "View", "X1,X2,Y1,Y2", "The picture's outer edges, in place of center, zoom and rotation", set_extent,
@@ -181,7 +194,8 @@ std::vector<Setting<IterationSettings>> iteration_settings() {
   return {
       setting("max-iter", "Iteration", &IterationSettings::max_iter, count_or_word("N|auto", 1, most_steps),
               "The most steps a pixel takes (auto)", Affects::Reference),
-      setting("bailout", "Iteration", &IterationSettings::bailout, real_type("R", 1 / farthest, farthest),
+      setting("bailout", "Iteration", &IterationSettings::bailout,
+              real_type("R", 1 / farthest_coordinate, farthest_coordinate),
               "An orbit has escaped when |z| > R (2, or a named formula's own)", Affects::Program),
       setting("converge", "Iteration", &IterationSettings::converge,
               or_word<double>("off", {"T|off", parse_tolerance, std::identity()}),
@@ -198,6 +212,16 @@ std::vector<Setting<IterationSettings>> iteration_settings() {
   };
 }
 
+// Makes the row of a count warn of a point that may be meant to separate thousands.
+Setting<Scene> with_thousands_warning(Setting<Scene> row) {
+  if (split(row.form, '|').front() != "N") return row;
+  row.parse = [name = row.name, parse = row.parse](Scene& scene, Text text) {
+    parse(scene, text);
+    if (const auto warning = thousands_warning(text)) scene.warnings.push_back(fmt::format("{} {}", name, *warning));
+  };
+  return row;
+}
+
 }  // namespace
 
 std::span<const Setting<Scene>> scene_settings() {
@@ -208,6 +232,7 @@ std::span<const Setting<Scene>> scene_settings() {
     for (const auto& row : formula_settings()) all.push_back(within(&Scene::formula, row));
     for (const auto& row : iteration_settings()) all.push_back(within(&Scene::iteration, row));
     for (const auto& row : look_settings()) all.push_back(within(&Scene::look, row));
+    std::ranges::transform(all, all.begin(), with_thousands_warning);
     return all;
   }();
   return settings;

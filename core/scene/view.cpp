@@ -50,16 +50,6 @@ Mat2 scaled_shape(const Framing& framing, double scale) {
 double to_13_digits(double value) { return Decimal(fmt::format("{:.13g}", value)).to_double(); }
 double in_degrees(double radians) { return std::round(radians * (180 / std::numbers::pi) * 1e11) / 1e11 + 0.0; }
 
-// Sets the rotation, the mirror and the stretch, to 13 digits, from a matrix whose determinant is 1 or -1.
-void set_shape(Framing& framing, const Mat2& shape) {
-  framing.mirror = shape.determinant() < 0;
-  const Mat2 upright = framing.mirror ? shape * Mat2{1, 0, 0, -1} : shape;
-  framing.rotate = in_degrees(std::arg(upright.conformal()));
-  framing.stretch = to_13_digits(upright.greatest_singular_value());
-  const double angle = std::arg(upright.conformal() * upright.anticonformal()) / 2;
-  framing.stretch_angle = framing.stretch == 1 ? 0 : in_degrees(angle);
-}
-
 // A view is 4/zoom high, so this gives the height for a zoom, and the zoom for a height.
 BigFloat four_over(const BigFloat& number) { return BigFloat(Decimal("4"), number.bits()) / number; }
 
@@ -170,6 +160,15 @@ Framing framing_with_home(const Scene& scene) {
   framing.center = framing.center.value_or(home.center);
   framing.zoom = framing.zoom.value_or(fitted_home_zoom(home, framing.size));
   return framing;
+}
+
+void set_shape(Framing& framing, const Mat2& shape) {
+  framing.mirror = shape.determinant() < 0;
+  const Mat2 upright = framing.mirror ? shape * Mat2{1, 0, 0, -1} : shape;
+  framing.rotate = in_degrees(std::arg(upright.conformal()));
+  framing.stretch = to_13_digits(upright.greatest_singular_value());
+  const double angle = std::arg(upright.conformal() * upright.anticonformal()) / 2;
+  framing.stretch_angle = framing.stretch == 1 ? 0 : in_degrees(angle);
 }
 
 Framing restated(const Framing& framing) {

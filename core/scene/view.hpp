@@ -36,6 +36,9 @@ View view_of(const Framing& framing);
 // Fills in a missing center or zoom from the formula's home view. Throws InputError for an invalid formula.
 Framing framing_with_home(const Scene& scene);
 
+// Sets the rotation, the mirror and the stretch, to 13 digits, from a matrix whose determinant is 1 or -1.
+void set_shape(Framing& framing, const Mat2& shape);
+
 // Gives the very same view, stated without an extent.
 Framing restated(const Framing& framing);
 

@@ -33,7 +33,7 @@ Encoder::Encoder(const Video& video, Feed feed, int folder)
       file_(open_with_folders(path_)),
       ffmpeg_(start_ffmpeg(video, ffmpeg_command(video, feed), file_.descriptor(), folder)) {}
 
-void Encoder::write(std::span<const std::uint8_t> bytes) {
+void Encoder::write(std::string_view bytes) {
   if (ffmpeg_.write(bytes)) return;
   std::ignore = ffmpeg_.wait();
   fail("stopped before the last frame");

@@ -15,8 +15,7 @@ class Encoder {
  public:
   Encoder(const Video& video, Feed feed, int folder = -1);
 
-  void write(std::span<const std::uint8_t> bytes);
-  void write(std::string_view bytes) { write({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()}); }
+  void write(std::string_view bytes);
   void commit();
 
  private:

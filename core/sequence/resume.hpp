@@ -10,7 +10,8 @@ struct SequenceOutputs {
   std::vector<FramePattern> patterns;
   std::vector<std::string> videos;
   bool stream = false;
-  std::filesystem::path segments;  // The videos are encoded in segments in this folder, unless the path is empty.
+  std::filesystem::path segments;   // The videos are encoded in segments in this folder, unless the path is empty.
+  FrameOutput* receiver = nullptr;  // A library caller takes every frame through this.
 
   // Returns the index of the pattern whose files the videos are made from. Without such a pattern, videos take frames
   // as they are rendered.

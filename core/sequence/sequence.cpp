@@ -9,6 +9,7 @@
 #include "render/stages/program.hpp"
 #include "render/strip_shape.hpp"
 #include "scene/scene_file.hpp"
+#include "sequence/timeline/spline.hpp"
 
 namespace escapade {
 namespace {
@@ -186,13 +187,12 @@ int Sequence::last_station() const {
 // time.
 StationPlace Sequence::place_of(const Pose& pose) const {
   if (path().legs().empty()) return {};
-  const double start = path().knots()[pose.leg].time;
-  const double share = (pose.time - start) / (path().knots()[pose.leg + 1].time - start);
+  const double share = path().share_of_leg(pose);
   if (legs_.empty()) {
     const Flight& flight = path().legs()[pose.leg];
     const double left =
         flight.pans() ? std::max(1 - share * std::max(flight.length() / opening_doublings, 1.0), 0.0) : 0;
-    return {.distance = pose.depth, .opening = left * left * (3 - 2 * left)};
+    return {.distance = pose.depth, .opening = smoothstep(left)};
   }
   const Leg& leg = legs_[pose.leg];
   if (share < 0.5) return {leg.first_station, 1, share * leg.stations};

@@ -6,6 +6,7 @@
 #include "render/palette_fit.hpp"
 #include "render/survey.hpp"
 #include "scene/scene_file.hpp"
+#include "sequence/timeline/spline.hpp"
 
 namespace escapade {
 namespace {
@@ -48,8 +49,7 @@ std::vector<Weighted> weights_at(double depth, int radius) {
 
 // Near depth 0 the blend narrows, or the curve would have to change abruptly to meet the last survey.
 std::vector<Weighted> color_weights_at(double depth) {
-  const double t = std::min(1.0, depth / (color_radius - 1));
-  const double broad_share = t * t * (3 - 2 * t);
+  const double broad_share = smoothstep(std::min(1.0, depth / (color_radius - 1)));
   std::vector<Weighted> weights = weights_at(depth, color_radius);
   for (Weighted& each : weights) each.weight *= broad_share;
   if (broad_share == 1) return weights;

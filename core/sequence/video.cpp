@@ -17,7 +17,7 @@ std::optional<std::string> objection_to(Video video) {
   video.sound_track = -1;
   const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
   Child ffmpeg = start_ffmpeg(video, ffmpeg_command(video, Feed::Rgb8), output.number());
-  const std::vector<std::uint8_t> row(std::size_t{3} * video.size.width);
+  const std::string row(std::size_t{3} * video.size.width, '\0');
   std::uint32_t rows = 0;
   while (rows < video.size.height && ffmpeg.write(row)) ++rows;
   if (!ffmpeg.wait()) return ffmpeg.last_words();
@@ -59,10 +59,10 @@ class VideoOutput final : public FrameOutput {
     if (frame.rows.colors.size() != video_.size.area() * pixel_bytes) {
       throw std::logic_error("a frame does not fit its video");
     }
-    if (frame.yuv_bits == 0) return encoder_->write(frame.rows.colors);
+    if (frame.yuv_bits == 0) return encoder_->write(bytes_of(frame.rows.colors));
     (frame.yuv_bits == 8 ? make_planes<std::uint8_t> : make_planes<std::uint16_t>)(frame.rows.colors, video_.size,
                                                                                    halves_chroma_rows(video_), planes_);
-    encoder_->write(planes_);
+    encoder_->write(bytes_of(planes_));
   }
 
   void finish() override {
@@ -76,10 +76,6 @@ class VideoOutput final : public FrameOutput {
   std::vector<std::uint8_t> planes_;
 };
 
-std::span<const std::uint8_t> bytes_of(const std::string& file) {
-  return {reinterpret_cast<const std::uint8_t*>(file.data()), file.size()};
-}
-
 std::string read_frame(const std::string& path) try {
   return read_input(path, UINT32_MAX);
 } catch (const InputError& error) {
@@ -92,7 +88,7 @@ void throw_for_damaged_jpeg(const FrameFiles& files, FrameRange range, const Vid
     const std::string path = files.pattern().path(frame);
     const Descriptor output(memfd_create("trial", MFD_CLOEXEC));
     Child ffmpeg = start_ffmpeg(video, ffmpeg_command(video, Feed::Jpeg), output.number());
-    std::ignore = ffmpeg.write(bytes_of(read_frame(path)));
+    std::ignore = ffmpeg.write(read_frame(path));
     if (!ffmpeg.wait())
       throw RunError("cannot make {}: {} is damaged; delete it, and run this again", video.path, path);
   }

@@ -48,6 +48,34 @@ TEST(Library, GivesTheCountsOfAPlainLoopAndReportsTheirSum) {
   EXPECT_THAT(picture.report, HasSubstr(renderer.device_name()));
 }
 
+TEST(Library, GivenPointsGetTheCountsOfAPlainLoop) {
+  std::vector<std::complex<double>> points;
+  for (const double im : {0.75, 0.25, -0.25, -0.75}) {
+    for (int column = 0; column < 8; ++column) points.emplace_back(-1.75 + 0.5 * column, im);
+  }
+  std::vector<std::int64_t> counts(points.size());
+  Renderer renderer = opened();
+  renderer.iterate({.settings = {{"max-iter", "5"}}}, points, 8, counts);
+  EXPECT_EQ(counts, coarse_counts());
+  EXPECT_THROW(renderer.iterate({}, points, 7, counts), BadInput);
+  EXPECT_THROW(renderer.iterate({}, points, 0, std::span(counts).first(3)), BadInput);
+}
+
+TEST(Library, AReceiverGetsTheFramesInOrderAndTheLastIsThePicture) {
+  RenderRequest request{.settings = {{"center", "-0.75,0.1"}, {"zoom", "30"}, {"size", "16x8"}}};
+  Renderer renderer = opened();
+  const Picture picture = renderer.render(request);
+  request.settings["frames"] = "7";
+  std::vector<Picture> frames;
+  renderer.zoom(request, [&](std::uint32_t number, Picture frame) {
+    EXPECT_EQ(number, frames.size());
+    frames.push_back(std::move(frame));
+  });
+  ASSERT_EQ(frames.size(), 7);
+  EXPECT_EQ(png_of(frames.back()), png_of(picture));
+  EXPECT_NE(frames.front().colors, picture.colors);
+}
+
 TEST(Library, ColorsLineUpWithCountsAcrossBands) {
   RenderRequest request = coarse;
   request.settings.insert({{"interior", "123456"}, {"dither", "off"}, {"band-pixels", "8"}});

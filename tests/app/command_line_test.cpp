@@ -64,6 +64,7 @@ const std::vector<BadInput> bad_inputs{
     {"render -- --help", "--help: cannot read", "check the name"},
     {"manual --all", "--all is not a flag of manual", "leave it out"},
     {"info", "no scene", "info picture.png"},
+    {"info --zoom 1e30 --method direct", "--method", "too deep"},
     {"render --quiet=0", "--quiet=0", "no value"},
     {"render --report --quiet", "--report", "FILE.json"},
     {"render -o good.png -o a.xyz", "--output: cannot write a.xyz", ".png"},

@@ -24,6 +24,10 @@ std::string to_latin1(std::string_view utf8) {
   return {codes.begin(), codes.end()};
 }
 
+TEST(TextFile, PastingAddsNoFenceAndNoSpaceOfAnotherKind) {
+  EXPECT_EQ(decode_text("```toml\r\na\u00a0= 'b\u00a0c'\u00a0# d\n```\n"), "\na = 'b\u00a0c' # d\n\n");
+}
+
 TEST(TextFile, EachWayOfSavingGivesTheSameText) {
   const std::string clean = "Zoom: 1\n# é € 😀\n";
   for (const std::string& bytes :

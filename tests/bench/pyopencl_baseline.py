@@ -9,6 +9,7 @@ It prints one line of JSON. total_ms runs from reading the flags to the last byt
 import argparse
 import json
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -80,18 +81,22 @@ def make_grid(center: complex, zoom: float, width: int, height: int) -> Points:
     return np.asarray(across + 1j * down[:, np.newaxis], np.complex128).ravel()
 
 
-def iterate(device: cl.Device, points: Points, max_iter: int) -> tuple[Counts, float]:
-    """Returns the counts, and the kernel's milliseconds by device events."""
+def iterator(device: cl.Device) -> Callable[[Points, int], tuple[Counts, float]]:
+    """Its result returns the counts, and the kernel's milliseconds by device events."""
     context = cl.Context([device])
     profiling = cl.command_queue_properties.PROFILING_ENABLE
     queue = cl.CommandQueue(context, properties=profiling)
     kernel = ElementwiseKernel(
         context, ARGUMENTS, OPERATION, "escape", preamble=PREAMBLE
     )
-    counts = cl_array.empty(queue, points.shape, np.int32)
-    event = kernel(cl_array.to_device(queue, points), counts, np.int32(max_iter))
-    event.wait()
-    return counts.get(), (event.profile.end - event.profile.start) / 1e6
+
+    def iterate(points: Points, max_iter: int) -> tuple[Counts, float]:
+        counts = cl_array.empty(queue, points.shape, np.int32)
+        event = kernel(cl_array.to_device(queue, points), counts, np.int32(max_iter))
+        event.wait()
+        return counts.get(), (event.profile.end - event.profile.start) / 1e6
+
+    return iterate
 
 
 def write_picture(counts: Counts, max_iter: int, path: Path) -> None:
@@ -113,11 +118,11 @@ def main() -> None:
     points = make_grid(flags.center, flags.zoom, width, height)
     if flags.shuffle:
         order = np.random.default_rng(flags.seed).permutation(points.size)
-        shuffled, kernel_ms = iterate(device, points[order], flags.max_iter)
+        shuffled, kernel_ms = iterator(device)(points[order], flags.max_iter)
         counts = np.empty_like(shuffled)
         counts[order] = shuffled
     else:
-        counts, kernel_ms = iterate(device, points, flags.max_iter)
+        counts, kernel_ms = iterator(device)(points, flags.max_iter)
     rows = counts.reshape(height, width)
     write_picture(rows, flags.max_iter, flags.output)
     total_ms = (time.perf_counter() - start) * 1e3

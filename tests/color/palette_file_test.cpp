@@ -134,5 +134,42 @@ TEST(PaletteFile, AnErrorGivesTheLineAndTheCause) {
   for (const auto& [name, bytes, message] : cases) EXPECT_THAT(refusal_of(name, bytes), testing::HasSubstr(message));
 }
 
+TEST(MapFile, AColorBehindATerminalsCodeIsNotTakenForANote) {
+  EXPECT_THAT(refusal_of("a.map", "\x1b[31m0 0 0\x1b[0m\n4 4 4"), testing::HasSubstr("a.map:1: "));
+}
+
+TEST(GplFile, GivesItsColorsInOrderUnderAnyName) {
+  const std::string text = "GIMP Palette\r\nName: Own 2\r\nColumns: 3\r\n#\r\n  0   0  64\tnavy: 1\r\n255 128 1\r\n";
+  for (const char* name : {"a.GPL", "a.txt"}) EXPECT_EQ(palette_from(name, text).keys, (Keys{0x000040, 0xff8001}));
+  EXPECT_THAT(refusal_of("a.gpl", text + "256 0 0"), testing::HasSubstr("a.gpl:7: "));
+}
+
+TEST(UgrFile, ColorsLieAtTheirIndicesAroundTheRing) {
+  const ScratchFolder folder;
+  write_file(folder / "a.ugr",
+             "One {\ngradient:\n title=\"a; } index=7\" index=-100 color=4194304 index=100\n color=33023\n"
+             "opacity:\n index=0 opacity=255 color=5\n}\nSea two {\ngradient:\n index=0 color=255\n}");
+  const Palette first = parse_palette(folder / "a.ugr");
+  EXPECT_EQ(key_texts(first), (std::vector<std::string>{"#ff8000@0.25", "#000040@0.75"}));
+  EXPECT_THAT(first.warning, testing::HasSubstr("first of 2"));
+  const Palette second = parse_palette(folder / "a.ugr#sea two");
+  EXPECT_EQ(std::tuple(second.keys, second.warning, second.file),
+            std::tuple(Keys{0xff0000}, "", std::string(folder / "a.ugr")));
+}
+
+TEST(ParFile, AGapIsFilledWithTheNearestSixBitLevels) {
+  for (unsigned gap = 2; gap < 255; gap += 12) {
+    const Keys keys = palette_from("a.par", fmt::format("A {{ colors=00A<{}>00z }}", gap)).keys;
+    ASSERT_EQ(keys.size(), gap + 2);
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      ASSERT_EQ(keys[i], std::lround(std::round(10 + 53.0 * static_cast<double>(i) / (gap + 1)) * 255 / 63)) << gap;
+  }
+}
+
+TEST(RustFractalFile, ListsRedGreenAndBlue) {
+  EXPECT_EQ(palette_from("a.toml", "palette = [\n 1, 2, 3, # dark\n 255, 0, 0,\n]").keys, (Keys{0x010203, 0xff0000}));
+  EXPECT_THAT(refusal_of("a.toml", "[look]\npalette = ['000', 'fff']"), testing::HasSubstr("if it is a scene"));
+}
+
 }  // namespace
 }  // namespace escapade

@@ -117,20 +117,18 @@ TEST(Document, KeepsUsersTextAsText) {
   EXPECT_THAT(as_markdown(document), EndsWith("| a\\|b\\*.npy | 1 |\n"));
 }
 
-TEST(Plot, ShowsItsLabelsWithOrWithoutASystemFont) {
-  for (const std::string& font : {std::string(), system_font()}) {
-    const auto drawn = [&](const std::string& label) {
-      Comparison comparison = made_up_comparison(DeviceKind::Gpu, {7.2, 7.3, 1});
-      comparison.device.name = label;
-      Drawing drawing;
-      MemorySink sink(drawing);
-      plot_of(comparison, font).send_to(sink);
-      EXPECT_EQ(drawing.colors.size(), 3 * drawing.size.area());
-      return drawing.colors;
-    };
-    EXPECT_TRUE(drawn("one") != drawn("two"));
-    EXPECT_TRUE(drawn("\xff\n") == drawn("??"));
-  }
+TEST(Plot, ShowsItsLabels) {
+  const auto drawn = [&](const std::string& label) {
+    Comparison comparison = made_up_comparison(DeviceKind::Gpu, {7.2, 7.3, 1});
+    comparison.device.name = label;
+    Drawing drawing;
+    MemorySink sink(drawing);
+    plot_of(comparison).send_to(sink);
+    EXPECT_EQ(drawing.colors.size(), 3 * drawing.size.area());
+    return drawing.colors;
+  };
+  EXPECT_TRUE(drawn("one") != drawn("two"));
+  EXPECT_TRUE(drawn("\xff\n") == drawn("??"));
 }
 
 constexpr std::string_view small_view = "size=64x48 max-iter=500 cycles=off";

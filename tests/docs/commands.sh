@@ -24,6 +24,7 @@ commands_in() {
 # Prints why a command cannot run here, or nothing.
 obstacle() {
   local outside='(^|[ |])sudo |[ >=][/~]|\$'
+  [[ $1 != *"escapade explore"* ]] || { echo "it serves until it is interrupted" && return; }
   case ${1%% *} in
     scripts/batch/slurm.sh | scripts/batch/parallel.sh) echo "it needs a cluster" ;;
     escapade | build/escapade | scripts/batch/*) [[ ! ${1%% #*} =~ $outside ]] || echo "it reaches outside its folder" ;;

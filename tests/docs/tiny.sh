@@ -3,6 +3,7 @@
 more=(--size "${WIDTH}x$HEIGHT")
 case $1 in
   render) ;;
+  find) [[ $* == *--sheet* ]] || more=() ;;
   compare) more+=(--runs 1 --warmup 0) ;;
   zoom | animate) [[ $* == *--frame-range* ]] || more+=(--frame-range :2) ;;
   *) more=() ;;

@@ -109,6 +109,8 @@ void fuzz_palette(std::string_view name, std::string_view bytes) {
   if (!palette) return;
   require(!palette->keys.empty() && palette->keys.size() <= 1024, "a palette has 1 to 1024 keys");
   require(std::ranges::max(palette->keys) <= 0xffffff, "a key has 24 bits");
+  const Palette listed = parse_palette(fmt::format("{}", fmt::join(key_texts(*palette), ",")));
+  require(listed.keys == palette->keys && listed.places == palette->places, "a scene can hold the palette");
 }
 
 void fuzz_text(std::string_view name, std::string_view bytes) {
@@ -174,12 +176,17 @@ constexpr auto targets = std::to_array<Named<Target>>({
     {"scene", {fuzz_scene, "input.toml"}},
     {"kfr", {fuzz_scene, "input.kfr"}},
     {"f3", {fuzz_scene, "input.f3.toml"}},
+    {"location", {fuzz_scene, "input.txt"}},
+    {"par", {fuzz_scene, "input.par"}},
     {"png", {fuzz_png, "input.png"}},
     {"jpeg", {fuzz_scene, "input.jpg"}},
     {"exr", {fuzz_exr, "input.exr"}},
     {"kfp", {fuzz_palette, "input.kfp"}},
     {"map", {fuzz_palette, "input.map"}},
     {"ggr", {fuzz_palette, "input.ggr"}},
+    {"gpl", {fuzz_palette, "input.gpl"}},
+    {"ugr", {fuzz_palette, "input.ugr"}},
+    {"levels", {fuzz_palette, "input.toml"}},
     {"text", {fuzz_text, "input"}},
     {"npy", {fuzz_order, "input.npy"}},
     {"strip", {fuzz_strip}},

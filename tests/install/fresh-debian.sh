@@ -4,6 +4,7 @@
 #   user_run user_test    the README's two commands, as a user with sudo, starting with no packages
 #   deb                   the package from that build, in a system that has only its dependencies and no checkout
 #   fetch                 the example, built through FetchContent from a git URL, with the checkout then gone
+#   python                the package, from a wheel and from a git URL, in fresh virtual environments
 #   root_run root_test    the README's two commands as root in another system, reusing the user's build folder
 # With no STEP it runs them all. The environment may hold:
 #   FRESH_FOLDER    where the systems are kept, so that later steps can be run later (a temporary folder)
@@ -18,7 +19,7 @@ fail() {
   exit 1
 }
 
-steps=(user_run deb fetch user_test root_run root_test)
+steps=(user_run deb fetch python user_test root_run root_test)
 for step in "$@"; do [[ " ${steps[*]} " == *" $step "* ]] || fail "$step is not a step; choose from ${steps[*]}"; done
 (($# == 0)) || steps=("$@")
 [[ $(id -u) == 0 ]] || fail "debootstrap and chroot need root; run this through sudo"
@@ -139,6 +140,11 @@ fetch() {
   install_packages ffmpeg
   ffmpeg -v error -i "$home/valley.png" -f image2pipe -c:v ppm - | cmp - "$home/valley.ppm" ||
     fail "the example and the program draw different pictures"
+}
+
+python() {
+  apt_inside user "git python3-dev python3-venv"
+  inside user user /src/tests/install/python.sh
 }
 
 root_run() {

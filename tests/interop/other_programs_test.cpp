@@ -11,7 +11,7 @@
 #include "formula/formula.hpp"
 #include "formula/lower.hpp"
 #include "interop/formats.hpp"
-#include "interop/load_scene.hpp"
+#include "interop/importing.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/toml.hpp"
 #include "scene/view.hpp"
@@ -24,16 +24,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 using testing::ThrowsMessage;
-using Point = std::complex<double>;
-
-Scene imported(const std::vector<std::string>& texts, std::vector<std::string>* warnings = nullptr) {
-  std::vector<SceneSource> sources;
-  sources.reserve(texts.size());
-  for (const std::string& text : texts) sources.push_back({"a", text, ""});
-  return scene_of(sources, {}, [&](std::string_view warning) {
-    if (warnings != nullptr) warnings->emplace_back(warning);
-  });
-}
 
 std::string as_kfr(const Scene& scene) { return to_kfr(scene, step_forms_of(scene)); }
 std::string as_f3(const Scene& scene) { return to_f3_toml(scene, step_forms_of(scene)); }
@@ -46,19 +36,12 @@ const std::string kf_ship = "1,1,0,0,2,1,0;0,0,0,0,0,0,0;0";
 std::string kf_hybrid(const std::string& hybrid) { return kf_place + "UseHybridFormula: 1\nHybridFormula: " + hybrid; }
 std::string f3_step(const std::string& opcodes) { return "[[formula]]\nopcodes = '" + opcodes + "'\n"; }
 
-Point turned(Point point, double degrees) { return point * std::polar(1.0, degrees * std::numbers::pi / 180); }
-
 Point skewed(Point point, double degrees, double factor) {
   const Point along = turned(point, -degrees);
   return turned({along.real() * factor, along.imag() / factor}, degrees);
 }
 
-// These three give a pixel's offset from the center. It lies `right` and `down` from the middle of the picture.
-Point our_offset(const Scene& scene, double right, double down) {
-  const View view = view_of(scene.framing).in_units_of(0);
-  return {view.matrix.xx * right - view.matrix.xy * down, view.matrix.yx * right - view.matrix.yy * down};
-}
-
+// These two give what our_offset does, by the other programs' rules.
 Point kf_offset(const std::string& text, double height, double right, double down) {
   const std::vector<KfEntry> entries = kf_entries(text, "");
   const auto number = [&](const char* key) { return std::stod(std::ranges::find(entries, key, &KfEntry::key)->value); };

@@ -56,6 +56,33 @@ TEST(Decimal, RoundsAsTheCLibraryDoesAndSurvivesItsOwnText) {
   }
 }
 
+TEST(Decimal, ReadsNumbersAsPagesPrintThem) {
+  std::mt19937 random(4);
+  const auto any_of = [&](std::initializer_list<const char*> words) { return words.begin()[random() % words.size()]; };
+  for (int trial = 0; trial < 1000; ++trial) {
+    const std::string whole = std::to_string(random() >> random() % 32);
+    const std::string fraction = std::to_string(random()) + std::to_string(random());
+    const std::size_t group = 3 + random() % 3;
+    const char* const space = any_of({"", " ", "\u00a0", "\u2009", "\u202f"});
+    const int power = static_cast<int>(random() % 200) - 100;
+    std::string text = any_of({"-", "\u2212", "\u2013"});
+    for (std::size_t i = 0; i < whole.size(); ++i)
+      text.append(i > 0 && (whole.size() - i) % 3 == 0 ? space : "") += whole[i];
+    for (std::size_t i = 0; i < fraction.size(); ++i)
+      text.append(i == 0 ? "." : i % group == 0 ? space : "") += fraction[i];
+    text +=
+        fmt::format(fmt::runtime(any_of({"e{}", " x 10^{}", "*10**({})", "\u00d710^{{{}}}", " \u00b7 10^{}"})), power);
+    ASSERT_EQ(Decimal(text).to_double(), std::strtod(fmt::format("-{}.{}e{}", whole, fraction, power).c_str(), nullptr))
+        << text;
+  }
+  EXPECT_EQ(Decimal("10^30").text(), "1e30");
+  EXPECT_EQ(Decimal("-10\u207b\u00b2\u2075").text(), "-1e-25");
+  EXPECT_EQ(parse_complex("1 x 10^-3 \u2013 2 x 10^(-2) i").text(), "0.001,-0.02");
+  for (const char* text : {"1 20", "1234 567", "0.75 10", "0.745 2000", "0.745 30 1", "0.745 0.112", "2^10", "100^2",
+                           "10^", "10^1.5", "2 x 3", "x 10^2", "1e3 x 10^2"})
+    EXPECT_THROW(Decimal{text}, InputError) << text;
+}
+
 TEST(Parsing, CountsAreExactOverAll64Bits) {
   std::mt19937_64 random(2);
   for (unsigned trial = 0; trial < 640; ++trial) {

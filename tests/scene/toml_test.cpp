@@ -44,7 +44,7 @@ void write_picture(const std::string& path, const std::string& scene) {
 // The fixtures stand for users' files: they never change, and every release opens them.
 TEST(SceneFile, FormatOneStillOpens) {
   for (const char* name : {"format-1.toml", "format-1.png"}) {
-    const auto [framing, formula, iteration, look, survey, period, look_in_1_0] = scene_at(fixtures + name);
+    const auto [framing, formula, iteration, look, survey, period, look_in_1_0, warnings] = scene_at(fixtures + name);
     EXPECT_EQ(framing.center->text(), "-0.12345678901234567890123456789,0.25");
     EXPECT_EQ(std::tuple(framing.zoom->text(), framing.rotate, *framing.size), std::tuple("2.5", 12.5, Size{24, 16}));
     EXPECT_EQ(formula, (FormulaChoice{"mandelbrot", 3, parse_complex("-0.4,0.6")}));

@@ -163,7 +163,7 @@ bool is_f3_toml(std::string_view text, const SceneSource& source) {
   return std::ranges::any_of(entries, is_theirs) && std::ranges::none_of(entries, is_ours);
 }
 
-std::optional<std::string> import_f3(std::string_view text, const SceneSource& source, Import& state) {
+std::vector<std::string> import_f3(std::string_view text, const SceneSource& source, Import& state) {
   const std::string& name = source.name;
   Scene& scene = state.scene;
   const std::vector<TomlEntry> entries = toml_entries(text, name);
@@ -172,6 +172,8 @@ std::optional<std::string> import_f3(std::string_view text, const SceneSource& s
   for (const TomlEntry& entry : entries) {
     check_f3_key(entry, name);
     const std::string section = lower_case(entry.section);
+    if (section.empty() && !entry.is_table && !is_f3_key(entry))
+      file.ignore(entry.line, shown(entry.key + "=" + entry.value));
     has_transform = has_transform || section == "transform";
     if (!entry.is_table && section != "formula") file.add(entry.section + "." + entry.key, entry.value, entry.line);
   }
@@ -195,7 +197,7 @@ std::optional<std::string> import_f3(std::string_view text, const SceneSource& s
   scene.period = file.hint("reference.period").value_or(scene.period);
   if (has_transform) import_f3_transform(file, state.f3, scene.framing);
   import_f3_image(file, state.f3, scene);
-  if (const auto limit = file.count("bailout.iterations", 1, most_steps)) scene.iteration.max_iter = limit;
+  file.set(scene, "bailout.iterations", "max-iter");
   scene.iteration.bailout = file.real("bailout.escape_radius", 1e-15, 1e15).value_or(scene.iteration.bailout);
   state.f3.has_radius = state.f3.has_radius || file.has("bailout.escape_radius");
 
@@ -204,7 +206,7 @@ std::optional<std::string> import_f3(std::string_view text, const SceneSource& s
                     "postprocessing.exposure"})) {
     file.note("postprocessing is left out");
   }
-  return file.warning();
+  return file.warnings();
 }
 
 std::string to_f3_toml(const Scene& scene, std::span<const StepForm> steps) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "base/text_file.hpp"
 #include "color/kf_text.hpp"
@@ -30,6 +31,8 @@ constexpr auto unsupported_kf_keys = std::to_array<KeyDefault>({{"real", 1, "a w
 void refuse_other_shapes(const KeyFile& file) {
   for (const KeyDefault& row : unsupported_kf_keys) {
     if (!is_unusual(file, row)) continue;
+    if (row.usual == 1 && !file.has_any({"Re", "Im"}))
+      file.refuse(row.key, "to Kalles Fraktaler that is a weight in the bailout test; write the center as Re: and Im:");
     file.refuse(row.key, fmt::format("{} is not supported; set it to {} to draw without", row.feature, row.usual));
   }
   const std::uint64_t norm = file.count("BailoutNormPreset", 0, 3).value_or(1);
@@ -103,12 +106,28 @@ void import_kf_view(KeyFile& file, Scene& scene) {
     import_kf_transform(file, scene.framing);
   }
   if (is_unusual(file, {"Ratio", 360, ""})) file.note("Ratio is ignored, so pixels are square");
-  const auto width = file.count("ImageWidth", 1, longest_side);
-  const auto height = file.count("ImageHeight", 1, longest_side);
-  if (width && height) scene.framing.resize({static_cast<std::uint32_t>(*width), static_cast<std::uint32_t>(*height)});
+  file.resize(scene, "ImageWidth", "ImageHeight");
+}
+
+// Kalles Fraktaler ignores what it does not know. Of that, this notes the mistyped keys and the lines about the view.
+void ignore_other_kf_lines(std::string_view text, std::span<const KfEntry> entries, KeyFile& file) {
+  std::vector<std::string_view> absent{"zoom", "iterations", "rotateangle"};
+  std::erase_if(absent, [&](std::string_view key) { return file.has(key); });
+  for (const LabelledValue& item : labelled_values(text)) {
+    const auto next = std::ranges::upper_bound(entries, item.line, {}, &KfEntry::line);
+    if (next != entries.begin() && next[-1].key == "GLSL") continue;
+    if (is_listed(lower_case(item.label), "re im zoom iterations power real imag rotate stretchangle slopeangle"))
+      continue;
+    if (may_move_view(item) || (has_digit(item.value) && close_word(item.label, absent)))
+      file.ignore(item.line, item.text);
+  }
 }
 
 bool has_extension(std::string_view name, std::string_view extension) { return lower_case(name).ends_with(extension); }
+
+bool has_kf_name(const SceneSource& source) {
+  return has_extension(source.name, ".kfr") || has_extension(source.name, ".kfp");
+}
 
 std::string kf_formula_lines(std::span<const StepForm> steps) {
   if (const auto type = steps.size() == 1 ? kf_type_of(steps[0]) : std::nullopt) {
@@ -122,7 +141,7 @@ std::string kf_formula_lines(std::span<const StepForm> steps) {
 }  // namespace
 
 bool is_kf_text(std::string_view text, const SceneSource& source) {
-  const bool is_named_so = has_extension(source.name, ".kfr") || has_extension(source.name, ".kfp");
+  const bool is_named_so = has_kf_name(source);
   for (const TextLine& line : filled_lines(text)) {
     const std::size_t mark = line.text.find_first_of(":=#");
     if (mark == std::string_view::npos || line.text[mark] == '#') continue;
@@ -135,11 +154,32 @@ bool is_kf_text(std::string_view text, const SceneSource& source) {
   return is_named_so;
 }
 
-std::optional<std::string> import_kf(std::string_view text, const SceneSource& source, Import& state) {
+bool needs_kf_reader(std::string_view text, std::span<const LabelledValue> items, const SceneSource& source) {
+  const auto has_key = [&](std::string_view keys) {
+    return std::ranges::any_of(
+        items, [&](const LabelledValue& item) { return item.mark == ':' && is_listed(item.label, keys); });
+  };
+  const auto is_only_kfs = [](const LabelledValue& item) {
+    return item.mark == ':' && item.role == LabelRole::Unknown && std::ranges::count(main_kf_keys, item.label) > 0;
+  };
+  // The other labels of a formula only get a warning from this reader, and so does a second center.
+  std::set<LabelRole> given{LabelRole::Unknown, LabelRole::Formula, LabelRole::Julia, LabelRole::Power};
+  for (const LabelledValue& item : items) {
+    if (!item.is_plain || !is_listed(lower_case(item.label), "re im zoom iterations")) continue;
+    given.insert({item.role, item.role == LabelRole::Re ? LabelRole::Center : item.role});
+  }
+  const auto is_given = [&](const LabelledValue& item) { return given.contains(item.role); };
+  return is_kf_text(text, source) &&
+         (has_kf_name(source) || std::ranges::any_of(items, is_only_kfs) || std::ranges::all_of(items, is_given) ||
+          (has_key("Re Im") && has_key("real imag Rotate StretchAngle SeedR SeedI")));
+}
+
+std::vector<std::string> import_kf(std::string_view text, const SceneSource& source, Import& state) {
   const std::string& name = source.name;
   Scene& scene = state.scene;
   KeyFile file(name);
-  for (const KfEntry& entry : kf_entries(text, name)) file.add(entry.key, entry.value, entry.line);
+  const std::vector<KfEntry> entries = kf_entries(text, name);
+  for (const KfEntry& entry : entries) file.add(entry.key, entry.value, entry.line);
   if (std::ranges::none_of(main_kf_keys, [&](std::string_view key) { return file.has(key); })) {
     throw InputError("{}: it has no location, formula or colors; give a file with lines such as Zoom: 1E10", name);
   }
@@ -150,7 +190,8 @@ std::optional<std::string> import_kf(std::string_view text, const SceneSource& s
     choose_formula(scene, std::move(formula));
     refuse_other_shapes(file);
     import_kf_view(file, scene);
-    if (const auto limit = file.count("Iterations", 1, most_steps)) scene.iteration.max_iter = limit;
+    file.set(scene, "Iterations", "max-iter");
+    ignore_other_kf_lines(text, entries, file);
     std::optional<double> radius = kf_radius(file, degree);
     // The colors were chosen for the counts that Kalles Fraktaler's default radius gives.
     if (!radius && !state.has_kf_radius && file.has("Colors") &&
@@ -161,7 +202,7 @@ std::optional<std::string> import_kf(std::string_view text, const SceneSource& s
     scene.iteration.bailout = radius.value_or(scene.iteration.bailout);
   }
   import_kf_look(file, state.kf_look, scene.look);
-  return file.warning();
+  return file.warnings();
 }
 
 std::string to_kfr(const Scene& scene, std::span<const StepForm> steps) {

@@ -1,6 +1,7 @@
 // The grid stage says where the points of a band lie, as offsets from the view's center.
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "render/stages/stages.hpp"
 
 namespace escapade {
@@ -73,7 +74,6 @@ Grid<double> coarsened(const Grid<double>& grid, double across, double down) {
           grid.rest_y};
 }
 
-// Under computed access the kernels work the offsets out themselves, and else they are listed here.
 Points points_on(Workspace& work, const std::vector<FrameGrid<double>>& frames, Access access, const BandOrder& order) {
   Points points{access, order, {frames.front().grid, work.is_double()}, {frames.front().constants, work.is_double()}};
   std::vector<FrameGrid<float>> floats;
@@ -86,9 +86,44 @@ Points points_on(Workspace& work, const std::vector<FrameGrid<double>>& frames, 
                      : write_buffer(work.device, work.band.frame_grids, floats);
     points.frame_grids = work.band.frame_grids;
   }
-  if (access == Access::Computed) return points;
-  points.offsets = work.reserve(work.band.offsets, sizeof(cl_double2));
-  work.run(Stage::Grid, "make_grid", points.count(), points.grid, order.width, points.offsets);
+  return points;
+}
+
+// Uploads the job's own points in the middle of each cell of the band. The center is 0, so they are their offsets. Any
+// that is missing or not iterable becomes one that lies past every bailout.
+template <class Real>
+void upload_points(Workspace& work, const Band& band, Size cell, Points& points) {
+  const Stopwatch copying;
+  const std::span<const std::complex<double>> given = work.job->points;
+  const std::span<std::byte> bytes =
+      work.band.given_points.reserve(work.device, work.plan.band_pixels * sizeof(Pair<Real>));
+  const std::span staged(reinterpret_cast<std::complex<Real>*>(bytes.data()), points.count());
+  const std::size_t first_point = std::size_t{band.top} * band.size.width;
+  const auto middle_of = [&, across = points.order.width](std::size_t slot) {
+    return std::min<std::size_t>(slot / across * cell.height + cell.height / 2, band.size.height - 1) *
+               band.size.width +
+           std::min<std::size_t>(slot % across * cell.width + cell.width / 2, band.size.width - 1);
+  };
+  parallel_ranges(staged.size(), [&](std::size_t first, std::size_t end) {
+    for (std::size_t slot = first; slot < end; ++slot) {
+      const std::size_t index = first_point + (cell.area() == 1 ? slot : middle_of(slot));
+      const bool is_given = index < given.size() && is_iterable(given[index]);
+      staged[slot] = std::complex<Real>(is_given ? given[index] : std::complex(2 * farthest_coordinate));
+    }
+  });
+  write_buffer(work.device, points.offsets, staged, Wait::ForEvent);
+  work.timer.add(Stage::Grid, copying.elapsed());
+}
+
+// Lists the offsets of the band's cells, unless the kernels work them out themselves.
+Points with_offsets(Workspace& work, Points points, cl::Buffer& buffer, const Band& band, Size cell = {1, 1}) {
+  if (points.access == Access::Computed) return points;
+  points.offsets = work.reserve(buffer, sizeof(cl_double2));
+  if (work.job->points.empty()) {
+    work.run(Stage::Grid, "make_grid", points.count(), points.grid, points.order.width, points.offsets);
+  } else {
+    (work.is_double() ? upload_points<double> : upload_points<float>)(work, band, cell, points);
+  }
   return points;
 }
 
@@ -116,7 +151,7 @@ Points make_grid(Workspace& work, const Band& band, std::uint32_t sample) {
   }
   Points points = points_on(work, frames, plan.access, order_over(band.size, plan.order, plan.tile, plan.seed));
   if (const auto& survey = band.frames.front().survey; survey && frames.size() == 1) points.survey = &*survey;
-  return points;
+  return with_offsets(work, std::move(points), work.band.offsets, band);
 }
 
 Points make_probes(Workspace& work, const Band& band, Size cell) {
@@ -125,9 +160,12 @@ Points make_probes(Workspace& work, const Band& band, Size cell) {
                    static_cast<std::uint32_t>(divide_up(band.size.height, cell.height))};
   const Grid<double> grid = coarsened(grid_of(work, frame, band.top), cell.width, cell.height);
   // A program for strips can take only a list of points.
-  return points_on(work, {{grid, constants_at(work, frame), static_cast<long>(frame.limit)}},
-                   work.plan.dimensions() == 1 ? Access::Packed : Access::Computed,
-                   order_over(cells, Order::Tiled, tile_for(work.plan.lockstep), 0));
+  const bool is_listed = work.plan.dimensions() == 1 || !work.job->points.empty();
+  const Points points = points_on(work, {{grid, constants_at(work, frame), static_cast<long>(frame.limit)}},
+                                  is_listed ? Access::Packed : Access::Computed,
+                                  order_over(cells, Order::Tiled, tile_for(work.plan.lockstep), 0));
+  // The sorted order takes its probes while the band's own offsets wait to be packed.
+  return with_offsets(work, points, work.band.packed_offsets, band, cell);
 }
 
 Points make_samples(Workspace& work, const Band& band, const SampleList& list) {

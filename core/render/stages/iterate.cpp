@@ -215,7 +215,6 @@ class Passes {
 
   // Waits for the passes, and learns how many orbits survived each and how long it took.
   void await(const std::vector<QueuedPass>& passes) {
-    work_.before_reading_from(passes.back().launches.back());
     const auto rings = read_buffer<QueueLengths>(work_.device, work_.band.queue_lengths, points_.frames());
     for (const QueuedPass& pass : passes) {
       std::uint64_t survivors = 0;

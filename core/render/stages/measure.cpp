@@ -55,10 +55,9 @@ std::vector<StepCounts> count_steps(Workspace& work, const Points& points) {
   const std::uint32_t group = in_turn ? 1 : std::min(tally_group, tuning.stage_group);
   const auto items = static_cast<std::uint32_t>(round_up(divide_up(points.count(), share), group));
   const std::size_t all_items = std::size_t{items} * points.frames();
-  const cl::Event summed = launch(work.device.queue(), work.iteration.value().tally, {items, group, points.frames()},
-                                  work.moves(), points.count(), share, in_turn ? share : 1, in_turn ? 1 : items,
-                                  reserve(work.device, work.band.step_sums, all_items * sizeof(StepSums)));
-  work.before_reading_from(summed);
+  launch(work.device.queue(), work.iteration.value().tally, {items, group, points.frames()}, work.moves(),
+         points.count(), share, in_turn ? share : 1, in_turn ? 1 : items,
+         reserve(work.device, work.band.step_sums, all_items * sizeof(StepSums)));
 
   std::vector<StepCounts> steps(points.frames());
   for (std::size_t i = 0; const StepSums& sums : read_buffer<StepSums>(work.device, work.band.step_sums, all_items)) {

@@ -29,8 +29,8 @@ ProgramSource& add_traits(ProgramSource& source, const Job& job) {
 bool has_plain_values(const Job& job, std::span<const double> arguments) {
   const auto plain = [](double value) { return value == 0 || std::abs(value) > 1e-100; };
   const View& view = job.view;
-  return std::ranges::all_of(arguments, plain) && plain(view.center.im.to_double()) && plain(view.matrix.yx) &&
-         plain(view.matrix.yy);
+  return job.points.empty() && std::ranges::all_of(arguments, plain) && plain(view.center.im.to_double()) &&
+         plain(view.matrix.yx) && plain(view.matrix.yy);
 }
 
 bool may_double_by_exponent(const Job& job, const Plan& plan, std::span<const double> arguments) {

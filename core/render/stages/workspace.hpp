@@ -14,10 +14,11 @@ namespace escapade {
 
 // These buffers are as large as a band. They grow when a run needs it, and go when memory runs short.
 struct BandBuffers {
-  cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, queue_keys, step_sums,
-      sample_sums, spreads, errors, flags, starts, listed, sample_places, rgb;
+  cl::Buffer frame_grids, offsets, packed_offsets, permutation, state, queue_lengths, step_sums, sample_sums, spreads,
+      errors, flags, starts, listed, sample_places, rgb;
   std::array<cl::Buffer, 2> queues;
   PerChannel<cl::Buffer> records, unpermuted;
+  HostArray<std::byte> given_points;
 };
 
 // These buffers hold what only one run can use.
@@ -94,10 +95,6 @@ struct Workspace {
   [[nodiscard]] bool is_double() const { return plan.precision == Precision::Double; }
   // A launch may have to share the device with one from every other queue.
   [[nodiscard]] Seconds launch_aim() const { return std::min(Pacer::aim, 2 * Pacer::aim / queues); }
-  // A blocking read that waited for this kernel would hold up the other threads.
-  void before_reading_from(const cl::Event& kernel) const {
-    if (queues > 1) kernel.wait();
-  }
   // Arrays that lie a power of two apart would compete for the same cache sets.
   [[nodiscard]] std::uint64_t state_capacity() const { return round_up(plan.band_pixels, 512) + 80; }
   // Gives the state, and the start of its array that counts the moves really made.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "sequence/timeline/spline.hpp"
+
 namespace escapade {
 namespace {
 
@@ -56,7 +58,7 @@ double Flight::length() const {
 double Flight::share_of_pan(const BigFloat& arc) const {
   const double top = std::clamp(0.0, arcs_[0].to_double(), std::max(arcs_[0].to_double(), arcs_[1].to_double()));
   const double left = std::clamp((fade_end - std::abs(arc.to_double() - top)) / (fade_end - fade_start), 0.0, 1.0);
-  return left * left * (3 - 2 * left);
+  return smoothstep(left);
 }
 
 Heading Flight::heading(bool at_end) const {

@@ -52,6 +52,10 @@ class Path {
   [[nodiscard]] Pose pose(double frame) const;
   // This pose has no frame, and so no drift.
   [[nodiscard]] Pose pose_at(std::size_t leg, double time) const;
+  // Returns the share of its leg's time that lies before the pose.
+  [[nodiscard]] double share_of_leg(const Pose& pose) const {
+    return (pose.time - knots_[pose.leg].time) / span_of(pose.leg);
+  }
   // The text differs between paths whose frames do, given the centers of their knots. It does not depend on how their
   // motions were spelled.
   [[nodiscard]] std::string text() const;

@@ -6,6 +6,9 @@
 
 namespace escapade {
 
+// Eases a share from 0 to 1, with no speed at either end.
+inline double smoothstep(double share) { return share * share * (3 - 2 * share); }
+
 // Gives the speed at the middle one of three times, from the mean speeds before and after it. A weighted harmonic mean
 // is below three times either, which keeps a cubic from overshooting.
 inline double knot_speed(double before, double after, const std::array<double, 3>& times) {

@@ -109,8 +109,7 @@ std::optional<std::uint64_t> Timeline::limit_at(const Pose& pose) const {
   const std::optional<std::uint64_t> last = scenes_[pose.leg + 1].iteration.max_iter;
   if (!first || !last || first == last) return greatest_limit(pose.leg);
   const auto [least, greatest] = std::minmax(*first, *last);
-  const double start = path_.knots()[pose.leg].time;
-  const double share = (pose.time - start) / (path_.knots()[pose.leg + 1].time - start);
+  const double share = path_.share_of_leg(pose);
   const double risen =
       (first < last ? share : 1 - share) * std::max(path_.legs()[pose.leg].length() / limit_doublings, 1.0);
   const double ratio = exactly(mpfr_log2, static_cast<double>(greatest) / static_cast<double>(least));

@@ -1,11 +1,13 @@
 // Renders fractals into memory. This is the library's whole interface.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <stop_token>
 #include <string>
@@ -32,7 +34,8 @@ class Cancelled : public FailedRun {
   using FailedRun::FailedRun;
 };
 
-// An observer is told, on the calling thread, which stage is running and what share of it is done, from 0 to 1.
+// An observer is told which stage is running and what share of it is done, from 0 to 1. All but `zoom` tell it on the
+// calling thread.
 using ProgressObserver = std::function<void(std::string_view stage, double share)>;
 
 // A request says what to draw. Each part overrides those before it, and an empty request is the whole set at 1920x1080.
@@ -57,6 +60,29 @@ struct Picture {
   std::vector<std::string> warnings;
 };
 
+// These channels are those of the sample at each pixel's center.
+struct DetailedPicture : Picture {
+  std::vector<double> smooth;          // The count with a fraction that makes it continuous, or NaN inside.
+  std::vector<float> distance;         // The distance to the set in pixels, if it was computed.
+  std::vector<std::uint32_t> periods;  // The period of an interior orbit's cycle, or 0.
+  std::map<std::string, std::vector<float>> statistics;  // The orbit statistics that the look uses.
+};
+
+// Distances about double the time, so they are computed only for a look that uses them, unless they are always wanted.
+enum class Distances { IfComputed, Always };
+
+struct Outcome {
+  std::string text;  // Each function says what this holds.
+  std::vector<std::string> warnings;
+};
+
+// A receiver gets the frames in order, from 0, on threads of the renderer's. A frame has its colors and its scene.
+using FrameReceiver = std::function<void(std::uint32_t number, Picture frame)>;
+
+// The PNG carries the picture's scene. A file appears whole or not at all.
+[[nodiscard]] std::string png_of(const Picture& picture);
+void save_png(const Picture& picture, const std::filesystem::path& path);
+
 // A renderer is an opened OpenCL device, which keeps its kernels, buffers and reference orbit from one picture to the
 // next. Use it from one thread at a time, and destroy it before main returns, since a driver may shut down before
 // static objects do.
@@ -74,6 +100,21 @@ class Renderer {
   // Throws Cancelled soon after any thread has requested the stop. The renderer can then be used again.
   [[nodiscard]] Picture render(const RenderRequest& request, const ProgressObserver& observer,
                                std::stop_token stop = {});
+  [[nodiscard]] DetailedPicture render_detailed(const RenderRequest& request, Distances distances = Distances::Always,
+                                                const ProgressObserver& observer = {}, std::stop_token stop = {});
+
+  // Writes each point's count under the request's formula, and gives the JSON of --report. The points are rows of
+  // `row_length`, over which orders are laid, or a list if that is 0.
+  Outcome iterate(const RenderRequest& request, std::span<const std::complex<double>> points, std::size_t row_length,
+                  std::span<std::int64_t> counts, const ProgressObserver& observer = {}, std::stop_token stop = {});
+  // These also take the flags of their commands. They give the JSON of --export-json, a scene, and the JSON of
+  // --report.
+  [[nodiscard]] Outcome compare(const RenderRequest& request, const ProgressObserver& observer = {},
+                                std::stop_token stop = {});
+  [[nodiscard]] Outcome find(const RenderRequest& request, const ProgressObserver& observer = {},
+                             std::stop_token stop = {});
+  Outcome zoom(const RenderRequest& request, const FrameReceiver& receiver, const ProgressObserver& observer = {},
+               std::stop_token stop = {});
 
  private:
   struct State;
