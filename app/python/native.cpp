@@ -18,6 +18,7 @@ namespace {
 namespace nb = nanobind;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 using PointArray = nb::ndarray<const std::complex<double>, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using LevelArray = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using CountArray = nb::ndarray<std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 // A control lets one thread watch and stop a call that another makes.
@@ -48,8 +49,14 @@ auto array_of(std::vector<Value>& values) {
   return nb::ndarray<nb::numpy, Value, nb::ndim<1>>(values.data(), {values.size()});
 }
 
+void make_picture(Picture* self, std::uint32_t width, std::uint32_t height, unsigned depth, const LevelArray& colors,
+                  std::string scene) {
+  new (self) Picture{width, height, depth, {colors.data(), colors.data() + colors.size()}, {}, std::move(scene)};
+}
+
 void bind_results(nb::module_& module) {
   nb::class_<Picture>(module, "Picture")
+      .def("__init__", make_picture)
       .def_ro("width", &Picture::width)
       .def_ro("height", &Picture::height)
       .def_ro("depth", &Picture::depth)

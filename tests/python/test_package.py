@@ -4,6 +4,7 @@ import gc
 import io
 import json
 import os
+import pickle
 import re
 import signal
 import subprocess
@@ -258,3 +259,24 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     assert len({line.split()[-1] for line in lines[:4]}) == 1
     assert lines[4:] == ["(18, 32, 3)"] * 10
     assert pixels_in("minibrot.png").shape == (18, 32, 3)
+
+
+@pytest.mark.parametrize("depth", [8, 16])
+def test_a_pickled_picture_saves_the_commands_png(tmp_path, depth):
+    picture = escapade.render(**VALLEY, depth=depth)
+    copy = pickle.loads(pickle.dumps(picture))
+    copy.save(tmp_path / "copy.png")
+    expected = command("render", *FLAGS, "--depth", depth, "-o", "-")
+    assert (tmp_path / "copy.png").read_bytes() == expected
+    np.testing.assert_array_equal(copy.counts, picture.counts)
+    np.testing.assert_array_equal(copy.distance, picture.distance)
+
+
+def test_rows_of_levels_are_a_palette():
+    expected = escapade.render(**VALLEY, palette="000040,ffcc00").scene
+    floats = np.array([[0, 0, 0.25, 1], [1, 0.8, 0, 1]])
+    for rows in [[(0, 0, 64), (255, 204, 0)], floats]:
+        assert escapade.render(**VALLEY, palette=rows).scene == expected
+    for rows in [floats * 255, floats[:, :2], floats * np.nan]:
+        with pytest.raises(escapade.BadInput, match="rows of red, green and blue"):
+            escapade.render(**VALLEY, palette=rows)

@@ -47,14 +47,7 @@ def render(
         native = run(
             device, lambda it, control: it.render(request, False, control), progress
         )
-
-    def with_distance() -> _native.DetailedPicture:
-        again = _native.Request([], native.scene, {"samples": "1"})
-        return run(
-            device, lambda it, control: it.render(again, True, control), progress
-        )
-
-    return Picture(native, with_distance)
+    return Picture(native, device)
 
 
 @overload

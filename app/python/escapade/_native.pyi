@@ -27,6 +27,15 @@ class Picture:
     warnings: list[str]
     colors: NDArray[np.uint8]
     counts: NDArray[np.int64]
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        depth: int,
+        colors: NDArray[np.uint8],
+        scene: str,
+        /,
+    ) -> None: ...
     def png(self) -> bytes: ...
     def save(self, path: str | PathLike[str], /) -> None: ...
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._calls import run
 
 Number = TypeVar("Number", bound=np.generic)
 
@@ -23,13 +23,10 @@ def colors_of(picture: _native.Picture) -> NDArray[np.uint8 | np.uint16]:
 class Picture:
     """A rendered picture. Its arrays are the renderer's own memory, from the top left."""
 
-    def __init__(
-        self,
-        native: _native.DetailedPicture,
-        with_distance: Callable[[], _native.DetailedPicture],
-    ) -> None:
-        self._native = native
-        self._with_distance = with_distance
+    def __init__(self, native: _native.DetailedPicture, device: str | int) -> None:
+        self._height, self._width = native.height, native.width
+        self._distance = native.distance
+        self._device = device
         #: sRGB of shape (H, W, 3), or (H, W, 4) under interior="transparent".
         self.colors = colors_of(native)
         #: The steps taken at each pixel's center.
@@ -50,7 +47,12 @@ class Picture:
     @cached_property
     def distance(self) -> NDArray[np.float32]:
         """The distance to the set in pixels. Unless the look used it, its first use iterates again."""
-        native = self._native if self._native.distance.size else self._with_distance()
+        if self._distance.size:
+            return self._rows(self._distance)
+        again = _native.Request([], self.scene, {"samples": "1"})
+        native = run(
+            self._device, lambda it, control: it.render(again, True, control), None
+        )
         return self._rows(native.distance)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -59,16 +61,27 @@ class Picture:
             raise _native.BadInput(
                 f"cannot write {path}: a picture is saved as a PNG; end the name in .png"
             )
-        self._native.save(path)
+        self._as_native().save(path)
 
     def _rows(self, values: NDArray[Number]) -> NDArray[Number]:
-        return values.reshape(self._native.height, self._native.width)
+        return values.reshape(self._height, self._width)
+
+    def _as_native(self) -> _native.Picture:
+        # NumPy may change an array's byte order when it is pickled.
+        levels = np.ascontiguousarray(self.colors, self.colors.dtype.newbyteorder(">"))
+        return _native.Picture(
+            self._width,
+            self._height,
+            8 * levels.itemsize,
+            levels.reshape(-1).view(np.uint8),
+            self.scene,
+        )
 
     def _repr_png_(self) -> bytes:
-        return self._native.png()
+        return self._as_native().png()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.colors, dtype) if copy else np.asarray(self.colors, dtype)
 
     def __repr__(self) -> str:
-        return f"<escapade.Picture {self._native.width}x{self._native.height}>"
+        return f"<escapade.Picture {self._width}x{self._height}>"

@@ -33,6 +33,19 @@ def text_of(value: object, separator: str = ",") -> str:
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
+def palette_of(rows: object) -> list[str]:
+    """Takes rows of red, green and blue, as floats up to 1 or whole numbers up to 255."""
+    colors = np.asarray(rows)
+    if colors.dtype.kind == "f":
+        colors = np.rint(colors * 255)
+    if colors.shape[1] not in (3, 4) or not ((colors >= 0) & (colors <= 255)).all():
+        raise _native.BadInput(
+            "palette: give rows of red, green and blue, as floats from 0 to 1 "
+            "or as whole numbers from 0 to 255"
+        )
+    return ["#" + color[:3].tobytes().hex() for color in colors.astype(np.uint8)]
+
+
 def settings_of(flags: Mapping[str, object]) -> dict[str, str]:
     """Leaves out None. A trailing _ is dropped, so that `from_` stands for --from."""
     settings = {}
@@ -45,6 +58,8 @@ def settings_of(flags: Mapping[str, object]) -> dict[str, str]:
             and not isinstance(value, bool)
         ):
             value = (value, 0)
+        if name == "palette" and np.ndim(np.asarray(value, object)) == 2:
+            value = palette_of(value)
         is_size = name in ("size", "tile") and np.asarray(value).dtype.kind in "iu"
         if value is not None:
             settings[name] = text_of(value, "x" if is_size else ",")
