@@ -55,15 +55,23 @@ const Flag* flag_named(const Command& command, std::string_view word) {
                    shown(value), shown(rest), flag.form);
 }
 
+[[noreturn]] void reject_flag(const Command& command, const std::string& typed, const std::string& name) {
+  if (command.flags.empty()) throw InputError("{} is not a flag of {}; leave it out", shown(typed), command.name);
+  const std::vector<Command> commands = all_commands();
+  std::vector<std::string_view> owners;
+  for (const Command& other : commands) {
+    if (flag_named(other, typed) != nullptr) owners.push_back(other.name);
+  }
+  const std::string listing = fmt::format("`escapade {} --help` lists them", command.name);
+  throw InputError("{} is not a flag of {}; {}", shown(typed), command.name,
+                   owners.empty() ? suggestion(name, names_in(command.flags), "--{}", listing)
+                                  : fmt::format("leave it out, or give it to {}", list_choices(owners)));
+}
+
 [[noreturn]] void reject_word(const Command& command, const std::string& word, const std::vector<std::string>& words) {
   const std::string typed = word.substr(0, word.find('='));
   const std::string name = typed.substr(std::min(typed.size(), typed.find_first_not_of('-')));
-  if (typed.starts_with('-') && !name.empty() && name[0] >= 'A') {
-    if (command.flags.empty()) throw InputError("{} is not a flag of {}; leave it out", shown(typed), command.name);
-    throw InputError("{} is not a flag of {}; {}", shown(typed), command.name,
-                     suggestion(name, names_in(command.flags), "--{}",
-                                fmt::format("`escapade {} --help` lists them", command.name)));
-  }
+  if (typed.starts_with('-') && !name.empty() && name[0] >= 'A') reject_flag(command, typed, name);
   // A stray word after a value is most often the rest of that value.
   const auto at = std::find(words.rbegin(), words.rend(), word);
   const Flag* const flag = words.rend() - at > 2 ? flag_named(command, at[2]) : nullptr;

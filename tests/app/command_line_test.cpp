@@ -63,6 +63,8 @@ const std::vector<BadInput> bad_inputs{
     {"render -- -a.toml", "-a.toml: cannot read", "check the name"},
     {"render -- --help", "--help: cannot read", "check the name"},
     {"manual --all", "--all is not a flag of manual", "leave it out"},
+    {"zoom --loop", "--loop is not a flag of zoom", "give it to animate"},
+    {"render --frames 9", "--frames is not a flag of render", "give it to zoom or animate"},
     {"info", "no scene", "info picture.png"},
     {"info --zoom 1e30 --method direct", "--method", "too deep"},
     {"render --quiet=0", "--quiet=0", "no value"},

@@ -26,7 +26,7 @@ TEST(RuleFlags, RefuseBadInputWithItsCause) {
       {"--formula nova --kernel polar", "only z^2 + c"},
       {"--formula 'newton(sin(z))' --zoom 1e30", "cannot be perturbed, because it uses"},
       {"--convrege 1", "did you mean --converge?"},
-      {"--audio x", "is not a flag of render; `escapade render --help` lists them"}};
+      {"--soundtrack x", "is not a flag of render; `escapade render --help` lists them"}};
   for (const auto& [words, cause] : cases) {
     const Outcome outcome = shell.without_opencl(std::string("render ") + words);
     EXPECT_EQ(outcome.code, 2) << words;
