@@ -53,14 +53,10 @@ Exit run(int argc, const char* const* argv) {
   } catch (const InputError& error) {
     log_error(error.what());
     return BadInput;
-  } catch (const cl::Error& error) {
-    log_error(describe(error));
-  } catch (const std::bad_alloc&) {
-    log_error("out of memory; try a lower --band-pixels");
   } catch (const std::exception& error) {
-    log_error(error.what());
+    log_error(describe(error));
+    return FailedRun;
   }
-  return FailedRun;
 }
 
 }  // namespace

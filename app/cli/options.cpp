@@ -28,7 +28,7 @@ Scene scene_from(const Arguments& arguments) {
   std::ranges::transform(arguments.operands, sources.begin(), read_scene_source);
   const auto apply = [&](Scene& scene) { check_together(apply_flags(arguments, scene_settings(), scene), "--"); };
   const Scene scene = scene_of(sources, apply, log_warning);
-  return scene.framing.stretch_is_automatic ? unskewed(scene, ProgressBar().progress()) : scene;
+  return with_stretch_resolved(scene, ProgressBar().progress());
 }
 
 Execution execution_from(const Arguments& arguments) {

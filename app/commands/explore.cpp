@@ -29,7 +29,7 @@ void run_explore(const Arguments& arguments) {
   const Execution execution = execution_from(arguments);
   check_execution(job_of(scene), execution);
 
-  Viewer viewer(execution.device, execution);
+  Viewer viewer(execution);
   serve(port, calls_of(viewer, scene, arguments.has("max-iter")), [&](const std::string& url) {
     print_data(url + '\n');
     if (!arguments.has("no-open")) open_browser(url);

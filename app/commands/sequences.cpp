@@ -12,7 +12,6 @@ namespace escapade {
 namespace {
 
 constexpr std::string_view default_video = "escapade.mp4";
-constexpr std::array<Named<bool>, 2> reuse_names{{{"on", true}, {"off", false}}};
 
 FrameRange parse_frame_range(std::string_view text, std::uint32_t frames) {
   const auto parts = split(text, ':');
@@ -91,8 +90,7 @@ bool reuse_from(const Arguments& arguments, const SequenceRequest& request) {
   const bool has_only_videos = request.outputs.patterns.empty() && !request.outputs.stream;
   if (!arguments.has("reuse"))
     return arguments.has("strips") || (has_only_videos && !objection_to_strips(request.keys, request.motion));
-  const bool reuse =
-      parse_flag(arguments, "reuse", "", [](std::string_view text) { return parse_name(reuse_names, text); });
+  const bool reuse = parse_flag(arguments, "reuse", "", choice_type(switches).parse);
   if (!reuse && arguments.has("strips")) {
     throw InputError("--strips: with --reuse off there are no strips to keep; use --reuse on, or leave --strips out");
   }

@@ -28,10 +28,11 @@ Minibrot minibrot_near(const Click& click) {
   const bool is_inside = survey && click.viewer.is_center_inside(click.centered, survey->max_iter, click.progress);
   Framing square = click.centered.framing;
   square.resize({2, 2});
+  const View whole = view_of(square);
   std::optional<Minibrot> nearest;
   std::string failure = "only the whole set's own body lies there";
   for (const int narrowing : {5, 3, 1, -1}) {
-    View view = view_of(square);
+    View view = whole;
     view.exponent -= narrowing;
     try {
       Minibrot minibrot = find_minibrot(formula, view, usual_max_period, click.progress);

@@ -74,10 +74,8 @@ void answer(httplib::Response& response, const std::function<std::string()>& cal
     refuse(response, BadRequest, fmt::format("the request is not as the page sends it: {}", error.what()));
   } catch (const Stopped& error) {
     refuse(response, Conflict, error.what());
-  } catch (const cl::Error& error) {
-    refuse(response, Failure, describe(error));
   } catch (const std::exception& error) {
-    refuse(response, Failure, error.what());
+    refuse(response, Failure, describe(error));
   }
 }
 

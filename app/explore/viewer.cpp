@@ -27,10 +27,10 @@ Job coarse_job(Job job, const DeviceInfo& device) {
 
 }  // namespace
 
-Viewer::Viewer(std::string device, Execution execution)
+Viewer::Viewer(Execution execution)
     : execution_(std::move(execution)),
       engine_(
-          std::move(device), [this](std::string_view warning) { warnings_.emplace_back(warning); },
+          execution_.device, [this](std::string_view warning) { warnings_.emplace_back(warning); },
           [this](bool has_started) { is_compiling_ = has_started; }) {
   engine_.renderer().readback().pin_staging_buffers();
   for (const std::string& warning : warnings_) log_warning(warning);

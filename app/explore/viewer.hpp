@@ -22,7 +22,7 @@ struct Drawing {
 // Any thread may call a viewer. Its long members throw Stopped when another has been called since.
 class Viewer {
  public:
-  Viewer(std::string device, Execution execution);
+  explicit Viewer(Execution execution);
 
   // Draws the scene at this quality, or at a higher one if that takes no iteration.
   Drawing draw(const Scene& scene, Quality least);

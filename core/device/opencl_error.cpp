@@ -64,15 +64,22 @@ constexpr auto error_codes = std::to_array<ErrorCode>({
     {CL_PLATFORM_NOT_FOUND_KHR, "CL_PLATFORM_NOT_FOUND_KHR", driver_advice},
 });
 
-}  // namespace
-
-std::string describe(const cl::Error& error) {
+std::string describe_call(const cl::Error& error) {
   for (const auto& [code, name, advice] : error_codes) {
     if (code != error.err()) continue;
     return fmt::format("{} failed with {}{}{}", error.what(), name, advice.empty() ? "" : ": ", advice);
   }
   // Vendors have codes of their own for a device that has crashed.
   return fmt::format("{} failed with OpenCL error {}: run again, or try another --device", error.what(), error.err());
+}
+
+}  // namespace
+
+std::string describe(const std::exception& failure) {
+  if (const auto* const error = dynamic_cast<const cl::Error*>(&failure)) return describe_call(*error);
+  if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr)
+    return "out of memory; try a smaller --size, or a lower --band-pixels";
+  return failure.what();
 }
 
 bool is_out_of_memory(const std::exception_ptr& failure) {

@@ -7,8 +7,9 @@
 
 namespace escapade {
 
-// Returns a message with the call, the name of its error code and, where there is one, the remedy.
-std::string describe(const cl::Error& error);
+// Returns the message for a failure of any kind. That of an OpenCL call has the call, the name of its error code and,
+// where there is one, the remedy.
+std::string describe(const std::exception& failure);
 
 // Tells whether the same work might succeed with smaller buffers. Some drivers allocate a buffer only at its first use,
 // so any call can run out of memory.

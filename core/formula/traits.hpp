@@ -42,8 +42,6 @@ bool escape_is_final(const Formula& formula, double bailout);
 // An annulus holds the c with least <= |c| <= most. The default one is empty.
 struct Annulus {
   double least = 1, most = 0;
-
-  [[nodiscard]] bool is_empty() const { return least > most; }
 };
 
 // Gives an annulus of c within which escape is final, though it need not be for all pixels.

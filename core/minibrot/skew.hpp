@@ -21,7 +21,7 @@ Stretch stretch_of(const Mat2& matrix);
 Scene unskewed(const Scene& scene, const Progress& progress = {});
 
 // Gives the scene with numbers in place of a stretch of `auto`.
-inline Scene with_stretch_resolved(const Scene& scene, const Progress& progress = {}) {
+inline Scene with_stretch_resolved(const Scene& scene, const Progress& progress) {
   return scene.framing.stretch_is_automatic ? unskewed(scene, progress) : scene;
 }
 

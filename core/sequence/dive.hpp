@@ -9,7 +9,9 @@ namespace escapade {
 // A depth counts the doublings by which a view is wider than the job's.
 class Dive {
  public:
-  // The job gets a reference if any view up to the greatest depth needs one. A depth below 0 has no view.
+  // This dive serves the job's own view, with the job's method.
+  explicit Dive(Job job) : job_(std::make_shared<const Job>(std::move(job))) {}
+  // The job gets a reference if any view up to the greatest depth needs one.
   Dive(Job job, double greatest_depth);
 
   [[nodiscard]] const std::shared_ptr<const Job>& job() const { return job_; }

@@ -45,8 +45,8 @@ Dive deepest_dive(const Timeline& timeline, std::span<const Key> keys) {
   Scene scene = timeline.scene_of(is_zoom ? path.knots().size() - 1 : path.deepest());
   scene.framing.zoom = path.knots()[path.deepest()].place.zoom;
   scene.iteration.precision = keys.front().scene.iteration.precision;
-  const auto dive = [&] { return Dive(job_of(scene), is_zoom ? path.greatest_depth() : -1); };
-  return is_zoom ? dive() : with_context(keys[path.deepest() % keys.size()].name, dive);
+  if (is_zoom) return {job_of(scene), path.greatest_depth()};
+  return with_context(keys[path.deepest() % keys.size()].name, [&] { return Dive(job_of(scene)); });
 }
 
 std::array<double, 2> offset_of(const View& view, const Job& job) {
@@ -109,7 +109,7 @@ void Sequence::add_legs(double fps) {
     const double length = path().legs()[number].length();
     const bool orbits_move = orbits_differ(start, end);
     const double seconds = orbits_move ? (knots[number + 1].frame - knots[number].frame) / fps : 0;
-    Leg leg{.first_station = legs_.empty() ? 0 : last_station(),
+    Leg leg{.first_station = number == 0 ? 0 : last_station(),
             .stations = static_cast<int>(std::ceil(std::max({least_stations, length, seconds * stations_a_second}))),
             .look_moves = looks_differ(start, end),
             .is_still = survey_key(start) == survey_key(end)};
@@ -123,13 +123,13 @@ void Sequence::add_legs(double fps) {
 }
 
 Dive Sequence::dive_of(const Pose& pose, const Scene& scene, const View& view) const {
-  if (legs_.empty()) return dive_;
+  if (is_one_dive()) return dive_;
   const std::vector<Dive>& dives = legs_[pose.leg].dives;
   if (!dives.empty()) {
     const Dive& of_anchor = dives[pose.anchor - pose.leg];
     if (view.log2_spacing() > of_anchor.job()->view.log2_spacing() - spare_doublings) return of_anchor;
   }
-  return {job_of(scene), -1};
+  return Dive(job_of(scene));
 }
 
 // The moments of a frame share its programs and its tables, so a deep one blurs only the camera's motion.
@@ -152,13 +152,13 @@ Shot Sequence::shot_of(const Pose& pose, std::span<const Pose> blurred) const {
   frame.limit = scene.iteration.max_iter.value_or(0);
   frame.palette_offset = scene.look.palette_offset;
   // A key is drawn just as a picture is.
-  const bool is_key = pose.knot && (!legs_.empty() || scene.framing.center != deepest().scene.framing.center);
-  const Dive dive = is_key ? Dive(job_of(scene), -1) : dive_of(pose, scene, view_of(scene.framing));
-  const bool has_own_look = !is_key && !legs_.empty() && legs_[pose.leg].look_moves;
+  const bool is_key = pose.knot && (!is_one_dive() || scene.framing.center != deepest().scene.framing.center);
+  const Dive dive = is_key ? Dive(job_of(scene)) : dive_of(pose, scene, view_of(scene.framing));
+  const bool has_own_look = !is_key && !is_one_dive() && legs_[pose.leg].look_moves;
   static_cast<Moment&>(frame) = moment_beside(
       has_own_look ? std::make_shared<const Job>(with_look(*dive.job(), scene.look)) : dive.job(), scene.framing);
 
-  double depth = legs_.empty() && !is_key && !pose.shift ? pose.depth : dive.depth_of(frame);
+  double depth = is_one_dive() && !is_key && !pose.shift ? pose.depth : dive.depth_of(frame);
   shot.method = is_key ? frame.job->method() : dive.method_at(depth, frame.view);
   for (const Pose& other : blurred)
     depth = std::max(depth, dive.depth_of(frame.other_moments.emplace_back(moment_of(other, shot))));
@@ -179,7 +179,7 @@ Shot Sequence::shot_at(std::uint32_t frame) const {
 }
 
 int Sequence::last_station() const {
-  return legs_.empty() ? static_cast<int>(std::ceil(path().greatest_depth()))
+  return is_one_dive() ? static_cast<int>(std::ceil(path().greatest_depth()))
                        : legs_.back().first_station + legs_.back().stations;
 }
 
@@ -188,7 +188,7 @@ int Sequence::last_station() const {
 StationPlace Sequence::place_of(const Pose& pose) const {
   if (path().legs().empty()) return {};
   const double share = path().share_of_leg(pose);
-  if (legs_.empty()) {
+  if (is_one_dive()) {
     const Flight& flight = path().legs()[pose.leg];
     const double left =
         flight.pans() ? std::max(1 - share * std::max(flight.length() / opening_doublings, 1.0), 0.0) : 0;
@@ -200,9 +200,9 @@ StationPlace Sequence::place_of(const Pose& pose) const {
 }
 
 Batch Sequence::batch_of_station(int station) const {
-  if (legs_.empty() && station != opening_station) return dive_.batch_at(station, station);
+  if (is_one_dive() && station != opening_station) return dive_.batch_at(station, station);
   Pose pose = path().pose(0);
-  if (!legs_.empty()) {
+  if (!is_one_dive()) {
     const auto leg = std::prev(std::ranges::upper_bound(legs_, station, {}, &Leg::first_station));
     const auto number = static_cast<std::size_t>(leg - legs_.begin());
     double share = 1.0 * (station - leg->first_station) / leg->stations;

@@ -68,6 +68,7 @@ class Sequence {
     std::vector<Dive> dives;
   };
 
+  [[nodiscard]] bool is_one_dive() const { return legs_.empty(); }
   void check_keys(std::span<const Key> keys);
   void add_legs(double fps);
   [[nodiscard]] Shot shot_of(const Pose& pose, std::span<const Pose> blurred) const;
@@ -76,7 +77,7 @@ class Sequence {
 
   Timeline timeline_;
   Dive dive_;
-  std::vector<Leg> legs_;  // A sequence that is one dive has none.
+  std::vector<Leg> legs_;
   std::uint32_t first_resampled_ = UINT32_MAX;
   double shutter_ = 0;
   ColorMotion colors_ = ColorMotion::Fit;

@@ -52,7 +52,7 @@ TEST(Parameters, HaveAnAnnulusInWhichNoSampleComesBack) {
     const Formula formula = with_a(text, "1.5,1", "0");
     const StepGraph step = graph_of(formula.steps[0]);
     const Annulus annulus = where_escape_is_final(formula, 3);
-    ASSERT_FALSE(annulus.is_empty()) << text;
+    ASSERT_LE(annulus.least, annulus.most) << text;
     for (int sample = 0; sample < 400; ++sample) {
       const auto anywhere = [&](long double radius) { return std::polar(radius, std::arg(source.point())); };
       const Complex c = anywhere(sample % 2 == 0 ? annulus.least : std::min(annulus.most, 1e6));

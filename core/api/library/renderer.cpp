@@ -23,12 +23,8 @@ auto with_public_errors(const Work& work) {
     throw BadInput(error.what());
   } catch (const Stopped& error) {
     throw Cancelled(error.what());
-  } catch (const cl::Error& error) {
-    throw FailedRun(describe(error));
-  } catch (const std::bad_alloc&) {
-    throw FailedRun("out of memory; try a smaller size");
   } catch (const std::exception& error) {
-    throw FailedRun(error.what());
+    throw FailedRun(describe(error));
   }
 }
 
@@ -81,7 +77,7 @@ struct Renderer::State {
   DetailedPicture render(const RenderRequest& request, Channels channels, bool wants_distance,
                          const Progress& progress) {
     check_setting_names(request, "render");
-    const Job wanted = job_of(requested_scene(request, warn));
+    const Job wanted = job_of(requested_scene(request, warn, progress));
     warn_about_look(wanted.scene, warn);
     const Execution execution = requested(execution_settings(), request);
     check_execution(wanted, execution);
@@ -103,7 +99,7 @@ struct Renderer::State {
           (row.group == "View" || row.group == "Look" || row.name == "method"))
         throw InputError("{} does not apply to given points, which are iterated directly; leave it out", row.name);
     }
-    const Scene scene = requested_scene(request, warn);
+    const Scene scene = requested_scene(request, warn, progress);
     if (request.settings.contains("max-iter") && !scene.iteration.max_iter)
       throw InputError("max-iter = auto: given points have no view to survey; give a number");
     const Execution execution = requested(execution_settings(), request);
@@ -117,7 +113,7 @@ struct Renderer::State {
     for (const std::string_view name : listed_settings) {
       if (auto list = request.settings.extract(std::string(name))) lists.emplace(name, list.mapped());
     }
-    const Job wanted = job_of(requested_scene(request, warn));
+    const Job wanted = job_of(requested_scene(request, warn, progress));
     const std::vector<Execution> variants = variants_of(requested(execution_settings(), request), lists);
     for (const Execution& variant : variants) check_execution(wanted, variant);
     const Repeats repeats = requested(repeat_settings(), request);
@@ -132,7 +128,7 @@ struct Renderer::State {
     check_place_flags([&](std::string_view name) {
       return name == "misiurewicz" ? query.wants_misiurewicz : request.settings.contains(std::string(name));
     });
-    const Scene scene = requested_scene(request, warn);
+    const Scene scene = requested_scene(request, warn, progress);
     std::ranges::for_each(job_of(scene).warnings, warn);
     const ReferencePlace place = requested(execution_settings(), request).reference_place;
     return {
@@ -144,7 +140,7 @@ struct Renderer::State {
     for (const auto& setting : zoom_settings()) names.push_back(setting.name);
     names.emplace_back("reuse");
     check_setting_names(request, "zoom", names);
-    SequenceRequest wanted{{{requested_scene(request, warn)}},
+    SequenceRequest wanted{{{requested_scene(request, warn, progress)}},
                            requested(zoom_settings(), request, requested(motion_settings(), request))};
     if (const auto reuse = request.settings.find("reuse"); reuse != request.settings.end())
       wanted.reuse =

@@ -20,13 +20,14 @@ void check_setting_names(const RenderRequest& request, std::string_view command,
   }
 }
 
-Scene requested_scene(const RenderRequest& request, const Warn& warn) {
+Scene requested_scene(const RenderRequest& request, const Warn& warn, const Progress& progress) {
   std::vector<SceneSource> sources(request.files.size());
   std::ranges::transform(request.files, sources.begin(), read_scene_source);
   if (!request.scene.empty()) sources.push_back({"scene", request.scene, {}});
-  return with_stretch_resolved(scene_of(
-      sources, [&](Scene& scene) { check_together(apply_settings(scene_settings(), request.settings, scene), ""); },
-      warn));
+  const auto apply = [&](Scene& scene) {
+    check_together(apply_settings(scene_settings(), request.settings, scene), "");
+  };
+  return with_stretch_resolved(scene_of(sources, apply, warn), progress);
 }
 
 }  // namespace escapade

@@ -1,6 +1,7 @@
 // Reads a library caller's request as the command line reads its operands and flags.
 #pragma once
 
+#include "base/progress.hpp"
 #include "escapade/escapade.hpp"
 #include "render/execution.hpp"
 #include "scene/scene.hpp"
@@ -12,7 +13,7 @@ namespace escapade {
 void check_setting_names(const RenderRequest& request, std::string_view command,
                          std::vector<std::string_view> more = {});
 
-Scene requested_scene(const RenderRequest& request, const Warn& warn);
+Scene requested_scene(const RenderRequest& request, const Warn& warn, const Progress& progress);
 
 template <class Target>
 Target requested(std::span<const Setting<Target>> table, const RenderRequest& request, Target target = {}) {

@@ -26,6 +26,7 @@ ProgramSource& add_traits(ProgramSource& source, const Job& job) {
 }
 
 // What is added to the square absorbs the error of doubling by the exponent, unless these values make it tiny.
+// A caller's own points may have any value.
 bool has_plain_values(const Job& job, std::span<const double> arguments) {
   const auto plain = [](double value) { return value == 0 || std::abs(value) > 1e-100; };
   const View& view = job.view;
