@@ -40,11 +40,10 @@ Reply state_of(const Scene& scene) {
   Reply values;
   for (const Setting<Scene>& row : scene_settings()) values[std::string(row.name)] = text_of(row.print(placed));
   values["look"] = scene.look.layers.empty() ? "plain" : built_in_name_of(scene.look);
-  const std::vector<Palette> used = shader_of(scene.look, true).palettes;
   return {{"scene", to_toml(scene)},
           {"values", values},
           {"depth", to_decimal(BigFloat(placed.framing.zoom.value(), 64), 3).text()},
-          {"uses_palette", std::ranges::count(used, scene.look.palette) > 0}};
+          {"uses_palette", shader_of(scene.look, true).uses_scene_palette}};
 }
 
 // Making the next scene cancels the work in hand. One that cannot be drawn is refused here, so that the page stays on

@@ -146,11 +146,20 @@ std::uint64_t Engine::limit_of(const Job& wanted, const Progress& progress) {
   return batch.frames.front().limit;
 }
 
-void warn_about_look(const Scene& scene, const Warn& warn) {
-  if (scene.look.coloring == Coloring::Period && !scene.iteration.cycles) {
+void warn_about_look(const Scene& scene, const Warn& warn, double drift) {
+  const Look& look = scene.look;
+  const bool is_usual = look.palette == default_palette() || look.palette == palette_for_roots();
+  if ((!is_usual || look.palette_scale != 1 || look.palette_offset != 0 || drift != 0) &&
+      !shader_of(look, true).uses_scene_palette) {
+    warn(
+        fmt::format("{} nothing, since no layer of this look takes the scene's palette; choose a look that does, such "
+                    "as silk, or change the layers in the scene that `escapade info` prints",
+                    drift != 0 ? "--drift changes" : "--palette, its scale and its offset change"));
+  }
+  if (look.coloring == Coloring::Period && !scene.iteration.cycles) {
     warn("--coloring period finds no period with --cycles off, so the inside stays plain; use --cycles on");
   }
-  if (scene.look.coloring == Coloring::Roots && !scene.iteration.converge)
+  if (look.coloring == Coloring::Roots && !scene.iteration.converge)
     warn("--coloring roots colors orbits that converge, and none can end that way; add --converge 1e-6");
 }
 

@@ -47,7 +47,7 @@ class Engine {
   Milliseconds open_time_{};  // The next report takes it.
 };
 
-// Warns of a look that the rest of the scene defeats.
-void warn_about_look(const Scene& scene, const Warn& warn);
+// Warns of a look that the rest of the scene defeats, and of a palette or a drift through it that no layer shows.
+void warn_about_look(const Scene& scene, const Warn& warn, double drift = 0);
 
 }  // namespace escapade

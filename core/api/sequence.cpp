@@ -150,7 +150,7 @@ SequenceReport Engine::sequence(const SequenceRequest& request, SequenceFiles wa
   const Shard shard = selection.shard;
   const bool has_idle_shards = shard.run > 1 && divide_up(selection.range.size(), shard.run) < shard.count;
   SequenceDriver run(*this, request, std::move(wanted), std::move(selection));
-  warn_about_look(request.scene(), warn_);
+  warn_about_look(request.scene(), warn_, request.motion.drift);
   if (request.video.bits > request.scene().look.depth && !request.outputs.videos.empty()) {
     warn_("--video-bits 10 gains little from frames of 8 bits; render them with --depth 16");
   }

@@ -81,6 +81,7 @@ class ShaderWriter {
   std::string palette_color(const Layer& layer, const std::string& value) {
     if (layer.source == ColorSource::Gray) return fmt::format("gray_color({})", value);
     const bool is_own = layer.source == ColorSource::OwnPalette;
+    if (!is_own) shader_.uses_scene_palette = true;
     const Palette& palette = is_own ? layer.palette : look_.palette;
     return fmt::format("palette_color(style, {}, {}, {})", add_ring(layer.repeats ? palette : as_ramp(palette)),
                        is_own ? value : fmt::format("on_scene_palette(style, {})", value), layer.repeats);

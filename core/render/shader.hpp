@@ -11,6 +11,7 @@ struct Shader {
   std::vector<float> numbers;
   std::vector<Palette> palettes;  // Their rings lie one after another, each with its first color again at its end.
   StatisticSet statistics;
+  bool uses_scene_palette = false;
   bool needs_derivatives = false;
   bool needs_neighbors = false;
   bool needs_attractors = false;
