@@ -88,10 +88,10 @@ std::pair<std::string_view, char> take_label(std::string_view& rest) {
 
 void add_labelled_values(const TextLine& line, std::vector<LabelledValue>& items) {
   const std::string ascii = with_ascii_signs(line.text);
-  const std::string text = shown(line.text);
   std::string_view rest = without_remark(ascii);
   if (rest.starts_with('{')) rest = stripped(rest, "{}");
-  while (!rest.empty()) {
+  for (const std::size_t length = rest.size(); !rest.empty();) {
+    const std::string text = shown(rest.size() == length ? line.text : stripped(rest, " \t,;"));
     const auto [label, mark] = take_label(rest);
     const LabelRole role = mark == ' ' && !has_digit(rest) ? LabelRole::Unknown : role_of(label);
     const bool takes_all = role == LabelRole::Unknown || role == LabelRole::Formula;
@@ -109,12 +109,34 @@ void add_labelled_values(const TextLine& line, std::vector<LabelledValue>& items
   }
 }
 
+// A point without a label needs a decimal point, since "-0,75" may be one number.
+bool is_bare_point(const LabelledValue& item) {
+  if (!item.label.empty() || item.value.find('.') == npos) return false;
+  try {
+    parse_complex(item.value);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 std::vector<LabelledValue> labelled_values(std::string_view text) {
   std::vector<LabelledValue> items;
   for (const TextLine& line : uncommented_lines(text)) add_labelled_values(line, items);
+  // Only the first line is surely not the rest of a number.
+  if (!items.empty() && is_bare_point(items.front()) && std::ranges::none_of(items, gives_center)) {
+    items.front().label = "center";
+    items.front().mark = ':';
+    items.front().role = LabelRole::Center;
+  }
   return items;
+}
+
+bool gives_center(const LabelledValue& item) {
+  return (item.role == LabelRole::Re || item.role == LabelRole::Im || item.role == LabelRole::Center) &&
+         has_digit(item.value);
 }
 
 bool has_digit(std::string_view text) { return text.find_first_of(decimal_digits) != npos; }

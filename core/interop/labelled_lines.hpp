@@ -11,7 +11,7 @@ enum class LabelRole { Unknown, Re, Im, Center, Zoom, Iterations, Formula, Power
 
 struct LabelledValue {
   unsigned line = 0;
-  std::string text;   // This is the whole line, as a message shows it.
+  std::string text;   // This is the line from this item on, as a message shows it.
   std::string label;  // Prose has its words before the first digit here.
   char mark = ' ';    // A colon, an equals sign or a space comes between the label and the value.
   std::string value;  // The value has no quotes or remark, and no i or x as its unit.
@@ -22,6 +22,8 @@ struct LabelledValue {
 // Takes decoded text, and leaves out comments. A line may have several values, as in "Re = -0.75, Im = 0.1".
 std::vector<LabelledValue> labelled_values(std::string_view text);
 
+// Tells whether the item holds the center, or one of its parts.
+bool gives_center(const LabelledValue& item);
 bool has_digit(std::string_view text);
 // Tells whether the label is a known one, or speaks of the view and has a number, or the line names a formula.
 bool may_move_view(const LabelledValue& item);

@@ -179,10 +179,7 @@ bool is_pasted_text(std::string_view text, const SceneSource& source) {
 
 // Kalles Fraktaler's own labels keep its orientation, whatever lines come with them.
 bool has_kf_orientation(std::span<const LabelledValue> items) {
-  auto first = std::ranges::find_if(items, [](const LabelledValue& item) {
-    return (item.role == LabelRole::Re || item.role == LabelRole::Im || item.role == LabelRole::Center) &&
-           has_digit(item.value);
-  });
+  auto first = std::ranges::find_if(items, gives_center);
   if (first == items.end()) first = std::ranges::find(items, LabelRole::Zoom, &LabelledValue::role);
   return first != items.end() && first->mark == ':' && is_listed(first->label, "Re Im Zoom");
 }
@@ -273,6 +270,11 @@ std::vector<std::string> import_location(std::string_view text, const SceneSourc
   Scene& scene = state.scene;
   KeyFile file(source.name);
   format.add_keys(text, source, file);
+  if (file.has(keys.re) != file.has(keys.im) && !scene.framing.center && !scene.framing.extent) {
+    scene.warnings.push_back(
+        fmt::format("the center has no {} part, so that is taken as 0; add its line if it was lost",
+                    file.has(keys.re) ? "imaginary" : "real"));
+  }
   if (file.has_any({keys.re, keys.im, keys.zoom})) {
     scene.framing = restated(scene.framing);
     scene.framing.mirror = format.has_im_down.value_or(scene.framing.mirror);

@@ -40,6 +40,8 @@ TEST(Locations, EachSpellingOfTheSpiralGivesItWithoutAWarning) {
       {"```text\n- **Centre:** -0.7453 + 0.1127i\n- **Zoom:** 615\n- **Iterations:** 2000\n```", false},
       {"Real:\n-0.7453\nImaginary:\n0.1127\nZoom:\n615\nIterations:\n2000", false},
       {R"({"re": -0.7453, "im": "0.1127", "zoom": 615, "maxIter": 2000})", false},
+      {"-0.7453 + 0.1127i\nZoom: 615\nIterations: 2000", false},
+      {"(-0.7453, 0.1127)\nzoom 615\niterations 2000", false},
       {"X: -0.7453\nY: 0.1127\nZoom: 615\nIterations: 2000", false},
       {"re(c) -0.7453\nim(c) 0.1127\nzoom 615\niterations 2000 # or more", false}};
   for (const auto& [text, is_mirrored] : texts) {
@@ -93,13 +95,13 @@ TEST(Locations, NoLineThatCouldMoveTheViewIsDroppedInSilence) {
   const std::vector<std::array<std::string, 2>> cases{{kf, "Magnification: 615"},
                                                       {"Re: 0\nIm: 1\nZoom: 2\n", "Mag: 2^45"},
                                                       {"Re: 0\nIm: 1\n", "Location: page 3"},
-                                                      {"Real: 3\n", "Center=1,2"},
-                                                      {"Real: 3\n", "Type: Burning Ship"},
+                                                      {"Real: 3\nImag: 0\n", "Center=1,2"},
+                                                      {"Real: 3\nImag: 0\n", "Type: Burning Ship"},
                                                       {kf, "at a depth of 1e30"},
                                                       {"Re: 0\nIm: 1\n", "Zom: 5"},
                                                       {"Re: 0\nIm: 1\n", "Radius: 1e-5"},
-                                                      {"Real = 0\n", "Julia Re = 0.3"},
-                                                      {"Real = 0\n", "Imaginery = 0.3"},
+                                                      {"Real = 0\nImag = 0\n", "Julia Re = 0.3"},
+                                                      {"Real = 0\nImag = 0\n", "Zoum = 0.3"},
                                                       {rust_spiral, "rotation=30"},
                                                       {dyne_center, "angle=30"},
                                                       {"location.real = '1'\n", "zoom=30"},
@@ -110,6 +112,21 @@ TEST(Locations, NoLineThatCouldMoveTheViewIsDroppedInSilence) {
                                   HasSubstr(line.substr(0, 6)), HasSubstr("ignored"))));
   }
   EXPECT_THAT(warnings_of(drill_spiral + "zom = 3"), ElementsAre(HasSubstr("location.zom")));
+  EXPECT_THAT(warnings_of("x = -0.7, y = 0.1, r = 0.003"), ElementsAre(StartsWith("a:1: \"r = 0.003\" is ignored")));
+}
+
+TEST(Locations, HalfACenterGetsAWarningUnlessAnEarlierFileHasTheRest) {
+  EXPECT_THAT(warnings_of("Re = -0.7453\nZoom = 615"), ElementsAre(HasSubstr("no imaginary part")));
+  EXPECT_THAT(warnings_of("imag = '0.5'"), ElementsAre(HasSubstr("no real part")));
+  std::vector<std::string> warnings;
+  EXPECT_EQ(imported({drill_spiral, "Re = -0.75"}, &warnings).framing.center, parse_complex("-0.75,0.1127"));
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST(Locations, APointAloneIsACenter) {
+  for (const char* text : {"-0.7453, 0.1127", "-0.7453 + 0.1127i\n", "(-0.7453+0.1127j)"})
+    EXPECT_EQ(imported({text}).framing.center, parse_complex("-0.7453,0.1127")) << text;
+  for (const char* text : {"-0,75", "0.1127", "Real: -0.74\n53, 0.1"}) EXPECT_NE(refusal_of(text), "accepted") << text;
 }
 
 TEST(Locations, WhatIsAmbiguousOrUnsupportedIsRefusedByLine) {
