@@ -168,7 +168,7 @@ FrameSelection selection_from(const Arguments& arguments, std::uint32_t frames, 
 }
 
 // Prints the ranges of the missing frames, and throws RunError if there are any.
-void check_frames(const FrameNumbers& lacking, std::uint32_t count) {
+void check_frames(const FrameNumbers& lacking, std::uint32_t count, bool has_segments) {
   if (lacking.empty()) return log_info(fmt::format("all {} frames are there", count));
   std::string ranges;
   for (std::size_t first = 0, i = 1; i <= lacking.size(); ++i) {
@@ -177,10 +177,8 @@ void check_frames(const FrameNumbers& lacking, std::uint32_t count) {
     first = i;
   }
   print_data(ranges);
-  throw RunError(
-      "{} of {} frames are missing, damaged or made with other settings; run without --check to render them, and with "
-      "--force to replace any others",
-      lacking.size(), count);
+  throw RunError("{} of {} frames{} are missing; run without --check to make them", lacking.size(), count,
+                 has_segments ? ", or their segments," : "");
 }
 
 void log_summary(const SequenceReport& report, const SequenceOutputs& outputs, bool is_shard) {
@@ -212,7 +210,8 @@ void run_sequence(const Arguments& arguments, const SequenceRequest& request, co
   const FrameSelection selection = selection_from(arguments, files.sequence.path().frames(), request.motion.fps);
   const FrameRange range = selection.range;
   if (arguments.has("check"))
-    return check_frames(lacking_frames(request, files, range, log_warning), range.end - range.first);
+    return check_frames(lacking_frames(request, files, range, log_warning), range.size(),
+                        !request.outputs.segments.empty());
 
   const std::optional<std::string> report_path = arguments.last("report");
   if (report_path) open_for_flag("report", [&] { check_writable(*report_path); });

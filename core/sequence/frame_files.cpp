@@ -263,10 +263,14 @@ ResumeState FrameFiles::lacking(FrameRange range, FrameCheck check) const {
   std::vector<FrameState> states(range.size());
   parallel_for(states.size(), [&](std::size_t i) { states[i] = inspect(range.first + i, check); });
   ResumeState found;
+  std::vector<std::uint64_t> mismatched;
   for (std::uint32_t number = range.first; number < range.end; ++number) {
     if (states[number - range.first] != FrameState::Good) found.missing.push_back(number);
     if (states[number - range.first] == FrameState::Damaged) found.damaged.push_back(number);
+    if (states[number - range.first] == FrameState::Mismatched) mismatched.push_back(number);
   }
+  if (!mismatched.empty())
+    found.warning = describe_mismatched(mismatched) + "; give the same settings as before, or --force to draw afresh";
   return found;
 }
 

@@ -19,7 +19,7 @@ enum class FrameCheck { Ends, Checksums };
 struct ResumeState {
   std::vector<std::uint32_t> missing;  // These frames of the range must be rendered, in ascending order.
   std::vector<std::uint32_t> damaged;  // These missing frames have files that fail their checksums.
-  std::string warning;                 // The warning, if any, names mismatched files that will remain.
+  std::string warning;                 // The warning, if any, names mismatched files that are not being replaced.
 };
 
 // This choice applies to mismatched files.

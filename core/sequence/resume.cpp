@@ -12,6 +12,7 @@ FrameNumbers lacking_in(const SequenceRequest& request, const SequenceFiles& seq
     const ResumeState found = files.lacking(range);
     lacking = union_of(lacking, found.missing);
     for (const std::uint32_t frame : found.damaged) warn(files.pattern().path(frame) + " is damaged");
+    if (!found.warning.empty()) warn(found.warning);
   }
   for (const auto& segments : segments_of(request, sequence.sequence, range, videos_of(request, sequence.sequence)))
     lacking = union_of(lacking, frames_in(segments->lacking()));
@@ -125,9 +126,12 @@ void check_same_reuse(const SequenceRequest& request) {
 
 FrameNumbers lacking_frames(const SequenceRequest& request, const SequenceFiles& files, FrameRange range,
                             const Warn& warn) {
-  const FrameNumbers lacking = lacking_in(request, files, range, warn);
+  std::vector<std::string> warnings;
+  FrameNumbers lacking = lacking_in(request, files, range, [&](std::string_view text) { warnings.emplace_back(text); });
   const auto single = lacking.size() == range.size() ? existing_files_without_fp64(request) : std::nullopt;
-  return single ? lacking_in(request, *single, range, warn) : lacking;
+  if (single) return lacking_in(request, *single, range, warn);
+  std::ranges::for_each(warnings, warn);
+  return lacking;
 }
 
 }  // namespace escapade

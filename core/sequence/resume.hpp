@@ -61,7 +61,7 @@ using FrameNumbers = std::vector<std::uint32_t>;  // The numbers ascend.
 
 FrameNumbers frames_in(std::span<const FrameRange> ranges);
 FrameNumbers union_of(const FrameNumbers& some, const FrameNumbers& others);
-// Finds the frames of the range that lack a good file of any pattern or a segment, and warns of damaged frames.
+// Finds the frames of the range that lack a good file of any pattern or a segment, and warns of bad files.
 FrameNumbers lacking_frames(const SequenceRequest& request, const SequenceFiles& files, FrameRange range,
                             const Warn& warn);
 

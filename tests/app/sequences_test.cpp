@@ -129,6 +129,17 @@ TEST_F(Zoom, FramesOfOtherSettingsAreReplacedOnlyByForce) {
   EXPECT_NE(frames_in("f"), before);
 }
 
+TEST_F(Zoom, WarnsOfAPaletteThatNoLayerTakes) {
+  const auto warns = [&](const std::string& words) { return says(without_opencl(words).err, "the scene's palette"); };
+  for (const std::string flag : {"--palette ember", "--palette-scale 2", "--palette-offset 0.5", "--drift 1"}) {
+    EXPECT_TRUE(warns(small_zoom + "-o f/%d.png --look metal " + flag)) << flag;
+    EXPECT_FALSE(warns(small_zoom + "-o f/%d.png --look silk " + flag)) << flag;
+  }
+  EXPECT_TRUE(warns("render --look ink --palette ember"));
+  EXPECT_FALSE(warns("render --look ink"));
+  EXPECT_FALSE(warns("render --look ink --formula newton"));
+}
+
 TEST_F(Zoom, CheckPrintsTheMissingRangesWithoutADevice) {
   const std::string flags = "--frames 12 -o f/%02d.png ";
   const Outcome nothing = without_opencl(small_zoom + flags + "--check --report r.json");
@@ -147,7 +158,10 @@ TEST_F(Zoom, CheckPrintsTheMissingRangesWithoutADevice) {
   const Outcome whole = without_opencl(small_zoom + flags + "--check");
   EXPECT_EQ(whole.code, 0);
   EXPECT_EQ(whole.out, "");
-  EXPECT_EQ(without_opencl(small_zoom + flags + "--check --spin 1").out, "0:12\n");
+  const Outcome other = without_opencl(small_zoom + flags + "--check --spin 1");
+  EXPECT_EQ(other.out, "0:12\n");
+  EXPECT_TRUE(says(other.err, "12 files that match f/%02d.png"));
+  EXPECT_FALSE(says(gaps.err, "--force"));
 }
 
 TEST_F(Zoom, AFrameIsRenderedWhenAnyPatternLacksIt) {
@@ -332,10 +346,12 @@ TEST_F(Animate, SegmentsGiveTheSameVideoFromShardsAndAfterAKill) {
 
 TEST_F(Animate, BadInputIsRefusedBeforeAnyDeviceOpens) {
   folder().write("ship.toml", "[formula]\nformula = 'ship'");
+  folder().write("metal.toml", "[look]\nlook = 'metal'");
   folder().write("1.png", read_file(folder() / "b.toml"));
   const std::vector<std::pair<std::string, std::string>> cases{
       {"a.toml", "give two or more"},
       {"a.toml ship.toml", "a.toml and ship.toml differ in formula"},
+      {"a.toml metal.toml", "give --look for all scenes"},
       {"a.toml b.toml --times 1,2", "rise from 0"},
       {"a.toml b.toml --reuse on", "use --reuse off"},
       {"a.toml 1.png --force -o %d.png", "would replace the key"},
@@ -347,7 +363,7 @@ TEST_F(Animate, BadInputIsRefusedBeforeAnyDeviceOpens) {
     EXPECT_EQ(outcome.code, 2) << words;
     EXPECT_TRUE(says(outcome.err, fix)) << words;
   }
-  EXPECT_EQ(folder().names().size(), 5);
+  EXPECT_EQ(folder().names().size(), 6);
 }
 
 TEST_F(Zoom, BadInputIsRefusedBeforeAnyDeviceOpensOrFolderIsMade) {

@@ -262,16 +262,17 @@ void check_agreement(const Key& one, const Key& other) {
     throw InputError("{} and {} differ in {}, which cannot move; make them agree, or give --{} for all scenes",
                      one.name, other.name, what, flag);
   };
-  if (const auto name = first_disagreement(scene_settings(), moving_settings, a, b)) refuse(*name, *name);
-  if (a.formula.julia.has_value() != b.formula.julia.has_value()) refuse("whether julia is off", "julia");
-  if (a.iteration.converge.has_value() != b.iteration.converge.has_value())
-    refuse("whether converge is off", "converge");
-  if (a.look.is_transparent() != b.look.is_transparent()) refuse("whether interior is transparent", "interior");
+  // The layers come first, since --look also sets the settings that go with them.
   if (a.look.layers.size() != b.look.layers.size()) refuse("the number of layers", "look");
   for (std::size_t i = 0; i < a.look.layers.size(); ++i) {
     if (const auto difference = difference_of_layers(a.look.layers[i], b.look.layers[i]))
       refuse(fmt::format("layer {}'s {}", i + 1, *difference), "look");
   }
+  if (const auto name = first_disagreement(scene_settings(), moving_settings, a, b)) refuse(*name, *name);
+  if (a.formula.julia.has_value() != b.formula.julia.has_value()) refuse("whether julia is off", "julia");
+  if (a.iteration.converge.has_value() != b.iteration.converge.has_value())
+    refuse("whether converge is off", "converge");
+  if (a.look.is_transparent() != b.look.is_transparent()) refuse("whether interior is transparent", "interior");
   if (keys_pair_up(a.look.palette, b.look.palette) || !has_palette_as_ramp(a.look)) return;
   // No one list of keys mixes such palettes both as rings and as ramps. Black stands for the look's palette here.
   Look marked = a.look;
