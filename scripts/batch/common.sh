@@ -31,7 +31,7 @@ need_value() { [[ ${2---} != -- ]] || refuse "$1: needs a value; see --help"; }
 # need_count OPTION VALUE LEAST
 need_count() { [[ $2 =~ ^(0|[1-9][0-9]{0,5})$ && $2 -ge $3 ]] || refuse "$1 $2: write a whole number, $3 or more"; }
 
-refuse_option() { refuse "$1: not an option of ${script##*/}; escapade's arguments go after --"; }
+refuse_option() { refuse "$1: not an option of ${script##*/}; --help lists those, and escapade's arguments go after --"; }
 
 # take_sequence MOVIE SEGMENTS [zoom|animate] ARGUMENT...
 # Sets the arrays `for_shards`, which is a command of escapade without --shard, and `for_movie`, which also makes any
@@ -47,6 +47,7 @@ take_sequence() {
       -o* | -[qv]o* | --output) usual_segments='' ;;
     esac
   done
+  [[ -n $movie || -z $usual_segments ]] || refuse "no output is named; give --movie FILE, or -o FRAMES/%05d.png after --"
   for_shards=("$command" "$@")
   for_movie=("$command" ${movie:+"--output=$movie"} "$@")
   [[ ${movie,,} == *.gif ]] || segments=${segments:-$usual_segments}

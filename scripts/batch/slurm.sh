@@ -27,6 +27,9 @@ while (($# > 0)); do
     --last) need_value "$@" && last_options+=("$2") ;;
     -h | --help) show_help ;;
     --) shift && break ;;
+    --partition* | --account* | --time* | --gres* | --cpus-per-task* | --mem*)
+      refuse "$1: that is an option of sbatch; pass it as in --sbatch --partition=gpu, or through --tasks or --last"
+      ;;
     *) refuse_option "$1" ;;
   esac
   options+=("$1" "$2")
