@@ -28,7 +28,7 @@ std::string order_label(const Execution& execution) {
 std::span<const Setting<Execution>> execution_settings() {
   static const std::vector<Setting<Execution>> settings{
       setting("device", "Execution", &Execution::device, ValueType<std::string>{"gpu|cpu|all|INDEX|NAME", parse_device},
-              "Where to compute; only zoom uses all at once (the fastest for the job)"),
+              "Where to compute; only zoom and animate use all at once (the fastest for the job)"),
       setting("reference", "Execution", &Execution::reference_place, choice_type(reference_place_names),
               "Where a deep view's reference orbit is computed"),
       setting("reference-cache", "Execution", &Execution::uses_reference_cache, choice_type(switches),
