@@ -131,7 +131,7 @@ TEST_F(Zoom, FramesOfOtherSettingsAreReplacedOnlyByForce) {
 
 TEST_F(Zoom, WarnsOfAPaletteThatNoLayerTakes) {
   const auto warns = [&](const std::string& words) { return says(without_opencl(words).err, "the scene's palette"); };
-  for (const std::string flag : {"--palette ember", "--palette-scale 2", "--palette-offset 0.5", "--drift 1"}) {
+  for (const char* flag : {"--palette ember", "--palette-scale 2", "--palette-offset 0.5", "--drift 1"}) {
     EXPECT_TRUE(warns(small_zoom + "-o f/%d.png --look metal " + flag)) << flag;
     EXPECT_FALSE(warns(small_zoom + "-o f/%d.png --look silk " + flag)) << flag;
   }
