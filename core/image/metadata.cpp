@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <optional>
 #include <span>
 #include <vector>
@@ -68,9 +69,17 @@ struct PngReader {
     if (std::string_view(text).find("Xt:") == 2) *static_cast<std::string*>(png_get_error_ptr(self)) = text;
   }
 
+  // libpng allocates and clears whatever length a chunk claims, before it reads any of it. Refused that, it drops the
+  // chunk with a warning. The longest scene and the widest row both fit this bound.
+  static png_voidp allocate(png_structp /*self*/, png_alloc_size_t bytes) {
+    constexpr std::size_t most_bytes = std::size_t{32} << 20;
+    return bytes <= most_bytes ? std::malloc(bytes) : nullptr;
+  }
+
   std::string text_fault;
-  png_structp png = png_create_read_struct(
-      PNG_LIBPNG_VER_STRING, &text_fault, [](png_structp, const char* text) { reject_damaged(text); }, note_warning);
+  png_structp png = png_create_read_struct_2(
+      PNG_LIBPNG_VER_STRING, &text_fault, [](png_structp, const char* text) { reject_damaged(text); }, note_warning,
+      nullptr, allocate, nullptr);
   png_infop info = png_create_info_struct(png);
 };
 

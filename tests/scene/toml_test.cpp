@@ -1,6 +1,7 @@
 #include "scene/scene_file.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <zlib.h>
 
 #include <cmath>
@@ -273,6 +274,22 @@ TEST(SceneSources, ADamagedPngNeverGivesAnotherScene) {
       write_file(folder / "a.png", damaged);
       EXPECT_THROW(read_scene_source(folder / "a.png"), InputError) << at;
     }
+  }
+}
+
+TEST(SceneSources, AChunkThatClaimsGigabytesTakesNoMemoryForThem) {
+  const ScratchFolder folder;
+  const auto peak_mib = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss / 1024;
+  };
+  const std::string signature_and_header = read_file(fixtures + "format-1.png").substr(0, 33);
+  const auto before = peak_mib();
+  for (const char* type : {"tEXt", "zTXt", "iTXt", "sPLT", "pCAL", "sCAL", "eXIf", "iCCP"}) {
+    write_file(folder / "a.png", signature_and_header + "\x7f\0\0\0"s + type);
+    EXPECT_THAT([&] { read_scene_source(folder / "a.png"); }, ThrowsMessage<InputError>(HasSubstr("ends early")));
+    EXPECT_LT(peak_mib() - before, 100) << type;
   }
 }
 
