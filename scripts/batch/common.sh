@@ -37,17 +37,18 @@ refuse_option() { refuse "$1: not an option of ${script##*/}; --help lists those
 # Sets the arrays `for_shards`, which is a command of escapade without --shard, and `for_movie`, which also makes any
 # movie. Shards that write frames encode segments only if a folder is named for them, and so need no ffmpeg otherwise.
 take_sequence() {
-  local movie=$1 segments=$2 usual_segments=$1.segments command=zoom argument
+  local movie=$1 segments=$2 usual_segments=$1.segments output=$1 command=zoom argument
   shift 2
   [[ ${1:-} != zoom && ${1:-} != animate ]] || { command=$1 && shift; }
   for argument; do
     case ${argument%%=*} in
       --shard | --check) refuse "$argument: the script adds this itself; leave it out" ;;
       --report) refuse "--report: the shards would overwrite each other's; leave it out" ;;
-      -o* | -[qv]o* | --output) usual_segments='' ;;
+      -o* | -[qv]o* | --output) usual_segments='' output=$argument ;;
+      --segments) output=$argument ;;
     esac
   done
-  [[ -n $movie || -z $usual_segments ]] || refuse "no output is named; give --movie FILE, or -o FRAMES/%05d.png after --"
+  [[ -n $output ]] || refuse "no output is named; give --movie FILE, or -o FRAMES/%05d.png after --"
   for_shards=("$command" "$@")
   for_movie=("$command" ${movie:+"--output=$movie"} "$@")
   [[ ${movie,,} == *.gif ]] || segments=${segments:-$usual_segments}

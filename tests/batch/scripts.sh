@@ -61,6 +61,7 @@ expect_status 2 "$scripts/parallel.sh" -- "${sequence[@]}" --size 0x0 -o bad/%05
 expect_status 2 "$scripts/parallel.sh" --movie bad.txt -- "${sequence[@]}" -o bad/%05d.png
 expect_status 2 "$scripts/parallel.sh" --shards 0 -- "${sequence[@]}" -o bad/%05d.png
 [[ $("$scripts/parallel.sh" -- "${sequence[@]}" 2>&1) == *"give --movie"* ]] || fail "a missing output is not named"
+[[ $("$scripts/parallel.sh" -- --segments s --size 0x0 2>&1) == *"--size"* ]] || fail "segments are not taken as an output"
 [[ $("$scripts/slurm.sh" --partition gpu 2>&1) == *"--sbatch"* ]] || fail "an option of sbatch gets no advice"
 [[ ! -e bad.0.tries ]] || fail "a shard was started"
 [[ ! -e hacked ]] || fail "an argument was run"
