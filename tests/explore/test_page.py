@@ -12,6 +12,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 WIDTH, HEIGHT = 720, 240
+TIMEOUT_MS = 200_000
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,7 @@ def page(browser, server):
         has_touch=True,
     )
     page = context.new_page()
-    page.set_default_timeout(200_000)
+    page.set_default_timeout(TIMEOUT_MS)
     faults = []
     page.on("pageerror", faults.append)
     page.on(
@@ -53,6 +55,19 @@ def value(page, name):
 
 def center(page):
     return complex(*map(float, value(page, "center").split(",")))
+
+
+def held_edit(page, action):
+    """Gives the edit that the action sends, which waits until it is continued."""
+    held = []
+    page.route("**/edit", lambda route: held.append(route), times=1)
+    action()
+    # The browser reports a request some time after the action has returned.
+    for _ in range(TIMEOUT_MS // 10):
+        if held:
+            return held[0]
+        page.wait_for_timeout(10)
+    pytest.fail("the page sent no edit")
 
 
 def downloaded(page, button):
@@ -98,7 +113,7 @@ def test_wheel_minibrot_back_palette_and_download(page, render):
     page.mouse.move(WIDTH / 2, HEIGHT / 2)
     for _ in range(18):
         page.mouse.wheel(0, -400)
-    expect(page.locator("#figure-zoom")).to_have_text("4.72e21", timeout=200_000)
+    expect(page.locator("#figure-zoom")).to_have_text("4.72e21")
     deep = shown_pixels(page)
     assert len(set(deep)) > 100
 
@@ -112,7 +127,7 @@ def test_wheel_minibrot_back_palette_and_download(page, render):
     assert shown_pixels(page) != deep
 
     page.get_by_role("button", name="Back").click()
-    expect(page.locator("#figure-zoom")).to_have_text("4.72e21", timeout=200_000)
+    expect(page.locator("#figure-zoom")).to_have_text("4.72e21")
     assert shown_pixels(page) == deep
 
     page.get_by_title("ember", exact=True).click()
@@ -166,11 +181,9 @@ def test_a_late_reply_leaves_the_history_alone(page):
     zooms = [value(page, "zoom")]
     page.keyboard.press("+")
     zooms.append(value(page, "zoom"))
-    held = []
-    page.route("**/edit", lambda route: held.append(route), times=1)
-    page.go_back()
+    late = held_edit(page, page.go_back)
     page.go_forward()
-    held[0].continue_()
+    late.continue_()
     assert value(page, "zoom") == zooms[1]
     page.go_back()
     assert value(page, "zoom") == zooms[0]
@@ -189,9 +202,8 @@ def test_a_typed_limit_outlasts_zooming_and_reloading(page):
 
 
 def test_the_old_picture_moves_before_the_server_answers(page):
-    page.route("**/edit", lambda route: None)
     before = page.locator("#picture").bounding_box()
-    page.keyboard.press("+")
+    held_edit(page, lambda: page.keyboard.press("+"))
     assert page.locator("#picture").bounding_box()["height"] == 2 * before["height"]
 
 
