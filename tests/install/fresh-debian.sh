@@ -9,7 +9,7 @@
 # With no STEP it runs them all. The environment may hold:
 #   FRESH_FOLDER    where the systems are kept, so that later steps can be run later (a temporary folder)
 #   FRESH_TESTS     a pattern for ctest -R (all tests)
-#   DEBIAN_MIRROR   (the one that this machine's apt uses); http_proxy and no_proxy are passed on
+#   DEBIAN_MIRROR   (the one that this machine's apt uses); http_proxy, no_proxy and local certificates are passed on
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/../../scripts/setup.sh"
@@ -50,6 +50,8 @@ make_system() {
   echo force-unsafe-io >"$work/$1/etc/dpkg/dpkg.cfg.d/quick"
   cp /etc/hosts "$work/$1/etc/"
   [[ -z $http_proxy ]] || echo "Acquire::http::Proxy \"$http_proxy\";" >"$work/$1/etc/apt/apt.conf.d/proxy"
+  # A mirror with a certificate authority of its own needs this machine's, which ca-certificates adopts when it is installed.
+  [[ ! -d /usr/local/share/ca-certificates ]] || cp -rL /usr/local/share/ca-certificates "$work/$1/usr/local/share/"
   # A mirror that is a snapshot needs these.
   apt-config dump | sed -n '/^Acquire::Check-/p' >"$work/$1/etc/apt/apt.conf.d/dates"
 }
