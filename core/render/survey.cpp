@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::size_t quantile_count = 65;
 constexpr std::uint64_t least_auto_limit = 1024;
+// Below this limit, the way in which probes thin out says little about those that are left.
+constexpr std::uint64_t least_telling_limit = 1U << 15;
+// All undecided probes together may take the steps of so many long probes.
+constexpr double long_probes_in_budget = 32;
 
 struct Probes {
   std::size_t count = 0;
@@ -55,17 +59,16 @@ Survey findings_of(const Probes& probes, std::uint64_t limit) {
 }
 
 // A doubling that frees nothing says little while most probes are undecided: they may all escape much later. A few
-// long probes go as far as `farthest`. Returns the limit that frees the first of them, or 0.
-std::uint64_t run_long_probes(Iteration& iteration, const View& view, std::uint64_t limit, std::uint64_t farthest) {
+// long probes go as far as `farthest`. If `needed` of them escape past the limit, this returns the limit that frees the
+// first of those, or else 0.
+std::uint64_t run_long_probes(Iteration& iteration, const View& view, std::uint64_t limit, std::uint64_t farthest,
+                              std::size_t needed) {
   for (std::uint64_t steps = limit; steps < farthest;) {
     steps = std::min(64 * steps, farthest);
-    const Probes long_probes = run_probes(iteration, view.resampled({4, 4}), steps);
-    std::uint64_t first = 0;
-    for (const std::uint64_t count : long_probes.escapes) {
-      if (count >= limit && (first == 0 || count < first)) first = count;
-    }
-    if (first > 0) return std::bit_ceil(first + 1);
-    if (long_probes.undecided == 0) break;
+    Probes long_probes = run_probes(iteration, view.resampled({4, 4}), steps);
+    std::erase_if(long_probes.escapes, [limit](std::uint64_t count) { return count < limit; });
+    if (long_probes.escapes.size() >= needed) return std::bit_ceil(std::ranges::min(long_probes.escapes) + 1);
+    if (long_probes.escapes.size() + long_probes.undecided < needed) break;
   }
   return 0;
 }
@@ -111,22 +114,38 @@ struct ProbeRuns {
   // Estimates how many of the undecided probes may yet escape. Where they thin out steadily, as beside the edge of a
   // component, they are likely to go the way of those that were last decided. Else they may all be held up together.
   [[nodiscard]] std::size_t likely_escapes() const {
-    constexpr std::uint64_t least_telling_limit = 1U << 15;
     if (latest.limit < least_telling_limit || 4 * latest.undecided >= 3 * earlier.undecided) return latest.undecided;
     const std::size_t freed = latest.escapes.size() - earlier.escapes.size();
     return std::min(latest.undecided, divide_up(latest.undecided * (freed + 1), earlier.undecided - latest.undecided));
   }
 };
 
-// Doubles the limit until that frees under a thousandth of the probes.
-ProbeRuns double_limit(Iteration& iteration, const View& view, Size size, std::uint64_t ceiling) {
+// A formula that is not holomorphic has chaotic regions, from which every doubling frees a few more probes. Tells
+// whether the last one freed too few to pay for those that it left, and no sudden rise promises more.
+bool is_chaotic(Iteration& iteration, const Probes& probes) {
+  const std::size_t freed = probes.escaped_from(probes.limit / 2);
+  const std::size_t freed_before = probes.escaped_from(probes.limit / 4) - freed;
+  if (probes.limit < least_telling_limit || freed > 2 * freed_before) return false;
+  // The steps of a perturbed probe do not tell its cost.
+  const bool is_over_budget = iteration.method() == Method::Direct &&
+                              static_cast<double>(probes.undecided) * static_cast<double>(probes.limit) >
+                                  long_probes_in_budget / 4 * static_cast<double>(iteration.long_probe_steps());
+  return freed * (is_over_budget ? 2 : 16) < probes.undecided;
+}
+
+// Doubles the limit until that frees under a thousandth of the probes, or only some of a chaotic region.
+ProbeRuns double_limit(Iteration& iteration, const Job& job, const View& view, Size size, std::uint64_t ceiling) {
   const std::uint64_t farthest = std::min(ceiling, iteration.long_probe_steps());
   ProbeRuns runs;
   for (std::uint64_t limit = least_auto_limit;;) {
     runs.add(run_probes(iteration, view.resampled(size), limit));
     const Probes& probes = runs.latest;
-    std::uint64_t next = probes.escaped_from(limit / 2) * 1000 >= probes.count ? 2 * limit : 0;
-    if (next == 0 && probes.undecided * 2 > probes.count) next = run_long_probes(iteration, view, limit, farthest);
+    const bool may_be_chaotic = !job.traits.conformal && !probes.escapes.empty();
+    const bool frees_enough =
+        probes.escaped_from(limit / 2) * 1000 >= probes.count && !(may_be_chaotic && is_chaotic(iteration, probes));
+    std::uint64_t next = frees_enough ? 2 * limit : 0;
+    if (next == 0 && probes.undecided * 2 > probes.count)
+      next = run_long_probes(iteration, view, limit, farthest, may_be_chaotic ? 4 : 1);
     if (next == 0 || limit >= ceiling) return runs;
     limit = std::min(next, ceiling);
   }
@@ -149,8 +168,8 @@ std::uint64_t budget_for(const Probes& probes, std::uint64_t limit, std::uint64_
   const double worth =
       std::max(static_cast<double>(probes.undecided + probes.escaped_from(limit)) / static_cast<double>(probes.count),
                1.0 / 128);
-  return std::max(4 * limit,
-                  static_cast<std::uint64_t>(static_cast<double>(long_probe_steps) * std::min(worth, 32 / undecided)));
+  return std::max(4 * limit, static_cast<std::uint64_t>(static_cast<double>(long_probe_steps) *
+                                                        std::min(worth, long_probes_in_budget / undecided)));
 }
 
 // Every pixel that never ends takes the whole limit. This is the highest limit at which they take at most 16 times the
@@ -170,7 +189,7 @@ std::uint64_t raised_limit(const Probes& probes, std::uint64_t limit) {
 Survey find_limit(Iteration& iteration, const Job& job, const View& view, std::vector<std::string>& warnings) {
   const Size size = survey_size(job);
   const std::uint64_t ceiling = iteration.greatest_limit();
-  ProbeRuns runs = double_limit(iteration, view, size, ceiling);
+  ProbeRuns runs = double_limit(iteration, job, view, size, ceiling);
   const Probes& probes = runs.latest;
   const std::uint64_t limit = probes.limit;
   Survey survey = findings_of(probes, limit);

@@ -138,6 +138,13 @@ TEST(AutoLimit, StaysLowWhereManyOrbitsNeverEndAndFewEscapeLate) {
   EXPECT_EQ(report.warnings.size(), 1);
 }
 
+TEST(AutoLimit, DoesNotFollowTheLastEscapesOfAChaoticRegion) {
+  // Three quarters of these orbits stay for millions of steps, and every doubling frees a few thousandths more.
+  const Report report = draw("formula=burning-ship center=-0.6,-0.6 zoom=10 size=32x18").report;
+  EXPECT_LE(report.max_iter, 65536);
+  EXPECT_THAT(report.warnings, testing::ElementsAre(testing::HasSubstr("neither escape nor settle")));
+}
+
 TEST(Survey, DoesNotChaseProbesThatLieWhereNoPixelDoes) {
   // The probes of these pictures have a row on the real axis, where many orbits are chaotic.
   for (const char* scene : {"size=64x36", "size=64x4 center=-1.9,0 zoom=1000"}) {
