@@ -1,5 +1,6 @@
 #include "render/picture.hpp"
 
+#include "base/parallel.hpp"
 #include "render/stages/smoothing.hpp"
 #include "render/survey.hpp"
 #include "scene/scene_file.hpp"
@@ -97,7 +98,8 @@ Report render_picture(DeviceRenderer& renderer, const Job& job, const Execution&
   StageTimes times;
   const RowWriter write = [&](std::uint64_t /*first_row*/, const Rows& rows) {
     const Stopwatch encoding;
-    for (Sink* sink : sinks) sink->write(rows);
+    // No one sink keeps many cores busy with a few rows.
+    parallel_for(sinks.size(), [&](std::size_t i) { sinks[i]->write(rows); });
     times[Stage::Encode] += encoding.elapsed();
   };
   const auto draw = [&](auto source) { return renderer.render(batch, source, write, progress).front(); };
