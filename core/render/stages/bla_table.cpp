@@ -34,7 +34,7 @@ class TableBuilder {
 
   void run(const char* name, std::uint64_t count, const auto&... arguments) {
     if (count == 0) return;
-    cl::Kernel kernel(work_.iteration.value().tables, name);
+    cl::Kernel& kernel = work_.iteration.value().tables.at(name);
     const Items items{count, std::min(64U, work_.device.info().max_group_size)};
     work_.run(Stage::Reference, kernel, items, static_cast<cl_uint>(count), arguments...);
   }

@@ -46,13 +46,21 @@ IterationKernels with_own_kernels(IterationKernels kernels, Method method) {
   return kernels;
 }
 
+std::map<std::string, cl::Kernel> kernels_by_name(cl::Program program) {
+  std::vector<cl::Kernel> all;
+  program.createKernels(&all);
+  std::map<std::string, cl::Kernel> kernels;
+  for (const cl::Kernel& kernel : all) kernels.emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
+  return kernels;
+}
+
 IterationKernels build_kernels(Device& device, const Job& job, const Plan& plan) {
   IterationKernels kernels{.group = {best_sub_groups(device.info()), plan.iterate_group}};
   kernels.built = build_for_groups(device, kernels.group, [&](const GroupShape& tried) {
     kernels.program = iteration_program(job, plan, device.info(), tried);
     return kernels.program.source;
   });
-  if (plan.method == Method::Perturb) kernels.tables = device.program(tables_program(job, plan));
+  if (plan.method == Method::Perturb) kernels.tables = kernels_by_name(device.program(tables_program(job, plan)));
   kernels.smoothing = upload(device, std::array{smoothing_for(job.traits.growth)});
   return with_own_kernels(std::move(kernels), plan.method);
 }

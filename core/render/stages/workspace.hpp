@@ -66,9 +66,10 @@ struct DeviceReference {
 struct IterationKernels {
   IterationProgram program;
   GroupShape group;  // The shape is the plan's, unless the compiler or the kernel cannot take that.
-  cl::Program built, tables;
+  cl::Program built;
   cl::Kernel iterate, measure, tally, key_survivors;
-  std::optional<OffsetBound> bound;  // The constants and the BLA table were made for this bound.
+  std::map<std::string, cl::Kernel> tables;  // These kernels build a reference's tables.
+  std::optional<OffsetBound> bound;          // The constants and the BLA table were made for this bound.
   InPrecision<Constants> constants;
   cl::Buffer smoothing;
 };
