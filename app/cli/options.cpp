@@ -14,7 +14,7 @@ std::vector<Flag> drawing_flags(const std::vector<Flag>& more) {
   add_flags(flags, scene_settings());
   add_flags(flags, execution_settings());
   flags.insert(flags.end(), more.begin(), more.end());
-  flags.push_back({"quiet", "Output", "", "Print only warnings and errors", 'q'});
+  flags.push_back(quiet_flag);
   flags.push_back({"verbose", "Output", "", "Also print what the renderer chose", 'v'});
   return flags;
 }

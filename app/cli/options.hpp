@@ -5,10 +5,13 @@
 
 #include "api/engine.hpp"
 #include "cli/command.hpp"
+#include "cli/console.hpp"
 #include "render/execution.hpp"
 #include "scene/settings.hpp"
 
 namespace escapade {
+
+inline const Flag quiet_flag{"quiet", "Output", "", "Print only warnings and errors", 'q'};
 
 // Lists the flags of a scene and an execution, then `more`, then --quiet and --verbose.
 std::vector<Flag> drawing_flags(const std::vector<Flag>& more);
@@ -59,7 +62,7 @@ std::vector<std::string_view> apply_flags(const Arguments& arguments, std::span<
   for (const auto& [name, values] : arguments.flags) {
     for (const std::string& value : values) given.emplace_back(name, value);
   }
-  return apply_settings(settings, given, target, as_flag);
+  return apply_settings(settings, given, target, log_warning, as_flag);
 }
 
 }  // namespace escapade

@@ -58,6 +58,7 @@ Command info_command() {
   add_flags(flags, scene_settings());
   flags.push_back({"format", "Output", "toml|kfr|f3", "Write for escapade, Kalles Fraktaler or Fraktaler 3 (toml)"});
   add_flags(flags, execution_settings().first(1));
+  flags.push_back(quiet_flag);
   return {"info", "Print the scene of a picture or a file, as TOML or for another program", scene_operand, flags,
           run_info};
 }

@@ -40,7 +40,7 @@ void apply_page_settings(const Json& request, Scene& scene) {
     if (std::ranges::count(scene_settings(), name, &Setting<Scene>::name) == 0)
       throw InputError("{} is not a setting; use a flag of `escapade info --help`", shown(name));
   }
-  check_together(apply_settings(scene_settings(), given, scene), "");
+  check_together(apply_settings(scene_settings(), given, scene, scene.warner()), "");
   if (const Size size = size_of(scene);
       size.area() > most_page_pixels || std::max(size.width, size.height) > longest_page_side) {
     throw InputError("{}x{} is too large for the page; download the scene, and give `escapade render` that size",
@@ -50,6 +50,13 @@ void apply_page_settings(const Json& request, Scene& scene) {
 
 SceneSource source_in(const Json& request) {
   return {.name = "the scene", .toml = request.at("scene").get<std::string>(), .is_decoded = true};
+}
+
+// A file that gives only a look, such as a .kfp, goes over the present scene.
+bool gives_place(const Scene& scene) {
+  const Framing& framing = scene.framing;
+  return framing.center || framing.zoom || framing.extent || scene.formula.julia ||
+         scene.formula.text != FormulaChoice().text;
 }
 
 }  // namespace
@@ -82,8 +89,7 @@ Scene dropped_scene(const Json& request, std::string_view bytes, const Warn& war
     return scene;
   }
   std::vector<SceneSource> sources{scene_source_in(InputFile::of_bytes(bytes), name)};
-  // A .kfp file holds a look and no place.
-  if (lower_case(name).ends_with(".kfp")) sources.insert(sources.begin(), source_in(request));
+  if (!gives_place(scene_of(sources, {}, {}))) sources.insert(sources.begin(), source_in(request));
   return scene_of(
       sources, [&](Scene& scene) { apply_page_settings(request, scene); }, warn);
 }

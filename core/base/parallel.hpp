@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/size.hpp"
+
 namespace escapade {
 
 // Returns the number of cores that this process may run on, which is at least 1.
@@ -22,8 +24,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
 template <class Body>
 void parallel_ranges(std::size_t count, const Body& body) {
   constexpr std::size_t length = 1U << 15;
-  parallel_for((count + length - 1) / length,
-               [&](std::size_t i) { body(i * length, std::min(count, (i + 1) * length)); });
+  parallel_for(divide_up(count, length), [&](std::size_t i) { body(i * length, std::min(count, (i + 1) * length)); });
 }
 
 constexpr std::size_t huge_page = 2U << 20;

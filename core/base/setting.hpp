@@ -33,6 +33,9 @@ inline std::string text_of(const Printed& value) {
       value);
 }
 
+// Gives a warning for a valid spelling that has a second reading.
+using Ambiguity = std::optional<std::string> (*)(std::string_view);
+
 template <class Target>
 struct Setting {
   std::string_view name;   // The flag is --name.
@@ -45,6 +48,13 @@ struct Setting {
   Affects affects = Affects::Nothing;
   // This tells whether a value is a path, which a file gives relative to itself.
   bool (*is_path)(std::string_view) = nullptr;
+  Ambiguity ambiguity = nullptr;
+
+  void apply(Target& target, std::string_view text, const Warn& warn) const {
+    parse(target, text);
+    if (const auto warning = ambiguity != nullptr ? ambiguity(text) : std::nullopt; warning && warn)
+      warn(fmt::format("{} {}", name, *warning));
+  }
 };
 
 // How the values of one type are spelled. numbers/decimal.hpp has the types of numbers.
@@ -53,6 +63,7 @@ struct ValueType {
   std::string form;
   std::function<Value(std::string_view)> parse;
   std::function<Printed(const Value&)> print = [](const Value&) { return Printed(); };
+  Ambiguity ambiguity = nullptr;
 };
 
 // The values are those of a table of names, which must outlive the type.
@@ -79,6 +90,7 @@ Setting<Target> setting(std::string_view name, std::string_view group, Member Ta
     row.print = [=](const Target& target) { return type.print(target.*member); };
   }
   row.affects = affects;
+  row.ambiguity = type.ambiguity;
   return row;
 }
 
@@ -89,7 +101,8 @@ ValueType<std::optional<Value>> or_word(std::string_view word, const ValueType<V
           [=](std::string_view text) {
             return lower_case(trim(text)) == word ? std::nullopt : std::optional(type.parse(text));
           },
-          [=](const std::optional<Value>& value) { return value ? type.print(*value) : std::string(word); }};
+          [=](const std::optional<Value>& value) { return value ? type.print(*value) : std::string(word); },
+          type.ambiguity};
 }
 
 // Turns a row of a part's table into a row of the whole's.
@@ -97,7 +110,7 @@ template <class Whole, class Part>
 Setting<Whole> within(Part Whole::*part, const Setting<Part>& row) {
   const auto parse = [=](Whole& whole, std::string_view text) { row.parse(whole.*part, text); };
   const auto print = [=](const Whole& whole) { return row.print(whole.*part); };
-  return {row.name, row.group, row.form, row.help, parse, print, row.affects, row.is_path};
+  return {row.name, row.group, row.form, row.help, parse, print, row.affects, row.is_path, row.ambiguity};
 }
 
 inline std::string as_assignment(std::string_view name, std::string_view value) {
@@ -108,13 +121,13 @@ inline std::string as_assignment(std::string_view name, std::string_view value) 
 // `spelling` is called before each pair is parsed, and gives it as the user wrote it, for the start of an InputError.
 template <class Target, class Pairs>
 std::vector<std::string_view> apply_settings(
-    std::span<const Setting<Target>> table, const Pairs& given, Target& target,
+    std::span<const Setting<Target>> table, const Pairs& given, Target& target, const Warn& warn = {},
     const std::function<std::string(std::string_view name, std::string_view value)>& spelling = as_assignment) {
   std::vector<std::string_view> applied;
   for (const Setting<Target>& row : table) {
     for (const auto& pair : given) {
       if (pair.first != row.name) continue;
-      with_context(spelling(row.name, pair.second), [&] { row.parse(target, pair.second); });
+      with_context(spelling(row.name, pair.second), [&] { row.apply(target, pair.second, warn); });
       applied.push_back(row.name);
     }
   }

@@ -9,7 +9,7 @@
 namespace escapade {
 
 void set_as_flag(Scene& scene, std::string_view name, std::string_view value) {
-  std::ranges::find(scene_settings(), name, &Setting<Scene>::name)->parse(scene, value);
+  std::ranges::find(scene_settings(), name, &Setting<Scene>::name)->apply(scene, value, scene.warner());
 }
 
 bool is_listed(std::string_view word, std::string_view patterns) {

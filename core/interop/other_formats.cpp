@@ -38,6 +38,8 @@ constexpr auto other_formats = std::to_array<OtherFormat>({
 }  // namespace
 
 void refuse_other_format(std::string_view text, const SceneSource& source) {
+  if (const std::string name = lower_case(source.name); name.ends_with(".npy") || name.ends_with(".npz"))
+    throw InputError("{}: NumPy's arrays carry no scene; give a PNG, JPEG or EXR of the same render", source.name);
   const std::vector<TextLine> lines = filled_lines(text);
   const auto* format = std::ranges::find_if(other_formats, [&](const OtherFormat& row) {
     const auto is_marked = [&](const TextLine& line) {

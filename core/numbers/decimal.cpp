@@ -135,6 +135,17 @@ ExactComplex parse_sum(std::string_view text) {
           Decimal((negative ? "-" : "") + std::string(rest.empty() ? "1" : rest))};
 }
 
+// Names both readings of a count such as 50.000, whose point many countries put between thousands.
+std::optional<std::string> thousands_warning(std::string_view text) {
+  const std::string typed = with_ascii_signs(text);
+  std::string_view rest = typed;
+  take_sign(rest);
+  const std::string whole = take_digits(rest);
+  if (rest != ".000" || whole.empty() || whole.size() > 3 || whole[0] == '0') return std::nullopt;
+  return fmt::format("{0} is read as {1}, and not as {1}000; write the one that you mean without a point", typed,
+                     whole);
+}
+
 }  // namespace
 
 std::string with_ascii_signs(std::string_view text) {
@@ -212,16 +223,6 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint6
   throw InputError("use a whole number from {} to {}", least, most);
 }
 
-std::optional<std::string> thousands_warning(std::string_view text) {
-  const std::string typed = with_ascii_signs(text);
-  std::string_view rest = typed;
-  take_sign(rest);
-  const std::string whole = take_digits(rest);
-  if (rest != ".000" || whole.empty() || whole.size() > 3 || whole[0] == '0') return std::nullopt;
-  return fmt::format("{0} is read as {1}, and not as {1}000; write the one that you mean without a point", typed,
-                     whole);
-}
-
 double parse_real(std::string_view text, double least, double most) {
   const double value = Decimal(text).to_double();
   if (value < least || value > most) throw InputError("use a number from {:g} to {:g}", least, most);
@@ -250,7 +251,8 @@ Size parse_size(std::string_view text, std::uint32_t longest_side) {
 }
 
 ValueType<std::uint64_t> count_type(std::uint64_t least, std::uint64_t most) {
-  return {"N", [=](std::string_view text) { return parse_count(text, least, most); }, std::identity()};
+  return {"N", [=](std::string_view text) { return parse_count(text, least, most); }, std::identity(),
+          thousands_warning};
 }
 
 ValueType<double> real_type(std::string form, double least, double most) {

@@ -56,8 +56,6 @@ Size parse_size(std::string_view text, std::uint32_t longest_side);
 
 // Replaces typographic dashes, spaces, multiplication signs and superscripts with their ASCII forms, and trims.
 std::string with_ascii_signs(std::string_view text);
-// Names both readings of a count such as 50.000, whose point many countries put between thousands.
-std::optional<std::string> thousands_warning(std::string_view text);
 
 // These are the types of settings that take a number within a range. The form stands for the number in the help.
 ValueType<std::uint64_t> count_type(std::uint64_t least, std::uint64_t most);

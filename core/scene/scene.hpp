@@ -77,8 +77,12 @@ struct Scene {
   std::uint64_t period = 0;
   // Release 1.0.0 drew some of Kalles Fraktaler's files in another look, with which its frame folders are resumed.
   std::optional<Look> look_in_1_0;
-  // A setting whose spelling has two readings leaves a warning here, for whoever loads the scene to pass on.
+  // The reader of a file leaves warnings here, for whoever loads the scene to pass on.
   std::vector<std::string> warnings;
+
+  Warn warner() {
+    return [this](std::string_view warning) { warnings.emplace_back(warning); };
+  }
 };
 
 // Sets the formula. The stopping rule and the default look follow, unless the old formula and the new one usually have

@@ -172,10 +172,10 @@ class SceneFile {
 
   // The file's layers replace any earlier ones, but lie over those of a look that it names.
   void apply_to(Scene& scene) const {
-    apply(scene_settings(), entries_, scene);
+    apply(scene_settings(), entries_, scene, scene.warner());
     std::vector<Layer>& layers = scene.look.layers;
     if (!layers_.empty() && find({"look", "look"}) == nullptr) layers.clear();
-    for (const Entries& entries : layers_) apply(layer_settings(), entries, layers.emplace_back());
+    for (const Entries& entries : layers_) apply(layer_settings(), entries, layers.emplace_back(), scene.warner());
     if (layers.size() > most_layers)
       throw InputError("{}: with those of its look there are too many layers; use at most {}", name_, most_layers);
   }
@@ -195,7 +195,8 @@ class SceneFile {
   using Entries = std::map<Place, TomlEntry>;
 
   template <class Target>
-  void apply(std::span<const Setting<Target>> settings, const Entries& entries, Target& target) const {
+  void apply(std::span<const Setting<Target>> settings, const Entries& entries, Target& target,
+             const Warn& warn) const {
     std::map<std::string_view, std::string> given;
     std::map<std::string_view, const TomlEntry*> origins;
     for (const Setting<Target>& setting : settings) {
@@ -207,7 +208,7 @@ class SceneFile {
     }
     // A message shows a key and a path as the file has them. A conflict is reported at the second setting's line.
     std::vector<std::string_view> names;
-    apply_settings(settings, given, target, [&](std::string_view name, std::string_view) {
+    apply_settings(settings, given, target, warn, [&](std::string_view name, std::string_view) {
       names.push_back(name);
       with_context(line_of(*origins[name]), [&] { check_together(names, ""); });
       return spelling_of(*origins[name]);

@@ -212,16 +212,6 @@ std::vector<Setting<IterationSettings>> iteration_settings() {
   };
 }
 
-// Makes the row of a count warn of a point that may be meant to separate thousands.
-Setting<Scene> with_thousands_warning(Setting<Scene> row) {
-  if (split(row.form, '|').front() != "N") return row;
-  row.parse = [name = row.name, parse = row.parse](Scene& scene, Text text) {
-    parse(scene, text);
-    if (const auto warning = thousands_warning(text)) scene.warnings.push_back(fmt::format("{} {}", name, *warning));
-  };
-  return row;
-}
-
 }  // namespace
 
 std::span<const Setting<Scene>> scene_settings() {
@@ -232,7 +222,6 @@ std::span<const Setting<Scene>> scene_settings() {
     for (const auto& row : formula_settings()) all.push_back(within(&Scene::formula, row));
     for (const auto& row : iteration_settings()) all.push_back(within(&Scene::iteration, row));
     for (const auto& row : look_settings()) all.push_back(within(&Scene::look, row));
-    std::ranges::transform(all, all.begin(), with_thousands_warning);
     return all;
   }();
   return settings;
@@ -271,14 +260,16 @@ void check_together(const std::vector<std::string_view>& names, std::string_view
 
 ValueType<std::optional<std::uint64_t>> count_or_word(std::string form, std::uint64_t least, std::uint64_t most,
                                                       std::string_view word) {
-  const auto parse = [=](Text text) {
+  ValueType<std::uint64_t> count = count_type(least, most);
+  count.form = std::move(form);
+  count.parse = [word, parse = count.parse](Text text) {
     try {
-      return parse_count(text, least, most);
+      return parse(text);
     } catch (const InputError& error) {
       throw InputError("{}, or {}", error.what(), word);
     }
   };
-  return or_word<std::uint64_t>(word, {std::move(form), parse, std::identity()});
+  return or_word(word, count);
 }
 
 }  // namespace escapade

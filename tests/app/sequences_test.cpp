@@ -140,6 +140,12 @@ TEST_F(Zoom, WarnsOfAPaletteThatNoLayerTakes) {
   EXPECT_FALSE(warns("render --look ink --formula newton"));
 }
 
+TEST_F(Zoom, WarnsOfAPointInACountButNotInARate) {
+  const Outcome run = without_opencl("zoom --zoom 9 --frames 2.000 --fps 25.000 --check -o %d.png");
+  EXPECT_TRUE(says(run.err, "frames 2.000 is read as 2,"));
+  EXPECT_FALSE(says(run.err, "25.000"));
+}
+
 TEST_F(Zoom, CheckPrintsTheMissingRangesWithoutADevice) {
   const std::string flags = "--frames 12 -o f/%02d.png ";
   const Outcome nothing = without_opencl(small_zoom + flags + "--check --report r.json");

@@ -185,9 +185,11 @@ def test_a_late_reply_leaves_the_history_alone(page):
     page.go_forward()
     late.continue_()
     assert value(page, "zoom") == zooms[1]
+    expect(page.get_by_role("button", name="Forward")).to_be_disabled()
     page.go_back()
     assert value(page, "zoom") == zooms[0]
     expect(page.get_by_role("button", name="Back")).to_be_disabled()
+    expect(page.get_by_role("button", name="Forward")).to_be_enabled()
 
 
 def test_a_typed_limit_outlasts_zooming_and_reloading(page):
@@ -249,6 +251,9 @@ def test_a_dropped_picture_opens_and_a_palette_colors_it(page, program):
     drop(page, "two.map", b"0 0 0\n252 0 252\n")
     assert (value(page, "zoom"), center(page)) == ("50", -0.75 + 0.1j)
     assert value(page, "palette") == "#000000,#ff00ff"
+    drop(page, "rust-fractal.toml", b"palette = [0, 0, 0, 0, 255, 0]\n")
+    assert (value(page, "zoom"), center(page)) == ("50", -0.75 + 0.1j)
+    assert "#00ff00" in value(page, "palette")
 
 
 def test_kept_places_become_an_animation(page, program, tmp_path):

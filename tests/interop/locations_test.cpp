@@ -158,6 +158,7 @@ TEST(OtherFormats, AreRefusedByName) {
               HasSubstr("(.upr)"));
   EXPECT_THAT(refusal_of(std::string("KFB\0\1\0\2", 7), "A.KFB"), HasSubstr("iteration map"));
   EXPECT_THAT(refusal_of("GIMP Palette\n1 2 3"), HasSubstr("--palette"));
+  EXPECT_THAT(refusal_of(std::string("PK\3\4\0\0\1", 7), "a.npz"), HasSubstr("carry no scene"));
 }
 
 TEST(Counts, APointBeforeThreeZerosGetsBothReadingsFromAnySource) {
@@ -169,9 +170,8 @@ TEST(Counts, APointBeforeThreeZerosGetsBothReadingsFromAnySource) {
   }
   std::vector<std::string> warnings;
   const std::map<std::string, std::string> flags{{"max-iter", "50.000"}, {"zoom", "2.000"}, {"samples", "4.0"}};
-  scene_of(
-      {}, [&](Scene& scene) { apply_settings(scene_settings(), flags, scene); },
-      [&](std::string_view warning) { warnings.emplace_back(warning); });
+  Scene scene;
+  apply_settings(scene_settings(), flags, scene, [&](std::string_view warning) { warnings.emplace_back(warning); });
   EXPECT_THAT(warnings, ElementsAre(both));
 }
 

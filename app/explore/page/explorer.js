@@ -54,6 +54,7 @@ export class Explorer {
   constructor(description, onState) {
     this.description = description;
     this.onState = onState;
+    if (!history.state) sessionStorage.removeItem("last-step");
     this.#entry = history.state ?? { scene: description.scene, keepsLimit: description.keeps_limit, step: 0 };
     addEventListener("popstate", ({ state }) => {
       if (!state) return;
@@ -74,6 +75,10 @@ export class Explorer {
 
   get canGoBack() {
     return this.#entry.step > 0;
+  }
+
+  get canGoForward() {
+    return this.#entry.step < Number(sessionStorage.getItem("last-step"));
   }
 
   /** @param {DOMMatrix} motion @param {object} gesture */
@@ -162,7 +167,10 @@ export class Explorer {
       keepsLimit: keepsLimit ?? (name === "edit" && this.#entry.keepsLimit),
       step: this.#entry.step + (isNewStep ? 1 : 0),
     };
-    if (isNewStep) history.pushState(this.#entry, "");
+    if (isNewStep) {
+      history.pushState(this.#entry, "");
+      sessionStorage.setItem("last-step", String(this.#entry.step));
+    }
     this.#gesture = gesture ?? this.#gesture;
     document.body.classList.toggle("elsewhere", name !== "edit");
     this.#adopt(reply.head.state);

@@ -28,6 +28,7 @@ async function start() {
   const explorer = new Explorer(description, (state) => {
     panel.show(state);
     element("back").toggleAttribute("disabled", !explorer.canGoBack);
+    element("forward").toggleAttribute("disabled", !explorer.canGoForward);
   });
   listenToGestures(explorer);
   listenForFiles(explorer);

@@ -74,6 +74,12 @@ struct Renderer::State {
     return report;
   }
 
+  template <class Target>
+  Target requested(std::span<const Setting<Target>> table, const RenderRequest& request, Target target = {}) const {
+    apply_settings(table, request.settings, target, warn);
+    return target;
+  }
+
   DetailedPicture render(const RenderRequest& request, Channels channels, bool wants_distance,
                          const Progress& progress) {
     check_setting_names(request, "render");

@@ -25,7 +25,7 @@ Scene requested_scene(const RenderRequest& request, const Warn& warn, const Prog
   std::ranges::transform(request.files, sources.begin(), read_scene_source);
   if (!request.scene.empty()) sources.push_back({"scene", request.scene, {}});
   const auto apply = [&](Scene& scene) {
-    check_together(apply_settings(scene_settings(), request.settings, scene), "");
+    check_together(apply_settings(scene_settings(), request.settings, scene, warn), "");
   };
   return with_stretch_resolved(scene_of(sources, apply, warn), progress);
 }

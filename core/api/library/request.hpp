@@ -15,10 +15,4 @@ void check_setting_names(const RenderRequest& request, std::string_view command,
 
 Scene requested_scene(const RenderRequest& request, const Warn& warn, const Progress& progress);
 
-template <class Target>
-Target requested(std::span<const Setting<Target>> table, const RenderRequest& request, Target target = {}) {
-  apply_settings(table, request.settings, target);
-  return target;
-}
-
 }  // namespace escapade
