@@ -14,6 +14,7 @@ struct Tuning {
   std::uint32_t double_lanes = 1;
   std::uint32_t single_lanes = 1;
   std::uint32_t shade_lanes = 1;
+  std::uint32_t bytes_at_once = 0;  // A pool steps vectors side by side while their x fits into so many bytes.
   // These are work-group sizes.
   std::uint32_t iterate_group = 1;
   std::uint32_t shade_group = 1;

@@ -91,6 +91,8 @@ Tuning tuning_for(const DeviceInfo& device) {
   return {.double_lanes = orbit_lanes(sizeof(double)),
           .single_lanes = orbit_lanes(sizeof(float)),
           .shade_lanes = device.vector_bytes > 0 ? 16U : 1U,
+          // AVX-512 has registers for twice those orbits, which also cover the tests between blocks.
+          .bytes_at_once = device.vector_bytes == 64 ? 8 * device.vector_bytes : 0,
           .iterate_group = std::min(is_cpu ? 1U : 128U, device.max_group_size),
           .shade_group = std::min(is_cpu ? 16U : 256U, device.max_group_size),
           .stage_group = std::min(256U, device.max_group_size),

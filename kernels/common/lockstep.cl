@@ -21,9 +21,14 @@ INLINE uint bits_of_lanes(ints mask) {
   return mask != 0;
 #else
   const ints each = mask ? CONVERT(ints, (uints)1 << lane_numbers()) : 0;
+// Clang vectorizes the loops of two masks across each other, which is much slower than reducing each.
+#if __has_builtin(__builtin_reduce_or)
+  return __builtin_reduce_or(each);
+#else
   LANE_INT bits = 0;
   FOR_EACH_LANE(lane) bits |= each[lane];
   return bits;
+#endif
 #endif
 }
 

@@ -56,6 +56,14 @@ unsigned unrolled_steps(const Job& job, const Plan& plan, double operations) {
   return operations <= 8 ? plan.stride : plan.short_block;
 }
 
+// A long step, or one with derivatives, has enough independent operations by itself.
+unsigned vectors_at_once(const Job& job, const Plan& plan, const DeviceInfo& device, double operations) {
+  if (!pools_orbits(plan) || plan.derivatives > 0 || operations * static_cast<double>(job.formula.steps.size()) > 24)
+    return 1;
+  const unsigned vector_bytes = plan.lanes * (plan.precision == Precision::Double ? sizeof(double) : sizeof(float));
+  return std::clamp(device.tuning.bytes_at_once / vector_bytes, 1U, 4U);
+}
+
 // The program must not depend on the values of parameters, so with those the kernel always asks the constants.
 std::string_view finality(const Job& job, Annulus where) {
   if (job.formula.converge > 0) return "NOWHERE";
@@ -278,6 +286,7 @@ IterationProgram iteration_program(const Job& job, const Plan& plan, const Devic
       .define("LANES", plan.lanes)
       .define("SPREADS", spreads_orbits(plan))
       .define("POOLS", pools_orbits(plan))
+      .define("VECTORS_AT_ONCE", vectors_at_once(job, plan, device, program.operations_per_step))
       .define("STRIDE", plan.stride)
       .define("SHORT_BLOCK", plan.short_block)
       .define("DOUBLE_BY_EXPONENT",

@@ -22,21 +22,43 @@ INLINE bool escape_is_final(const Params* params, Complexes c) {
   return !ANY(!(norm >= params->constants.least_final_norm && norm <= params->constants.most_final_norm));
 }
 
-INLINE reals take_steps(const Params* params, Jet* z, PointerToC c, int length, const bool tests_each) {
-  ints going = MASK(true);
+// The bound is a constant before any inlining, so that the compiler removes the loop.
+#define FOR_EACH_JET(k, count) _Pragma("unroll") for (int k = 0; k < VECTORS_AT_ONCE; ++k) if (k < (count))
+
+INLINE void take_steps(const Params* params, const int count, Jet* z, const PointerToC* c, int length,
+                       const bool tests_each, reals* norms) {
+  ints going[VECTORS_AT_ONCE];
+  FOR_EACH_JET(k, count) going[k] = MASK(true);
   UNROLL_BY(UNROLLED_STEPS)
   for (int step = 0; step < length; ++step) {
-    if (tests_each) going &= is_within(norm_of(z->x, z->y), params->constants.bailout_squared);
-    step_jet(&params->constants, step % PHASES, z, *c, 1);
-    if (CONVERGES) going &= UNLESS(has_converged(&params->constants, z));
+    FOR_EACH_JET(k, count) {
+      if (tests_each) going[k] &= is_within(norm_of(z[k].x, z[k].y), params->constants.bailout_squared);
+      step_jet(&params->constants, step % PHASES, &z[k], *c[k], 1);
+      if (CONVERGES) going[k] &= UNLESS(has_converged(&params->constants, &z[k]));
+    }
   }
-  z->y = without_residue(z->y);
-  return going ? norm_of(z->x, z->y) : (reals)INFINITY;
+  FOR_EACH_JET(k, count) {
+    z[k].y = without_residue(z[k].y);
+    norms[k] = going[k] ? norm_of(z[k].x, z[k].y) : (reals)INFINITY;
+  }
 }
 
-// The returned norm is within the bailout only if the orbit has not ended anywhere in the block.
+// This takes `count` jets through a block side by side. A norm is within the bailout only if its orbit has not ended
+// anywhere in the block.
+INLINE void take_blocks(const Params* params, const int count, Jet* z, const PointerToC* c, int length, reals* norms) {
+  bool is_final = true;
+  FOR_EACH_JET(k, count) is_final = is_final && escape_is_final(params, *c[k]);
+  if (is_final) {
+    take_steps(params, count, z, c, length, false, norms);
+  } else {
+    take_steps(params, count, z, c, length, true, norms);
+  }
+}
+
 INLINE reals take_block(const Params* params, Jet* z, PointerToC c, int length) {
-  return escape_is_final(params, *c) ? take_steps(params, z, c, length, false) : take_steps(params, z, c, length, true);
+  reals norm;
+  take_blocks(params, 1, z, &c, length, &norm);
+  return norm;
 }
 
 INLINE void keep(Orbits* orbits, ints chosen, const Jet* z, int taken) {

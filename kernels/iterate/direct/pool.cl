@@ -93,23 +93,39 @@ NOINLINE void store_periodic(const Params* params, const Pass* pass, Vector* vec
   vector->running &= ~periodic;
 }
 
-// The result marks the vectors with a lane that has escaped or is near its checkpoint. No branch waits for a block's
-// result, so the core can start the next one early. Lanes that are not running iterate garbage.
-NOINLINE uint take_blocks(const Params* params, Pool* pool) {
-  uint eventful = 0;
-  FOR_EACH_BIT(number, pool->in_use) {
-    Vector* const vector = &pool->vectors[number];
-    Jet z;
-    copy_jet(&z, &vector->orbits.z);
-    copy_jet(&vector->before, &z);
-    const reals norm = take_block(params, &z, &vector->orbits.c, pool->length);
-    copy_jet(&vector->orbits.z, &z);
-    vector->escaped = vector->running & ~bits_of_lanes(is_within(norm, params->constants.bailout_squared));
+// This takes the first `count` of the waiting vectors through a block, and clears their bits. The result marks those
+// with a lane that has escaped or is near its checkpoint. Lanes that are not running iterate garbage.
+INLINE uint step_vectors(const Params* params, Pool* pool, uint* waiting, const int count) {
+  uint numbers[VECTORS_AT_ONCE], eventful = 0;
+  Jet z[VECTORS_AT_ONCE];
+  PointerToC c[VECTORS_AT_ONCE];
+  reals norms[VECTORS_AT_ONCE];
+  FOR_EACH_JET(k, count) {
+    Vector* const vector = &pool->vectors[numbers[k] = first_lane_in(*waiting)];
+    *waiting &= *waiting - 1;
+    copy_jet(&z[k], &vector->orbits.z);
+    copy_jet(&vector->before, &z[k]);
+    c[k] = &vector->orbits.c;
+  }
+  take_blocks(params, count, z, c, pool->length, norms);
+  FOR_EACH_JET(k, count) {
+    Vector* const vector = &pool->vectors[numbers[k]];
+    copy_jet(&vector->orbits.z, &z[k]);
+    vector->escaped = vector->running & ~bits_of_lanes(is_within(norms[k], params->constants.bailout_squared));
     vector->near_checkpoint =
-        CYCLES ? vector->running & bits_of_lanes(nears_checkpoint(params, &vector->orbits, &z)) : 0;
-    eventful |= (uint)((vector->escaped | vector->near_checkpoint) != 0) << number;
+        CYCLES ? vector->running & bits_of_lanes(nears_checkpoint(params, &vector->orbits, &z[k])) : 0;
+    eventful |= (uint)((vector->escaped | vector->near_checkpoint) != 0) << numbers[k];
     count_issued(&pool->meter, LONG_BLOCKS, pool->length);
   }
+  return eventful;
+}
+
+// No branch waits for a block's result, so the core can start the next one early.
+NOINLINE uint step_pool(const Params* params, Pool* pool) {
+  uint waiting = pool->in_use, eventful = 0;
+  while (VECTORS_AT_ONCE > 1 && popcount(waiting) >= VECTORS_AT_ONCE)
+    eventful |= step_vectors(params, pool, &waiting, VECTORS_AT_ONCE);
+  while (waiting != 0) eventful |= step_vectors(params, pool, &waiting, 1);
   return eventful;
 }
 
@@ -148,7 +164,7 @@ INLINE void advance_pool(const Params* params, const Pass* pass, Pool* pool, con
   for (int taken = 0; taken < (int)pass->steps && pool->in_use != 0; taken += pool->length) {
     pool->length = taken < (int)pass->early ? max(taken, SHORT_BLOCK) : STRIDE;
     const bool renews = CYCLES && renews_checkpoint(pass->done + taken + pool->length);
-    const uint eventful = take_blocks(params, pool) | (renews ? pool->in_use : 0);
+    const uint eventful = step_pool(params, pool) | (renews ? pool->in_use : 0);
     FOR_EACH_BIT(number, eventful) {
       Vector* const vector = &pool->vectors[number];
       collect_escaped(params, pass, pool, vector, taken, state);
