@@ -57,6 +57,7 @@ SERIAL(clGetCommandQueueInfo);
 SERIAL(clGetDeviceIDs);
 SERIAL(clGetDeviceInfo);
 SERIAL(clGetEventProfilingInfo);
+SERIAL(clGetKernelInfo);
 SERIAL(clGetKernelWorkGroupInfo);
 SERIAL(clGetMemObjectInfo);
 SERIAL(clGetPlatformIDs);
