@@ -7,6 +7,12 @@ void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat&
   const auto operand = [&](unsigned which) { return values[node.operands[which]].get(); };
   const auto unary = [&](auto function) { function(out, operand(0), MPFR_RNDN); };
   const auto binary = [&](auto function) { function(out, operand(0), operand(1), MPFR_RNDN); };
+  // MPFR reduces an angle with as many bits of pi as its exponent, which can take hours. An angle past the range of a
+  // double gives NaN, as it does in a kernel.
+  const auto of_angle = [&](auto function) {
+    if (std::isinf(values[node.operands[0]].to_double())) return mpfr_set_nan(out);
+    unary(function);
+  };
   switch (node.op) {
     case Op::Input: break;
     case Op::Constant:
@@ -17,8 +23,8 @@ void evaluate_node(const Node& node, std::span<const BigFloat> values, BigFloat&
     case Op::Sqrt: unary(mpfr_sqrt); break;
     case Op::Exp: unary(mpfr_exp); break;
     case Op::Log: unary(mpfr_log); break;
-    case Op::Sin: unary(mpfr_sin); break;
-    case Op::Cos: unary(mpfr_cos); break;
+    case Op::Sin: of_angle(mpfr_sin); break;
+    case Op::Cos: of_angle(mpfr_cos); break;
     case Op::Sinh: unary(mpfr_sinh); break;
     case Op::Cosh: unary(mpfr_cosh); break;
     case Op::Add: binary(mpfr_add); break;

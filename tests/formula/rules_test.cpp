@@ -127,6 +127,19 @@ TEST(CriticalStart, HasTheBitsThatAreAskedFor) {
   EXPECT_LT(mpfr_get_exp((point * point * 3 - big_of(1)).get()), -2990);
 }
 
+TEST(CriticalStart, GivesUpOnAnglesPastTheRangeOfADouble) {
+  for (const auto& [text, at_greatest] : {std::pair("sin(z)", std::sin(0x1p1023)), {"cos(z)", std::cos(0x1p1023)}}) {
+    const StepGraph step = graph_of(make_formula({text}).steps[0]);
+    const auto at = [&](const BigFloat& x) {
+      return evaluate(step.graph, std::array{x, BigFloat()}, constant_bits)[step.next.re].to_double();
+    };
+    EXPECT_DOUBLE_EQ(at(big_of(0x1p1023)), at_greatest) << text;
+    ASSERT_TRUE(std::isnan(at(big_of(0x1p1023) * -2))) << text;
+  }
+  // The search meets angles with millions of digits here.
+  EXPECT_THROW((void)make_formula({.text = "sin(exp(exp(z + 18))) + conj(z)*c + z", .start = "critical"}), InputError);
+}
+
 TEST(Starts, ThatCannotServeAreRefusedWithTheCause) {
   const auto refusal_of = [](const FormulaChoice& choice) -> std::string {
     try {
