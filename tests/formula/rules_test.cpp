@@ -129,12 +129,8 @@ TEST(CriticalStart, HasTheBitsThatAreAskedFor) {
 
 TEST(CriticalStart, GivesUpOnAnglesPastTheRangeOfADouble) {
   for (const auto& [text, at_greatest] : {std::pair("sin(z)", std::sin(0x1p1023)), {"cos(z)", std::cos(0x1p1023)}}) {
-    const StepGraph step = graph_of(make_formula({text}).steps[0]);
-    const auto at = [&](const BigFloat& x) {
-      return evaluate(step.graph, std::array{x, BigFloat()}, constant_bits)[step.next.re].to_double();
-    };
-    EXPECT_DOUBLE_EQ(at(big_of(0x1p1023)), at_greatest) << text;
-    ASSERT_TRUE(std::isnan(at(big_of(0x1p1023) * -2))) << text;
+    EXPECT_DOUBLE_EQ(static_cast<double>(value_at(text, 0x1p1023L, 0).real()), at_greatest) << text;
+    ASSERT_TRUE(std::isnan(value_at(text, -0x1p1024L, 0).real())) << text;
   }
   // The search meets angles with millions of digits here.
   EXPECT_THROW((void)make_formula({.text = "sin(exp(exp(z + 18))) + conj(z)*c + z", .start = "critical"}), InputError);
